@@ -1,0 +1,1 @@
+//! The BrowserPolicy and BrowserSession resources.

@@ -1,0 +1,124 @@
+//! `spec.actions`: what an agent may do in a page.
+
+use std::fmt::Debug;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text_form::{Invalid, deserialize_from_text, quoted};
+use crate::{Policy, Refusal};
+
+/// What the agent may do in a page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Actions {
+    /// Allow lets the agent click, type and submit with no approval. With no mode it can
+    /// navigate and read, and its input is refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<ActionMode>,
+    /// Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, and
+    /// Storage (read and write cookies and web storage).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 16))]
+    pub grants: Vec<Grant>,
+    /// Under the Evaluate grant, refuse scripts that name the network, storage or eval.
+    pub filter_scripts: bool,
+}
+
+impl Default for Actions {
+    fn default() -> Self {
+        Self { mode: None, grants: Vec::new(), filter_scripts: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum ActionMode {
+    Allow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum Grant {
+    Evaluate,
+    Uploads,
+    Downloads,
+    Storage,
+}
+
+fn one_of<T: Copy + Debug>(text: &str, what: &str, known: &[T]) -> Result<T, Invalid> {
+    let found = known.iter().find(|value| format!("{value:?}").eq_ignore_ascii_case(text));
+    found.copied().ok_or_else(|| {
+        Invalid(format!("{} is not {what} of this release. Use one of {known:?}", quoted(text)))
+    })
+}
+
+impl FromStr for ActionMode {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        one_of(text, "an action mode", &[Self::Allow])
+    }
+}
+
+impl FromStr for Grant {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        one_of(text, "a grant", &[Self::Evaluate, Self::Uploads, Self::Downloads, Self::Storage])
+    }
+}
+
+deserialize_from_text!(ActionMode);
+deserialize_from_text!(Grant);
+
+const FILTERED_NAMES: [&str; 5] =
+    ["XMLHttpRequest", "navigator.sendBeacon", "localStorage", "sessionStorage", "document.cookie"];
+const FILTERED_CALLS: [&str; 5] = ["fetch(", "window.open(", "eval(", "Function(", "import("];
+
+impl Policy {
+    /// Whether the agent may click, type or otherwise change a page.
+    pub fn check_input(&self) -> Result<(), Refusal> {
+        match self.actions.mode {
+            Some(ActionMode::Allow) => Ok(()),
+            None => Err(Refusal::new(format!(
+                "policy {:?} sets no actions.mode, so it lets you look but not act. Ask its owner \
+                 to set actions.mode: Allow (on a laptop, --actions allow).",
+                self.name
+            ))),
+        }
+    }
+
+    pub fn check_grant(&self, grant: Grant) -> Result<(), Refusal> {
+        if self.actions.grants.contains(&grant) {
+            return Ok(());
+        }
+        Err(Refusal::new(format!(
+            "{grant:?} is not in actions.grants of policy {:?}. Ask its owner to add it (on a \
+             laptop, --grant {}).",
+            self.name,
+            format!("{grant:?}").to_lowercase()
+        )))
+    }
+
+    /// A second line of defence only: a determined script can spell these names another way.
+    pub fn check_script(&self, script: &str) -> Result<(), Refusal> {
+        match filtered_part(script).filter(|_| self.actions.filter_scripts) {
+            None => Ok(()),
+            Some(part) => Err(Refusal::new(format!(
+                "policy {:?} refuses scripts that hold {part}. Use the page tools, or ask its \
+                 owner to set actions.filterScripts: false.",
+                self.name
+            ))),
+        }
+    }
+}
+
+fn filtered_part(script: &str) -> Option<&'static str> {
+    let dense: String = script.chars().filter(|c| !c.is_whitespace()).collect();
+    let dense = dense.replace("?.(", "(").replace("?.", ".");
+    let escapes = dense.split("\\u").skip(1).any(|rest| {
+        rest.starts_with('{') || rest.bytes().take(4).filter(u8::is_ascii_hexdigit).count() == 4
+    });
+    let mut parts = FILTERED_NAMES.into_iter().chain(FILTERED_CALLS);
+    parts.find(|part| dense.contains(part)).or(escapes.then_some("a \\u escape"))
+}

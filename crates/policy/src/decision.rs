@@ -1,0 +1,195 @@
+//! May this connection be made? First by name, then by each address that the name resolves to.
+
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Policy;
+use crate::address::{AddressClass, behind_nat64, classify};
+use crate::host::{Host, HostPattern, Target};
+
+/// Where Cloche runs. On a laptop a rule may name the machine itself; in a cluster none can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Placement {
+    Local,
+    Cluster,
+}
+
+/// What the policy refused, why, and what to do next. Written for the agent.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
+impl Refusal {
+    pub(crate) fn new(message: String) -> Self {
+        Self(message)
+    }
+}
+
+/// An address that passed every check, and the only kind that may be dialled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AllowedAddress(SocketAddr);
+
+impl AllowedAddress {
+    pub fn socket(self) -> SocketAddr {
+        self.0
+    }
+}
+
+/// How a browser reaches a target. Displays as the rule that allows it.
+#[derive(Debug)]
+pub enum Route<'a> {
+    Direct { address: AllowedAddress, rule: usize },
+    Proxy(Permit<'a>),
+}
+
+impl fmt::Display for Route<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Direct { rule, .. } => write!(f, "egress.direct[{rule}]"),
+            Self::Proxy(permit) => permit.fmt(f),
+        }
+    }
+}
+
+/// A target whose name is allowed. Its addresses are still to be checked.
+#[derive(Debug)]
+pub struct Permit<'a> {
+    policy: &'a Policy,
+    target: Target,
+    placement: Placement,
+    rule: usize,
+}
+
+impl Policy {
+    /// The browser's view: a `direct` range first, and otherwise the proxy's verdict.
+    pub fn route(&self, target: &Target, placement: Placement) -> Result<Route<'_>, Refusal> {
+        if let Host::Ip(ip) = target.host
+            && classify(ip) != AddressClass::Reserved
+            && let Some(rule) = (self.egress.direct.iter())
+                .position(|range| range.cidr.contains(ip) && range.ports.contains(target.port))
+        {
+            let address = AllowedAddress(SocketAddr::new(ip, target.port));
+            return Ok(Route::Direct { address, rule });
+        }
+        self.check(target, placement).map(Route::Proxy)
+    }
+
+    /// The proxy's verdict, as far as it can be given without a lookup.
+    pub fn check(&self, target: &Target, placement: Placement) -> Result<Permit<'_>, Refusal> {
+        self.check_deny(&target.host, &target.host)?;
+        let rule = (self.egress.allow.iter())
+            .position(|rule| rule.host.matches(&target.host) && rule.ports.contains(target.port))
+            .ok_or_else(|| self.not_listed(target, placement))?;
+        let permit = Permit { policy: self, target: target.clone(), placement, rule };
+        match &target.host {
+            Host::Ip(ip) => permit.check_address(*ip)?,
+            host if host.is_localhost() => permit.check_address([127, 0, 0, 1].into())?,
+            Host::Name(_) => {}
+        }
+        Ok(permit)
+    }
+
+    fn check_deny(&self, host: &Host, asked_for: &Host) -> Result<(), Refusal> {
+        // In a deny list, "*" must not spare the hosts that are not public.
+        let denies =
+            |pattern: &&HostPattern| **pattern == HostPattern::Any || pattern.matches(host);
+        match self.egress.deny.iter().find(denies) {
+            None => Ok(()),
+            Some(pattern) => Err(Refusal(format!(
+                "{asked_for} is refused by \"{pattern}\" in egress.deny of policy {:?}.",
+                self.name
+            ))),
+        }
+    }
+
+    fn not_listed(&self, target: &Target, placement: Placement) -> Refusal {
+        let Target { host, port } = target;
+        let (shown, rule) = match port {
+            80 | 443 => (host.to_string(), format!("{{host: \"{host}\"}}")),
+            _ => (target.to_string(), format!("{{host: \"{host}\", ports: [{port}]}}")),
+        };
+        let name = &self.name;
+        let cause = match self.egress.allow.iter().find(|rule| rule.host.matches(host)) {
+            Some(near) => format!(
+                "{target} is not in egress.allow of policy {name:?}, which lists that host for ports {}",
+                near.ports
+            ),
+            None if self.egress.allow.is_empty() => {
+                format!("{shown} is not in egress.allow of policy {name:?}, which is empty")
+            }
+            None => format!("{shown} is not in egress.allow of policy {name:?}"),
+        };
+        Refusal(match placement {
+            Placement::Local => {
+                format!("{cause}. Ask its owner to add {rule}, or to start with --allow {shown}.")
+            }
+            Placement::Cluster => format!("{cause}. Ask its owner to add {rule}."),
+        })
+    }
+}
+
+impl Permit<'_> {
+    /// Checks all that the name resolved to. One bad address refuses the whole answer.
+    /// `is_own` tells the sockets on which Cloche itself listens.
+    pub fn admit(
+        &self,
+        resolved: &[IpAddr],
+        is_own: impl Fn(SocketAddr) -> bool,
+    ) -> Result<Vec<AllowedAddress>, Refusal> {
+        let admit = |ip: &IpAddr| {
+            let socket = SocketAddr::new(ip.to_canonical(), self.target.port);
+            self.check_address(socket.ip())?;
+            if is_own(socket) {
+                return Err(Refusal(format!(
+                    "{} is one of Cloche's own ports, which no rule of policy {:?} can open.",
+                    self.target, self.policy.name
+                )));
+            }
+            Ok(AllowedAddress(socket))
+        };
+        resolved.iter().map(admit).collect()
+    }
+
+    fn check_address(&self, ip: IpAddr) -> Result<(), Refusal> {
+        let Self { policy, target, .. } = self;
+        for form in [Some(ip), behind_nat64(ip).map(IpAddr::V4)].into_iter().flatten() {
+            policy.check_deny(&Host::Ip(form), &target.host)?;
+        }
+        let class = classify(ip);
+        let local = self.placement == Placement::Local;
+        let named = local && target.host == Host::Ip(ip);
+        let listed = policy.egress.private_ranges.iter().any(|range| range.contains(ip));
+        let (open, can_be_listed) = match class {
+            AddressClass::Public => (true, false),
+            AddressClass::Private => (named || listed, true),
+            AddressClass::Loopback => {
+                (named || local && (listed || target.host.is_localhost()), local)
+            }
+            AddressClass::LinkLocal => (named, false),
+            AddressClass::Reserved => (false, false),
+        };
+        if open {
+            return Ok(());
+        }
+        // The address itself stays out: the reader may be an agent that is mapping the network.
+        let verb = if matches!(target.host, Host::Ip(_)) { "is" } else { "resolves to" };
+        let fact = format!("{} {verb} a {} address", target.host, class.noun());
+        let name = &policy.name;
+        Err(Refusal(if can_be_listed {
+            format!(
+                "{fact} outside egress.privateRanges of policy {name:?}. Ask its owner to add the range."
+            )
+        } else {
+            format!("{fact}, which policy {name:?} cannot open.")
+        }))
+    }
+}
+
+impl fmt::Display for Permit<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let rule = &self.policy.egress.allow[self.rule];
+        write!(f, "egress.allow[{}] (host \"{}\", ports {})", self.rule, rule.host, rule.ports)
+    }
+}

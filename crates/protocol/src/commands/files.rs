@@ -1,0 +1,32 @@
+//! Commands on the session's own files. A name is never a path.
+
+use super::parameters;
+
+parameters! {
+    /// Answers the open file chooser, or `target`: a file input, or a control that opens a chooser.
+    Upload {
+        /// Names of staged or downloaded files
+        paths: Vec<String>,
+        ..
+        target: Option<String>,
+    }
+
+    /// Stages a file in pieces. The piece at offset 0 starts a new file, and the reply's `file`
+    /// gives the name for the later pieces, which may differ from the one asked for. The file can
+    /// be used once a piece has come with `last`.
+    WriteFile {
+        name: String,
+        offset: u64,
+        base64: String,
+        last: bool,
+    }
+
+    /// Answers with `file`, and in data `base64`: the next piece from `offset`.
+    ReadFile {
+        name: String,
+        offset: u64,
+    }
+
+    /// Data: `downloads`, a list of [`crate::Download`].
+    ListDownloads {}
+}

@@ -1,0 +1,195 @@
+//! The `Cloche.*` commands that tools call.
+//!
+//! A command's parameters are also its tool's arguments, so the doc comment of a field is read by
+//! a model in every conversation. Keep those few and short.
+
+mod acting;
+mod files;
+mod navigation;
+mod seeing;
+mod state;
+
+pub use acting::*;
+use cloche_policy::{Grant, Policy};
+pub use files::*;
+pub use navigation::*;
+pub use seeing::*;
+use serde::{Deserialize, Serialize};
+pub use state::*;
+
+use crate::Failure;
+
+/// What a command can do to a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Changes what is shown, and gives the page no input beyond that.
+    Moves,
+    /// Gives the page input. Needs an action mode.
+    Acts,
+}
+
+/// Ties a parameter type to its command, and says what the policy must allow for it.
+pub trait Parameters: Into<Command> {
+    const EFFECT: Effect;
+    const GRANT: Option<Grant>;
+}
+
+/// Declares a command's parameters. Misspelt fields are errors, and unset ones are not sent.
+macro_rules! parameters {
+    ($($(#[$meta:meta])* $name:ident {
+        $($(#[$required_meta:meta])* $required:ident: $required_type:ty,)*
+        $(.. $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)*)?
+    })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$required_meta])* pub $required: $required_type,)*
+            $($(
+                $(#[$optional_meta])*
+                #[serde(default, skip_serializing_if = "super::is_default")]
+                pub $optional: $optional_type,
+            )*)?
+        }
+    )*};
+}
+
+/// Declares a choice of words, whose default is the first.
+macro_rules! choices {
+    ($($name:ident $case:literal { $first:ident $(, $other:ident)* })*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = $case)]
+        pub enum $name {
+            #[default]
+            $first,
+            $($other,)*
+        }
+    )*};
+}
+
+use {choices, parameters};
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+macro_rules! commands {
+    ($($method:literal $name:ident $effect:ident $($grant:ident)?;)*) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "method", content = "params")]
+        pub enum Command {
+            $(#[serde(rename = $method)] $name($name),)*
+        }
+
+        impl Command {
+            pub fn method(&self) -> &'static str {
+                match self { $(Self::$name(_) => $method,)* }
+            }
+
+            pub fn effect(&self) -> Effect {
+                match self { $(Self::$name(_) => $name::EFFECT,)* }
+            }
+
+            pub fn grant(&self) -> Option<Grant> {
+                match self { $(Self::$name(_) => $name::GRANT,)* }
+            }
+        }
+
+        $(
+            impl Parameters for $name {
+                const EFFECT: Effect = Effect::$effect;
+                const GRANT: Option<Grant> = commands!(@grant $($grant)?);
+            }
+
+            impl From<$name> for Command {
+                fn from(parameters: $name) -> Self {
+                    Self::$name(parameters)
+                }
+            }
+        )*
+    };
+    (@grant) => { None };
+    (@grant $grant:ident) => { Some(Grant::$grant) };
+}
+
+commands! {
+    "Cloche.navigate" Navigate Moves;
+    "Cloche.back" Back Moves;
+    "Cloche.forward" Forward Moves;
+    "Cloche.reload" Reload Moves;
+    "Cloche.tabs" Tabs Moves;
+    "Cloche.resize" Resize Moves;
+    "Cloche.scroll" Scroll Moves;
+    "Cloche.waitFor" WaitFor Reads;
+    "Cloche.pageInfo" PageInfo Reads;
+    "Cloche.snapshot" Snapshot Reads;
+    "Cloche.find" Find Reads;
+    "Cloche.read" Read Reads;
+    "Cloche.query" Query Reads;
+    "Cloche.screenshot" Screenshot Reads;
+    "Cloche.printPdf" PrintPdf Reads;
+    "Cloche.observe" Observe Reads;
+    "Cloche.console" Console Reads;
+    "Cloche.network" Network Reads;
+    "Cloche.click" Click Acts;
+    "Cloche.hover" Hover Moves;
+    "Cloche.type" Type Acts;
+    "Cloche.fillForm" FillForm Acts;
+    "Cloche.pressKey" PressKey Acts;
+    "Cloche.selectOption" SelectOption Acts;
+    "Cloche.drag" Drag Acts;
+    "Cloche.handleDialog" HandleDialog Moves;
+    "Cloche.batch" Batch Reads;
+    "Cloche.evaluate" Evaluate Acts Evaluate;
+    "Cloche.getCookies" GetCookies Reads Storage;
+    "Cloche.setCookies" SetCookies Acts Storage;
+    "Cloche.getStorage" GetStorage Reads Storage;
+    "Cloche.setStorage" SetStorage Acts Storage;
+    "Cloche.upload" Upload Acts Uploads;
+    "Cloche.writeFile" WriteFile Moves Uploads;
+    "Cloche.readFile" ReadFile Reads;
+    "Cloche.listDownloads" ListDownloads Reads;
+}
+
+impl Command {
+    /// Whether the policy lets this command run. A batch passes only if every step does.
+    pub fn check(&self, policy: &Policy) -> Result<(), Failure> {
+        if let Some(grant) = self.grant() {
+            policy.check_grant(grant)?;
+        }
+        if self.effect() == Effect::Acts {
+            policy.check_input()?;
+        }
+        match self {
+            Self::Evaluate(evaluate) => Ok(policy.check_script(&evaluate.function)?),
+            Self::Batch(batch) => batch.check(policy),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Runs its steps in order, and stops at the first that fails. The reply holds the answers of the
+/// reading steps, and what the acting steps changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Batch {
+    pub steps: Vec<Command>,
+}
+
+impl Batch {
+    pub const MAX_STEPS: usize = 50;
+
+    fn check(&self, policy: &Policy) -> Result<(), Failure> {
+        if !(1..=Self::MAX_STEPS).contains(&self.steps.len()) {
+            let (count, most) = (self.steps.len(), Self::MAX_STEPS);
+            return Err(Failure::invalid(format!("steps has {count} items. Give 1 to {most}.")));
+        }
+        self.steps.iter().try_for_each(|step| match step {
+            Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
+            _ => step.check(policy),
+        })
+    }
+}

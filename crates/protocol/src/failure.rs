@@ -1,0 +1,66 @@
+//! A refusal or an error, with a code that programs can rely on.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Reply;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    BlockedByPolicy,
+    InvalidArgument,
+    Unauthorized,
+    SessionNotFound,
+    /// The session's browser did not start, or has died.
+    SessionFailed,
+    /// An element, tab, file, request or tool that does not exist.
+    NotFound,
+    StaleRef,
+    NotActionable,
+    DialogOpen,
+    NavigationFailed,
+    /// The page's renderer crashed or does not answer.
+    PageCrashed,
+    ScriptError,
+    Timeout,
+    LimitExceeded,
+    /// A part that the call needs cannot be reached or is not installed.
+    Unavailable,
+    #[serde(other)]
+    Internal,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{code}: {message}")]
+pub struct Failure {
+    pub code: Code,
+    /// The cause and the next step.
+    pub message: String,
+    /// What happened before the failure, such as the steps of a batch or a dialog that opened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub so_far: Option<Box<Reply>>,
+}
+
+impl Failure {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), so_far: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgument, message)
+    }
+}
+
+impl From<cloche_policy::Refusal> for Failure {
+    fn from(refusal: cloche_policy::Refusal) -> Self {
+        Self::new(Code::BlockedByPolicy, refusal.to_string())
+    }
+}

@@ -1,0 +1,29 @@
+//! How the rest of Cloche talks to a browser: the `Cloche.*` commands, the tokens, and the link.
+//!
+//! ```text
+//! controller --Cloche.bind, status--> +----------------+ --CONNECT, egress token--> proxy
+//! gateway ----Cloche.click, …------> | cloche browser |
+//!             (CDP on WebSocket+TLS) +----------------+
+//! ```
+
+pub mod commands;
+mod failure;
+mod lifecycle;
+pub mod link;
+mod reply;
+pub mod tokens;
+pub mod tunnel;
+
+pub use commands::{Command, Effect};
+pub use failure::{Code, Failure};
+pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
+pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
+
+/// The version of the `Cloche.*` domain. Old pods meet new gateways, so within a version commands
+/// and fields are only ever added, and a field at its default is left out of a command.
+pub const DOMAIN_VERSION: u32 = 1;
+
+/// The largest file that a session downloads or takes as an upload.
+pub const MAX_FILE_BYTES: u64 = 100 * 1024 * 1024;
+/// Files cross the link in pieces of at most this size.
+pub const FILE_CHUNK_BYTES: usize = 1024 * 1024;

@@ -1,0 +1,110 @@
+//! What a browser answers. Strings here come from pages: treat them as text, and bound them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    /// The active tab after the command.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<PageState>,
+    /// The command's answer, written for a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The same answer for a program: an object, whose fields each command documents.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub data: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
+    /// A file that the command wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<FileInfo>,
+    /// The start of the snapshot, when an action led to another page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<String>,
+    /// Snapshot lines that an action added (`+`) or removed (`-`). Empty: nothing changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<String>,
+    /// The dialog that now blocks the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<Dialog>,
+    /// This list and the next three hold what happened since the last reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub opened_tabs: Vec<TabInfo>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<Download>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocked: Vec<Blocked>,
+    /// Whole sentences: a request that failed or still runs, a file chooser, a closed tab.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PageState {
+    pub url: String,
+    pub title: String,
+    /// The HTTP status of the page's document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    pub mime_type: String,
+    pub base64: String,
+}
+
+/// A file in the session's own folder. It lasts as long as the session.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileInfo {
+    /// Unique in the session, and never a path.
+    pub name: String,
+    pub size: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Download {
+    /// The file's name in the session.
+    pub name: String,
+    pub url: String,
+    pub size: u64,
+    /// Whether the file is whole and can be fetched.
+    pub saved: bool,
+    /// Why it is not saved: it still runs, it failed, or it was refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dialog {
+    /// `alert`, `confirm`, `prompt` or `beforeunload`.
+    pub kind: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TabInfo {
+    pub index: usize,
+    pub url: String,
+    pub title: String,
+    pub active: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blocked {
+    /// `HOST:PORT`.
+    pub target: String,
+    /// The refusal, which names the host and the policy.
+    pub reason: String,
+}
+
+/// One `Cloche.event`, sent on a link that has called `Cloche.watch`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// `action`, `navigation`, `dialog`, `download`, `blocked`, `tab_opened`, `tab_closed`,
+    /// `crash`, or `lagged` when the watcher was too slow and missed some.
+    pub kind: String,
+    pub data: Value,
+}

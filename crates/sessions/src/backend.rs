@@ -1,0 +1,95 @@
+//! What the gateway needs from whatever runs the browsers.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use cloche_policy::{Placement, Policy, Span};
+use cloche_protocol::link::Endpoint;
+use cloche_protocol::{Code, Failure, Viewport};
+use jiff::Timestamp;
+use serde::Serialize;
+
+#[async_trait]
+pub trait Backend: Send + Sync {
+    fn placement(&self) -> Placement;
+
+    /// The policies as they are now. Cheap enough for every call.
+    fn policies(&self) -> Vec<Arc<Policy>>;
+
+    /// Opens a session and waits until it is ready. A session that does not get there is removed,
+    /// also when the caller stops waiting. If `id` exists already, waits for that session instead,
+    /// so that two replicas racing for one connection's session both get it.
+    async fn open(&self, session: NewSession) -> Result<Session, Failure>;
+
+    /// Cheap enough for every call. Fails with `session_not_found`.
+    async fn get(&self, id: &str) -> Result<Session, Failure>;
+
+    async fn list(&self) -> Result<Vec<Session>, Failure>;
+
+    /// Ends a session. Fails with `session_not_found`.
+    async fn close(&self, id: &str) -> Result<(), Failure>;
+
+    /// Ends whatever cannot outlive this process.
+    async fn shut_down(&self);
+}
+
+#[derive(Clone, Debug)]
+pub struct NewSession {
+    /// A DNS label, so that it can name a resource.
+    pub id: String,
+    /// Free text of at most 200 characters, for people.
+    pub name: Option<String>,
+    pub policy: String,
+    pub start_url: Option<String>,
+    pub ttl: Option<Span>,
+    pub viewport: Option<Viewport>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub id: String,
+    pub name: Option<String>,
+    pub policy: String,
+    pub phase: Phase,
+    /// Why it is not ready.
+    pub reason: Option<String>,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    pub sandbox: Option<Sandbox>,
+    /// Whether a NetworkPolicy is proven to hold the browser.
+    pub network_isolated: bool,
+    /// Set while it is ready, and always with a fingerprint.
+    pub endpoint: Option<Endpoint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Starting,
+    Active,
+    Failed,
+}
+
+/// What contains a renderer that has been taken over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Sandbox {
+    Chromium,
+    Pod,
+    /// Local mode, run as root.
+    None,
+}
+
+/// The named policy. With no name: `default`, or the only one there is.
+pub fn choose_policy(policies: &[Arc<Policy>], name: Option<&str>) -> Result<Arc<Policy>, Failure> {
+    let named = policies.iter().find(|policy| policy.name == name.unwrap_or("default"));
+    let known = || policies.iter().map(|policy| policy.name.as_str()).collect::<Vec<_>>();
+    let problem = match (named, name, policies) {
+        (Some(policy), ..) | (None, None, [policy]) => return Ok(policy.clone()),
+        (None, _, []) => "there is no BrowserPolicy yet. Ask the operator to apply one.".to_owned(),
+        (None, Some(name), _) => format!("there is no policy {name:?}. Use one of {:?}.", known()),
+        (None, None, _) => {
+            format!("no policy is named \"default\". Set policy to one of {:?}.", known())
+        }
+    };
+    Err(Failure::new(Code::InvalidArgument, problem))
+}

@@ -1,0 +1,10 @@
+//! Opening and reaching a session. One [`Backend`] trait, with a pod or a child process behind it.
+//!
+//! ```text
+//! tools --Backend--> kubernetes: a BrowserSession and its pod
+//!                \-> local: a child `cloche browser`
+//! ```
+
+mod backend;
+
+pub use backend::{Backend, NewSession, Phase, Sandbox, Session, choose_policy};

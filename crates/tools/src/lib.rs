@@ -1,0 +1,1 @@
+//! The tool catalogue, and the one path for every call.
