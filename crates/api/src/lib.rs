@@ -1,1 +1,21 @@
-//! The BrowserPolicy and BrowserSession resources.
+//! The custom resources. `crds/` is generated from these types.
+//!
+//! ```text
+//! BrowserPolicy <--spec.policy-- BrowserSession --status.podName--> Pod
+//! ```
+
+mod crds;
+mod file;
+mod pod;
+mod policy;
+mod reason;
+mod session;
+mod stored;
+
+pub use crds::{crds, crds_yaml};
+pub use file::{FileError, read_policies};
+pub use pod::{Amounts, PodSettings, Quantity, Resources, SandboxMode, Toleration};
+pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus};
+pub use reason::{ISOLATED, READY, Reason};
+pub use session::{BrowserSession, BrowserSessionSpec, BrowserSessionStatus, SessionPhase};
+pub use stored::{StoredPolicy, StoredSession};

@@ -1,0 +1,135 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::read_policies;
+
+const SHOP: &str = "\
+apiVersion: cloche.dev/v1alpha1
+kind: BrowserPolicy
+metadata:
+  name: shop
+  labels: {team: web}
+spec:
+  egress:
+    allow:
+      - host: shop.example.com
+      - host: bücher.example
+        ports: [8443]
+  limits:
+    ttl: 5m
+  pod:
+    resources:
+      limits: {memory: 1Gi, cpu: 2}
+    tolerations:
+      - key: browsers
+        operator: Exists
+";
+
+const SESSION: &str = "\
+apiVersion: cloche.dev/v1alpha1
+kind: BrowserSession
+metadata: {name: checkout}
+spec: {startUrl: 'https://shop.example.com/'}
+";
+
+fn refusal(text: &str) -> String {
+    read_policies("p.yaml", text.as_bytes()).unwrap_err().to_string()
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let clean = read_policies("p.yaml", SHOP.as_bytes()).unwrap();
+    assert_eq!(clean[0].policy().egress.allow[1].host.to_string(), "xn--bcher-kva.example");
+    let windows = format!("\u{feff}{}", SHOP.replace('\n', "\r\n"));
+    for bytes in [
+        windows.clone().into_bytes(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        SHOP.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("---\n# nothing\n---\n{SHOP}---\n{SESSION}---\n").into_bytes(),
+    ] {
+        assert_eq!(read_policies("p.yaml", &bytes).unwrap(), clean);
+    }
+}
+
+#[test]
+fn a_mistake_is_named_by_file_line_and_field() {
+    for (right, wrong, expected) in [
+        ("v1alpha1", "v1", "p.yaml:1: apiVersion: "),
+        ("BrowserPolicy", "Pod", "p.yaml:2: kind: "),
+        ("name: shop", "name: My Shop", "p.yaml:4: metadata.name: "),
+        ("labels", "lables", "p.yaml:5: metadata.lables: unknown field"),
+        ("spec:", "spek:", "p.yaml:6: spek: unknown field"),
+        ("allow", "alow", "p.yaml:8: spec.egress.alow: unknown field"),
+        ("shop.example", "shop.*", "p.yaml:9: spec.egress.allow[0].host: "),
+        ("8443", "0", "p.yaml:11: spec.egress.allow[1].ports: "),
+        ("5m", "soon", "p.yaml:13: spec.limits.ttl: "),
+        ("ttl: 5m", "maxSessions: 100001", "p.yaml:13: spec.limits.maxSessions: "),
+        ("memory", "memroy", "p.yaml:16: spec.pod.resources.limits.memroy: unknown field"),
+        ("1Gi", "1GB", "p.yaml:16: spec.pod.resources.limits.memory: "),
+        ("operator", "operater", "p.yaml:19: spec.pod.tolerations[0].operater: unknown field"),
+        ("[8443]", "[8443", "p.yaml:12: "),
+    ] {
+        let message = refusal(&SHOP.replace(right, wrong));
+        assert!(message.starts_with(expected), "{wrong}: {message}");
+    }
+}
+
+#[test]
+fn later_documents_are_checked_too() {
+    assert!(refusal(&format!("{SHOP}---\n{SHOP}")).starts_with("p.yaml:24: metadata.name: "));
+    let session = SESSION.replace("https", "file");
+    assert!(refusal(&format!("{SHOP}---\n{session}")).starts_with("p.yaml:24: spec.startUrl: "));
+    assert!(refusal(&format!("{SHOP}spec: {{}}\n")).contains("duplicate"));
+}
+
+#[test]
+fn a_file_with_no_policy_is_an_error() {
+    for text in ["", "# later\n", "---\n---\n", SESSION] {
+        assert!(refusal(text).starts_with("p.yaml: it holds no BrowserPolicy"), "{text}");
+    }
+}
+
+#[test]
+fn what_kubectl_prints_reads() {
+    let list = "\
+apiVersion: v1
+items:
+- apiVersion: cloche.dev/v1alpha1
+  kind: BrowserPolicy
+  metadata: {name: shop, uid: a1, generation: 2, creationTimestamp: '2026-01-01T00:00:00Z'}
+  spec: {limits: {maxSessions: 3}}
+  status: {conditions: [{type: Ready}]}
+kind: List
+metadata: {resourceVersion: ''}
+";
+    assert_eq!(read_policies("p.yaml", list.as_bytes()).unwrap()[0].spec.limits.max_sessions, 3);
+    let message = refusal(&list.replace("limits", "limit"));
+    assert!(message.starts_with("p.yaml:6: items[0].spec.limit: "), "{message}");
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused() {
+    assert!(refusal(&"#".repeat(2 << 20)).contains("larger than 1 MiB"));
+    assert!(refusal(&"[".repeat(1 << 20)).contains("nest more than"));
+    assert!(refusal(&"- ".repeat(1 << 12)).contains("recursion limit"));
+    let levels = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
+    assert!(refusal(&format!("a0: &a0 x\n{}", levels.collect::<String>())).contains("limit"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_damaged_file_reads_back_the_same_or_is_refused_by_name(at: prop::sample::Index, byte: u8) {
+        let mut bytes = SHOP.as_bytes().to_vec();
+        bytes[at.index(SHOP.len())] = byte;
+        match read_policies("p.yaml", &bytes) {
+            Err(error) => prop_assert!(error.to_string().starts_with("p.yaml:")),
+            Ok(policies) => {
+                let written = serde_yaml::to_string(&policies[0]).unwrap();
+                prop_assert_eq!(read_policies("p.yaml", written.as_bytes()).unwrap(), policies);
+            }
+        }
+    }
+}

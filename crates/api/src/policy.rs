@@ -1,0 +1,72 @@
+//! `BrowserPolicy`: what a family of browsers may reach and do.
+
+use cloche_policy::{Actions, Egress, Limits, Policy};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::{CustomResource, ResourceExt};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::PodSettings;
+
+/// What the policy's browsers may reach and do. An edit reaches live sessions.
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "cloche.dev",
+    version = "v1alpha1",
+    kind = "BrowserPolicy",
+    doc = "What a family of browsers may reach and do. Deleting it ends its sessions.",
+    namespaced,
+    category = "cloche",
+    status = "BrowserPolicyStatus",
+    derive = "PartialEq",
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type=='Ready')].status"
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type=='Ready')].reason"
+    ),
+    printcolumn(name = "Actions", type_ = "string", json_path = ".spec.actions.mode"),
+    printcolumn(name = "Max sessions", type_ = "integer", json_path = ".spec.limits.maxSessions"),
+    printcolumn(name = "TTL", type_ = "string", json_path = ".spec.limits.ttl"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+)]
+#[serde(default, deny_unknown_fields)]
+pub struct BrowserPolicySpec {
+    /// Where the browser may connect. Empty: nowhere.
+    pub egress: Egress,
+    /// What the agent may do in a page.
+    pub actions: Actions,
+    /// How many sessions may run, and for how long.
+    pub limits: Limits,
+    /// The browser's pod. An edit here reaches new sessions only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pod: Option<PodSettings>,
+}
+
+/// Written by the controller.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct BrowserPolicyStatus {
+    /// Ready is true while the policy takes new sessions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
+    pub conditions: Vec<Condition>,
+}
+
+impl BrowserPolicySpec {
+    pub(crate) fn named(&self, name: String) -> Policy {
+        let Self { egress, actions, limits, pod: _ } = self.clone();
+        Policy { name, egress, actions, limits }
+    }
+}
+
+impl BrowserPolicy {
+    /// The part that binds a running browser.
+    pub fn policy(&self) -> Policy {
+        self.spec.named(self.name_any())
+    }
+}

@@ -1,0 +1,50 @@
+//! The types and reasons of conditions and Events. Programs match on these names.
+
+use std::fmt;
+
+pub const READY: &str = "Ready";
+pub const ISOLATED: &str = "Isolated";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    // Of a policy, and of the sessions that it refuses.
+    Accepted,
+    InvalidSpec,
+    CrdsOutdated,
+    ForeignNetworkPolicy,
+    NetworkPolicyRefused,
+    // Of a session that waits.
+    PolicyNotFound,
+    PolicyInvalid,
+    NetworkPolicyPending,
+    PodStarting,
+    Unschedulable,
+    BrowserStarting,
+    ProxyUnreachable,
+    NetworkPolicyNotEnforced,
+    // Of a session that runs.
+    BrowserReady,
+    IsolationProven,
+    IsolationProofDisabled,
+    // Of a session that has failed.
+    LimitExceeded,
+    StartUrlRefused,
+    PodRefused,
+    ImagePullFailed,
+    Evicted,
+    OutOfMemory,
+    BrowserExited,
+    PodDeleted,
+    BrowserUnreachable,
+    StartTimeout,
+    // Of a session that the controller deletes.
+    Expired,
+    Idle,
+    PolicyDeleted,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}

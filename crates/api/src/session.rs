@@ -1,0 +1,128 @@
+//! `BrowserSession`: one disposable browser.
+
+use cloche_policy::Span;
+use cloche_protocol::Viewport;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::SandboxMode;
+
+/// The browser that is wanted. It cannot be changed.
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "cloche.dev",
+    version = "v1alpha1",
+    kind = "BrowserSession",
+    doc = "One disposable browser, held to a BrowserPolicy. Deleting it removes the browser.",
+    namespaced,
+    category = "cloche",
+    status = "BrowserSessionStatus",
+    printcolumn(name = "Policy", type_ = "string", json_path = ".status.policy"),
+    printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type=='Ready')].status"
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type=='Ready')].reason"
+    ),
+    printcolumn(name = "Sandbox", type_ = "string", json_path = ".status.sandbox"),
+    printcolumn(name = "Expires", type_ = "string", json_path = ".status.expiresAt"),
+    printcolumn(name = "Pod", type_ = "string", json_path = ".status.podName", priority = 1),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+// On the whole spec, since a rule on an optional field does not fire when it is added or removed.
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "self == oldSelf",
+    "message": "a session's spec cannot be changed. Delete the session and create another",
+}]))]
+pub struct BrowserSessionSpec {
+    /// The BrowserPolicy, in this namespace. Left out: the one named default, or the only one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63), pattern(r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"))]
+    pub policy: Option<String>,
+    /// The http or https address to open first. The policy must allow it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 32768), extend("x-kubernetes-validations" = [{
+        "rule": r"self.matches(r'(?i)^https?://([^\s/?#]*@)?(\[[0-9a-f:.]+\]|[-.\w\pL\pM\pN\p{So}]+)(:[0-9]{1,5})?([/?#].*)?$')",
+        "message": "only http and https addresses open. Write one such as https://example.com/",
+    }]))]
+    pub start_url: Option<String>,
+    /// The session ends this long after it was created, or at the policy's ttl if that is sooner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ttl: Option<Span>,
+    /// The size of the page, in CSS pixels. The default is 1280 by 720.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<Viewport>,
+}
+
+/// Written by the controller.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BrowserSessionStatus {
+    /// Starting, Active once its browser is bound, or Failed, which is final.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<SessionPhase>,
+    /// Ready is true while the browser takes calls. Isolated is true when its NetworkPolicy is
+    /// proven to hold it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
+    pub conditions: Vec<Condition>,
+    /// The policy that admitted the session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<String>,
+    /// That policy's UID. A new policy of the same name does not inherit the session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_uid: Option<String>,
+    /// The generation of the policy that the browser holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_generation: Option<i64>,
+    /// When the session is deleted, unless it goes idle first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
+    /// The browser's pod.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pod_name: Option<String>,
+    /// That pod's UID. A session never gets a second pod.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pod_uid: Option<String>,
+    /// Where the browser listens for the gateway and the controller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// The SHA-256 of the browser's certificate, which every caller insists on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    /// The sandbox that the browser reports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<SandboxMode>,
+    /// The browser's name and version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub browser: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum SessionPhase {
+    Starting,
+    Active,
+    Failed,
+}
+
+impl BrowserSessionStatus {
+    pub fn condition(&self, kind: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.type_ == kind)
+    }
+
+    pub fn is_true(&self, kind: &str) -> bool {
+        self.condition(kind).is_some_and(|condition| condition.status == "True")
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.phase == Some(SessionPhase::Failed)
+    }
+}

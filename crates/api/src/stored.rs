@@ -1,0 +1,98 @@
+//! The resources as the API server holds them. One whose spec cannot be decoded still reads, so
+//! it can be told why, and it does not stop a list or a watch of the others.
+
+use std::borrow::Cow;
+
+use cloche_policy::Policy;
+use k8s_openapi::NamespaceResourceScope;
+use kube::core::ObjectMeta;
+use kube::{Resource, ResourceExt};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+
+use crate::{
+    BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, BrowserSession, BrowserSessionSpec,
+    BrowserSessionStatus,
+};
+
+#[derive(Deserialize)]
+struct Raw {
+    metadata: ObjectMeta,
+    spec: Option<Value>,
+    #[serde(default)]
+    status: Value,
+}
+
+fn decode<T: DeserializeOwned>(spec: Option<Value>) -> Result<T, String> {
+    serde_path_to_error::deserialize(spec.unwrap_or_else(|| json!({})))
+        .map_err(|error| format!("spec.{}: {}", error.path(), error.inner()))
+}
+
+macro_rules! stored {
+    ($name:ident, $kind:ty, $spec:ty, $status:ty) => {
+        #[derive(Clone, Debug)]
+        pub struct $name {
+            pub metadata: ObjectMeta,
+            /// The error names the field.
+            pub spec: Result<$spec, String>,
+            pub status: $status,
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let Raw { metadata, spec, status } = Raw::deserialize(from)?;
+                let status = serde_json::from_value(status).unwrap_or_default();
+                Ok(Self { metadata, spec: decode(spec), status })
+            }
+        }
+
+        impl Resource for $name {
+            type DynamicType = ();
+            type Scope = NamespaceResourceScope;
+
+            fn kind(_: &()) -> Cow<'_, str> {
+                <$kind>::kind(&())
+            }
+
+            fn group(_: &()) -> Cow<'_, str> {
+                <$kind>::group(&())
+            }
+
+            fn version(_: &()) -> Cow<'_, str> {
+                <$kind>::version(&())
+            }
+
+            fn plural(_: &()) -> Cow<'_, str> {
+                <$kind>::plural(&())
+            }
+
+            fn meta(&self) -> &ObjectMeta {
+                &self.metadata
+            }
+
+            fn meta_mut(&mut self) -> &mut ObjectMeta {
+                &mut self.metadata
+            }
+        }
+    };
+}
+
+stored!(StoredPolicy, BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus);
+stored!(StoredSession, BrowserSession, BrowserSessionSpec, BrowserSessionStatus);
+
+impl StoredPolicy {
+    /// `None` when it cannot be decoded or is being deleted. Either way it allows nothing.
+    pub fn policy(&self) -> Option<Policy> {
+        let spec = self.spec.as_ref().ok().filter(|_| self.metadata.deletion_timestamp.is_none());
+        spec.map(|spec| spec.named(self.name_any()))
+    }
+}
+
+impl StoredSession {
+    /// The UID of the policy that admitted it, while it has neither failed nor been deleted.
+    pub fn running_under(&self) -> Option<&str> {
+        let over = self.status.has_failed() || self.metadata.deletion_timestamp.is_some();
+        self.status.policy_uid.as_deref().filter(|_| !over)
+    }
+}
