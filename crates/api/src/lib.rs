@@ -4,6 +4,8 @@
 //! BrowserPolicy <--spec.policy-- BrowserSession --status.podName--> Pod
 //! ```
 
+#![expect(clippy::duplicated_attributes, reason = "printer columns may have the same type")]
+
 mod crds;
 mod file;
 mod pod;

@@ -1,0 +1,62 @@
+//! Runs the reconcilers in the one replica that holds the Lease.
+
+use std::time::Duration;
+
+use kube::Client;
+use kube_lease_manager::{LeaseManagerBuilder, LeaseManagerError};
+use tokio_util::sync::CancellationToken;
+
+use crate::metrics::METRICS;
+use crate::{Keys, Settings, reconcilers};
+
+/// Leaves the rest of the five seconds that a shutdown may take.
+const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, thiserror::Error)]
+pub enum LeadError {
+    #[error("cannot use the Lease that elects the leader: {0}")]
+    Lease(#[from] LeaseManagerError),
+    #[error("a vital task of the controller has ended")]
+    TaskEnded,
+}
+
+/// Runs until `stop`. A replica that loses the Lease stands by again.
+pub async fn run(
+    client: Client,
+    settings: Settings,
+    keys: Keys,
+    stop: CancellationToken,
+) -> Result<(), LeadError> {
+    if !settings.isolation_proof {
+        tracing::warn!(
+            "THE ISOLATION PROOF IS OFF: pages load even where NetworkPolicy is ignored"
+        );
+    }
+    let seconds = settings.lease_duration.as_secs().max(3);
+    let manager = LeaseManagerBuilder::new(client.clone(), &settings.lease)
+        .with_namespace(&settings.system_namespace)
+        .with_duration(seconds)
+        .with_grace(seconds / 2)
+        .build();
+    let Some(manager) = stop.run_until_cancelled(manager).await else { return Ok(()) };
+    let (mut leading, election) = manager?.watch().await;
+    let terms = async {
+        loop {
+            METRICS.leader.set(0);
+            leading.wait_for(|leads| *leads).await.ok()?;
+            METRICS.leader.set(1);
+            tracing::info!("this replica leads");
+            tokio::select! {
+                () = reconcilers::run(&client, &settings, &keys) => return None::<()>,
+                _ = async { leading.wait_for(|leads| !leads).await.is_ok() } => {
+                    tracing::warn!("this replica has lost the Lease");
+                }
+            }
+        }
+    };
+    let ended_by_itself = stop.run_until_cancelled(terms).await.is_some();
+    // Closing the channel hands the Lease back, so the next leader need not wait it out.
+    drop(leading);
+    let _ = tokio::time::timeout(RELEASE_DEADLINE, election).await;
+    if ended_by_itself { Err(LeadError::TaskEnded) } else { Ok(()) }
+}

@@ -1,0 +1,94 @@
+//! The controller's side of the link to a browser.
+
+use std::net::SocketAddr;
+
+use cloche_api::StoredPolicy;
+use cloche_policy::Placement;
+use cloche_protocol::link::{Endpoint, Fingerprint, Link, LinkError};
+use cloche_protocol::tokens::{Scope, TokenError};
+use cloche_protocol::{Binding, Code, Failure};
+use kube::ResourceExt;
+
+use super::observed::{Answer, Observed};
+use crate::context::Context;
+
+pub(super) struct Browser {
+    link: Link,
+    endpoint: Endpoint,
+}
+
+impl Browser {
+    /// The first contact takes any certificate. Every later one insists on the recorded one.
+    pub async fn connect(
+        address: SocketAddr,
+        seen: &Observed,
+        context: &Context,
+    ) -> Result<Self, LinkError> {
+        let endpoint = Endpoint {
+            address: address.to_string(),
+            pod_id: seen.pod.as_ref().and_then(ResourceExt::uid).unwrap_or_default(),
+            fingerprint: seen.session.status.fingerprint.clone().map(Fingerprint),
+        };
+        let Context { keys, settings, .. } = context;
+        let link =
+            Link::connect(&endpoint, &keys.controller, Scope::Control, settings.link_timeout)
+                .await?;
+        Ok(Self { link, endpoint })
+    }
+
+    pub async fn status(&self, context: &Context) -> Result<Answer, LinkError> {
+        Ok(self.answer(self.link.status(context.settings.link_timeout).await?))
+    }
+
+    pub async fn bind(
+        &self,
+        signed: SignedBinding,
+        context: &Context,
+    ) -> Result<Answer, LinkError> {
+        let status = self.link.bind(signed.token, context.settings.link_timeout).await?;
+        if status.bound.as_ref().is_none_or(|bound| bound.policy_version < signed.version) {
+            return Err(Failure::new(Code::Internal, "the browser did not take its policy").into());
+        }
+        Ok(self.answer(status))
+    }
+
+    /// `None` when there is no valid policy to bind it to.
+    pub fn sign_binding(
+        &self,
+        seen: &Observed,
+        context: &Context,
+    ) -> Result<Option<SignedBinding>, TokenError> {
+        let policy = seen.policy.as_ref();
+        let version = policy.and_then(|stored| stored.metadata.generation);
+        let (Some(policy), Some(version), Ok(spec)) =
+            (policy.and_then(StoredPolicy::policy), version, &seen.session.spec)
+        else {
+            return Ok(None);
+        };
+        let session_uid = seen.session.uid().unwrap_or_default();
+        let binding = Binding {
+            egress_token: context.keys.egress.egress_token(&session_uid)?,
+            session_uid,
+            policy,
+            policy_version: version,
+            placement: Placement::Cluster,
+            start_url: spec.start_url.clone(),
+            viewport: spec.viewport.unwrap_or_default(),
+        };
+        let token = context.keys.controller.binding(&self.endpoint.pod_id, &binding)?;
+        Ok(Some(SignedBinding { token, version }))
+    }
+
+    fn answer(&self, status: cloche_protocol::Status) -> Answer {
+        Answer {
+            status,
+            address: self.endpoint.address.clone(),
+            fingerprint: self.link.fingerprint().clone(),
+        }
+    }
+}
+
+pub(super) struct SignedBinding {
+    token: String,
+    version: i64,
+}

@@ -1,0 +1,244 @@
+//! What must happen next to bring one session to its spec. No I/O.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use cloche_api::{BrowserPolicySpec, BrowserSessionSpec, Reason, SandboxMode, StoredPolicy};
+use cloche_policy::{Placement, Policy, Target, web_url};
+use cloche_protocol::Isolation;
+use jiff::Timestamp;
+use kube::ResourceExt;
+
+use super::observed::{Answer, Observed, Silence, between};
+use super::pod_state::{self, PodState, pod_state};
+use crate::Settings;
+use crate::cause::Cause;
+use crate::children::network_policy;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Step {
+    /// Learn how many sessions the policy runs.
+    Count,
+    /// Record the policy and the pod's name, which takes one of the policy's places.
+    Admit,
+    CreatePod,
+    /// Ask the browser for its status.
+    Contact(SocketAddr),
+    /// Record the browser's certificate, before anything is entrusted to it.
+    Pin,
+    Bind,
+    /// It is ready, and may have gone idle after this long.
+    Serve(Duration),
+    /// It is not ready. Look again after this long, or when something changes.
+    Wait(Cause, Duration),
+    /// Leave the status as it is for this long.
+    Rest(Duration),
+    Fail(Cause),
+    RemovePod,
+    End(Cause),
+}
+
+pub(super) fn next_step(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
+    if now >= seen.expiry() {
+        return Step::End(Cause::new(Reason::Expired, "its ttl has run out"));
+    }
+    if seen.session.status.has_failed() {
+        let has_pod =
+            seen.pod.as_ref().is_some_and(|pod| pod.metadata.deletion_timestamp.is_none());
+        return if has_pod { Step::RemovePod } else { Step::Rest(Duration::MAX) };
+    }
+    match towards_ready(seen, settings, now) {
+        Step::Wait(cause, again) if !seen.is_active() => {
+            match settings.start_timeout.checked_sub(seen.waited(now)) {
+                Some(left) => Step::Wait(cause, again.min(left)),
+                None => Step::Fail(overdue(&cause, settings)),
+            }
+        }
+        step => step,
+    }
+}
+
+/// Keeps a reason that says more than the timeout does.
+fn overdue(cause: &Cause, settings: &Settings) -> Cause {
+    let reason = match cause.reason {
+        Reason::PodStarting | Reason::BrowserStarting => Reason::StartTimeout,
+        telling => telling,
+    };
+    Cause::new(reason, format!("not ready within {:?}: {}", settings.start_timeout, cause.message))
+}
+
+fn wait(reason: Reason, message: impl AsRef<str>) -> Step {
+    Step::Wait(Cause::new(reason, message), Duration::MAX)
+}
+
+fn fail(reason: Reason, message: impl AsRef<str>) -> Step {
+    Step::Fail(Cause::new(reason, message))
+}
+
+fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
+    let status = &seen.session.status;
+    let spec = match &seen.session.spec {
+        Ok(spec) => spec,
+        Err(problem) => return fail(Reason::InvalidSpec, problem),
+    };
+    let Some(stored) = &seen.policy else { return without_policy(seen, spec) };
+    let state = seen.pod.as_ref().map(pod_state);
+    match &state {
+        Some(PodState::Ended(cause)) => return Step::Fail(cause.clone()),
+        None if status.pod_uid.is_some() => return Step::Fail(pod_state::deleted()),
+        _ => {}
+    }
+    let Some(policy) = stored.policy() else {
+        let message =
+            format!("policy {:?} is invalid. Its Ready condition says why.", stored.name_any());
+        return wait(Reason::PolicyInvalid, message);
+    };
+    if !seen.is_active()
+        && let Some(step) =
+            gate(seen, spec, &policy).or_else(|| wall_pending(seen, stored, settings))
+    {
+        return step;
+    }
+    match (state, &seen.pod_refusal) {
+        (Some(PodState::Running(ip)), _) => match &seen.browser {
+            None => Step::Contact(SocketAddr::new(ip, settings.browser_port)),
+            Some(Ok(answer)) => after_answer(seen, answer, stored, &policy, settings, now),
+            Some(Err(silence)) => after_silence(seen, silence, settings, now),
+        },
+        (Some(PodState::Starting(cause) | PodState::Ended(cause)), _) => {
+            Step::Wait(cause, Duration::MAX)
+        }
+        (None, Some(words)) => fail(Reason::PodRefused, format!("its pod was refused: {words}")),
+        (None, None) => Step::CreatePod,
+    }
+}
+
+/// A new session waits, since `kubectl apply` may create it a moment before its policy.
+fn without_policy(seen: &Observed, spec: &BrowserSessionSpec) -> Step {
+    match (&seen.session.status.policy, &spec.policy) {
+        (Some(name), _) => {
+            Step::End(Cause::new(Reason::PolicyDeleted, format!("policy {name:?} was deleted")))
+        }
+        (None, Some(name)) => wait(
+            Reason::PolicyNotFound,
+            format!("there is no BrowserPolicy {name:?} in this namespace"),
+        ),
+        (None, None) => wait(
+            Reason::PolicyNotFound,
+            "no BrowserPolicy is named default, or is the only one. Apply one, or set spec.policy.",
+        ),
+    }
+}
+
+/// What stands between a session that is not yet bound and its browser.
+fn gate(seen: &Observed, spec: &BrowserSessionSpec, policy: &Policy) -> Option<Step> {
+    let refusal = (seen.outdated_crds.clone())
+        .or_else(|| seen.foreign_opening())
+        .or_else(|| check_start_url(spec.start_url.as_deref()?, policy).err());
+    if let Some(cause) = refusal {
+        return Some(Step::Fail(cause));
+    }
+    let most = policy.limits.max_sessions as usize;
+    seen.session.status.policy_uid.is_none().then(|| match seen.running {
+        None => Step::Count,
+        Some(running) if running < most => Step::Admit,
+        Some(_) => fail(
+            Reason::LimitExceeded,
+            format!(
+                "policy {:?} already runs its limits.maxSessions of {most}. Close a session first.",
+                policy.name
+            ),
+        ),
+    })
+}
+
+fn check_start_url(address: &str, policy: &Policy) -> Result<(), Cause> {
+    let target = web_url(address)
+        .and_then(|url| Target::of_url(&url))
+        .map_err(|cause| Cause::new(Reason::InvalidSpec, format!("spec.startUrl: {cause}")))?;
+    let route = policy.route(&target, Placement::Cluster);
+    route.map(drop).map_err(|refusal| Cause::new(Reason::StartUrlRefused, refusal.to_string()))
+}
+
+fn wall_pending(seen: &Observed, policy: &StoredPolicy, settings: &Settings) -> Option<Step> {
+    let stands = |wanted| seen.network_policies.iter().any(|it| network_policy::stands(wanted, it));
+    let message =
+        "its policy's NetworkPolicy is not in place. The policy's Ready condition says why.";
+    let complete = network_policy::wall(policy, settings).iter().all(stands);
+    (!complete).then(|| wait(Reason::NetworkPolicyPending, message))
+}
+
+/// A browser tells nobody when it is up, so it is asked: often at first, and then less.
+fn poll(seen: &Observed, now: Timestamp) -> Duration {
+    (seen.waited(now) / 20).clamp(Duration::from_millis(150), Duration::from_secs(2))
+}
+
+fn after_silence(seen: &Observed, silence: &Silence, settings: &Settings, now: Timestamp) -> Step {
+    let Silence { since, error } = silence;
+    if !seen.is_active() {
+        return Step::Wait(Cause::new(Reason::BrowserStarting, error), poll(seen, now));
+    }
+    // One slow answer must not take a busy session away from its agent.
+    if between(*since, now) < settings.unreachable_timeout {
+        return Step::Rest(poll(seen, now));
+    }
+    fail(
+        Reason::BrowserUnreachable,
+        format!("silent for {:?}: {error}", settings.unreachable_timeout),
+    )
+}
+
+fn after_answer(
+    seen: &Observed,
+    answer: &Answer,
+    stored: &StoredPolicy,
+    policy: &Policy,
+    settings: &Settings,
+    now: Timestamp,
+) -> Step {
+    let status = &answer.status;
+    if seen.session.status.fingerprint.is_none() {
+        return Step::Pin;
+    }
+    if let Some(cause) = unproven(status.isolation, settings.isolation_proof && !seen.is_active()) {
+        return Step::Wait(cause, poll(seen, now));
+    }
+    if !seen.is_active() && !status.chromium_sandbox && stored.spec.iter().any(wants_sandbox) {
+        let message = "the policy asks for Chromium's sandbox, and this pod runs without it. Open a new session.";
+        return fail(Reason::PodRefused, message);
+    }
+    if answer.policy_version() < stored.metadata.generation {
+        return Step::Bind;
+    }
+    let timeout = policy.limits.idle_timeout;
+    match timeout.duration().saturating_sub(Duration::from_millis(status.idle_millis)) {
+        Duration::ZERO => {
+            Step::End(Cause::new(Reason::Idle, format!("it had no call for {timeout}")))
+        }
+        // The floor keeps a browser that lies from spinning the controller.
+        left => Step::Serve(left.max(Duration::from_millis(500))),
+    }
+}
+
+fn wants_sandbox(spec: &BrowserPolicySpec) -> bool {
+    spec.pod.as_ref().is_some_and(|pod| pod.sandbox == SandboxMode::Chromium)
+}
+
+/// Why the browser may load nothing yet.
+fn unproven(isolation: Isolation, proof_required: bool) -> Option<Cause> {
+    let (reason, message) = match isolation {
+        Isolation::Proven => return None,
+        Isolation::NotChecked if !proof_required => return None,
+        Isolation::Checking => (Reason::BrowserStarting, "the browser is testing its isolation"),
+        Isolation::ProxyUnreachable => (
+            Reason::ProxyUnreachable,
+            "the pod cannot reach the egress proxy. Check that the proxy's pods are ready.",
+        ),
+        Isolation::NotEnforced | Isolation::NotChecked => (
+            Reason::NetworkPolicyNotEnforced,
+            "the pod has not shown that its NetworkPolicy holds it, so it loads nothing. The \
+             cluster needs a network plugin that enforces NetworkPolicy.",
+        ),
+    };
+    Some(Cause::new(reason, message))
+}

@@ -1,0 +1,84 @@
+//! A session's whole status, from what was seen and decided. No I/O.
+
+use cloche_api::{BrowserSessionStatus, ISOLATED, READY, Reason, SandboxMode, SessionPhase};
+use cloche_protocol::Isolation;
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::ResourceExt;
+
+use super::decide::Step;
+use super::observed::{Answer, Observed};
+use crate::cause::{Cause, one_line};
+use crate::children::pod;
+
+/// What the Ready condition says after `step`, where the step has a say.
+pub(super) fn readiness(step: &Step) -> Option<(bool, Cause)> {
+    match step {
+        Step::Serve(_) => Some((true, Cause::new(Reason::BrowserReady, "the browser takes calls"))),
+        Step::Wait(cause, _) | Step::Fail(cause) => Some((false, cause.clone())),
+        _ => None,
+    }
+}
+
+pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> BrowserSessionStatus {
+    let mut status = seen.session.status.clone();
+    let answer = seen.browser.as_ref().and_then(|contact| contact.as_ref().ok());
+    match (step, answer) {
+        (Step::Admit, _) => {
+            status.policy = seen.policy.as_ref().map(ResourceExt::name_any);
+            status.policy_uid = seen.policy.as_ref().and_then(ResourceExt::uid);
+            status.pod_name = Some(pod::name(&seen.session));
+        }
+        (Step::Pin, Some(answer)) => pin(&mut status, answer),
+        (Step::Serve(_), _) => {
+            status.phase = Some(SessionPhase::Active);
+            status.policy_generation = seen.policy.as_ref().and_then(|it| it.metadata.generation);
+        }
+        (Step::Fail(_), _) => status.phase = Some(SessionPhase::Failed),
+        (Step::Wait(..), _) => {}
+        _ => return status,
+    }
+    status.phase.get_or_insert(SessionPhase::Starting);
+    status.expires_at = Some(Time(seen.expiry()));
+    status.pod_uid = status.pod_uid.or_else(|| seen.pod.as_ref()?.uid());
+    for (kind, verdict) in [(READY, readiness(step)), (ISOLATED, isolation(seen, step, answer))] {
+        if let Some((holds, cause)) = verdict {
+            cause.record(
+                &mut status.conditions,
+                (kind, holds),
+                seen.session.metadata.generation,
+                now,
+            );
+        }
+    }
+    status
+}
+
+/// Taken once, before any page has loaded, so a page cannot write to the status.
+fn pin(status: &mut BrowserSessionStatus, answer: &Answer) {
+    status.address = Some(answer.address.clone());
+    status.fingerprint = Some(answer.fingerprint.0.clone());
+    status.browser = Some(one_line(&answer.status.browser, 100));
+    status.sandbox =
+        Some(if answer.status.chromium_sandbox { SandboxMode::Chromium } else { SandboxMode::Pod });
+}
+
+fn isolation(seen: &Observed, step: &Step, answer: Option<&Answer>) -> Option<(bool, Cause)> {
+    if let Some(opening) = seen.foreign_opening() {
+        return Some((false, opening));
+    }
+    match (answer?.status.isolation, step) {
+        (Isolation::Proven, _) => {
+            let message =
+                "the pod reaches the proxy, and not the port that its NetworkPolicy closes";
+            Some((true, Cause::new(Reason::IsolationProven, message)))
+        }
+        (Isolation::NotChecked, Step::Serve(_)) => {
+            let message =
+                "THE ISOLATION PROOF IS OFF: nothing shows that a NetworkPolicy holds this pod";
+            Some((false, Cause::new(Reason::IsolationProofDisabled, message)))
+        }
+        (_, Step::Wait(cause, _)) => Some((false, cause.clone())),
+        _ => None,
+    }
+}
