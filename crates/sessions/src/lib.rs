@@ -6,5 +6,9 @@
 //! ```
 
 mod backend;
+mod kubernetes;
+mod local;
 
 pub use backend::{Backend, NewSession, Phase, Sandbox, Session, choose_policy};
+pub use kubernetes::KubernetesBackend;
+pub use local::{LocalBackend, LocalConfig};

@@ -1,0 +1,36 @@
+//! `cloche gateway`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cloche_policy::Span;
+use cloche_sessions::KubernetesBackend;
+use tokio_util::sync::CancellationToken;
+
+use super::{ClusterArgs, read_key};
+use crate::http::{self, GatewayArgs};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    cluster: ClusterArgs,
+    #[command(flatten)]
+    http: GatewayArgs,
+    /// The secret that signs the gateway's calls to browsers
+    #[arg(long, env = "CLOCHE_GATEWAY_SECRET_FILE", value_name = "FILE")]
+    gateway_secret_file: PathBuf,
+    /// How long a caller waits for a new session, before that session is removed
+    #[arg(long, env = "CLOCHE_OPEN_TIMEOUT", value_name = "SPAN", default_value = "2m")]
+    open_timeout: Span,
+}
+
+pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
+    let key = read_key(&args.gateway_secret_file)?;
+    let (client, namespace) = args.cluster.connect().await?;
+    let backend = KubernetesBackend::connect(client, &namespace, key, args.open_timeout.duration());
+    match stop.run_until_cancelled(backend).await {
+        Some(backend) => http::serve(args.http, Arc::new(backend), stop).await,
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,86 @@
+//! The commands that run in, or speak of, a cluster.
+
+mod controller;
+mod egress;
+mod gateway;
+
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use cloche_protocol::tokens::SigningKey;
+use tokio_util::sync::CancellationToken;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run the operator, which turns BrowserSessions into pods
+    Controller(Box<controller::Args>),
+    /// Serve MCP and REST for the sessions of a cluster
+    Gateway(Box<gateway::Args>),
+    /// Run a cluster's egress proxy
+    Egress(egress::Args),
+    /// Print the CustomResourceDefinitions
+    Crds,
+}
+
+pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Controller(args) => controller::run(*args, stop).await?,
+        Command::Gateway(args) => gateway::run(*args, stop).await?,
+        Command::Egress(args) => egress::run(args, stop).await?,
+        Command::Crds => std::io::stdout().write_all(cloche_api::crds_yaml()?.as_bytes())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[derive(clap::Args)]
+struct ClusterArgs {
+    /// The namespace of policies and sessions [default: this pod's, or the kubeconfig's]
+    #[arg(long, env = "CLOCHE_SESSION_NAMESPACE", value_name = "NAME")]
+    session_namespace: Option<String>,
+}
+
+impl ClusterArgs {
+    /// Gives the client and the session namespace.
+    async fn connect(self) -> anyhow::Result<(kube::Client, String)> {
+        let client = kube::Client::try_default().await.context(
+            "found no cluster. Set KUBECONFIG, or use `cloche serve` to run without one",
+        )?;
+        let namespace = self.session_namespace.unwrap_or_else(|| client.default_namespace().into());
+        Ok((client, namespace))
+    }
+}
+
+#[derive(clap::Args)]
+struct HealthArgs {
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(
+        long,
+        env = "CLOCHE_HEALTH_LISTEN",
+        value_name = "ADDR",
+        default_value = "127.0.0.1:8080"
+    )]
+    health_listen: SocketAddr,
+    /// Whether to serve /metrics
+    #[arg(long, env = "CLOCHE_METRICS", action = clap::ArgAction::Set, default_value_t = true)]
+    metrics: bool,
+}
+
+impl HealthArgs {
+    async fn serve(
+        self,
+        ready: impl Fn() -> bool + Send + Sync + 'static,
+        stop: CancellationToken,
+    ) -> anyhow::Result<()> {
+        let served =
+            cloche_gateway::serve_health(self.health_listen, self.metrics, ready, stop).await;
+        served.with_context(|| format!("cannot listen on {}", self.health_listen))
+    }
+}
+
+fn read_key(path: &Path) -> anyhow::Result<SigningKey> {
+    let context = || format!("cannot use the signing secret in {}", path.display());
+    SigningKey::from_secret(&std::fs::read(path).with_context(context)?).with_context(context)
+}

@@ -1,0 +1,264 @@
+//! Sessions as `BrowserSession` resources. The controller does the rest, so any replica of the
+//! gateway knows every session.
+
+mod cache;
+mod view;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use cloche_api::{BrowserSession, BrowserSessionSpec, StoredSession};
+use cloche_policy::{Placement, Policy, web_url};
+use cloche_protocol::tokens::SigningKey;
+use cloche_protocol::{Code, Failure};
+use kube::api::{DeleteParams, PostParams, Preconditions};
+use kube::{Api, Client, ResourceExt};
+use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
+
+use self::cache::Cache;
+use self::view::{NAME_ANNOTATION, describe, is_over, outcome};
+use crate::{Backend, NewSession, Phase, Session};
+
+const API_DEADLINE: Duration = Duration::from_secs(30);
+/// For this replica's watch to show what this replica did.
+const CACHE_DEADLINE: Duration = Duration::from_secs(5);
+const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(1);
+
+pub struct KubernetesBackend {
+    api: Api<StoredSession>,
+    creator: Api<BrowserSession>,
+    cache: Cache,
+    key: SigningKey,
+    open_timeout: Duration,
+    tasks: TaskTracker,
+}
+
+impl KubernetesBackend {
+    /// Returns once it has listed the namespace's policies and sessions, logging each failure.
+    pub async fn connect(
+        client: Client,
+        namespace: &str,
+        key: SigningKey,
+        open_timeout: Duration,
+    ) -> Self {
+        let api = Api::namespaced(client.clone(), namespace);
+        let cache = Cache::fill(Api::namespaced(client.clone(), namespace), api.clone()).await;
+        let creator = Api::namespaced(client, namespace);
+        Self { api, creator, cache, key, open_timeout, tasks: TaskTracker::new() }
+    }
+
+    async fn read(&self, id: &str) -> Result<Option<StoredSession>, Failure> {
+        // The id goes into a URL's path.
+        let is_name = id.len() <= 63
+            && id.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'));
+        if is_name { call(self.api.get_opt(id)).await } else { Ok(None) }
+    }
+
+    /// `None` when the name is taken. In a task of its own, so that a caller who leaves during the
+    /// request leaves no session behind.
+    async fn create(&self, resource: BrowserSession) -> Result<Option<Claim>, Failure> {
+        let (creator, api, tasks) = (self.creator.clone(), self.api.clone(), self.tasks.clone());
+        let created = self.tasks.spawn(call(async move {
+            match creator.create(&PostParams::default(), &resource).await {
+                Ok(made) => Ok(Some(Claim { api, tasks, id: made.name_any(), uid: made.uid() })),
+                Err(kube::Error::Api(status)) if status.is_already_exists() => Ok(None),
+                Err(error) => Err(error),
+            }
+        }));
+        created.await.map_err(|cause| Failure::new(Code::Internal, cause.to_string()))?
+    }
+
+    async fn create_and_wait(
+        &self,
+        resource: &BrowserSession,
+        waiting_on: &mut Option<String>,
+    ) -> Result<Session, Failure> {
+        let id = resource.name_any();
+        let mut changes = self.cache.changes();
+        let mut claim = None;
+        loop {
+            let current = self.read(&id).await?;
+            match current
+                .filter(|found| claim.as_ref().is_none_or(|ours: &Claim| ours.uid == found.uid()))
+            {
+                None if claim.is_some() => {
+                    let message =
+                        format!("session {id} was ended before it was ready. Open another.");
+                    return Err(Failure::new(Code::SessionFailed, message));
+                }
+                None => {
+                    claim = self.create(resource.clone()).await?;
+                    continue;
+                }
+                // The last session of this name is on its way out.
+                Some(old) if is_over(&old) => {}
+                Some(session) => match outcome(&session) {
+                    Some(Ok(ready)) => {
+                        claim.map(Claim::keep);
+                        return Ok(ready);
+                    }
+                    Some(Err(failure)) => {
+                        if let Some(claim) = claim {
+                            // Before answering, so that a retry under this id starts afresh.
+                            self.remove(&id, claim.keep()).await?;
+                        }
+                        return Err(failure);
+                    }
+                    None => *waiting_on = describe(&session).reason,
+                },
+            }
+            changes.next_for(&id).await;
+        }
+    }
+
+    async fn remove(&self, id: &str, uid: Option<String>) -> Result<(), Failure> {
+        delete(&self.api, id, uid.clone()).await?;
+        let mut changes = self.cache.changes();
+        let forgotten = async {
+            while self
+                .cache
+                .session(id)
+                .is_some_and(|cached| cached.uid() == uid && !is_over(&cached))
+            {
+                changes.next_for(id).await;
+            }
+        };
+        let _ = timeout(CACHE_DEADLINE, forgotten).await;
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Backend for KubernetesBackend {
+    fn placement(&self) -> Placement {
+        Placement::Cluster
+    }
+
+    fn gateway_key(&self) -> &SigningKey {
+        &self.key
+    }
+
+    fn policies(&self) -> Vec<Arc<Policy>> {
+        self.cache.policies()
+    }
+
+    async fn open(&self, session: NewSession) -> Result<Session, Failure> {
+        let mut waiting_on = None;
+        let resource = resource(session)?;
+        let opened =
+            timeout(self.open_timeout, self.create_and_wait(&resource, &mut waiting_on)).await;
+        opened.unwrap_or_else(|_| {
+            let cause =
+                waiting_on.as_deref().unwrap_or("no controller took it up. Check that one runs.");
+            let message =
+                format!("the session was not ready within {:?}: {cause}", self.open_timeout);
+            Err(Failure::new(Code::SessionFailed, message))
+        })
+    }
+
+    async fn get(&self, id: &str) -> Result<Session, Failure> {
+        let cached = self.cache.session(id).filter(|it| !is_over(it)).map(|it| describe(&it));
+        if let Some(ready) = cached.filter(|session| session.phase == Phase::Active) {
+            return Ok(ready);
+        }
+        // Another replica may have opened it a moment ago.
+        let live = self.read(id).await?.filter(|session| !is_over(session));
+        live.map(|session| describe(&session)).ok_or_else(|| not_found(id))
+    }
+
+    async fn list(&self) -> Result<Vec<Session>, Failure> {
+        let all = call(self.api.list(&Default::default())).await?;
+        Ok(all.iter().filter(|session| !is_over(session)).map(describe).collect())
+    }
+
+    async fn close(&self, id: &str) -> Result<(), Failure> {
+        let session = self.read(id).await?.filter(|session| !is_over(session));
+        self.remove(id, session.ok_or_else(|| not_found(id))?.uid()).await
+    }
+
+    /// Sessions outlive the gateway. Only those that were given up while opening are removed.
+    async fn shut_down(&self) {
+        self.tasks.close();
+        let _ = timeout(SHUTDOWN_DEADLINE, self.tasks.wait()).await;
+    }
+}
+
+fn resource(session: NewSession) -> Result<BrowserSession, Failure> {
+    let NewSession { id, name, policy, start_url, ttl, viewport } = session;
+    let start_url = start_url.as_deref().map(web_url).transpose();
+    let start_url =
+        start_url.map_err(|cause| Failure::invalid(cause.to_string()))?.map(String::from);
+    let spec = BrowserSessionSpec { policy: Some(policy), start_url, ttl, viewport };
+    let mut resource = BrowserSession::new(&id, spec);
+    resource.annotations_mut().extend(name.map(|name| (NAME_ANNOTATION.to_owned(), name)));
+    Ok(resource)
+}
+
+/// A session that this call created. Dropping it deletes the session.
+struct Claim {
+    api: Api<StoredSession>,
+    tasks: TaskTracker,
+    id: String,
+    uid: Option<String>,
+}
+
+impl Claim {
+    fn keep(mut self) -> Option<String> {
+        self.uid.take()
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let Some(uid) = self.uid.take() else { return };
+        let (api, id) = (self.api.clone(), self.id.clone());
+        self.tasks.spawn(async move {
+            if let Err(error) = delete(&api, &id, Some(uid)).await {
+                tracing::warn!(session = id, %error, "left to its idle timeout");
+            }
+        });
+    }
+}
+
+/// Deletes that very session, and not a newer one of its name.
+async fn delete(api: &Api<StoredSession>, id: &str, uid: Option<String>) -> Result<(), Failure> {
+    let params =
+        DeleteParams::background().preconditions(Preconditions { uid, resource_version: None });
+    call(async {
+        match api.delete(id, &params).await {
+            Err(kube::Error::Api(status)) if status.is_not_found() || status.is_conflict() => {
+                Ok(())
+            }
+            outcome => outcome.map(drop),
+        }
+    })
+    .await
+}
+
+async fn call<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Failure> {
+    let cause = match timeout(API_DEADLINE, request).await {
+        Ok(Ok(answer)) => return Ok(answer),
+        Ok(Err(kube::Error::Api(status))) if status.is_invalid() => {
+            return Err(Failure::invalid(status.message));
+        }
+        Ok(Err(kube::Error::Api(status))) if status.message.contains("exceeded quota") => {
+            return Err(Failure::new(Code::LimitExceeded, status.message));
+        }
+        Ok(Err(error)) => error.to_string(),
+        Err(elapsed) => elapsed.to_string(),
+    };
+    tracing::warn!(cause, "a call to the API server failed");
+    let message = "the gateway cannot use the Kubernetes API. Try again. Its log has the cause.";
+    Err(Failure::new(Code::Unavailable, message))
+}
+
+fn not_found(id: &str) -> Failure {
+    let id: String = id.chars().take(100).collect();
+    Failure::new(
+        Code::SessionNotFound,
+        format!("there is no session {id:?}. It may have ended. Open a new one."),
+    )
+}
