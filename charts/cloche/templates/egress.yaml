@@ -1,0 +1,35 @@
+{{- $id := list . "egress" }}
+{{- $env := dict
+  "CLOCHE_LISTEN" "0.0.0.0:3128"
+  "CLOCHE_CANARY_LISTEN" "0.0.0.0:3129"
+  "CLOCHE_HEALTH_LISTEN" "0.0.0.0:8080"
+  "CLOCHE_STALE_TIMEOUT" .Values.timeouts.stale
+  "CLOCHE_EGRESS_SECRET_FILE" "/etc/cloche/egress"
+}}
+{{- include "cloche.workload" (dict "root" . "component" "egress" "env" $env
+  "ports" (dict "proxy" 3128 "canary" 3129 "http" 8080) "keys" (list "egress")) }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "cloche.metadata" $id | nindent 2 }}
+spec:
+  selector:
+    {{- include "cloche.labels" $id | nindent 4 }}
+  ports:
+    - {name: proxy, port: 3128}
+    - {name: canary, port: 3129}
+---
+# Open to all, so that no default-deny of the namespace can close the canary and fake the proof.
+# The proxy serves only those who hold a session's token.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "cloche.metadata" $id | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "cloche.labels" $id | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 3128}, {port: 3129}, {port: 8080}]

@@ -1,0 +1,452 @@
+# Generated from the chart by deploy/generate. It holds no keys: see docs/install.md.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: cloche
+  labels: {pod-security.kubernetes.io/enforce: restricted}
+---
+# Open to all, so that no default-deny of the namespace can close the canary and fake the proof.
+# The proxy serves only those who hold a session's token.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: cloche-egress
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: egress
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: cloche
+      app.kubernetes.io/instance: "cloche"
+      app.kubernetes.io/component: egress
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 3128}, {port: 3129}, {port: 8080}]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: cloche-controller
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: controller
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: cloche-egress
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: egress
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: cloche-gateway
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: gateway
+---
+# Not the default account, to which a cloud identity may be attached.
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: cloche-browser, namespace: "cloche"}
+automountServiceAccountToken: false
+---
+# The only right outside a namespace: to see whether the CRDs are older than the controller.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: "cloche:cloche:crds"}
+rules:
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [browserpolicies.cloche.dev, browsersessions.cloche.dev]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: "cloche:cloche:crds"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "cloche:cloche:crds"}
+subjects:
+  - {kind: ServiceAccount, name: cloche-controller, namespace: "cloche"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: cloche-controller, namespace: "cloche"}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [get, list, watch]}
+  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, delete]}
+  - {apiGroups: [cloche.dev], resources: [browserpolicies/status, browsersessions/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, watch, create, update]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: cloche-controller-system, namespace: "cloche"}
+rules:
+  - {apiGroups: [""], resources: [services], resourceNames: [cloche-egress], verbs: [get]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [cloche-controller], verbs: [get, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: cloche-gateway, namespace: "cloche"}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [list, watch]}
+  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: cloche-egress, namespace: "cloche"}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies, browsersessions], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: cloche-controller, namespace: "cloche"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-controller}
+subjects:
+  - {kind: ServiceAccount, name: cloche-controller, namespace: "cloche"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: cloche-controller-system, namespace: "cloche"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-controller-system}
+subjects:
+  - {kind: ServiceAccount, name: cloche-controller, namespace: "cloche"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: cloche-egress, namespace: "cloche"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-egress}
+subjects:
+  - {kind: ServiceAccount, name: cloche-egress, namespace: "cloche"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: cloche-gateway, namespace: "cloche"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-gateway}
+subjects:
+  - {kind: ServiceAccount, name: cloche-gateway, namespace: "cloche"}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: cloche-egress
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: egress
+spec:
+  selector:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: egress
+  ports:
+    - {name: proxy, port: 3128}
+    - {name: canary, port: 3129}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: cloche-gateway
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: gateway
+spec:
+  selector:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: gateway
+  ports:
+    - {name: http, port: 8000}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cloche-controller
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: controller
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cloche
+      app.kubernetes.io/instance: "cloche"
+      app.kubernetes.io/component: controller
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: cloche
+        app.kubernetes.io/instance: "cloche"
+        app.kubernetes.io/component: controller
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+    spec:
+      serviceAccountName: cloche-controller
+      # A Service named cloche-* would otherwise set CLOCHE_* variables.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 15
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: controller
+          image: "cloche-controller:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [controller]
+          env:
+            - {name: CLOCHE_BROWSER_IMAGE, value: "cloche-browser:0.1.0"}
+            - {name: CLOCHE_BROWSER_PULL_POLICY, value: "IfNotPresent"}
+            - {name: CLOCHE_BROWSER_SERVICE_ACCOUNT, value: "cloche-browser"}
+            - {name: CLOCHE_CONTROLLER_SECRET_FILE, value: "/etc/cloche/controller"}
+            - {name: CLOCHE_EGRESS_SECRET_FILE, value: "/etc/cloche/egress"}
+            - {name: CLOCHE_EGRESS_SERVICE, value: "cloche-egress"}
+            - {name: CLOCHE_GATEWAY_SECRET_FILE, value: "/etc/cloche/gateway"}
+            - {name: CLOCHE_HEALTH_LISTEN, value: "0.0.0.0:8080"}
+            - {name: CLOCHE_INSTANCE, value: "cloche"}
+            - {name: CLOCHE_ISOLATION_PROOF, value: "true"}
+            - {name: CLOCHE_LEASE, value: "cloche-controller"}
+            - {name: CLOCHE_LEASE_DURATION, value: "30s"}
+            - {name: CLOCHE_LINK_TIMEOUT, value: "10s"}
+            - {name: CLOCHE_LOG, value: "info"}
+            - {name: CLOCHE_METRICS, value: "true"}
+            - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
+            - {name: CLOCHE_START_TIMEOUT, value: "3m"}
+            - {name: CLOCHE_UNREACHABLE_TIMEOUT, value: "2m"}
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 10
+            failureThreshold: 6
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 20m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: keys, mountPath: /etc/cloche, readOnly: true}
+      volumes:
+        - name: keys
+          secret:
+            secretName: "cloche-keys"
+            defaultMode: 288 # 0440
+            items:
+              - {key: controller, path: controller}
+              - {key: gateway, path: gateway}
+              - {key: egress, path: egress}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cloche-egress
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: egress
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cloche
+      app.kubernetes.io/instance: "cloche"
+      app.kubernetes.io/component: egress
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: cloche
+        app.kubernetes.io/instance: "cloche"
+        app.kubernetes.io/component: egress
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+    spec:
+      serviceAccountName: cloche-egress
+      # A Service named cloche-* would otherwise set CLOCHE_* variables.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 15
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: egress
+          image: "cloche-controller:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [egress]
+          env:
+            - {name: CLOCHE_CANARY_LISTEN, value: "0.0.0.0:3129"}
+            - {name: CLOCHE_EGRESS_SECRET_FILE, value: "/etc/cloche/egress"}
+            - {name: CLOCHE_HEALTH_LISTEN, value: "0.0.0.0:8080"}
+            - {name: CLOCHE_LISTEN, value: "0.0.0.0:3128"}
+            - {name: CLOCHE_LOG, value: "info"}
+            - {name: CLOCHE_METRICS, value: "true"}
+            - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
+            - {name: CLOCHE_STALE_TIMEOUT, value: "1m"}
+          ports:
+            - {name: canary, containerPort: 3129}
+            - {name: http, containerPort: 8080}
+            - {name: proxy, containerPort: 3128}
+          startupProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 10
+            failureThreshold: 6
+          lifecycle:
+            # Keeps serving until the Service has stopped sending to this pod.
+            preStop: {sleep: {seconds: 5}}
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: keys, mountPath: /etc/cloche, readOnly: true}
+      volumes:
+        - name: keys
+          secret:
+            secretName: "cloche-keys"
+            defaultMode: 288 # 0440
+            items:
+              - {key: egress, path: egress}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cloche-gateway
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: gateway
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cloche
+      app.kubernetes.io/instance: "cloche"
+      app.kubernetes.io/component: gateway
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: cloche
+        app.kubernetes.io/instance: "cloche"
+        app.kubernetes.io/component: gateway
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8000"
+    spec:
+      serviceAccountName: cloche-gateway
+      # A Service named cloche-* would otherwise set CLOCHE_* variables.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 15
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: gateway
+          image: "cloche-controller:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [gateway]
+          env:
+            - {name: CLOCHE_ALLOWED_HOST, value: "cloche-gateway,cloche-gateway.cloche,cloche-gateway.cloche.svc,cloche-gateway.cloche.svc.cluster.local"}
+            - {name: CLOCHE_GATEWAY_SECRET_FILE, value: "/etc/cloche/gateway"}
+            - {name: CLOCHE_LISTEN, value: "0.0.0.0:8000"}
+            - {name: CLOCHE_LOG, value: "info"}
+            - {name: CLOCHE_METRICS, value: "true"}
+            - {name: CLOCHE_OPEN_TIMEOUT, value: "2m"}
+            - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
+            - {name: CLOCHE_TOKEN_FILE, value: "/etc/cloche/token"}
+            - {name: CLOCHE_TOOL_PROFILE, value: "default"}
+          ports:
+            - {name: http, containerPort: 8000}
+          startupProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 10
+            failureThreshold: 6
+          lifecycle:
+            # Keeps serving until the Service has stopped sending to this pod.
+            preStop: {sleep: {seconds: 5}}
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 50m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: keys, mountPath: /etc/cloche, readOnly: true}
+      volumes:
+        - name: keys
+          secret:
+            secretName: "cloche-keys"
+            defaultMode: 288 # 0440
+            items:
+              - {key: gateway, path: gateway}
+              - {key: token, path: token}
