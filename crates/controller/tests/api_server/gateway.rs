@@ -1,0 +1,91 @@
+//! The gateway's Kubernetes backend.
+
+use std::time::Duration;
+
+use cloche_api::StoredSession;
+use cloche_protocol::link::Link;
+use cloche_protocol::tokens::Scope;
+use cloche_protocol::{Code, Isolation};
+use cloche_sessions::{Backend, KubernetesBackend, NewSession, Phase};
+use serde_json::json;
+
+use crate::stage::{Stage, key};
+
+const PATIENT: Duration = Duration::from_secs(90);
+
+async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend {
+    let client = stage.config_of("gateway").await.try_into().unwrap();
+    KubernetesBackend::connect(
+        client,
+        &stage.settings.session_namespace,
+        key("gateway"),
+        open_timeout,
+    )
+    .await
+}
+
+fn new(id: &str) -> NewSession {
+    let name = Some("Ada's cart".into());
+    NewSession {
+        id: id.into(),
+        name,
+        policy: "shop".into(),
+        start_url: None,
+        ttl: None,
+        viewport: None,
+    }
+}
+
+#[tokio::test]
+async fn two_replicas_that_open_one_id_share_one_browser_and_the_id_can_be_used_again() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({})).await;
+    let (one, two) = tokio::join!(replica(&stage, PATIENT), replica(&stage, PATIENT));
+    assert_eq!(one.policies()[0].name, "shop");
+    let (first, second, _browser) =
+        tokio::join!(one.open(new("s")), two.open(new("s")), stage.run_pod("s", Isolation::Proven));
+    let (first, second) = (first.unwrap(), second.unwrap());
+    assert_eq!(first.endpoint, second.endpoint);
+    assert!(first.network_isolated && first.phase == Phase::Active);
+    assert_eq!(two.list().await.unwrap()[0].name.as_deref(), Some("Ada's cart"));
+    let endpoint = two.get("s").await.unwrap().endpoint.unwrap();
+    Link::connect(&endpoint, two.gateway_key(), Scope::Drive, PATIENT).await.unwrap();
+
+    one.close("s").await.unwrap();
+    for id in ["s", "", "..", "../pods", "s?watch=1", "S p"] {
+        assert_eq!(one.get(id).await.unwrap_err().code, Code::SessionNotFound, "{id}");
+        assert_eq!(one.close(id).await.unwrap_err().code, Code::SessionNotFound, "{id}");
+    }
+    let (again, _browser) = tokio::join!(one.open(new("s")), stage.run_pod("s", Isolation::Proven));
+    assert_ne!(again.unwrap().endpoint, first.endpoint);
+}
+
+#[tokio::test]
+async fn a_session_that_is_refused_gives_its_code_and_is_removed() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({"limits": {"maxSessions": 0}})).await;
+    let gateway = replica(&stage, PATIENT).await;
+    assert_eq!(gateway.open(new("s")).await.unwrap_err().code, Code::LimitExceeded);
+    let elsewhere = NewSession { start_url: Some("http://evil.test/".into()), ..new("s") };
+    assert_eq!(gateway.open(elsewhere).await.unwrap_err().code, Code::BlockedByPolicy);
+    assert!(stage.all::<StoredSession>().await.is_empty());
+}
+
+#[tokio::test]
+async fn a_session_that_nobody_waits_for_any_more_is_removed() {
+    let stage = Stage::new().await;
+    stage.policy("shop", json!({})).await;
+    let failure =
+        replica(&stage, Duration::from_secs(1)).await.open(new("late")).await.unwrap_err();
+    assert!(failure.code == Code::SessionFailed && failure.message.contains("no controller"));
+
+    let _controller = stage.controller().await;
+    let gateway = replica(&stage, PATIENT).await;
+    tokio::select! {
+        opened = gateway.open(new("left")) => panic!("{opened:?}"),
+        _ = stage.pod_of("left") => {}
+    }
+    stage.none_left::<StoredSession>().await;
+}

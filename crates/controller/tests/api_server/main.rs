@@ -1,0 +1,13 @@
+//! The cluster half of Cloche on a real API server, each part under the chart's RBAC. The tests
+//! play the kubelet and the browser.
+
+#![expect(clippy::unwrap_used, reason = "all of this is a test, its helpers too")]
+
+mod failures;
+mod gateway;
+mod lifecycle;
+mod operations;
+mod proxy;
+mod stage;
+mod validation;
+mod walls;

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it. Puts what install-tools installed on the PATH.
+
+TOOLS=${CLOCHE_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/cloche/tools}
+export PATH=$TOOLS/bin:$PATH
+
+need() {
+    local tool
+    for tool; do
+        command -v "$tool" >/dev/null && continue
+        echo "$tool is missing. Install the test tools with: tests/cluster/install-tools" >&2
+        exit 1
+    done
+}
+
+need_micromamba() {
+    command -v micromamba >/dev/null && return
+    cat >&2 <<'END'
+micromamba is missing. It installs the test tools from conda-forge, and needs no root. Get it with:
+    "${SHELL}" <(curl -L https://micro.mamba.pm/install.sh)
+or, with Homebrew: brew install micromamba
+END
+    exit 1
+}
+
+# Retries a command for about five minutes.
+await() {
+    local deadline=$((SECONDS + 300))
+    until "$@" >/dev/null 2>&1; do
+        if ((SECONDS > deadline)); then
+            echo "gave up waiting for: $*" >&2
+            return 1
+        fi
+        sleep 0.3
+    done
+}
