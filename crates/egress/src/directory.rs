@@ -1,0 +1,65 @@
+//! The sessions that may use the proxy, each with its policy.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use cloche_policy::Policy;
+use tokio::sync::{Semaphore, watch};
+
+/// Chromium's own limit for one proxy is lower, so only a misbehaving pod meets this one.
+pub(crate) const MAX_TUNNELS: usize = 512;
+
+/// Clones share one list.
+#[derive(Clone, Default)]
+pub struct Directory(Arc<Mutex<HashMap<String, Entry>>>);
+
+struct Entry {
+    label: String,
+    policy: watch::Sender<Arc<Policy>>,
+    tunnels: Arc<Semaphore>,
+}
+
+/// One connection's view of its session. `policy` closes when the session is removed.
+pub(crate) struct Member {
+    pub label: String,
+    pub policy: watch::Receiver<Arc<Policy>>,
+    pub tunnels: Arc<Semaphore>,
+}
+
+impl Directory {
+    /// Adds a session or changes its policy, closing the tunnels that the new one refuses.
+    /// `label` names the session in the log.
+    pub fn set(&self, session_uid: &str, label: &str, policy: Arc<Policy>) {
+        let mut entries = self.entries();
+        let entry = entries.entry(session_uid.to_owned()).or_insert_with(|| Entry {
+            label: label.to_owned(),
+            policy: watch::Sender::new(policy.clone()),
+            tunnels: Arc::new(Semaphore::new(MAX_TUNNELS)),
+        });
+        if *entry.policy.borrow() != policy {
+            entry.policy.send_replace(policy);
+        }
+    }
+
+    /// Closes the session's tunnels, and refuses its token from now on.
+    pub fn remove(&self, session_uid: &str) {
+        self.entries().remove(session_uid);
+    }
+
+    /// Removes every session whose UID `keep` refuses.
+    pub fn retain(&self, keep: impl Fn(&str) -> bool) {
+        self.entries().retain(|uid, _| keep(uid));
+    }
+
+    pub(crate) fn member(&self, session_uid: &str) -> Option<Member> {
+        self.entries().get(session_uid).map(|entry| Member {
+            label: entry.label.clone(),
+            policy: entry.policy.subscribe(),
+            tunnels: entry.tunnels.clone(),
+        })
+    }
+
+    fn entries(&self) -> MutexGuard<'_, HashMap<String, Entry>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,175 @@
+//! Accepts connections, and takes each through the checks.
+
+use std::collections::HashMap;
+use std::io;
+use std::net::{IpAddr, SocketAddr, UdpSocket};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use cloche_policy::{AllowedAddress, Placement, Target};
+use cloche_protocol::tokens::PublicKey;
+use tokio::io::{AsyncWriteExt, copy_bidirectional};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::connect::{self, Connect};
+use crate::dial::{self, Resolver};
+use crate::directory::{Directory, Member};
+use crate::greeting;
+use crate::verdict::{Denial, Open, Subject};
+
+/// Chromium connects ahead of need, and keeps an unused connection for about a minute.
+const GREETING_DEADLINE: Duration = Duration::from_secs(120);
+const ANSWER_DEADLINE: Duration = Duration::from_secs(5);
+/// Connections from one address that have not shown a token yet.
+const MAX_STRANGERS: usize = 512;
+
+pub struct Proxy {
+    key: PublicKey,
+    directory: Directory,
+    placement: Placement,
+    resolver: Resolver,
+    is_own_port: Box<dyn Fn(u16) -> bool + Send + Sync>,
+}
+
+impl Proxy {
+    /// `key` checks the sessions' egress tokens.
+    pub fn new(key: PublicKey, directory: Directory, placement: Placement) -> Self {
+        let resolver = dial::system_resolver(placement);
+        Self { key, directory, placement, resolver, is_own_port: Box::new(|_| false) }
+    }
+
+    /// Looks names up with `resolve`, in place of the system's resolver.
+    pub fn with_resolver<F>(self, resolve: impl Fn(String) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = io::Result<Vec<IpAddr>>> + Send + 'static,
+    {
+        Self { resolver: Box::new(move |name| Box::pin(resolve(name))), ..self }
+    }
+
+    /// Refuses these ports on every address of this machine, whatever a policy says.
+    pub fn with_own_ports(self, is_own: impl Fn(u16) -> bool + Send + Sync + 'static) -> Self {
+        Self { is_own_port: Box::new(is_own), ..self }
+    }
+
+    /// Serves until `stop`, which also closes every tunnel.
+    pub async fn serve(self, listener: TcpListener, stop: CancellationToken) {
+        let proxy = Arc::new(self);
+        let mut strangers = HashMap::<IpAddr, Weak<()>>::new();
+        while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
+            let (client, peer) = match accepted {
+                Ok(accepted) => accepted,
+                Err(cause) => {
+                    tracing::warn!(%cause, "the egress proxy cannot accept a connection");
+                    sleep(Duration::from_millis(100)).await;
+                    continue;
+                }
+            };
+            strangers.retain(|_, count| count.strong_count() > 0);
+            let stranger = strangers.get(&peer.ip()).and_then(Weak::upgrade).unwrap_or_default();
+            if Arc::strong_count(&stranger) <= MAX_STRANGERS {
+                strangers.insert(peer.ip(), Arc::downgrade(&stranger));
+                let handle = proxy.clone().handle(client, stranger);
+                tokio::spawn(stop.clone().run_until_cancelled_owned(handle));
+            }
+        }
+    }
+
+    async fn handle(self: Arc<Self>, mut client: TcpStream, stranger: Arc<()>) {
+        let _ = client.set_nodelay(true);
+        let mut subject = Subject::default();
+        let request = connect::read(&mut client).await;
+        drop(stranger);
+        let outcome = match request {
+            Ok(Some(request)) => self.open(&mut client, request, &mut subject).await,
+            Ok(None) => Ok(()),
+            Err(denial) => Err(denial),
+        };
+        if let Err(denial) = outcome {
+            subject.record(denial.verdict(), &denial.to_string());
+            let _ = timeout(ANSWER_DEADLINE, client.write_all(denial.response().as_bytes())).await;
+        }
+    }
+
+    /// An error here is still to be answered. Once the answer is 200, a tunnel can only be cut.
+    async fn open(
+        &self,
+        client: &mut TcpStream,
+        Connect { target, token, early }: Connect,
+        subject: &mut Subject,
+    ) -> Result<(), Denial> {
+        subject.target = Some(target.clone());
+        let uid = self.key.verify_egress_token(&token).map_err(|_| Denial::Unauthorized)?;
+        let mut member = self.directory.member(&uid).ok_or(Denial::Unauthorized)?;
+        let policy = member.policy.borrow_and_update().clone();
+        subject.session = Some(member.label.clone());
+        subject.policy = Some(policy.name.clone());
+
+        let permit = policy.check(&target, self.placement)?;
+        let _slot = member.tunnels.clone().try_acquire_owned().map_err(|_| Denial::TooMany)?;
+        let resolved = dial::resolve(&target.host, &self.resolver).await?;
+        let addresses = permit.admit(&resolved, |socket| self.is_own(socket))?;
+        let (mut site, address) = dial::dial(&target, addresses).await?;
+        subject.record("allowed", &permit.to_string());
+
+        let _open = Open::count();
+        tokio::select! {
+            // First, so that a change during the lookup or the dial lets no byte through.
+            biased;
+            reason = self.revocation(&mut member, &target, address) => {
+                subject.record("revoked", &reason);
+            }
+            outcome = relay(client, &mut site, &target, early) => {
+                if let Err(denial) = outcome {
+                    subject.record(denial.verdict(), &denial.to_string());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits until the session ends, or gets a policy that refuses this tunnel.
+    async fn revocation(&self, member: &mut Member, target: &Target, to: AllowedAddress) -> String {
+        while member.policy.changed().await.is_ok() {
+            let policy = member.policy.borrow_and_update().clone();
+            let permit = policy.check(target, self.placement);
+            let admitted = permit.and_then(|permit| permit.admit(&[to.socket().ip()], |_| false));
+            if let Err(refusal) = admitted {
+                return refusal.to_string();
+            }
+        }
+        "the session has ended.".to_owned()
+    }
+
+    fn is_own(&self, socket: SocketAddr) -> bool {
+        // Only an address of this machine can be bound.
+        (self.is_own_port)(socket.port())
+            && (socket.ip().is_loopback() || UdpSocket::bind((socket.ip(), 0)).is_ok())
+    }
+}
+
+/// Returns when either side has left.
+async fn relay(
+    client: &mut TcpStream,
+    site: &mut TcpStream,
+    target: &Target,
+    early: Vec<u8>,
+) -> Result<(), Denial> {
+    if client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.is_err() {
+        return Ok(());
+    }
+    let mut byte = [0];
+    let greeting = tokio::select! {
+        greeting = greeting::read(client, early, &target.host) => greeting?,
+        // A web server never speaks first, so this one has hung up or is something else.
+        _ = site.peek(&mut byte) => None,
+        () = sleep(GREETING_DEADLINE) => None,
+    };
+    if let Some(greeting) = greeting
+        && site.write_all(&greeting).await.is_ok()
+    {
+        let _ = copy_bidirectional(client, site).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! What became of a connection: its answer, its log line and its metric.
+
+use std::sync::LazyLock;
+
+use cloche_policy::{Refusal, Target};
+use cloche_protocol::tunnel::REASON_HEADER;
+use prometheus::{IntCounterVec, IntGauge, register_int_counter_vec, register_int_gauge};
+
+use crate::directory::MAX_TUNNELS;
+
+const MAX_REASON_BYTES: usize = 2000;
+
+static VERDICTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    let help = "The egress proxy's verdicts.";
+    register_int_counter_vec!("cloche_egress_verdicts_total", help, &["verdict"])
+        .expect("a new metric")
+});
+
+static OPEN: LazyLock<IntGauge> = LazyLock::new(|| {
+    register_int_gauge!("cloche_egress_tunnels", "Tunnels that are open.").expect("a new metric")
+});
+
+/// Why a connection was not made, or was cut.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Denial {
+    #[error("{0}")]
+    Malformed(String),
+    #[error("the egress token is not valid, or its session has ended.")]
+    Unauthorized,
+    #[error(transparent)]
+    Blocked(#[from] Refusal),
+    #[error("the session has {MAX_TUNNELS} connections open. Close some tabs.")]
+    TooMany,
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("{0}")]
+    Mismatch(String),
+}
+
+impl Denial {
+    fn verdict_and_status(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Malformed(_) => ("malformed", "400 Bad Request"),
+            Self::Unauthorized => ("unauthorized", "407 Proxy Authentication Required"),
+            Self::Blocked(_) => ("blocked", "403 Forbidden"),
+            Self::TooMany => ("too_many", "429 Too Many Requests"),
+            Self::Unreachable(_) => ("unreachable", "502 Bad Gateway"),
+            Self::Mismatch(_) => ("mismatch", "403 Forbidden"),
+        }
+    }
+
+    pub fn verdict(&self) -> &'static str {
+        self.verdict_and_status().0
+    }
+
+    pub fn response(&self) -> String {
+        let status = self.verdict_and_status().1;
+        let printable = |c: char| if c.is_ascii_graphic() || c == ' ' { c } else { '?' };
+        let reason: String =
+            self.to_string().chars().map(printable).take(MAX_REASON_BYTES).collect();
+        format!(
+            "HTTP/1.1 {status}\r\n{REASON_HEADER}: {reason}\r\n\
+             Content-Length: 0\r\nConnection: close\r\n\r\n"
+        )
+    }
+}
+
+/// Who asked for what, as far as it is known yet.
+#[derive(Default)]
+pub(crate) struct Subject {
+    pub session: Option<String>,
+    pub policy: Option<String>,
+    pub target: Option<Target>,
+}
+
+impl Subject {
+    pub fn record(&self, verdict: &'static str, reason: &str) {
+        VERDICTS.with_label_values(&[verdict]).inc();
+        let Self { session, policy, target } = self;
+        let destination = target.as_ref().map(Target::to_string);
+        tracing::info!(verdict, session, policy, destination, reason, "egress");
+    }
+}
+
+/// Counts one open tunnel for as long as it lives.
+pub(crate) struct Open(());
+
+impl Open {
+    pub fn count() -> Self {
+        OPEN.inc();
+        Self(())
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        OPEN.dec();
+    }
+}
