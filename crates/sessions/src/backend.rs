@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use cloche_policy::{Placement, Policy, Span};
 use cloche_protocol::link::Endpoint;
+use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure, Viewport};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -12,6 +13,9 @@ use serde::Serialize;
 #[async_trait]
 pub trait Backend: Send + Sync {
     fn placement(&self) -> Placement;
+
+    /// Signs the tokens that let the gateway drive this backend's browsers.
+    fn gateway_key(&self) -> &SigningKey;
 
     /// The policies as they are now. Cheap enough for every call.
     fn policies(&self) -> Vec<Arc<Policy>>;

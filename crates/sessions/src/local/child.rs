@@ -1,0 +1,161 @@
+//! The `cloche browser` process of one session, and its folder.
+
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use cloche_protocol::link::Fingerprint;
+use futures::StreamExt;
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde::Deserialize;
+use tempfile::TempDir;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use super::Machine;
+use crate::Sandbox;
+
+/// Longer than the child's own deadline, whose error says more.
+const START_DEADLINE: Duration = Duration::from_secs(90);
+const EXIT_DEADLINE: Duration = Duration::from_secs(3);
+const MAX_LINE_BYTES: usize = 64 * 1024;
+
+/// All that a child inherits: what it takes to find programs, libraries, fonts and the locale.
+const INHERITED: [&str; 9] = [
+    "PATH",
+    "LD_LIBRARY_PATH",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "FONTCONFIG_FILE",
+    "FONTCONFIG_PATH",
+    "TESSDATA_PREFIX",
+    "CHROME_DEVEL_SANDBOX",
+];
+
+/// The line that a child prints once Chromium is up.
+#[derive(Deserialize)]
+pub(super) struct Ready {
+    pub address: String,
+    pub fingerprint: Fingerprint,
+    pub ports: Vec<u16>,
+}
+
+pub(super) struct Child {
+    process: tokio::process::Child,
+    group: Option<Pid>,
+    /// The child exits when this closes, so it cannot outlive a parent that is killed.
+    lifeline: ChildStdin,
+    stdout: FramedRead<ChildStdout, LinesCodec>,
+    last_words: watch::Receiver<String>,
+    folder: PathBuf,
+}
+
+/// The name is short, since Chromium puts a Unix socket inside.
+pub(super) fn private_folder(parent: &Path) -> io::Result<TempDir> {
+    let private = Permissions::from_mode(0o700);
+    tempfile::Builder::new().prefix("cloche-").permissions(private).tempdir_in(parent)
+}
+
+impl Child {
+    pub fn spawn(machine: &Machine, session: &str, pod_id: &str) -> io::Result<Self> {
+        let folder = private_folder(&machine.data_dir)?;
+        let mut process = Command::new(&machine.program)
+            .args(["browser", "--child", "--listen=127.0.0.1:0"])
+            .arg(format!("--pod-id={pod_id}"))
+            .arg(format!("--controller-key={}", machine.controller_key.public()))
+            .arg(format!("--gateway-key={}", machine.gateway_key.public()))
+            .arg(format!("--proxy={}", machine.proxy))
+            .arg(format!("--chromium-sandbox={}", machine.sandbox == Sandbox::Chromium))
+            .args(["--chromium".as_ref(), machine.chromium.as_path()])
+            .args(["--work-dir".as_ref(), folder.path()])
+            .env_clear()
+            .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            // Its own group: Ctrl-C reaches only us, and one signal ends all that it started.
+            .process_group(0)
+            .spawn()?;
+        let pipes = (process.stdin.take(), process.stdout.take(), process.stderr.take());
+        let (Some(lifeline), Some(stdout), Some(stderr)) = pipes else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+        let (heard, last_words) = watch::channel(String::new());
+        tokio::spawn(relay_log(session.to_owned(), stderr, heard));
+        Ok(Self {
+            group: process.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)),
+            process,
+            lifeline,
+            stdout: FramedRead::new(stdout, LinesCodec::new_with_max_length(MAX_LINE_BYTES)),
+            last_words,
+            folder: folder.keep(),
+        })
+    }
+
+    pub async fn ready(&mut self) -> Result<Ready, String> {
+        let first_line = async {
+            match self.stdout.next().await {
+                Some(Ok(line)) => serde_json::from_str(&line)
+                    .map_err(|cause| format!("its first line cannot be read: {cause}")),
+                _ => Err(self.exit().await),
+            }
+        };
+        let late = |_| format!("it was not ready within {START_DEADLINE:?}");
+        timeout(START_DEADLINE, first_line).await.map_err(late)?
+    }
+
+    /// Waits for the child to exit by itself, and gives the cause.
+    pub async fn exit(&mut self) -> String {
+        let status = match self.process.wait().await {
+            Ok(status) => status,
+            Err(cause) => return cause.to_string(),
+        };
+        let to_the_end = async { while self.last_words.changed().await.is_ok() {} };
+        let _ = timeout(Duration::from_secs(1), to_the_end).await;
+        let words = self.last_words.borrow();
+        // After a signal, the last line is whatever happened to be logged before it.
+        if status.code().is_some_and(|code| code != 0) && !words.is_empty() {
+            return words.trim_start_matches("error: ").to_owned();
+        }
+        format!("the browser's process ended ({status})")
+    }
+
+    /// Ends the child and all that it started, and removes its folder.
+    pub async fn finish(mut self) {
+        drop(self.lifeline);
+        let exited = timeout(EXIT_DEADLINE, self.process.wait()).await;
+        if !exited.is_ok_and(|status| status.is_ok_and(|status| status.success()))
+            && let Some(group) = self.group
+        {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        // A Chromium that lost its parent may still be writing there.
+        for _ in 0..10 {
+            match tokio::fs::remove_dir_all(&self.folder).await {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                    sleep(Duration::from_millis(100)).await;
+                }
+                _ => return,
+            }
+        }
+        tracing::warn!(folder = %self.folder.display(), "cannot remove a session's folder");
+    }
+}
+
+async fn relay_log(session: String, stderr: ChildStderr, heard: watch::Sender<String>) {
+    let mut lines = FramedRead::new(stderr, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
+    while let Some(Ok(line)) = lines.next().await {
+        if !line.trim().is_empty() {
+            tracing::debug!(session, line, "browser");
+            heard.send_replace(line);
+        }
+    }
+    // After a line that cannot be read, keep the pipe from filling up.
+    let _ = tokio::io::copy(lines.get_mut(), &mut tokio::io::sink()).await;
+}
