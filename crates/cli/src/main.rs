@@ -1,1 +1,62 @@
-fn main() {}
+//! The `cloche` binary: flags and wiring only.
+
+mod browser;
+mod cluster;
+mod http;
+mod local;
+mod policy;
+mod process;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tokio_util::sync::CancellationToken;
+
+/// Disposable Chromium browsers for AI agents, held to a policy.
+#[derive(Parser)]
+#[command(name = "cloche", version)]
+struct Cli {
+    /// What to log, as JSON on stderr: a level, or a filter such as cloche_egress=debug
+    #[arg(long, env = "CLOCHE_LOG", global = true, default_value = "info,rmcp=error")]
+    log: String,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP and REST over HTTP, with browsers on this machine
+    Serve(local::ServeArgs),
+    /// Serve MCP on stdio, with browsers on this machine or as a bridge to a gateway
+    Mcp(local::McpArgs),
+    /// Work with policy files
+    #[command(subcommand)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Cluster(cluster::Command),
+    #[command(flatten)]
+    Browser(browser::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let Cli { log, command } = Cli::parse();
+    process::run(&log, |stop| run(command, stop))
+}
+
+async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Serve(args) => local::serve(args, stop).await?,
+        Command::Mcp(args) => local::mcp(args, stop).await?,
+        Command::Policy(command) => return Ok(policy::run(command)),
+        Command::Cluster(command) => return cluster::run(command, stop).await,
+        Command::Browser(command) => return browser::run(command, stop).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cloche", &mut script);
+            process::print(String::from_utf8_lossy(&script));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,84 @@
+//! What every command runs inside: logging, TLS, signals and the runtime.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+/// A node may have hundreds of cores, and a thread for each would cost every pod memory.
+const MAX_THREADS: usize = 4;
+const OPEN_FILES: u64 = 65_536;
+
+/// Runs `command` with a token that SIGTERM and SIGINT cancel.
+pub fn run<F>(log: &str, command: impl FnOnce(CancellationToken) -> F) -> ExitCode
+where
+    F: Future<Output = anyhow::Result<ExitCode>>,
+{
+    let run = || {
+        start_logging(log)?;
+        raise_file_limit();
+        let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(threads)
+            .enable_all()
+            .build()?;
+        let outcome = runtime.block_on(async { command(stop_on_signal()?).await });
+        // A read of stdin or a DNS lookup cannot be interrupted, and must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    };
+    run().unwrap_or_else(|error| {
+        say(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+/// Writes a line for people to stderr. Unlike `eprintln!`, it does not panic on a closed pipe.
+pub fn say(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Writes a line of the command's result to stdout.
+pub fn print(line: impl Display) {
+    let _ = writeln!(io::stdout(), "{line}");
+}
+
+fn start_logging(filter: &str) -> anyhow::Result<()> {
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_current_span(false)
+        .with_span_list(false)
+        .with_env_filter(EnvFilter::try_new(filter).context("--log cannot be read")?)
+        .with_writer(io::stderr)
+        .log_internal_errors(false)
+        .init();
+    Ok(())
+}
+
+/// Each tunnel takes two descriptors, and shells start with as few as 256.
+fn raise_file_limit() {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(OPEN_FILES, |maximum| maximum.min(OPEN_FILES));
+    if current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
+}
+
+fn stop_on_signal() -> io::Result<CancellationToken> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signals, stop) = (signal(kind)?, stop.clone());
+        tokio::spawn(async move {
+            signals.recv().await;
+            stop.cancel();
+        });
+    }
+    Ok(stop)
+}

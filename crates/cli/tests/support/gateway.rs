@@ -1,0 +1,157 @@
+//! `cloche serve` on a free port, with a data folder of its own.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use reqwest::{Method, RequestBuilder};
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{DEADLINE, cloche, http};
+
+pub struct Gateway {
+    /// `http://127.0.0.1:PORT`.
+    pub url: String,
+    /// Sent with every request that these methods make.
+    pub token: Option<String>,
+    process: Child,
+    log: Arc<Mutex<String>>,
+    data_dir: TempDir,
+    client: reqwest::Client,
+}
+
+pub struct ToolResult {
+    pub text: String,
+    pub is_error: bool,
+    /// The whole result, with `content` and `structuredContent`.
+    pub json: Value,
+}
+
+impl Gateway {
+    pub fn start(args: &[&str]) -> Self {
+        Self::start_with(args, &[])
+    }
+
+    pub fn start_with(args: &[&str], variables: &[(&str, &str)]) -> Self {
+        let data_dir = tempfile::tempdir().unwrap();
+        let mut process = cloche()
+            .env("CLOCHE_LISTEN", "127.0.0.1:0")
+            .args(["serve", "--data-dir"])
+            .arg(data_dir.path())
+            .args(args)
+            .envs(variables.iter().copied())
+            .stdin(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (stderr, log) = (process.stderr.take().unwrap(), Arc::<Mutex<String>>::default());
+        let (announce, announced) = mpsc::channel();
+        let written = log.clone();
+        std::thread::spawn(move || {
+            for line in BufReader::new(stderr).lines().map_while(Result::ok) {
+                written.lock().unwrap().extend([&line, "\n"]);
+                if let Some(url) = line.strip_prefix("Cloche is listening on ") {
+                    let _ = announce.send(url.to_owned());
+                }
+            }
+        });
+        let token = variables.iter().find(|(name, _)| *name == "CLOCHE_TOKEN");
+        let token = token.map(|(_, token)| token.to_string());
+        let mut gateway =
+            Self { url: String::new(), token, process, log, data_dir, client: http() };
+        gateway.url = announced.recv_timeout(DEADLINE).expect("cloche serve did not start");
+        gateway
+    }
+
+    /// Starts with one policy, named `default`. `spec` is YAML in flow style: `{egress: {…}}`.
+    pub fn with_policy(spec: &str, args: &[&str]) -> Self {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let head =
+            "apiVersion: cloche.dev/v1alpha1\nkind: BrowserPolicy\nmetadata: {name: default}";
+        std::fs::write(&file, format!("{head}\nspec: {spec}\n")).unwrap();
+        Self::start(&[&["--policy", file.path().to_str().unwrap()], args].concat())
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let request = self.client.request(method, format!("{}{path}", self.url));
+        match &self.token {
+            Some(token) => request.bearer_auth(token),
+            None => request,
+        }
+    }
+
+    /// Gives the status and the JSON answer. `line` is such as `GET /sessions`. Null is no body.
+    pub async fn rest(&self, line: &str, body: Value) -> (u16, Value) {
+        let (method, path) = line.split_once(' ').unwrap();
+        let request = self.request(method.parse().unwrap(), path);
+        let request = if body.is_null() { request } else { request.json(&body) };
+        let response = request.send().await.unwrap();
+        (response.status().as_u16(), response.json().await.unwrap())
+    }
+
+    /// Opens a session and gives its id.
+    pub async fn open(&self, body: Value) -> String {
+        let (status, session) = self.rest("POST /sessions", body).await;
+        assert_eq!(status, 200, "{session}");
+        session["id"].as_str().unwrap().to_owned()
+    }
+
+    /// Calls a tool in a session. An empty `session` names none.
+    pub async fn call(&self, session: &str, name: &str, mut arguments: Value) -> ToolResult {
+        arguments["session_id"] = session.into();
+        let call = json!({ "name": name, "arguments": arguments });
+        let (status, json) = self.rest("POST /mcp/tools/call", call).await;
+        assert_eq!(status, 200, "{json}");
+        let text = json["content"][0]["text"].as_str().unwrap().to_owned();
+        ToolResult { text, is_error: json["isError"].as_bool().unwrap(), json }
+    }
+
+    /// The text of a call that must succeed.
+    pub async fn ok(&self, session: &str, name: &str, arguments: Value) -> String {
+        let result = self.call(session, name, arguments).await;
+        assert!(!result.is_error, "{name} failed: {}", result.text);
+        result.text
+    }
+
+    /// The text of a call that must fail with `code`.
+    pub async fn fails(&self, session: &str, name: &str, arguments: Value, code: &str) -> String {
+        let ToolResult { text, is_error, .. } = self.call(session, name, arguments).await;
+        assert!(is_error && text.starts_with(&format!("{code}: ")), "{name} gave: {text}");
+        text
+    }
+
+    /// All that it has written to stderr.
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    pub fn data_dir(&self) -> &Path {
+        self.data_dir.path()
+    }
+
+    /// Sends a signal and waits for the exit. Kills a process that outstays the deadline.
+    pub fn stop(&mut self, signal: Signal) -> ExitStatus {
+        if self.process.try_wait().unwrap().is_none() {
+            kill_process(Pid::from_child(&self.process), signal).unwrap();
+        }
+        let started = Instant::now();
+        while self.process.try_wait().unwrap().is_none() && started.elapsed() < DEADLINE {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let _ = self.process.kill();
+        self.process.wait().unwrap()
+    }
+}
+
+impl Drop for Gateway {
+    fn drop(&mut self) {
+        self.stop(Signal::TERM);
+        if std::thread::panicking() {
+            eprintln!("--- cloche serve ---\n{}", self.log());
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The processes that end-to-end tests run against. Each ends when it is dropped.
+
+#![allow(dead_code, unused_imports, reason = "each test binary uses its own part")]
+
+mod gateway;
+mod site;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub use gateway::{Gateway, ToolResult};
+pub use site::Site;
+
+/// Long enough for a slow machine under load. Only a failing test waits this long.
+pub const DEADLINE: Duration = Duration::from_secs(120);
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// The binary under test. Of the developer's settings it sees only `CLOCHE_CHROMIUM`.
+pub fn cloche() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cloche"));
+    for (name, _) in std::env::vars() {
+        if name.starts_with("CLOCHE_") && name != "CLOCHE_CHROMIUM" {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+pub fn http() -> reqwest::Client {
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    reqwest::Client::builder().no_proxy().timeout(DEADLINE).build().unwrap()
+}
+
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let started = Instant::now();
+    while !holds().await {
+        assert!(started.elapsed() < DEADLINE, "it never happened that {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+/// The ref on the first line of `text` that holds `needle` and a ref.
+#[track_caller]
+pub fn ref_of(text: &str, needle: &str) -> String {
+    let lines = text.lines().filter(|line| line.contains(needle));
+    let found = lines.filter_map(|line| line.split_once("[ref=")?.1.split(']').next()).next();
+    found.unwrap_or_else(|| panic!("no ref for {needle} in:\n{text}")).to_owned()
+}

@@ -1,0 +1,128 @@
+//! `cloche mcp --url`: stdio on one side, a gateway on the other.
+
+use std::time::Duration;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ServerConfig,
+};
+use rmcp::service::{Peer, ServiceError};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::{ErrorData, RoleClient, ServerHandler, ServiceExt};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::handler::{Context, key_in_meta, server_info, with_progress};
+use super::stdio::{self, StdioError};
+
+const CONNECT_DEADLINE: Duration = Duration::from_secs(30);
+const HANG_UP_DEADLINE: Duration = Duration::from_secs(4);
+/// Longer than the longest batch under the default limits.
+const CALL_DEADLINE: Duration = Duration::from_secs(3600);
+
+/// Serves until the client closes its end, or `stop`, and then closes the connection's browser.
+pub async fn bridge_stdio(
+    mut url: Url,
+    token: Option<String>,
+    stop: CancellationToken,
+) -> Result<(), StdioError> {
+    if url.path() == "/" {
+        url.set_path("/mcp");
+    }
+    let shown = format!("{}{}", url.origin().ascii_serialization(), url.path());
+    let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
+    config.auth_header = token;
+    // `serve` opens with `initialize` whatever our own client speaks. That makes it a connection,
+    // with a browser of its own.
+    let connect = ().serve(StreamableHttpClientTransport::from_config(config));
+    let gateway = match stop.run_until_cancelled(timeout(CONNECT_DEADLINE, connect)).await {
+        None => return Ok(()),
+        Some(Ok(Ok(gateway))) => gateway,
+        Some(Ok(Err(cause))) if cause.is_authorization_required() => {
+            return Err(StdioError::Unauthorized(shown));
+        }
+        Some(Ok(Err(cause))) => return Err(StdioError::Gateway(shown, root_of(&cause))),
+        Some(Err(late)) => return Err(StdioError::Gateway(shown, late.to_string())),
+    };
+    let served = stdio::serve(Bridge(gateway.peer().clone()), stop).await;
+    let _ = timeout(HANG_UP_DEADLINE, gateway.cancel()).await;
+    served
+}
+
+/// rmcp's own messages are mostly the names of its types.
+fn root_of(error: &(dyn std::error::Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_of)
+}
+
+struct Bridge(Peer<RoleClient>);
+
+async fn forward<T>(
+    context: &Context,
+    call: impl Future<Output = Result<T, ServiceError>>,
+) -> Result<T, ErrorData> {
+    let cause = match with_progress(context, timeout(CALL_DEADLINE, call)).await? {
+        Ok(Ok(result)) => return Ok(result),
+        Ok(Err(ServiceError::McpError(error))) => return Err(error),
+        Ok(Err(cause)) => root_of(&cause),
+        Err(late) => late.to_string(),
+    };
+    Err(ErrorData::internal_error(
+        format!("unavailable: the gateway did not answer: {cause}"),
+        None,
+    ))
+}
+
+impl ServerHandler for Bridge {
+    fn get_info(&self) -> ServerConfig {
+        server_info()
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        forward(&context, self.0.list_all_tools()).await.map(ListToolsResult::with_all_items)
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let mut arguments = request.arguments.unwrap_or_default();
+        if let Some(key) = key_in_meta(&context) {
+            arguments.entry("idempotency_key").or_insert(key.into());
+        }
+        let request = CallToolRequestParams::new(request.name).with_arguments(arguments);
+        forward(&context, self.0.call_tool_once(request)).await
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        forward(&context, self.0.list_resources(None)).await
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        forward(&context, self.0.list_resource_templates(None)).await
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let request = ReadResourceRequestParams::new(request.uri);
+        forward(&context, self.0.read_resource_once(request)).await
+    }
+}

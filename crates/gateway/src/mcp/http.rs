@@ -1,0 +1,127 @@
+//! `/mcp`. rmcp runs with no sessions. For the revisions that have them, we mint the id and
+//! remember nothing: the id itself names the connection's browser.
+
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use axum::{Json, Router};
+use cloche_protocol::{Code, Failure};
+use cloche_tools::{Call, Connection};
+use futures::future::BoxFuture;
+use futures::{FutureExt, StreamExt, stream};
+use rmcp::model::{ErrorData, ProtocolVersion};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::handler::{HEARTBEAT, Handler};
+use crate::body;
+use crate::error::ApiError;
+use crate::server::Shared;
+
+const SESSION_HEADER: &str = "mcp-session-id";
+const EVENT_STREAM: &str = "text/event-stream";
+
+type Endpoint = (Shared, StreamableHttpService<Handler, NeverSessionManager>);
+
+pub(crate) fn routes(shared: Shared) -> Router {
+    // Host and Origin are checked for every route, before this one.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_sse_keep_alive(Some(HEARTBEAT))
+        .disable_allowed_hosts()
+        .disable_allowed_origins();
+    let tools = shared.tools.clone();
+    let handler = move || Ok(Handler { tools: tools.clone(), call: Call::default() });
+    let service = StreamableHttpService::new(handler, Arc::default(), config);
+    let methods = post(exchange).delete(hang_up);
+    Router::new()
+        .route("/mcp", methods.clone())
+        .route("/mcp/", methods)
+        .with_state((shared, service))
+}
+
+async fn exchange(
+    State((shared, service)): State<Endpoint>,
+    request: Request,
+) -> Result<Response, ApiError> {
+    let (mut parts, body) = request.into_parts();
+    let bytes = body::read(&parts.headers, body).await?;
+    let initializes = match serde_json::from_slice::<Value>(&bytes) {
+        Ok(message) => message["method"] == "initialize",
+        Err(cause) => {
+            let error = ErrorData::parse_error(format!("the body is not JSON: {cause}."), None);
+            let answer = json!({ "jsonrpc": "2.0", "id": null, "error": error });
+            return Ok((StatusCode::BAD_REQUEST, Json(answer)).into_response());
+        }
+    };
+    let connection = if initializes { None } else { connection_of(&parts.headers)? };
+    parts.extensions.insert(Call { connection, ..shared.call(&parts.headers) });
+    if parts.headers.get(header::ACCEPT).is_none_or(|accept| accept == "*/*") {
+        let both = HeaderValue::from_static("application/json, text/event-stream");
+        parts.headers.insert(header::ACCEPT, both);
+    }
+    let request = Request::from_parts(parts, Body::from(bytes));
+    let mut answer = async move { service.handle(request).await.map(Body::new) }.boxed();
+    if initializes {
+        let answer = answer.await;
+        let id =
+            answer.status().is_success().then(|| [(SESSION_HEADER, Connection::generate().id())]);
+        return Ok((id, answer).into_response());
+    }
+    Ok(timeout(HEARTBEAT, &mut answer).await.unwrap_or_else(|_| keep_alive(answer)))
+}
+
+async fn hang_up(
+    State((shared, _)): State<Endpoint>,
+    headers: HeaderMap,
+) -> Result<StatusCode, ApiError> {
+    let Some(connection) = connection_of(&headers)? else {
+        let message = "DELETE ends a connection, and so needs its Mcp-Session-Id.";
+        return Err(ApiError::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidArgument, message));
+    };
+    shared.tools.hang_up(&connection).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+fn connection_of(headers: &HeaderMap) -> Result<Option<Connection>, Failure> {
+    let revision = headers.get("mcp-protocol-version").map(HeaderValue::as_bytes);
+    let has_connections = revision < Some(ProtocolVersion::V_2026_07_28.as_str().as_bytes());
+    let Some(id) = headers.get(SESSION_HEADER).filter(|_| has_connections) else { return Ok(None) };
+    let message = "this Mcp-Session-Id is not one of ours. Send initialize again.";
+    let connection = id.to_str().ok().and_then(Connection::from_id);
+    connection.map(Some).ok_or_else(|| Failure::new(Code::SessionNotFound, message))
+}
+
+/// rmcp sends nothing, not even headers, until a call has something to say. This turns a slow
+/// answer into an event stream, with comments until it comes.
+fn keep_alive(answer: BoxFuture<'static, Response>) -> Response {
+    let comment = || Body::from(": working\n\n");
+    let rest = stream::unfold(Some(answer), move |answer| async move {
+        let mut answer = answer?;
+        Some(match timeout(HEARTBEAT, &mut answer).await {
+            Ok(response) => (as_events(response), None),
+            Err(_) => (comment(), Some(answer)),
+        })
+    });
+    let events = stream::iter([comment()]).chain(rest).flat_map(Body::into_data_stream);
+    let headers = [("content-type", EVENT_STREAM), ("x-accel-buffering", "no")];
+    (headers, Body::from_stream(events)).into_response()
+}
+
+fn as_events(response: Response) -> Body {
+    let kind = response.headers().get(header::CONTENT_TYPE);
+    if kind.is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes())) {
+        return response.into_body();
+    }
+    let text = |text: &'static str| stream::iter([Ok(Bytes::from(text))]);
+    Body::from_stream(
+        text("data: ").chain(response.into_body().into_data_stream()).chain(text("\n\n")),
+    )
+}

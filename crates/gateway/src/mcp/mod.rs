@@ -1,0 +1,12 @@
+//! MCP, on rmcp.
+
+mod bridge;
+mod handler;
+mod http;
+mod resources;
+mod stdio;
+
+pub use bridge::bridge_stdio;
+pub(crate) use handler::tool_result;
+pub(crate) use http::routes;
+pub use stdio::{StdioError, serve_stdio};

@@ -1,0 +1,39 @@
+//! MCP on standard input and output, which is one connection.
+
+use cloche_tools::{Call, Connection, Tools};
+use rmcp::service::ServerInitializeError;
+use rmcp::{ServerHandler, ServiceExt};
+use tokio_util::sync::CancellationToken;
+
+use super::handler::Handler;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StdioError {
+    #[error("the MCP client's first message cannot be used: {0}")]
+    Client(String),
+    #[error("the gateway at {0} refuses the token. Set CLOCHE_TOKEN to one of its bearer tokens")]
+    Unauthorized(String),
+    #[error("cannot reach an MCP gateway at {0}: {1}")]
+    Gateway(String, String),
+}
+
+/// Serves until the client closes its end, or `stop`.
+pub async fn serve_stdio(tools: Tools, stop: CancellationToken) -> Result<(), StdioError> {
+    let call = Call { connection: Some(Connection::generate()), ..Call::default() };
+    serve(Handler { tools: tools.into(), call }, stop).await
+}
+
+pub(super) async fn serve(
+    handler: impl ServerHandler,
+    stop: CancellationToken,
+) -> Result<(), StdioError> {
+    let serving = async {
+        match handler.serve(rmcp::transport::stdio()).await {
+            Ok(running) => drop(running.waiting().await),
+            Err(ServerInitializeError::ConnectionClosed(_)) => {}
+            Err(cause) => return Err(StdioError::Client(cause.to_string())),
+        }
+        Ok(())
+    };
+    stop.run_until_cancelled(serving).await.unwrap_or(Ok(()))
+}

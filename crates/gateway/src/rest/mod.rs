@@ -1,0 +1,123 @@
+//! The REST routes: the catalogue's forms, and the few that stream.
+
+mod files;
+mod openapi;
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+
+use axum::body::Body;
+use axum::extract::{Path, Query, Request, State};
+use axum::http::{HeaderMap, Method};
+use axum::response::sse::{Event, KeepAlive};
+use axum::response::{IntoResponse, Sse};
+use axum::routing::{self, get, post};
+use axum::{Json, Router};
+use cloche_tools::{Answer, Arguments, Call, Form, Tool, catalogue};
+use futures::{StreamExt, stream};
+pub(crate) use openapi::documentation;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::body;
+use crate::error::ApiError;
+use crate::mcp::tool_result;
+use crate::server::Shared;
+
+pub(crate) fn routes() -> Router<Shared> {
+    let mut routes = Router::new()
+        .route("/mcp/tools", get(list_tools))
+        .route("/mcp/tools/call", post(call_tool))
+        .route("/sessions/{id}/events", get(events))
+        .route("/sessions/{id}/uploads", post(files::upload))
+        .route("/artifacts/{id}/{name}", get(files::artifact));
+    for tool in catalogue() {
+        for (form, route) in tool.forms.iter().filter_map(|form| Some((form, form.route?))) {
+            let handler = move |State(shared), Path(path), request| {
+                call_form(tool, form, shared, path, request)
+            };
+            let handler = match route.method {
+                "GET" => get(handler),
+                "DELETE" => routing::delete(handler),
+                _ => post(handler),
+            };
+            routes = routes.route(route.path, handler);
+        }
+    }
+    routes
+}
+
+async fn call_form(
+    tool: &Tool,
+    form: &Form,
+    shared: Shared,
+    mut path: HashMap<String, String>,
+    request: Request,
+) -> Result<Json<Value>, ApiError> {
+    let (parts, body) = request.into_parts();
+    let Query(query) =
+        Query::try_from_uri(&parts.uri).map_err(|it| ApiError::invalid(it.body_text()))?;
+    let mut arguments = typed(query, &form.input_schema);
+    if parts.method == Method::POST {
+        arguments.extend(body::object(&parts.headers, body).await?);
+    }
+    let id = path.remove("id");
+    let call = Call { session_id: id.clone(), ..shared.call(&parts.headers) };
+    let answer = shared.tools.call_form(tool, form, arguments, call).await;
+    answer.map(Json).map_err(|failure| ApiError::in_session(&id.unwrap_or_default(), failure))
+}
+
+/// A query holds only text. The schema says which of it is meant as a number or a boolean.
+fn typed(query: Vec<(String, String)>, schema: &Value) -> Arguments {
+    let read = |(name, text): (String, String)| {
+        let kind = schema["properties"][&name]["type"].as_str();
+        let parsed =
+            kind.filter(|kind| *kind != "string").and_then(|_| text.to_lowercase().parse().ok());
+        (name, parsed.unwrap_or(Value::String(text)))
+    };
+    query.into_iter().map(read).collect()
+}
+
+async fn list_tools(State(shared): State<Shared>) -> Json<Value> {
+    Json(shared.tools.listed().map(Tool::listing).collect())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ToolCall {
+    name: String,
+    arguments: Option<Arguments>,
+}
+
+async fn call_tool(
+    State(shared): State<Shared>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<impl IntoResponse, ApiError> {
+    let ToolCall { name, arguments } =
+        ToolCall::deserialize(body::object(&headers, body).await?)
+            .map_err(|cause| ApiError::invalid(format!("{:.200}.", cause.to_string())))?;
+    let answer =
+        shared.tools.call(&name, arguments.unwrap_or_default(), shared.call(&headers)).await;
+    let mut result = tool_result(answer.unwrap_or_else(|unknown| Answer {
+        text: unknown.to_string(),
+        image: None,
+        json: None,
+        failure: Some(unknown),
+    }));
+    result.result_type = None;
+    Ok(Json(result))
+}
+
+async fn events(
+    State(shared): State<Shared>,
+    Path(id): Path<String>,
+) -> Result<impl IntoResponse, ApiError> {
+    let events = shared.tools.events(&id).await?.map(move |event| {
+        let json = json!({ "event": event.kind, "session_id": id, "data": event.data });
+        Event::default().data(json.to_string())
+    });
+    let events = stream::iter([Event::default().comment("watching")]).chain(events);
+    let events = events.map(Ok::<_, Infallible>).take_until(shared.stop.cancelled_owned());
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
+}

@@ -1,0 +1,141 @@
+//! `/openapi.json`, made from the catalogue, and `/docs`, which shows it.
+
+use axum::Router;
+use axum::http::header;
+use axum::middleware::map_response;
+use axum::response::Response;
+use cloche_tools::{Route, catalogue};
+use serde_json::{Value, json};
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+/// Holds the page to its own files, so that it calls no CDN and no validator.
+const PAGE_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; \
+     frame-ancestors 'none'";
+
+pub(crate) fn documentation() -> Router {
+    let config = Config::default().use_base_layout().validator_url("none");
+    let page = SwaggerUi::new("/docs").external_url_unchecked("/openapi.json", document());
+    Router::from(page.config(config)).layer(map_response(async |response: Response| {
+        ([(header::CONTENT_SECURITY_POLICY, PAGE_POLICY)], response)
+    }))
+}
+
+fn document() -> Value {
+    let text = json!({ "type": "string" });
+    let error = json!({ "type": "object", "properties": { "code": text, "message": text } });
+    let mut document = json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Cloche",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": "Disposable browsers, held to a policy. MCP clients use `/mcp`.",
+        },
+        "tags": [{ "name": "Sessions" }, { "name": "Pages" }, { "name": "Actions" }],
+        "security": [{ "bearer": [] }],
+        "components": {
+            "securitySchemes": { "bearer": { "type": "http", "scheme": "bearer" } },
+            "schemas": { "Error": { "type": "object", "properties": { "error": error } } },
+        },
+    });
+    let mut add = |route: Route, tag: &str, more: Value| {
+        let mut operation = operation(route, tag);
+        for (name, value) in more.as_object().into_iter().flatten() {
+            match (&mut operation[name], value) {
+                (Value::Array(items), Value::Array(more)) => items.extend(more.iter().cloned()),
+                (field, _) => *field = value.clone(),
+            }
+        }
+        document["paths"][route.path][route.method.to_lowercase()] = operation;
+    };
+    for tool in catalogue() {
+        for (form, route) in tool.forms.iter().filter_map(|form| Some((form, form.route?))) {
+            let tag = match route.path {
+                "/sessions" | "/sessions/{id}" => "Sessions",
+                path if path.contains("/actions/") => "Actions",
+                _ => "Pages",
+            };
+            add(route, tag, input(route.method, &form.input_schema));
+        }
+    }
+    for (method, path, summary, tag, more) in other_routes() {
+        add(Route { method, path, summary }, tag, more);
+    }
+    document
+}
+
+/// The routes that are no tool's form.
+fn other_routes() -> [(&'static str, &'static str, &'static str, &'static str, Value); 8] {
+    let file = json!({ "type": "string", "format": "binary" });
+    let upload = json!({
+        "parameters": [{ "name": "name", "in": "query", "schema": { "type": "string" } }],
+        "requestBody": { "content": {
+            "multipart/form-data": { "schema": { "type": "object", "properties": { "file": file } } },
+            "application/octet-stream": { "schema": file },
+        }},
+    });
+    let call = json!({
+        "type": "object",
+        "properties": { "name": { "type": "string" }, "arguments": { "type": "object" } },
+        "required": ["name"],
+    });
+    let gives = |kind| json!({ "responses": responses(kind) });
+    let open = |kind| json!({ "responses": responses(kind), "security": [] });
+    [
+        (
+            "GET",
+            "/sessions/{id}/events",
+            "Watch the session",
+            "Sessions",
+            gives("text/event-stream"),
+        ),
+        ("POST", "/sessions/{id}/uploads", "Stage a file for upload", "Files", upload),
+        (
+            "GET",
+            "/artifacts/{id}/{name}",
+            "Fetch a file",
+            "Files",
+            gives("application/octet-stream"),
+        ),
+        ("GET", "/mcp/tools", "List the tools", "Tools", Value::Null),
+        ("POST", "/mcp/tools/call", "Call any tool", "Tools", input("POST", &call)),
+        ("GET", "/healthz", "Whether the process is alive", "Health", open("application/json")),
+        ("GET", "/readyz", "Whether it takes calls", "Health", open("application/json")),
+        (
+            "GET",
+            "/metrics",
+            "Prometheus metrics, unless switched off",
+            "Health",
+            open("text/plain"),
+        ),
+    ]
+}
+
+fn operation(Route { method, path, summary }: Route, tag: &str) -> Value {
+    let in_path = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+    let parameter = |name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } });
+    let name = path.replace(['{', '}'], "").replace(['/', '-'], "_");
+    json!({
+        "operationId": format!("{}{name}", method.to_lowercase()),
+        "summary": summary,
+        "tags": [tag],
+        "parameters": in_path.map(parameter).collect::<Value>(),
+        "responses": responses("application/json"),
+    })
+}
+
+fn responses(kind: &str) -> Value {
+    let error = json!({ "schema": { "$ref": "#/components/schemas/Error" } });
+    json!({
+        "200": { "description": "Done", "content": { kind: {} } },
+        "default": { "description": "Refused or failed", "content": { "application/json": error } },
+    })
+}
+
+fn input(method: &str, schema: &Value) -> Value {
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    if method != "POST" {
+        let parameter = |(name, schema)| json!({ "name": name, "in": "query", "schema": schema });
+        return json!({ "parameters": fields.map(parameter).collect::<Value>() });
+    }
+    json!({ "requestBody": { "content": { "application/json": { "schema": schema } } } })
+}

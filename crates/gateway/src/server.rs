@@ -1,0 +1,117 @@
+//! Puts the routes together, and serves them.
+
+use std::pin::pin;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::middleware::{from_fn_with_state, map_response};
+use axum::response::Response;
+use cloche_tools::{Call, Tools};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use prometheus::{IntCounterVec, register_int_counter_vec};
+use tokio::net::TcpListener;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::{Access, access, error, health, mcp, rest};
+
+/// Also ends idle connections, so it is longer than the time for which ingresses reuse theirs.
+const HEAD_DEADLINE: Duration = Duration::from_secs(120);
+/// How long calls in flight may take after `stop`.
+const GRACE: Duration = Duration::from_secs(3);
+
+static RESPONSES: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    let help = "The gateway's HTTP responses.";
+    register_int_counter_vec!("cloche_http_responses_total", help, &["status"])
+        .expect("a new metric")
+});
+
+pub struct Gateway {
+    pub tools: Tools,
+    pub access: Access,
+    pub metrics: bool,
+}
+
+/// What every handler needs.
+#[derive(Clone)]
+pub(crate) struct Shared {
+    pub tools: Arc<Tools>,
+    pub access: Arc<Access>,
+    pub stop: CancellationToken,
+}
+
+impl Shared {
+    /// What the headers say about a call.
+    pub fn call(&self, headers: &HeaderMap) -> Call {
+        let key = headers.get("idempotency-key").filter(|key| !key.is_empty());
+        Call {
+            idempotency_key: key.map(|key| String::from_utf8_lossy(key.as_bytes()).into()),
+            base_url: Some(self.access.base_url(headers)),
+            ..Call::default()
+        }
+    }
+}
+
+impl Gateway {
+    /// Serves until `stop`, and then for a few seconds more at most.
+    pub async fn serve(self, listener: TcpListener, stop: CancellationToken) {
+        let access = Arc::new(self.access);
+        let shared =
+            Shared { tools: self.tools.into(), access: access.clone(), stop: stop.clone() };
+        let stopping = stop.clone();
+        let routes = (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
+            .route_layer(from_fn_with_state(access.clone(), access::check_token))
+            .merge(rest::documentation())
+            .fallback(error::no_route)
+            .method_not_allowed_fallback(error::wrong_method)
+            .layer(from_fn_with_state(access, access::check_host_and_origin))
+            .merge(health::routes(self.metrics, move || !stopping.is_cancelled()))
+            .layer(map_response(error::reshape))
+            .layer(map_response(finish));
+        run(listener, routes, stop).await;
+    }
+}
+
+async fn finish(mut response: Response) -> Response {
+    RESPONSES.with_label_values(&[response.status().as_str()]).inc();
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}
+
+/// `axum::serve` would wait for ever, both for a request's head and at the end.
+pub(crate) async fn run(listener: TcpListener, routes: Router, stop: CancellationToken) {
+    let connections = TaskTracker::new();
+    while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
+        let stream = match accepted {
+            Ok((stream, _)) => stream,
+            Err(cause) => {
+                tracing::warn!(%cause, "cannot accept a connection");
+                sleep(Duration::from_millis(100)).await;
+                continue;
+            }
+        };
+        let _ = stream.set_nodelay(true);
+        let connection = http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(HEAD_DEADLINE)
+            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone()));
+        let stop = stop.clone();
+        connections.spawn(async move {
+            let mut connection = pin!(connection);
+            if stop.run_until_cancelled(&mut connection).await.is_none() {
+                connection.as_mut().graceful_shutdown();
+                let _ = timeout(GRACE, connection).await;
+            }
+        });
+    }
+    drop(listener);
+    connections.close();
+    connections.wait().await;
+}

@@ -1,0 +1,110 @@
+//! A page may have taken over its pod, so all that a pod says is cut to size here.
+
+use cloche_protocol::{Code, Failure, PageState, Reply};
+
+const MAX_TEXT_BYTES: usize = 1024 * 1024;
+const MAX_SNAPSHOT_BYTES: usize = 64 * 1024;
+const MAX_DATA_BYTES: usize = 4 * 1024 * 1024;
+const MAX_URL_BYTES: usize = 2000;
+const MAX_SENTENCE_BYTES: usize = 1000;
+const MAX_NAME_BYTES: usize = 300;
+const MAX_ITEMS: usize = 20;
+
+pub(crate) fn cut(text: &mut String, most: usize) {
+    if text.len() > most {
+        text.truncate(text.floor_char_boundary(most));
+        text.push('…');
+    }
+}
+
+pub(crate) fn page(page: &mut PageState) {
+    cut(&mut page.url, MAX_URL_BYTES);
+    cut(&mut page.title, MAX_NAME_BYTES);
+}
+
+pub(crate) fn failure(mut failure: Failure) -> Failure {
+    cut(&mut failure.message, 4 * MAX_SENTENCE_BYTES);
+    failure.so_far = failure.so_far.and_then(|so_far| reply(*so_far).ok()).map(Box::new);
+    failure
+}
+
+pub(crate) fn reply(mut reply: Reply) -> Result<Reply, Failure> {
+    if reply.data.to_string().len() > MAX_DATA_BYTES {
+        let message = format!("the answer is over {MAX_DATA_BYTES} bytes. Ask for less of it.");
+        return Err(Failure::new(Code::LimitExceeded, message));
+    }
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    if reply.image.as_ref().is_some_and(|image| {
+        !["image/png", "image/jpeg"].contains(&image.mime_type.as_str())
+            || !image.base64.bytes().all(is_base64)
+    }) {
+        return Err(Failure::new(Code::Internal, "the browser sent a picture that is none."));
+    }
+    reply.page.iter_mut().for_each(page);
+    reply.text.iter_mut().for_each(|text| cut(text, MAX_TEXT_BYTES));
+    for lines in reply.snapshot.iter_mut().chain(&mut reply.changes) {
+        cut(lines, MAX_SNAPSHOT_BYTES);
+    }
+    reply.file.iter_mut().for_each(|file| cut(&mut file.name, MAX_NAME_BYTES));
+    if let Some(dialog) = &mut reply.dialog {
+        cut(&mut dialog.kind, 20);
+        cut(&mut dialog.message, MAX_SENTENCE_BYTES);
+    }
+    let left_out = shorten(&mut reply.opened_tabs, |tab| {
+        cut(&mut tab.url, MAX_URL_BYTES);
+        cut(&mut tab.title, MAX_NAME_BYTES);
+    }) + shorten(&mut reply.downloads, |download| {
+        cut(&mut download.name, MAX_NAME_BYTES);
+        cut(&mut download.url, MAX_URL_BYTES);
+        download.note.iter_mut().for_each(|note| cut(note, MAX_SENTENCE_BYTES));
+    }) + shorten(&mut reply.blocked, |blocked| {
+        cut(&mut blocked.target, MAX_NAME_BYTES);
+        cut(&mut blocked.reason, MAX_SENTENCE_BYTES);
+    }) + shorten(&mut reply.notices, |notice| cut(notice, MAX_SENTENCE_BYTES));
+    if left_out > 0 {
+        reply
+            .notices
+            .push(format!("{left_out} more tabs, downloads, blocks or notes are left out."));
+    }
+    Ok(reply)
+}
+
+/// Gives how many items were dropped.
+fn shorten<T>(items: &mut Vec<T>, cut_item: impl FnMut(&mut T)) -> usize {
+    let left_out = items.len().saturating_sub(MAX_ITEMS);
+    items.truncate(MAX_ITEMS);
+    items.iter_mut().for_each(cut_item);
+    left_out
+}
+
+#[cfg(test)]
+mod tests {
+    use cloche_protocol::{Blocked, Image};
+
+    use super::*;
+
+    #[test]
+    fn a_flood_is_cut_and_the_cut_is_said() {
+        let long = "é".repeat(100_000);
+        let flood = Reply {
+            page: Some(PageState { url: long.clone(), title: long.clone(), status: None }),
+            changes: Some(long.clone()),
+            blocked: vec![Blocked { target: long.clone(), reason: long }; 25],
+            ..Reply::default()
+        };
+        let bounded = reply(flood).unwrap();
+        assert!(serde_json::to_string(&bounded).unwrap().len() < 100_000);
+        assert!(bounded.notices[0].starts_with("5 more"));
+    }
+
+    #[test]
+    fn only_png_and_jpeg_pass_as_pictures() {
+        let with = |mime_type: &str, base64: &str| {
+            let image = Image { mime_type: mime_type.into(), base64: base64.into() };
+            reply(Reply { image: Some(image), ..Reply::default() })
+        };
+        assert!(with("image/png", "AAAA").is_ok());
+        assert!(with("image/svg+xml", "AAAA").is_err());
+        assert!(with("image/png", "<script>").is_err());
+    }
+}

@@ -1,0 +1,72 @@
+//! Tools that open, list and close sessions.
+
+use cloche_protocol::commands::{PageInfo, Snapshot};
+use cloche_protocol::{Effect, Failure};
+use serde_json::{Value, json};
+
+use crate::arguments::Nothing;
+use crate::outcome::{Outcome, session_json};
+use crate::sessions::CreateSession;
+use crate::tool::Request;
+use crate::{Form, Tool};
+
+pub(super) fn tools() -> Vec<Tool> {
+    let list = |_: Nothing| Ok(Request::List);
+    let get = |_: Nothing| Ok(Request::Get);
+    let close = |_: Nothing| Ok(Request::Close);
+    let open = |asked: CreateSession| Ok(Request::Create(asked, PageInfo {}.into()));
+    vec![
+        Tool::new(
+            "browser_create_session",
+            "Open a separate browser. Pass its session_id to other tools.",
+            Effect::Moves,
+            create,
+        )
+        .hiding(&["session_id", "viewport"])
+        .form(
+            Form::new(open, |_, done| created(done))
+                .route("POST /sessions", "Open a session")
+                .alias("browser.create_session"),
+        ),
+        Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list)
+            .hiding(&["session_id"])
+            .form(
+                Form::new(list, |_, done| listed(done))
+                    .route("GET /sessions", "List the sessions")
+                    .alias("browser.list_sessions"),
+            ),
+        Tool::new("browser_get_session", "A session's state and page.", Effect::Reads, get)
+            .full()
+            .form(
+                Form::new(get, |_, done| listed(done)[0].clone())
+                    .route("GET /sessions/{id}", "Get a session")
+                    .alias("browser.get_session"),
+            ),
+        Tool::new("browser_close", "Close the session.", Effect::Acts, close).form(
+            Form::new(close, |_, done| done.json(json!({ "closed": true })))
+                .route("DELETE /sessions/{id}", "Close a session")
+                .alias("browser.close_session"),
+        ),
+    ]
+}
+
+fn create(asked: CreateSession) -> Result<Request, Failure> {
+    let look = match asked.start_url {
+        Some(_) => Snapshot::default().into(),
+        None => PageInfo {}.into(),
+    };
+    Ok(Request::Create(asked, look))
+}
+
+fn created(done: &Outcome) -> Value {
+    let mut session = done.json(done.session_json());
+    if let Some(fields) = session.as_object_mut() {
+        fields.shift_remove("session");
+    }
+    session
+}
+
+fn listed(done: &Outcome) -> Value {
+    let sessions = done.sessions.iter().flatten();
+    sessions.map(|(session, page)| session_json(session, page.as_ref())).collect()
+}

@@ -1,0 +1,70 @@
+//! Open links to browsers. Only a cache: any replica can open any of them again.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use cloche_policy::Policy;
+use cloche_protocol::link::{Endpoint, Link, LinkError};
+use cloche_protocol::tokens::{Scope, SigningKey};
+use cloche_protocol::{Command, Reply};
+
+pub(crate) const CONNECT_DEADLINE: Duration = Duration::from_secs(20);
+/// Networks forget quiet connections without telling either end.
+const MAX_QUIET: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Links(Mutex<HashMap<Endpoint, (Link, Instant)>>);
+
+impl Links {
+    pub async fn get(&self, endpoint: &Endpoint, key: &SigningKey) -> Result<Link, LinkError> {
+        {
+            let mut links = self.links();
+            links.retain(|_, (link, used)| !link.is_closed() && used.elapsed() < MAX_QUIET);
+            if let Some((link, used)) = links.get_mut(endpoint) {
+                *used = Instant::now();
+                return Ok(link.clone());
+            }
+        }
+        let link = Link::connect(endpoint, key, Scope::Drive, CONNECT_DEADLINE).await?;
+        self.links().insert(endpoint.clone(), (link.clone(), Instant::now()));
+        Ok(link)
+    }
+
+    pub async fn run(
+        &self,
+        endpoint: &Endpoint,
+        key: &SigningKey,
+        command: &Command,
+        idempotency_key: Option<&str>,
+        policy: &Policy,
+    ) -> Result<Reply, LinkError> {
+        // The browser keeps the real deadlines. This one leaves room for calls queued before.
+        let within = longest(command, policy) + Duration::from_secs(90);
+        let attempt = async || {
+            let outcome =
+                self.get(endpoint, key).await?.run(command, idempotency_key, within).await;
+            if !matches!(outcome, Ok(_) | Err(LinkError::Refused(_))) {
+                self.links().remove(endpoint);
+            }
+            outcome
+        };
+        match attempt().await {
+            Err(LinkError::Unreachable(_)) => attempt().await,
+            outcome => outcome,
+        }
+    }
+
+    fn links(&self) -> MutexGuard<'_, HashMap<Endpoint, (Link, Instant)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn longest(command: &Command, policy: &Policy) -> Duration {
+    let action = policy.limits.action_timeout.duration();
+    match command {
+        Command::Batch(batch) => batch.steps.iter().map(|step| longest(step, policy)).sum(),
+        Command::WaitFor(_) => action + Duration::from_secs(50),
+        _ => 3 * action,
+    }
+}

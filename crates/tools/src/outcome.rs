@@ -1,0 +1,118 @@
+//! What a call came to, and its JSON forms.
+
+use cloche_protocol::{Download, PageState, Reply};
+use cloche_sessions::{Phase, Session};
+use serde_json::{Value, json};
+
+use crate::artifact_path;
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub session: Option<Session>,
+    /// This very call opened the session.
+    pub opened: bool,
+    pub closed: bool,
+    /// The answer to a listing.
+    pub sessions: Option<Vec<(Session, Option<PageState>)>>,
+    pub reply: Reply,
+}
+
+impl Outcome {
+    /// Takes the browser's reply, keeping the notices that came before it.
+    pub fn absorb(&mut self, mut reply: Reply) {
+        reply.notices.splice(..0, self.reply.notices.drain(..));
+        self.reply = reply;
+    }
+
+    pub fn session_id(&self) -> &str {
+        self.session.as_ref().map_or("", |session| &session.id)
+    }
+
+    pub fn session_json(&self) -> Value {
+        let Some(session) = &self.session else { return Value::Null };
+        let mut json = session_json(session, self.reply.page.as_ref());
+        if self.closed {
+            json["status"] = "closed".into();
+            json["live"] = false.into();
+        }
+        json
+    }
+
+    /// One field of the command's data.
+    pub fn data(&self, name: &str) -> Value {
+        self.reply.data[name].clone()
+    }
+
+    /// The answer to `Cloche.listDownloads`.
+    pub fn listed_downloads(&self) -> Option<Vec<Download>> {
+        serde_json::from_value(self.data("downloads")).ok()
+    }
+
+    pub fn file_url(&self) -> Value {
+        json!(self.reply.file.as_ref().map(|file| artifact_path(self.session_id(), &file.name)))
+    }
+
+    /// `fields`, with the session and whatever else happened during the call.
+    pub fn json(&self, mut fields: Value) -> Value {
+        fields["session_id"] = self.session_id().into();
+        fields["session"] = self.session_json();
+        if let Value::Object(happened) = reply_json(self.session_id(), &self.reply) {
+            for (name, value) in happened.into_iter().filter(|(name, _)| name != "text") {
+                if fields.get(&name).is_none() {
+                    fields[name] = value;
+                }
+            }
+        }
+        fields
+    }
+}
+
+pub(crate) fn session_json(session: &Session, page: Option<&PageState>) -> Value {
+    json!({
+        "id": session.id,
+        "name": session.name,
+        "policy": session.policy,
+        "status": session.phase,
+        "live": session.phase == Phase::Active,
+        "reason": session.reason,
+        "created_at": session.created_at,
+        "expires_at": session.expires_at,
+        "current_url": page.map_or("", |page| &page.url),
+        "title": page.map_or("", |page| &page.title),
+        "takeover_url": null,
+        "remote_access": { "active": false },
+        "isolation": { "network_policy": session.network_isolated, "sandbox": session.sandbox },
+    })
+}
+
+/// The page and what happened on it, without the command's own data.
+pub fn reply_json(session_id: &str, reply: &Reply) -> Value {
+    let Reply { page, text, snapshot, changes, dialog, opened_tabs, blocked, notices, .. } = reply;
+    let downloads = reply.downloads.iter().map(|download| download_json(session_id, download));
+    let mut json = json!({
+        "page": page,
+        "text": text,
+        "snapshot": snapshot,
+        "changes": changes,
+        "dialog": dialog,
+        "opened_tabs": opened_tabs,
+        "downloads": downloads.collect::<Value>(),
+        "blocked": blocked,
+        "notices": notices,
+    });
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|_, value| !value.is_null() && *value != json!([]));
+    }
+    json
+}
+
+pub(crate) fn download_json(session_id: &str, download: &Download) -> Value {
+    json!({
+        "filename": download.name,
+        "status": if download.saved { "completed" } else { "incomplete" },
+        "size": download.size,
+        "url": download.saved.then(|| artifact_path(session_id, &download.name)),
+        "source_url": download.url,
+        "failure": download.note,
+    })
+}

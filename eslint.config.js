@@ -1,0 +1,22 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/", "**/node_modules/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
+  {
+    files: ["*.js", "tests/mcp/**"],
+    languageOptions: { globals: globals.node },
+  },
+  {
+    // Plain scripts that are joined and share one scope. tsc sees them together, so it checks names.
+    files: ["crates/browser/page/**"],
+    languageOptions: { sourceType: "script" },
+    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+  },
+  {
+    files: ["tests/site/**"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+  },
+];
