@@ -1,1 +1,33 @@
-//! All that runs beside Chromium.
+//! All that runs beside Chromium. One process supervises one browser, for one session.
+//!
+//! ```text
+//! link --> endpoint --> session --> driver --> cdp ==pipe==> Chromium --SOCKS--> forwarder --> proxy
+//!                                     \-- state <-- events --/
+//! ```
+//!
+//! `state` is what Chromium's events have said so far. `driver` runs one command at a time against
+//! it, with the scripts of `page/` as its eyes in each frame.
+
+mod cdp;
+mod chromium;
+mod driver;
+mod endpoint;
+mod files;
+mod forwarder;
+mod isolation;
+mod ocr;
+mod pdf;
+mod scripts;
+mod session;
+mod state;
+mod supervisor;
+mod text;
+
+pub use chromium::{NoChromium, find_chromium};
+pub use pdf::print_pdf_text;
+pub use supervisor::{Config, Error, Listening, supervise};
+
+/// A poisoned lock means that a task panicked. Its data is still the best there is.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

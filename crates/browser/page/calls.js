@@ -1,0 +1,38 @@
+// The entry point. The files of this folder, but for hooks.js and evaluate.js, are joined into one
+// script that runs in an isolated world of every frame, out of the page's reach.
+
+/** @type {Record<string, (request: any) => unknown>} */
+const CALLS = {
+  activity, aim, beginAction, beginTyping, boxInView, chooseOptions, domOutline, drawRefs, drawnFrames, endTyping,
+  expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, isChecked, measures, nextFrame,
+  pressLanded, query, read, scrollPane, setStorage, showsText, snapshot, throughFrame,
+  checkRef: ({ ref }) => describe(elementOf(ref)),
+  dragStarted: () => dragStarted,
+  ping: () => null,
+};
+
+/**
+ * Answers in JSON text, which has no nesting for the protocol to stumble on.
+ * @param {{name: string, request: unknown, firstRef: number, acknowledged: number}} call
+ */
+async function answerCall({ name, request, firstRef, acknowledged }) {
+  resumeRefs(firstRef, acknowledged);
+  // A call that was cut short must not leave the page deaf to the next press.
+  if (name !== 'pressLanded') press = null;
+  let outcome;
+  try {
+    outcome = { value: await CALLS[name](request) };
+  } catch (error) {
+    outcome = { failure: error instanceof Refusal ? { code: error.code, message: error.message } : { code: 'internal', message: clip(String(error), 300) } };
+  }
+  return JSON.stringify({ ...outcome, nextRef, suspects: suspects.length, title: clip(squeeze(document.title), 300) });
+}
+
+/** @param {string} greeting */
+function install(greeting) {
+  if (Object.hasOwn(globalThis, 'cloche')) return;
+  const takeSuspects = () => suspects.splice(0);
+  Object.defineProperty(globalThis, 'cloche', { value: { answerCall, nodeOf, takeSuspects, adoptRoot } });
+  awaitHooks(greeting);
+  listenForPresses();
+}

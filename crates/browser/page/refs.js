@@ -1,0 +1,163 @@
+// Refs. A ref stands for an element together with what it meant when it was shown: its role, its
+// name, its link, and the row that it is in. A node that a list reuses for other data keeps its
+// place in the DOM and loses its ref.
+
+/**
+ * @typedef {object} Meaning
+ * @property {string} own
+ * @property {string} row The row's text outside its controls.
+ * @property {string[]} rowControls A row may gain controls, as many do under the pointer.
+ */
+
+const MAX_REFS = 50_000;
+const MAX_ROW_CHARS = 600;
+const ITEM = 'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],[role=option]';
+const DIALOG = 'dialog,[role=dialog],[role=alertdialog]';
+/** Text that changes while the row stays the same. */
+const FLEETING = 'time,output,progress,textarea,select,script,style,[contenteditable],[aria-live],'
+  + '[role=timer],[role=status],[role=alert],[role=progressbar],[role=tooltip]';
+
+/** @type {Map<number, {node: WeakRef<Node>, meaning: Meaning | null}>} */
+const refs = new Map();
+/** @type {WeakMap<Node, number>} */
+const latestRef = new WeakMap();
+/** The supervisor numbers refs for the whole session, so that no two documents share one. */
+let nextRef = 0;
+
+/**
+ * @param {number} first The next free number.
+ * @param {number} acknowledged Refs from here on were in answers that never arrived.
+ */
+function resumeRefs(first, acknowledged) {
+  if (nextRef > acknowledged) {
+    for (const number of refs.keys()) if (number >= acknowledged) refs.delete(number);
+  }
+  nextRef = first;
+}
+
+/**
+ * @param {Node} node
+ * @param {Meaning | null} meaning
+ */
+function newRef(node, meaning) {
+  if (refs.size >= MAX_REFS) refs.delete(/** @type {number} */ (refs.keys().next().value));
+  refs.set(nextRef, { node: new WeakRef(node), meaning });
+  return nextRef++;
+}
+
+/** @param {Element} element */
+function refOf(element) {
+  const meaning = meaningOf(element);
+  const number = latestRef.get(element) ?? -1;
+  const known = refs.get(number);
+  if (known?.meaning && known.node.deref() === element && stillMeans(known.meaning, meaning)) return number;
+  latestRef.set(element, nextRef);
+  return newRef(element, meaning);
+}
+
+/**
+ * A place to go on reading from. It cannot be acted on.
+ * @param {Node} node
+ */
+const cursorOf = (node) => newRef(node, null);
+
+/**
+ * The node, whatever it has come to mean.
+ * @param {number} ref
+ */
+function nodeOf(ref) {
+  const node = refs.get(ref)?.node.deref();
+  if (node && isConnected(node) && document.contains(hostInDocument(node))) return node;
+  throw new Refusal('stale_ref', `e${ref} is no longer in the page. Take a new snapshot.`);
+}
+
+/** @param {Node} node */
+function hostInDocument(node) {
+  let at = node;
+  for (let tree; (tree = treeOf(at)) instanceof ShadowRoot;) at = tree.host;
+  return at;
+}
+
+/**
+ * The element, if it still means what was shown.
+ * @param {number} ref
+ */
+function elementOf(ref) {
+  const element = nodeOf(ref);
+  const meant = refs.get(ref)?.meaning;
+  if (!meant || !(element instanceof Element)) {
+    throw new Refusal('invalid_argument', `e${ref} is a cursor, not a ref. Pass it to browser_snapshot as cursor.`);
+  }
+  const meaning = meaningOf(element);
+  if (stillMeans(meant, meaning)) return element;
+  const row = meaning.row ? ` beside ${quote(meaning.row, 80)}` : '';
+  throw new Refusal('stale_ref', `e${ref} has changed since it was shown: it is now ${describe(element)}${row}. Take a new snapshot.`);
+}
+
+/**
+ * @param {Meaning} then
+ * @param {Meaning} now
+ */
+const stillMeans = (then, now) =>
+  then.own === now.own && then.row === now.row && then.rowControls.every((text) => now.rowControls.includes(text));
+
+/**
+ * @param {Element} element
+ * @returns {Meaning}
+ */
+function meaningOf(element) {
+  const role = roleOf(element);
+  const own = [role, nameOf(element, role), attr(element, 'href')];
+  if (SCOPE_ROLES.has(role)) return { own: own.join('\n'), row: '', rowControls: [] };
+  if (!CONTROL_ROLES.has(role) && !firstWithin(element, CONTROL)) own.push(steadyText(element, null).row);
+  const dialog = lineage(element).find((at) => matches(at, DIALOG));
+  if (dialog) own.push(nameOf(dialog, 'dialog') || (firstWithin(dialog, 'h1,h2,h3,h4,h5,p')?.textContent ?? ''));
+  const row = rowOf(element);
+  return { own: own.join('\n'), ...(row ? steadyText(row, element) : { row: '', rowControls: [] }) };
+}
+
+/**
+ * The nearest ancestor that tells this element from its like: a row or list item, or any block
+ * whose neighbour holds a twin of the element.
+ * @param {Element} element
+ */
+function rowOf(element) {
+  const label = (/** @type {Element} */ of) => `${attr(of, 'aria-label')} ${attr(of, 'name')} ${rawText(of).slice(0, 200)}`;
+  const holdsTwin = (/** @type {Element | null} */ neighbour, /** @type {Element} */ block) =>
+    neighbour && tagOf(neighbour) === tagOf(block)
+    && Element.prototype.getElementsByTagName.call(neighbour, tagOf(element))[Symbol.iterator]()
+      .take(20).some((other) => label(other) === label(element));
+  for (const at of lineage(element).take(12)) {
+    if (at === document.body) break;
+    const isRow = matches(at, ITEM)
+      || (at !== element && (holdsTwin(nextElement(at), at) || holdsTwin(previousElement(at), at)
+        || (rootOf(at) && [nextElement(at), previousElement(at)].some((other) => other && tagOf(other) === tagOf(at)))));
+    if (!isRow) continue;
+    // A row's own menu of buttons says nothing about the row.
+    const { row, rowControls } = steadyText(at, element);
+    if (row || (rowControls.length && (matches(at, 'tr,[role=row]') || !lineage(at).drop(1).take(6).some((up) => matches(up, ITEM))))) return at;
+  }
+  return null;
+}
+
+/**
+ * @param {Element} container
+ * @param {Element | null} except
+ */
+function steadyText(container, except) {
+  let row = '';
+  let budget = 200;
+  /** @type {string[]} */
+  const rowControls = [];
+  (function collect(/** @type {Element} */ at) {
+    for (const child of childrenOf(at)) {
+      if (budget-- < 0 || row.length > MAX_ROW_CHARS) return;
+      if (child instanceof Text) row += ` ${child.data.slice(0, MAX_ROW_CHARS).trim()}`;
+      if (!(child instanceof Element) || child === except || matches(child, FLEETING)) continue;
+      if (tagOf(child) === 'img') row += ` ${attr(child, 'alt') ?? ''}`;
+      else if (matches(child, CONTROL) && !(except && isWithin(except, child))) rowControls.push(squeeze(rawText(child).slice(0, 200)));
+      else collect(child);
+    }
+  })(container);
+  return { row: squeeze(row), rowControls: rowControls.filter(Boolean) };
+}

@@ -1,0 +1,79 @@
+// What an action set going in this document: changes to the DOM, timers and animations.
+
+const MAX_CHANGED_NODES = 30;
+const LONGEST_ANIMATION = 1000;
+/** An animation of anything else, such as a colour, changes nothing that a snapshot shows. */
+const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|top|left|right|bottom|visibility|display/i;
+
+/** @type {Set<Node>} */
+const changed = new Set();
+let mutations = 0;
+let actionStart = 0;
+const observer = new MutationObserver(noteMutations);
+
+/** @param {MutationRecord[]} records */
+function noteMutations(records) {
+  mutations += records.length;
+  for (const record of records) {
+    for (const node of record.addedNodes.length ? record.addedNodes : [record.target]) {
+      if (changed.size >= MAX_CHANGED_NODES) return;
+      if (record.attributeName !== 'style') changed.add(node);
+    }
+  }
+}
+
+/** @param {Node} tree */
+const watchTree = (tree) => observer.observe(tree, { subtree: true, childList: true, characterData: true, attributes: true });
+
+// The protocol is silent about a link with `download` until the server has answered.
+let downloadAsked = false;
+const noteDownload = (/** @type {any} */ event) => { downloadAsked ||= event.downloadRequest !== null; };
+
+function beginAction() {
+  downloadAsked = false;
+  /** @type {any} */ (window).navigation?.addEventListener('navigate', noteDownload);
+  changed.clear();
+  mutations = 0;
+  actionStart = Number(document.timeline.currentTime);
+  watchTree(document);
+  askHooks('begin');
+}
+
+/** Ends the action. Gives what it changed, with the first things inside, even far from the view. */
+function changedNodes() {
+  noteMutations(observer.takeRecords());
+  observer.disconnect();
+  askHooks('end');
+  return [...changed].flatMap((node) => (node instanceof Element && boxOf(node).height < innerHeight
+    ? [node, ...Element.prototype.querySelectorAll.call(node, '*')[Symbol.iterator]().take(30)]
+    : [node]));
+}
+
+/** Resolves once the next frame is drawn. A frame that is off screen may never draw, hence the timer. */
+function nextFrame() {
+  if (!hooks) return Promise.resolve();
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 100);
+  });
+}
+
+/** @param {Animation} animation */
+function isPassingAnimation({ playState, startTime, effect }) {
+  return playState === 'running' && (startTime === null || Number(startTime) >= actionStart)
+    && effect instanceof KeyframeEffect && Number(effect.getComputedTiming().endTime) <= LONGEST_ANIMATION
+    && effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOVING_PROPERTY.test(property)));
+}
+
+/** Waits one frame, and says what is still going on. */
+async function activity() {
+  const before = { mutations, scroll: `${scrollX} ${scrollY}` };
+  // A timer that fires during this frame may start a request, so it counts as well.
+  const timers = askHooks('timers');
+  await nextFrame();
+  return {
+    waiting: timers || askHooks('timers') || document.getAnimations().some(isPassingAnimation),
+    downloadAsked,
+    changing: mutations > before.mutations || before.scroll !== `${scrollX} ${scrollY}`,
+  };
+}

@@ -1,0 +1,215 @@
+//! Runs the `Cloche.*` commands, one at a time.
+//!
+//! An action goes: find the target, aim, note what is shown, give the input, wait for the work that
+//! it caused, and report the difference.
+
+mod action;
+mod batch;
+mod changes;
+mod evaluate;
+mod forms;
+mod keyboard;
+mod keys;
+mod logs;
+mod mouse;
+mod navigation;
+mod observe;
+mod page;
+mod picture;
+mod read;
+mod refs;
+mod search;
+mod settle;
+mod snapshot;
+mod storage;
+mod tabs;
+mod target;
+mod transfer;
+mod waiting;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cloche_policy::{Placement, Policy};
+use cloche_protocol::commands::TabAction;
+use cloche_protocol::{Binding, Code, Command, Dialog, Failure, Reply};
+use futures::future::BoxFuture;
+
+use crate::state::Browser;
+use crate::text::quote;
+
+type Outcome<T = Reply> = Result<T, Failure>;
+
+/// The default size of an answer, which leaves room within 12 KB for the lines around it.
+const ANSWER_BYTES: usize = 11_000;
+const MAX_ANSWER_BYTES: usize = 50_000;
+
+pub struct Driver {
+    browser: Arc<Browser>,
+    policy: Policy,
+    placement: Placement,
+    refs: refs::Refs,
+    /// Outlives its command when a dialog interrupts it.
+    action: Option<action::Action>,
+    /// Whether the running command has given all of its input.
+    delivered: bool,
+    /// The tab that Chromium has in front.
+    front: Option<(String, usize)>,
+}
+
+/// Commands that need no page, and so need not wait their turn.
+pub fn without_page(browser: &Browser, command: &Command) -> Option<Outcome> {
+    Some(match command {
+        Command::ReadFile(command) => transfer::read_file(browser, command),
+        Command::WriteFile(command) => transfer::write_file(browser, command),
+        _ => return None,
+    })
+}
+
+impl Driver {
+    pub fn new(browser: Arc<Browser>) -> Self {
+        let (policy, placement) = (Policy::default(), Placement::Cluster);
+        Self {
+            browser,
+            policy,
+            placement,
+            refs: refs::Refs::default(),
+            action: None,
+            delivered: false,
+            front: None,
+        }
+    }
+
+    pub async fn run(&mut self, command: Command, binding: &Binding) -> Outcome {
+        if self.policy != binding.policy {
+            self.policy = binding.policy.clone();
+        }
+        self.placement = binding.placement;
+        match command {
+            Command::Batch(batch) => self.batch(batch).await,
+            command => self.step(command).await,
+        }
+    }
+
+    /// A dialog stops its page, and with it every call in flight. So it ends the command at once.
+    async fn step(&mut self, command: Command) -> Outcome {
+        let browser = self.browser.clone();
+        let open = browser.read(|state| state.dialogs.front().cloned());
+        match (&command, open) {
+            (Command::HandleDialog(answer), open) => self.answer_dialog(answer, open).await?,
+            (command, Some(_)) if ignores_dialogs(command) => {
+                return self.dispatch(command.clone()).await;
+            }
+            (_, Some((_, dialog))) => return Err(dialog_open(&dialog)),
+            (_, None) => self.delivered = false,
+        }
+        let dialog = tokio::select! {
+            outcome = self.dispatch(command) => return outcome,
+            (_, dialog) = browser.until(|state| state.dialogs.front().cloned()) => dialog,
+        };
+        if self.delivered { Ok(Reply::default()) } else { Err(dialog_open(&dialog)) }
+    }
+
+    fn dispatch(&mut self, command: Command) -> BoxFuture<'_, Outcome> {
+        match command {
+            Command::Navigate(command) => {
+                Box::pin(async move { self.navigate(&command.url).await })
+            }
+            Command::Back(_) => Box::pin(self.travel(-1)),
+            Command::Forward(_) => Box::pin(self.travel(1)),
+            Command::Reload(_) => Box::pin(self.reload()),
+            Command::Tabs(command) => Box::pin(self.tabs(command)),
+            Command::Resize(command) => Box::pin(self.resize(command)),
+            Command::Scroll(command) => Box::pin(self.scroll(command)),
+            Command::WaitFor(command) => Box::pin(self.wait_for(command)),
+            Command::Snapshot(command) => Box::pin(self.snapshot(command)),
+            Command::Find(command) => Box::pin(self.find(command)),
+            Command::Read(command) => Box::pin(self.read(command)),
+            Command::Query(command) => Box::pin(self.query(command)),
+            Command::Screenshot(command) => Box::pin(self.screenshot(command)),
+            Command::PrintPdf(command) => Box::pin(self.print_pdf(command)),
+            Command::Observe(command) => Box::pin(self.observe(command)),
+            Command::Network(command) => Box::pin(self.network(command)),
+            Command::Click(command) => Box::pin(self.click(command)),
+            Command::Hover(command) => Box::pin(self.hover(command)),
+            Command::Drag(command) => Box::pin(self.drag(command)),
+            Command::Type(command) => Box::pin(self.type_text(command)),
+            Command::PressKey(command) => Box::pin(self.press_key(command)),
+            Command::FillForm(command) => Box::pin(self.fill_form(command)),
+            Command::SelectOption(command) => Box::pin(self.select_option(command)),
+            Command::Upload(command) => Box::pin(self.upload(command)),
+            Command::HandleDialog(_) => Box::pin(self.finish()),
+            Command::Evaluate(command) => Box::pin(self.evaluate(command)),
+            Command::GetCookies(command) => Box::pin(self.get_cookies(command)),
+            Command::SetCookies(command) => Box::pin(self.set_cookies(command)),
+            Command::GetStorage(command) => Box::pin(self.get_storage(command)),
+            Command::SetStorage(command) => Box::pin(self.set_storage(command)),
+            Command::Console(command) => {
+                Box::pin(async move { logs::console(&self.browser, &command) })
+            }
+            Command::ListDownloads(_) => {
+                Box::pin(async { Ok(transfer::list_downloads(&self.browser)) })
+            }
+            Command::PageInfo(_) => Box::pin(async { Ok(Reply::default()) }),
+            Command::Batch(_) | Command::ReadFile(_) | Command::WriteFile(_) => {
+                Box::pin(async move {
+                    without_page(&self.browser, &command).unwrap_or_else(|| {
+                        Err(Failure::invalid("a batch cannot hold another batch."))
+                    })
+                })
+            }
+        }
+    }
+
+    fn action_timeout(&self) -> Duration {
+        self.policy.limits.action_timeout.duration()
+    }
+
+    fn navigation_timeout(&self) -> Duration {
+        3 * self.action_timeout()
+    }
+
+    fn notice(&self, sentence: impl Into<String>) {
+        self.browser.update(|state| state.notice(sentence));
+    }
+}
+
+fn ignores_dialogs(command: &Command) -> bool {
+    match command {
+        Command::Tabs(tabs) => tabs.action == TabAction::List,
+        Command::Network(network) => network.id.is_none(),
+        other => {
+            matches!(other, Command::Console(_) | Command::ListDownloads(_) | Command::PageInfo(_))
+        }
+    }
+}
+
+fn dialog_open(dialog: &Dialog) -> Failure {
+    let Dialog { kind, message } = dialog;
+    let message = format!(
+        "a dialog ({kind}: {}) blocks the page. Answer it with browser_handle_dialog.",
+        quote(message, 200)
+    );
+    Failure::new(Code::DialogOpen, message)
+}
+
+/// A number that a caller may leave out, within its range.
+fn in_range(
+    name: &str,
+    given: Option<usize>,
+    default: usize,
+    range: std::ops::RangeInclusive<usize>,
+) -> Outcome<usize> {
+    match given.unwrap_or(default) {
+        value if range.contains(&value) => Ok(value),
+        value => Err(Failure::invalid(format!(
+            "{name} is {value}. Use {} to {}.",
+            range.start(),
+            range.end()
+        ))),
+    }
+}
+
+fn answer(text: impl Into<String>, data: serde_json::Value) -> Reply {
+    Reply { text: Some(text.into()), data, ..Reply::default() }
+}

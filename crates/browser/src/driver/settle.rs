@@ -1,0 +1,191 @@
+//! Waiting for the work that an action caused, and for nothing else.
+//!
+//! No wait here is for a fixed time. The durations only bound the wait for work that may never end,
+//! such as a long poll, and the reply then says what was still running.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::action::Action;
+use super::page::unless_gone;
+use super::{Driver, Outcome};
+use crate::state::{Frame, Request, State};
+use crate::text::quote;
+
+/// From the action, or from when its new page was parsed: nothing but a navigation is awaited longer.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// A read that takes longer may be a long poll.
+const READ_PATIENCE: Duration = Duration::from_secs(3);
+/// For what a new page fetches by itself, and for its images and frames.
+const LOAD_PATIENCE: Duration = Duration::from_millis(1500);
+/// Chromium never reports the end of a body that the page leaves unread.
+const BODY_SILENCE: Duration = Duration::from_millis(200);
+/// From a sign that a navigation, tab or download is coming to its start.
+const START_PATIENCE: Duration = Duration::from_secs(1);
+/// A page that changes in this many frames in a row is animating, not loading.
+const MAX_CHANGING_FRAMES: usize = 15;
+const RECHECK: Duration = Duration::from_millis(20);
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Activity {
+    waiting: bool,
+    changing: bool,
+    download_asked: bool,
+}
+
+impl Driver {
+    pub(super) async fn settle(&mut self, action: &Action) -> Outcome<()> {
+        let began = Instant::now();
+        let patience = PATIENCE.min(self.action_timeout());
+        let (mut changing_frames, mut download_asked) = (0, false);
+        loop {
+            let Some(main) = self.browser.read(|state| state.frames.get(&action.tab).cloned())
+            else {
+                return Ok(());
+            };
+            if is_navigating(&main, action) {
+                if began.elapsed() > self.navigation_timeout() {
+                    if main.awaits_response() {
+                        return Err(self.give_up_loading());
+                    }
+                    self.notice("The page is still loading, and may be incomplete.");
+                    return Ok(());
+                }
+                self.browser
+                    .until_at(Instant::now() + RECHECK, |state| {
+                        state
+                            .frames
+                            .get(&action.tab)
+                            .filter(|main| !is_navigating(main, action))
+                            .map(drop)
+                    })
+                    .await;
+                continue;
+            }
+            let expired =
+                main.parsed.map_or(began, |parsed| parsed.max(began)).elapsed() > patience;
+            let busy = |state: &State| has_work(state, action, download_asked);
+            if expired || began.elapsed() > self.navigation_timeout() {
+                break;
+            }
+            if self.browser.read(busy) {
+                self.browser
+                    .until_at(Instant::now() + RECHECK, |state| (!busy(state)).then_some(()))
+                    .await;
+                continue;
+            }
+            let requests_before = self.browser.read(|state| state.requests_seen);
+            let Some(activity) = self.activity(action).await? else { continue };
+            download_asked |= activity.download_asked;
+            changing_frames += usize::from(activity.changing);
+            // A request that came and went within that frame has yet to be drawn.
+            let stirred = self.browser.read(|state| {
+                let quick = action
+                    .requests(state)
+                    .any(|request| request.number > requests_before && is_awaited_kind(request));
+                quick && changing_frames < MAX_CHANGING_FRAMES
+                    || has_work(state, action, download_asked)
+                    || state.frames.get(&action.tab).is_some_and(|main| is_navigating(main, action))
+            });
+            changing_frames += usize::from(stirred);
+            if !(stirred
+                || activity.waiting
+                || activity.changing && changing_frames < MAX_CHANGING_FRAMES)
+            {
+                break;
+            }
+        }
+        self.browser.update(|state| {
+            let unanswered = action.requests(state).filter(|request| {
+                is_awaited_kind(request) && request.heard.is_none() && request.ended.is_none()
+            });
+            let first = unanswered
+                .last()
+                .map(|request| format!("{} {}", request.method, quote(&request.url, 150)));
+            if let Some(request) = first {
+                state.notice(format!(
+                    "{request} has no answer yet. If you need it, use browser_wait_for."
+                ));
+            }
+        });
+        Ok(())
+    }
+
+    /// `None` if the document went away meanwhile.
+    async fn activity(&mut self, action: &Action) -> Outcome<Option<Activity>> {
+        let top = self.top().await?;
+        let document =
+            action.inner.clone().filter(|inner| self.is_current(inner)).unwrap_or(top.clone());
+        let mut seen: Option<Activity> =
+            self.call(&document, "activity", Value::Null).await.or_else(unless_gone)?;
+        // A frame often answers a click with a message to its parent.
+        if let Some(inner) = seen.as_mut().filter(|_| document != top) {
+            let outer: Activity =
+                self.call(&top, "activity", Value::Null).await.or_else(unless_gone)?;
+            inner.waiting |= outer.waiting;
+            inner.changing |= outer.changing;
+        }
+        Ok(seen)
+    }
+}
+
+fn is_loading(frame: &Frame, action: &Action) -> bool {
+    frame.asked.is_some_and(|at| at.elapsed() < START_PATIENCE)
+        || frame.loading_since.is_some_and(|at| at >= action.started)
+}
+
+fn is_navigating(main: &Frame, action: &Action) -> bool {
+    let has_waited_for_load =
+        main.asked.is_none() && main.parsed.is_some_and(|at| at.elapsed() > LOAD_PATIENCE);
+    main.awaits_response() || is_loading(main, action) && !has_waited_for_load
+}
+
+fn is_awaited_kind(request: &Request) -> bool {
+    ["Fetch", "XHR", "Script", "Stylesheet"].contains(&request.kind.as_str())
+        && request.mime != "text/event-stream"
+}
+
+fn has_work(state: &State, action: &Action, download_asked: bool) -> bool {
+    let new_page = state
+        .frames
+        .get(&action.tab)
+        .and_then(|main| main.committed)
+        .filter(|at| *at >= action.started);
+    let is_awaited = |request: &Request| {
+        let patience = match request.method.as_str() {
+            _ if new_page.is_some_and(|at| request.started >= at) => LOAD_PATIENCE,
+            "GET" => READ_PATIENCE,
+            _ => PATIENCE,
+        };
+        request.ended.is_none()
+            && is_awaited_kind(request)
+            && request.started.elapsed() < patience
+            && request.heard.is_none_or(|at| at.elapsed() < BODY_SILENCE)
+            && !action.polled.contains(&request.endpoint())
+    };
+    let is_new_tab = |id: &String| !action.earlier_tabs.contains(id);
+    let frame_loads = state.frames.iter().any(|(id, frame)| {
+        let inner = frame.tab == action.tab && *id != action.tab && new_page.is_none();
+        // A new tab is blank for a moment before it starts to load.
+        let blank = *id == frame.tab
+            && frame.committed.is_none()
+            && frame.created.elapsed() < START_PATIENCE / 4;
+        inner && is_loading(frame, action)
+            || is_new_tab(id) && *id == frame.tab && (blank || is_navigating(frame, action))
+    });
+    let turned_into_download = action.document_request(state).is_some_and(|request| {
+        request.was_aborted()
+            && request.status == Some(200)
+            && request.ended.is_some_and(|at| at.elapsed() < START_PATIENCE)
+    });
+    let downloads: Vec<_> = state.downloads.since(action.started).collect();
+    action.requests(state).any(is_awaited)
+        || frame_loads
+        || state.popup_asked.is_some_and(|at| at >= action.started && at.elapsed() < START_PATIENCE)
+        || downloads.contains(&true)
+        || downloads.is_empty() && (download_asked || turned_into_download)
+}

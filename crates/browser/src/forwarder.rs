@@ -1,0 +1,188 @@
+//! Chromium's proxy: SOCKS5 on loopback. It shows the session's token to the egress proxy, and
+//! notes why a connection was refused, which Chromium itself cannot tell from a dead site.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use cloche_policy::{Route, Target};
+use cloche_protocol::Binding;
+use cloche_protocol::tunnel::{MAX_HEAD_BYTES, REASON_HEADER};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::{sleep, timeout};
+
+use crate::chromium::NOWHERE;
+use crate::state::{Browser, Unreached};
+use crate::text::clip;
+
+const MAX_CONNECTIONS: usize = 512;
+const SETUP_DEADLINE: Duration = Duration::from_secs(28);
+const GRANTED: [u8; 10] = [5, 0, 0, 1, 0, 0, 0, 0, 0, 0];
+const REFUSED: [u8; 10] = [5, 2, 0, 1, 0, 0, 0, 0, 0, 0];
+
+#[derive(Clone)]
+pub struct Forwarder {
+    pub proxy: SocketAddr,
+    pub binding: watch::Receiver<Option<Arc<Binding>>>,
+    pub browser: Arc<Browser>,
+}
+
+impl Forwarder {
+    pub async fn serve(self, listener: TcpListener) {
+        let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        while let Ok(slot) = slots.clone().acquire_owned().await {
+            let Ok((stream, _)) = listener.accept().await else {
+                sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            let forwarder = self.clone();
+            tokio::spawn(async move {
+                let _ = forwarder.forward(stream).await;
+                drop(slot);
+            });
+        }
+    }
+
+    async fn forward(mut self, mut chromium: TcpStream) -> io::Result<()> {
+        chromium.set_nodelay(true)?;
+        let target = timeout(SETUP_DEADLINE, async {
+            read_greeting(&mut chromium).await?;
+            chromium.write_all(&[5, 0]).await?;
+            read_target(&mut chromium).await
+        })
+        .await??;
+        let binding = self.binding.borrow().clone();
+        let (Some(binding), Some(target)) =
+            (binding, target.filter(|target| target.host.to_string() != NOWHERE))
+        else {
+            return chromium.write_all(&REFUSED).await;
+        };
+        let direct = direct_address(&binding, &target);
+        let opened = timeout(SETUP_DEADLINE, async {
+            match direct {
+                Some(address) => connect(address, &target.to_string()).await,
+                None => self.tunnel(&target, &binding.egress_token).await,
+            }
+        });
+        let mut site = match opened
+            .await
+            .unwrap_or_else(|_| Err(Unreached::Failed(format!("{target} did not answer in time."))))
+        {
+            Ok(site) => site,
+            Err(why) => {
+                self.browser.update(|state| state.note_unreached(target, why));
+                return chromium.write_all(&REFUSED).await;
+            }
+        };
+        chromium.write_all(&GRANTED).await?;
+        // The proxy closes its own tunnels when the policy narrows. Direct ones are ours to close.
+        let narrowed = self.binding.wait_for(|now| {
+            direct.is_some() && now.as_ref().and_then(|now| direct_address(now, &target)).is_none()
+        });
+        tokio::select! {
+            copied = copy_bidirectional(&mut chromium, &mut site) => copied.map(drop),
+            _ = narrowed => Ok(()),
+        }
+    }
+
+    async fn tunnel(&self, target: &Target, token: &str) -> Result<TcpStream, Unreached> {
+        let mut proxy = connect(self.proxy, "the egress proxy").await?;
+        let request = format!(
+            "CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nProxy-Authorization: Bearer {token}\r\n\r\n"
+        );
+        let exchange = async {
+            proxy.write_all(request.as_bytes()).await?;
+            read_answer(&mut proxy).await
+        };
+        match exchange.await {
+            Ok((200, _)) => Ok(proxy),
+            Ok((403, reason)) => Err(Unreached::Blocked(reason)),
+            Ok((_, reason)) => Err(Unreached::Failed(reason)),
+            Err(cause) => Err(Unreached::Failed(format!("the egress proxy broke off: {cause}."))),
+        }
+    }
+}
+
+fn direct_address(binding: &Binding, target: &Target) -> Option<SocketAddr> {
+    match binding.policy.route(target, binding.placement) {
+        Ok(Route::Direct { address, .. }) => Some(address.socket()),
+        _ => None,
+    }
+}
+
+async fn connect(address: SocketAddr, name: &str) -> Result<TcpStream, Unreached> {
+    let connected = TcpStream::connect(address)
+        .await
+        .and_then(|stream| stream.set_nodelay(true).map(|()| stream));
+    connected.map_err(|cause| Unreached::Failed(format!("{name} cannot be reached: {cause}.")))
+}
+
+async fn read_counted(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; from.read_u8().await?.into()];
+    from.read_exact(&mut bytes).await?;
+    Ok(bytes)
+}
+
+async fn read_greeting(from: &mut (impl AsyncRead + Unpin)) -> io::Result<()> {
+    if from.read_u8().await? == 5 && read_counted(from).await?.contains(&0) {
+        return Ok(());
+    }
+    Err(io::ErrorKind::InvalidData.into())
+}
+
+/// `None` for a host that no rule could name.
+async fn read_target(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<Target>> {
+    let host = match from.read_u32().await?.to_be_bytes() {
+        [5, 1, 0, 1] => Ipv4Addr::from(from.read_u32().await?).to_string(),
+        [5, 1, 0, 3] => String::from_utf8_lossy(&read_counted(from).await?).into_owned(),
+        [5, 1, 0, 4] => Ipv6Addr::from(from.read_u128().await?).to_string(),
+        _ => return Err(io::ErrorKind::InvalidData.into()),
+    };
+    let port = from.read_u16().await?;
+    Ok(host.parse().ok().map(|host| Target { host, port }))
+}
+
+/// The status and the reason. The proxy sends nothing after its head until the client has spoken.
+async fn read_answer(from: &mut (impl AsyncRead + Unpin)) -> io::Result<(u16, String)> {
+    let mut head = Vec::with_capacity(512);
+    while head.len() < MAX_HEAD_BYTES && from.read_buf(&mut head).await? > 0 {
+        let mut headers = [httparse::EMPTY_HEADER; 16];
+        let mut response = httparse::Response::new(&mut headers);
+        if response.parse(&head).map_err(io::Error::other)?.is_complete() {
+            let reason = response
+                .headers
+                .iter()
+                .find(|header| header.name.eq_ignore_ascii_case(REASON_HEADER));
+            let reason = reason.map_or("the egress proxy refused.".into(), |header| {
+                String::from_utf8_lossy(header.value)
+            });
+            return Ok((response.code.unwrap_or_default(), clip(&reason, 1000)));
+        }
+    }
+    Err(io::ErrorKind::UnexpectedEof.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::executor::block_on;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn no_host_name_can_add_to_the_request_for_the_proxy(name in "[a-zA-Z.:\r\n %0/@]{1,20}", port: u16) {
+            let request = [&[5, 1, 0, 3, name.len() as u8], name.as_bytes(), &port.to_be_bytes()].concat();
+            if let Some(target) = block_on(read_target(&mut request.as_slice())).unwrap() {
+                prop_assert_eq!(target.port, port);
+                prop_assert!(!target.to_string().contains(['\r', '\n', ' ', '/', '@']));
+            }
+        }
+    }
+}

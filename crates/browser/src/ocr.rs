@@ -1,0 +1,65 @@
+//! Text and its boxes from a screenshot, by Tesseract.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use crate::text::clip;
+
+const MAX_BLOCKS: usize = 100;
+const MIN_CONFIDENCE: f64 = 30.0;
+
+/// Never fails: `available` is false, and `error` says why.
+pub async fn read(picture: &Path, within: Duration) -> Value {
+    let mut command = Command::new("tesseract");
+    // Mode 11 looks for scattered text, as a web page has it. More threads only slow it down.
+    command.arg(picture).args(["stdout", "--psm", "11", "tsv"]).env("OMP_THREAD_LIMIT", "1");
+    let error = match tokio::time::timeout(within, command.stdin(Stdio::null()).kill_on_drop(true).output()).await {
+        Ok(Ok(output)) if output.status.success() => return report(&String::from_utf8_lossy(&output.stdout)),
+        Ok(Ok(output)) => format!("Tesseract failed: {}", clip(String::from_utf8_lossy(&output.stderr).trim(), 300)),
+        Ok(Err(error)) if error.kind() == ErrorKind::NotFound => {
+            "Tesseract is not on PATH. Install it: apt-get install tesseract-ocr, or brew install tesseract.".to_owned()
+        }
+        Ok(Err(error)) => format!("Tesseract did not start: {error}."),
+        Err(_) => format!("Tesseract took longer than {within:?}."),
+    };
+    unavailable(&error)
+}
+
+pub fn unavailable(error: &str) -> Value {
+    json!({ "available": false, "error": error, "text_excerpt": "", "blocks": [] })
+}
+
+/// Joins the words of each line. A row of level 4 opens a line, and rows of level 5 are its words.
+fn report(tsv: &str) -> Value {
+    let mut lines: Vec<(Value, Vec<(&str, f64)>)> = Vec::new();
+    for row in tsv.lines() {
+        let columns: Vec<_> = row.split('\t').collect();
+        let number = |at: usize| columns[at].parse::<f64>().unwrap_or_default();
+        match (columns.as_slice(), lines.last_mut()) {
+            (["4", _, _, _, _, _, _, _, _, _, ..], _) => {
+                let bbox = json!({ "x": number(6), "y": number(7), "width": number(8), "height": number(9) });
+                lines.push((bbox, Vec::new()));
+            }
+            (["5", .., word], Some((_, words)))
+                if columns.len() == 12 && number(10) >= MIN_CONFIDENCE =>
+            {
+                words.extend(Some((word.trim(), number(10))).filter(|(word, _)| !word.is_empty()));
+            }
+            _ => {}
+        }
+    }
+    lines.retain(|(_, words)| !words.is_empty());
+    let text_of =
+        |words: &[(&str, f64)]| words.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(" ");
+    let excerpt = lines.iter().map(|(_, words)| text_of(words)).collect::<Vec<_>>().join("\n");
+    let blocks = lines.iter().take(MAX_BLOCKS).map(|(bbox, words)| {
+        let confidence = words.iter().map(|(_, confidence)| confidence).sum::<f64>() / words.len() as f64;
+        json!({ "text": clip(&text_of(words), 300), "confidence": confidence.round(), "bbox": bbox })
+    });
+    json!({ "available": true, "text_excerpt": clip(&excerpt, 2000), "blocks": blocks.collect::<Vec<_>>() })
+}

@@ -1,0 +1,34 @@
+//! The scripts of `page/`, ready to inject.
+
+use std::sync::LazyLock;
+
+/// The name of our isolated world.
+pub const WORLD: &str = "cloche";
+
+macro_rules! joined {
+    ($($file:literal)*) => { concat!($(include_str!(concat!("../page/", $file, ".js"))),*) };
+}
+
+/// The event by which the hooks meet the isolated world. No page can guess it.
+static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_string());
+
+pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
+    let source = joined!(
+        "dom" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
+        "storage" "picture" "calls"
+    );
+    format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)
+});
+
+pub static HOOKS: LazyLock<String> = LazyLock::new(|| {
+    format!("(() => {{ 'use strict';\n{}\ninstallHooks('{}'); }})()", joined!("hooks"), *GREETING)
+});
+
+/// A function that runs the agent's script, with `this` as its element.
+pub fn around_script(script: &str, most: usize) -> String {
+    let script = script.trim().trim_end_matches(';');
+    let runner = joined!("evaluate");
+    format!(
+        "function () {{ return ({runner})(({script}\n), this === globalThis ? undefined : this, {most}); }}"
+    )
+}

@@ -1,0 +1,268 @@
+//! The one session that this browser serves: its binding, its turn-taking and its idle clock.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use cloche_policy::Grant;
+use cloche_protocol::commands::Navigate;
+use cloche_protocol::tokens::PublicKey;
+use cloche_protocol::{
+    Binding, Bound, Code, Command, DOMAIN_VERSION, Failure, Isolation, Reply, Status,
+};
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
+
+use crate::driver::{Driver, without_page};
+use crate::state::{Browser, viewport_override};
+use crate::{Config, lock};
+
+const REMEMBERED_CALLS: usize = 64;
+/// Past this, the oldest answers are forgotten early. Their keys stay, so nothing runs twice.
+const REMEMBERED_BYTES: usize = 16 * 1024 * 1024;
+const LONGEST_QUEUE_WAIT: Duration = Duration::from_secs(60);
+
+type Outcome = Result<Reply, Failure>;
+
+pub struct Session {
+    pub browser: Arc<Browser>,
+    pod_id: String,
+    controller_key: PublicKey,
+    version: String,
+    chromium_sandbox: bool,
+    binding: watch::Sender<Option<Arc<Binding>>>,
+    isolation: watch::Receiver<Isolation>,
+    driver: Arc<tokio::sync::Mutex<Driver>>,
+    /// How many calls are running, and when the last one ended.
+    activity: Mutex<(usize, Instant)>,
+    recent: Mutex<VecDeque<Remembered>>,
+}
+
+struct Remembered {
+    key: String,
+    command: Command,
+    outcome: Shared<BoxFuture<'static, Outcome>>,
+}
+
+impl Session {
+    pub fn new(
+        config: &Config,
+        version: String,
+        browser: Arc<Browser>,
+        binding: watch::Sender<Option<Arc<Binding>>>,
+        isolation: watch::Receiver<Isolation>,
+    ) -> Self {
+        Self {
+            driver: Arc::new(Driver::new(browser.clone()).into()),
+            browser,
+            pod_id: config.pod_id.clone(),
+            controller_key: config.controller_key.clone(),
+            version,
+            chromium_sandbox: config.chromium_sandbox,
+            binding,
+            isolation,
+            activity: Mutex::new((0, Instant::now())),
+            recent: Mutex::default(),
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        let binding = self.binding.borrow().clone();
+        let (running, last) = *lock(&self.activity);
+        Status {
+            domain_version: DOMAIN_VERSION,
+            browser: self.version.clone(),
+            chromium_sandbox: self.chromium_sandbox,
+            isolation: *self.isolation.borrow(),
+            idle_millis: if running > 0 {
+                0
+            } else {
+                last.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
+            },
+            page: binding
+                .as_ref()
+                .and_then(|_| self.browser.read(|state| Some(state.active_tab()?.page.clone()))),
+            bound: binding.map(|own| Bound {
+                session_uid: own.session_uid.clone(),
+                policy_version: own.policy_version,
+            }),
+        }
+    }
+
+    pub fn binding(&self) -> Result<Arc<Binding>, Failure> {
+        let binding = self.binding.borrow().clone();
+        binding.ok_or_else(|| {
+            Failure::new(Code::Unavailable, "this browser is not bound to a session yet.")
+        })
+    }
+
+    /// Binds once. After that it takes only newer policies for the same session.
+    pub fn bind(self: &Arc<Self>, signed: &str) -> Result<Status, Failure> {
+        let verified = self.controller_key.verify_binding(signed, &self.pod_id);
+        let binding = Arc::new(
+            verified.map_err(|error| Failure::new(Code::Unauthorized, error.to_string()))?,
+        );
+        binding.viewport.check()?;
+        if !self.isolation.borrow().permits_pages() {
+            return Err(Failure::new(
+                Code::Unavailable,
+                "isolation is not proven yet, so nothing may load.",
+            ));
+        }
+        let mut refused = false;
+        self.binding.send_if_modified(|current| {
+            match current {
+                Some(own) if own.session_uid != binding.session_uid => refused = true,
+                Some(own) if own.policy_version >= binding.policy_version => {}
+                _ => {
+                    let refusal = binding.policy.check_grant(Grant::Downloads).err();
+                    self.browser.update(|state| state.downloads.refusal = refusal);
+                    if current.replace(binding.clone()).is_none() {
+                        self.start(&binding);
+                    }
+                    return true;
+                }
+            }
+            false
+        });
+        if refused {
+            return Err(Failure::new(
+                Code::Unauthorized,
+                "this browser belongs to another session, and is never reused.",
+            ));
+        }
+        Ok(self.status())
+    }
+
+    fn start(self: &Arc<Self>, binding: &Arc<Binding>) {
+        lock(&self.activity).1 = Instant::now();
+        self.browser.update(|state| {
+            state.viewport = binding.viewport;
+            state.tabs.iter().for_each(|tab| {
+                self.browser.cdp.post(&tab.session, viewport_override(binding.viewport))
+            });
+        });
+        // The turn is taken now, so that the first command finds the start page loaded.
+        let (Some(url), Ok(mut driver)) =
+            (binding.start_url.clone(), self.driver.clone().try_lock_owned())
+        else {
+            return;
+        };
+        let (session, binding) = (self.clone(), binding.clone());
+        tokio::spawn(async move {
+            let _busy = session.busy();
+            if let Err(failure) = driver.run(Navigate { url }.into(), &binding).await {
+                session.browser.update(|state| {
+                    state.notice(format!("The start address did not load: {failure}"))
+                });
+            }
+        });
+    }
+
+    /// A command runs to its end even if its caller goes away, so a repeat can be given its answer.
+    pub async fn run(
+        self: Arc<Self>,
+        command: Command,
+        idempotency_key: Option<String>,
+    ) -> Outcome {
+        let start = |command| {
+            let task = tokio::spawn(self.clone().execute(command));
+            task.map(|ended| {
+                ended.unwrap_or_else(|_| {
+                    Err(Failure::new(Code::Internal, "the command was cut short."))
+                })
+            })
+        };
+        let Some(key) = idempotency_key else { return start(command).await };
+        let outcome = {
+            let mut recent = lock(&self.recent);
+            match recent.iter().find(|call| call.key == key) {
+                Some(call) if call.command == command => call.outcome.clone(),
+                Some(_) => {
+                    return Err(Failure::invalid(
+                        "this idempotency key was used for another call. Use a new key for each call.",
+                    ));
+                }
+                None => {
+                    let outcome = start(command.clone()).boxed().shared();
+                    recent.push_front(Remembered { key, command, outcome: outcome.clone() });
+                    trim(&mut recent);
+                    outcome
+                }
+            }
+        };
+        outcome.await
+    }
+
+    async fn execute(self: Arc<Self>, command: Command) -> Outcome {
+        let _busy = self.busy();
+        command.check(&self.binding()?.policy)?;
+        if let Some(outcome) = without_page(&self.browser, &command) {
+            return outcome;
+        }
+        let mut driver = timeout(LONGEST_QUEUE_WAIT, self.driver.lock()).await.map_err(|_| {
+            Failure::new(Code::Timeout, "earlier calls of this session are still running, and this one did not start. Try again.")
+        })?;
+        // The policy may have narrowed while this call waited its turn.
+        let binding = self.binding()?;
+        command.check(&binding.policy)?;
+        let method = command.method();
+        let mut outcome = driver.run(command, &binding).await;
+        self.browser.update(|state| {
+            let error = outcome.as_ref().err().map(|failure| failure.code);
+            state.announce(
+                "action",
+                json!({ "command": method, "ok": error.is_none(), "error": error }),
+            );
+            match &mut outcome {
+                Ok(reply) => state.tell(reply),
+                Err(Failure { so_far, message, .. }) => {
+                    let reply = so_far.get_or_insert_default();
+                    state.tell(reply);
+                    reply.blocked.retain(|blocked| !message.contains(&blocked.reason));
+                }
+            }
+        });
+        outcome
+    }
+
+    /// Holds the idle clock at zero until dropped.
+    pub fn busy(&self) -> impl Drop + use<'_> {
+        struct Busy<'a>(&'a Mutex<(usize, Instant)>);
+        impl Drop for Busy<'_> {
+            fn drop(&mut self) {
+                let mut activity = lock(self.0);
+                *activity = (activity.0 - 1, Instant::now());
+            }
+        }
+        lock(&self.activity).0 += 1;
+        Busy(&self.activity)
+    }
+}
+
+fn trim(recent: &mut VecDeque<Remembered>) {
+    recent.truncate(REMEMBERED_CALLS);
+    let mut bytes = 0;
+    for call in recent {
+        bytes += call
+            .outcome
+            .peek()
+            .and_then(|outcome| Some(outcome.as_ref().ok()?.image.as_ref()?.base64.len()))
+            .unwrap_or(0);
+        if bytes > REMEMBERED_BYTES
+            && call
+                .outcome
+                .peek()
+                .is_some_and(|outcome| matches!(outcome, Ok(Reply { image: Some(_), .. })))
+        {
+            let gone = Failure::new(
+                Code::NotFound,
+                "this call has run, and its picture is no longer kept. Take a new screenshot.",
+            );
+            call.outcome = std::future::ready(Err(gone)).boxed().shared();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Console messages and uncaught errors.
+
+use chromiumoxide_cdp::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
+use cloche_protocol::commands::Level;
+use serde_json::Value;
+
+use super::{State, push_bounded};
+use crate::cdp::Event;
+use crate::text::{clip, field, quote};
+
+const MAX_ENTRIES: usize = 500;
+const MAX_TEXT_BYTES: usize = 2000;
+
+#[derive(Clone)]
+pub struct ConsoleEntry {
+    pub level: Level,
+    pub text: String,
+    pub location: String,
+    /// An error that no script caught.
+    pub uncaught: bool,
+}
+
+impl State {
+    pub(super) fn apply_console(&mut self, event: &Event) {
+        let params = event.params;
+        let (level, text, source) = match event.method {
+            "Runtime.exceptionThrown" => {
+                let details = &params["exceptionDetails"];
+                let thrown = details
+                    .get("exception")
+                    .map_or_else(|| field(details, "text").to_owned(), shown);
+                ("uncaught", thrown, details)
+            }
+            "Log.entryAdded" => (
+                field(&params["entry"], "level"),
+                field(&params["entry"], "text").to_owned(),
+                &params["entry"],
+            ),
+            _ => {
+                let parts: Vec<_> =
+                    params["args"].as_array().into_iter().flatten().take(20).map(shown).collect();
+                (field(params, "type"), parts.join(" "), &params["stackTrace"]["callFrames"][0])
+            }
+        };
+        // Otherwise every logged object would be kept alive for us.
+        if params["args"]
+            .as_array()
+            .is_some_and(|args| args.iter().any(|arg| arg["objectId"].is_string()))
+        {
+            self.cdp.post(event.session, ReleaseObjectGroupParams::new("console"));
+        }
+        let url = clip(field(source, "url"), 300);
+        let entry = ConsoleEntry {
+            level: match level {
+                "error" | "assert" | "uncaught" => Level::Error,
+                "warning" => Level::Warning,
+                "debug" | "verbose" => Level::Debug,
+                _ => Level::Info,
+            },
+            text: clip(&text, MAX_TEXT_BYTES),
+            location: match source["lineNumber"].as_u64() {
+                Some(line) if !url.is_empty() => format!("{url}:{}", line + 1),
+                _ => url,
+            },
+            uncaught: level == "uncaught",
+        };
+        if entry.uncaught && !self.untold.notices.iter().any(|notice| notice.starts_with(THREW)) {
+            self.notice(format!(
+                "{THREW} {}",
+                quote(entry.text.lines().next().unwrap_or_default(), 200)
+            ));
+        }
+        push_bounded(&mut self.console, entry, MAX_ENTRIES);
+    }
+}
+
+const THREW: &str = "A script of the page threw";
+
+/// A remote object as the console would print it.
+fn shown(object: &Value) -> String {
+    let properties = object["preview"]["properties"].as_array();
+    match (&object["value"], properties, field(object, "subtype")) {
+        (Value::String(text), ..) => clip(text, MAX_TEXT_BYTES),
+        (_, Some(items), "array") => format!(
+            "[{}]",
+            items.iter().map(|item| field(item, "value")).collect::<Vec<_>>().join(", ")
+        ),
+        (_, Some(properties), "") => {
+            let pairs = properties.iter().map(|property| {
+                format!("{}: {}", field(property, "name"), field(property, "value"))
+            });
+            format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+        }
+        (value, ..) => match object["description"].as_str() {
+            Some(description) => clip(description, MAX_TEXT_BYTES),
+            None if object["type"] == "undefined" => "undefined".to_owned(),
+            None => value.to_string(),
+        },
+    }
+}

@@ -1,0 +1,170 @@
+//! The log of requests. Bodies stay in Chromium's own bounded buffer until they are asked for.
+
+use serde_json::{Map, Value};
+use tokio::time::Instant;
+
+use super::{State, Unreached, push_bounded};
+use crate::cdp::Event;
+use crate::text::{clip, field};
+
+const MAX_REQUESTS: usize = 1000;
+const MAX_HEADERS: usize = 40;
+const MAX_HEADER_BYTES: usize = 300;
+const MAX_POST_BYTES: usize = 4096;
+const CREDENTIAL_WORDS: [&str; 6] = ["auth", "cookie", "token", "secret", "api-key", "apikey"];
+
+#[derive(Clone)]
+pub struct Request {
+    /// Counts the session's requests, from 1.
+    pub number: u64,
+    pub id: String,
+    pub session: String,
+    pub tab: String,
+    pub frame: String,
+    pub loader: String,
+    pub method: String,
+    pub url: String,
+    /// CDP's resource type, such as `Document` or `Fetch`.
+    pub kind: String,
+    pub status: Option<u16>,
+    pub mime: String,
+    pub bytes: u64,
+    pub request_headers: Map<String, Value>,
+    pub response_headers: Map<String, Value>,
+    pub post_data: Option<String>,
+    pub started: Instant,
+    /// When the last part of the response came.
+    pub heard: Option<Instant>,
+    pub ended: Option<Instant>,
+    pub failure: Option<String>,
+    pub blocked: bool,
+}
+
+impl Request {
+    /// What stays the same from one round of a poll to the next.
+    pub fn endpoint(&self) -> String {
+        format!("{} {}", self.method, self.url.split('?').next().unwrap_or_default())
+    }
+
+    /// Whether the page gave it up, as it does when a navigation turns into a download.
+    pub fn was_aborted(&self) -> bool {
+        self.failure.as_deref() == Some("net::ERR_ABORTED")
+    }
+
+    fn respond(&mut self, response: &Value) {
+        self.status = response["status"].as_u64().and_then(|status| status.try_into().ok());
+        self.mime = clip(field(response, "mimeType"), 100);
+        self.response_headers = headers(&response["headers"]);
+        self.heard = Some(Instant::now());
+    }
+}
+
+impl State {
+    pub(super) fn apply_network(&mut self, event: &Event) {
+        let params = event.params;
+        let id = field(params, "requestId");
+        let now = Instant::now();
+        let known = self.requests.iter().rposition(|request| request.id == id);
+        match (event.method, known) {
+            ("Network.requestWillBeSent", _) => {
+                if let Some(at) = known.filter(|_| params["redirectResponse"].is_object()) {
+                    self.requests[at].respond(&params["redirectResponse"]);
+                    self.requests[at].ended = Some(now);
+                }
+                self.add_request(event, &params["request"], field(params, "type"));
+            }
+            ("Network.webSocketCreated", _) => self.add_request(event, params, "WebSocket"),
+            (
+                "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived",
+                Some(at),
+            ) => {
+                self.requests[at].respond(&params["response"]);
+                // A cross-site frame's document is asked for in one session and arrives in another.
+                event.session.clone_into(&mut self.requests[at].session);
+            }
+            ("Network.dataReceived", Some(at)) => {
+                self.requests[at].heard = Some(now);
+                self.requests[at].bytes += params["dataLength"].as_u64().unwrap_or_default();
+            }
+            ("Network.loadingFinished", Some(at)) => {
+                (self.requests[at].ended, self.requests[at].failure) = (Some(now), None)
+            }
+            ("Network.webSocketClosed", Some(at)) => self.requests[at].ended = Some(now),
+            ("Network.loadingFailed" | "Network.webSocketFrameError", Some(at)) => {
+                let said = [
+                    field(params, "errorText"),
+                    field(params, "errorMessage"),
+                    field(params, "blockedReason"),
+                ];
+                let error = said.into_iter().find(|text| !text.is_empty()).unwrap_or("failed");
+                let why = error
+                    .contains("ERR_SOCKS")
+                    .then(|| self.why_unreached(&self.requests[at].url))
+                    .flatten();
+                let request = &mut self.requests[at];
+                request.ended = Some(now);
+                request.blocked = matches!(why, Some(Unreached::Blocked(_)));
+                request.failure = Some(match why {
+                    Some(Unreached::Blocked(reason) | Unreached::Failed(reason)) => reason,
+                    None => clip(error, 200),
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn add_request(&mut self, event: &Event, request: &Value, kind: &str) {
+        let url = field(request, "url");
+        if !url.starts_with("http") && !url.starts_with("ws") {
+            return;
+        }
+        self.requests_seen += 1;
+        let request = Request {
+            number: self.requests_seen,
+            id: field(event.params, "requestId").to_owned(),
+            session: event.session.to_owned(),
+            tab: self.sessions.get(event.session).cloned().unwrap_or_default(),
+            frame: field(event.params, "frameId").to_owned(),
+            loader: field(event.params, "loaderId").to_owned(),
+            method: clip(request["method"].as_str().unwrap_or("GET"), 20),
+            url: clip(url, 2000),
+            kind: clip(kind, 30),
+            status: None,
+            mime: String::new(),
+            bytes: 0,
+            request_headers: headers(&request["headers"]),
+            response_headers: Map::new(),
+            post_data: request["postData"].as_str().map(|body| clip(body, MAX_POST_BYTES)),
+            started: Instant::now(),
+            heard: None,
+            ended: None,
+            failure: None,
+            blocked: false,
+        };
+        push_bounded(&mut self.requests, request, MAX_REQUESTS);
+    }
+
+    /// Chromium says no more of a request whose page has gone.
+    pub(super) fn fail_requests(&mut self, cause: &str, is_orphan: impl Fn(&Request) -> bool) {
+        for request in
+            self.requests.iter_mut().filter(|request| request.ended.is_none() && is_orphan(request))
+        {
+            request.ended = Some(Instant::now());
+            request.failure = Some(cause.to_owned());
+        }
+    }
+}
+
+fn headers(all: &Value) -> Map<String, Value> {
+    let shown = |(name, value): (&String, &Value)| {
+        let name = clip(&name.to_lowercase(), 100);
+        let hidden = CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
+        let value = if hidden {
+            "[hidden]".to_owned()
+        } else {
+            clip(value.as_str().unwrap_or_default(), MAX_HEADER_BYTES)
+        };
+        (name, value.into())
+    };
+    all.as_object().into_iter().flatten().take(MAX_HEADERS).map(shown).collect()
+}

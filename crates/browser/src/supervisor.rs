@@ -1,0 +1,155 @@
+//! The life of `cloche browser`: start Chromium, serve it, and leave nothing behind.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use cloche_protocol::Isolation;
+use cloche_protocol::link::{Acceptor, Fingerprint};
+use cloche_protocol::tokens::PublicKey;
+use serde::Serialize;
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use crate::cdp::Cdp;
+use crate::chromium::Launch;
+use crate::files::Files;
+use crate::forwarder::Forwarder;
+use crate::session::Session;
+use crate::state::Browser;
+use crate::{endpoint, isolation};
+
+pub struct Config {
+    pub listen: SocketAddr,
+    pub pod_id: String,
+    pub controller_key: PublicKey,
+    pub gateway_key: PublicKey,
+    pub proxy: SocketAddr,
+    /// With none, isolation is not checked.
+    pub canary: Option<SocketAddr>,
+    pub chromium: PathBuf,
+    pub chromium_sandbox: bool,
+    /// Must be empty or absent. It is removed at the end.
+    pub work_dir: PathBuf,
+    pub start_timeout: Duration,
+}
+
+/// How to reach a browser that has started.
+#[derive(Serialize)]
+pub struct Listening {
+    pub address: SocketAddr,
+    pub fingerprint: Fingerprint,
+    /// Every port that it listens on.
+    pub ports: [u16; 2],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot use {} as the work folder: {}. Give --work-dir a new or empty folder", .0.display(), .1)]
+    WorkDir(PathBuf, io::Error),
+    #[error("cannot listen: {0}")]
+    Listen(#[from] io::Error),
+    #[error("Chromium did not start: {0}")]
+    Start(String),
+    #[error("Chromium did not start within {0:?}. Give it more CPU, or raise the start timeout")]
+    StartTimeout(Duration),
+    #[error("Chromium exited ({0})")]
+    Exited(String),
+}
+
+/// Runs one browser until `stop`, or until Chromium dies.
+pub async fn supervise(
+    config: Config,
+    stop: CancellationToken,
+    on_ready: impl FnOnce(Listening),
+) -> Result<(), Error> {
+    // Chromium inherits this, so every folder is 0700 and every file 0600.
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    // Chromium runs as the same user, and must not be able to read the link's key from our memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
+    let work_dir =
+        claim(&config.work_dir).map_err(|error| Error::WorkDir(config.work_dir.clone(), error))?;
+    let outcome = run(config, &work_dir, stop, on_ready).await;
+    if let Err(error) = fs::remove_dir_all(&work_dir) {
+        tracing::warn!(%error, "the work folder could not be removed");
+    }
+    outcome
+}
+
+/// Since the folder is removed at the end, one that holds anything is refused.
+fn claim(folder: &Path) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    if fs::read_dir(folder)?.next().is_some() {
+        return Err(io::ErrorKind::DirectoryNotEmpty.into());
+    }
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
+    folder.canonicalize()
+}
+
+async fn run(
+    config: Config,
+    work_dir: &Path,
+    stop: CancellationToken,
+    on_ready: impl FnOnce(Listening),
+) -> Result<(), Error> {
+    let files = Files::new(work_dir.join("files"))
+        .map_err(|error| Error::WorkDir(work_dir.to_owned(), error))?;
+    let socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let forwarder = socks.local_addr()?;
+    let launch =
+        Launch { program: &config.chromium, work_dir, forwarder, sandbox: config.chromium_sandbox };
+    let (mut chromium, commands, replies) =
+        launch.start().map_err(|error| Error::Start(error.to_string()))?;
+    let browser = Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming")));
+
+    let (binding, bound) = watch::channel(None);
+    tokio::spawn(
+        Forwarder { proxy: config.proxy, binding: bound, browser: browser.clone() }.serve(socks),
+    );
+    let (verdict, isolation) =
+        watch::channel(config.canary.map_or(Isolation::NotChecked, |_| Isolation::Checking));
+    if let Some(canary) = config.canary {
+        tokio::spawn(isolation::prove(config.proxy, canary, verdict));
+    }
+
+    let mut started = false;
+    let serve = async {
+        let acceptor = Acceptor::new(
+            config.pod_id.clone(),
+            config.controller_key.clone(),
+            config.gateway_key.clone(),
+        )?;
+        let attached = timeout(config.start_timeout, browser.attach()).await;
+        let version = attached
+            .map_err(|_| Error::StartTimeout(config.start_timeout))?
+            .map_err(|error| Error::Start(error.to_string()))?;
+        started = true;
+        let listener = TcpListener::bind(config.listen).await?;
+        let address = listener.local_addr()?;
+        tracing::debug!(%address, version, "browser started");
+        on_ready(Listening {
+            address,
+            fingerprint: acceptor.fingerprint().clone(),
+            ports: [address.port(), forwarder.port()],
+        });
+        let session = Session::new(&config, version, browser.clone(), binding, isolation);
+        endpoint::serve(listener, acceptor, Arc::new(session)).await;
+        Ok(())
+    };
+    let outcome = tokio::select! {
+        biased;
+        () = stop.cancelled() => Some(Ok(())),
+        () = browser.cdp.read(replies, |event| browser.update(|state| state.apply(&event))) => None,
+        served = serve => Some(served),
+    };
+    let status = chromium.end().await;
+    outcome.unwrap_or_else(|| {
+        Err(if started { Error::Exited(status) } else { Error::Start(chromium.complaint()) })
+    })
+}

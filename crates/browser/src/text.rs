@@ -1,0 +1,81 @@
+//! Bounding and quoting text that comes from pages.
+
+use serde_json::Value;
+
+/// At most `bytes` of the text, and an ellipsis if that cut it.
+pub fn clip(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes)])
+}
+
+/// In quotes and on one line, so that it cannot pass for a line of ours.
+pub fn quote(text: &str, bytes: usize) -> String {
+    Value::from(clip(text, bytes).replace(['\u{85}', '\u{2028}', '\u{2029}'], "\n")).to_string()
+}
+
+/// A string field of a CDP message, or nothing: Chromium adds and drops fields between versions.
+pub fn field<'a>(message: &'a Value, name: &str) -> &'a str {
+    message[name].as_str().unwrap_or_default()
+}
+
+/// Splits text into pages of at most `bytes`, at a line's end where one is near.
+pub fn pages(mut text: &str, bytes: usize) -> Vec<&str> {
+    let mut pages = Vec::new();
+    while text.len() > bytes {
+        let most = text.floor_char_boundary(bytes);
+        let after =
+            |separator| text[..most].rfind(separator).filter(|at| *at >= most / 2).map(|at| at + 1);
+        let (page, rest) = text.split_at(after('\n').or_else(|| after(' ')).unwrap_or(most));
+        pages.push(page);
+        text = rest;
+    }
+    pages.push(text);
+    pages
+}
+
+/// The last lines that fit, under a line that counts the others.
+pub fn newest_lines(lines: &[String], most: usize, bytes: usize) -> (usize, String) {
+    let mut used = 0;
+    let fits = |line: &&String| {
+        used += line.len() + 1;
+        used <= bytes
+    };
+    let left_out = lines.len() - lines.iter().rev().take(most).take_while(fits).count();
+    let shown = lines[left_out..].join("\n");
+    match left_out {
+        0 => (0, shown),
+        _ => (
+            left_out,
+            format!(
+                "({left_out} earlier ones are left out. Narrow the filter, or raise limit.)\n{shown}"
+            ),
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn pages_lose_nothing_and_stay_in_bounds(text in "(\\PC|\n| ){0,300}", bytes in 4..60_usize) {
+            let pages = pages(&text, bytes);
+            prop_assert!(pages.iter().all(|page| page.len() <= bytes));
+            prop_assert_eq!(pages.concat(), text);
+        }
+
+        #[test]
+        fn quoted_text_is_one_line(text in "(.|[\n\r\u{b}\u{85}\u{2028}]){0,40}") {
+            let breaks = ['\n', '\r', '\u{b}', '\u{85}', '\u{2028}'];
+            prop_assert!(!quote(&text, 30).contains(breaks));
+        }
+    }
+}

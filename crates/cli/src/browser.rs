@@ -1,0 +1,95 @@
+//! `cloche browser`: the supervisor that runs beside one Chromium.
+
+use std::io::Read;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use cloche_browser::{Config, find_chromium, print_pdf_text, supervise};
+use cloche_policy::Span;
+use cloche_protocol::tokens::PublicKey;
+use tokio_util::sync::CancellationToken;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run one Chromium for one session. The controller and `cloche serve` start this themselves
+    Browser(Args),
+    #[command(hide = true)]
+    PdfText { file: PathBuf },
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where the authenticated CDP endpoint listens
+    #[arg(long, env = "CLOCHE_LISTEN", default_value = "127.0.0.1:0")]
+    listen: SocketAddr,
+    /// The id that callers' tokens must be made out to
+    #[arg(long, env = "CLOCHE_POD_ID")]
+    pod_id: String,
+    /// The public key of whoever may bind this browser
+    #[arg(long, env = "CLOCHE_CONTROLLER_KEY", allow_hyphen_values = true)]
+    controller_key: PublicKey,
+    /// The public key of whoever may drive it
+    #[arg(long, env = "CLOCHE_GATEWAY_KEY", allow_hyphen_values = true)]
+    gateway_key: PublicKey,
+    /// The egress proxy, as IP:PORT
+    #[arg(long, env = "CLOCHE_PROXY")]
+    proxy: SocketAddr,
+    /// A port that must be unreachable before any page loads, as IP:PORT
+    #[arg(long, env = "CLOCHE_CANARY")]
+    canary: Option<SocketAddr>,
+    /// The Chromium or Chrome to run [default: the best one on PATH]
+    #[arg(long, env = "CLOCHE_CHROMIUM")]
+    chromium: Option<PathBuf>,
+    /// Whether Chromium keeps its own sandbox
+    #[arg(long, env = "CLOCHE_CHROMIUM_SANDBOX", default_value_t = true, action = clap::ArgAction::Set)]
+    chromium_sandbox: bool,
+    /// A new or empty folder for the profile and the session's files. It is removed at the end
+    #[arg(long, env = "CLOCHE_WORK_DIR")]
+    work_dir: PathBuf,
+    /// How long Chromium may take to start
+    #[arg(long, env = "CLOCHE_START_TIMEOUT", default_value = "60s")]
+    start_timeout: Span,
+    /// Print where it listens as a line of JSON, and exit when standard input closes
+    #[arg(long, env = "CLOCHE_CHILD")]
+    child: bool,
+}
+
+pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Browser(args) => run_browser(args, stop).await?,
+        Command::PdfText { file } => print_pdf_text(&file)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
+    if args.child {
+        let stop = stop.clone();
+        // A thread of its own, since the runtime would wait for a blocked read when it shuts down.
+        std::thread::spawn(move || {
+            let _ = std::io::stdin().read(&mut [0]);
+            stop.cancel();
+        });
+    }
+    let config = Config {
+        listen: args.listen,
+        pod_id: args.pod_id,
+        controller_key: args.controller_key,
+        gateway_key: args.gateway_key,
+        proxy: args.proxy,
+        canary: args.canary,
+        chromium: find_chromium(args.chromium.as_deref())?,
+        chromium_sandbox: args.chromium_sandbox,
+        work_dir: args.work_dir,
+        start_timeout: args.start_timeout.duration(),
+    };
+    let announce = |listening| {
+        if args.child {
+            use std::io::Write;
+            // If the parent has gone, standard input closes too, and that ends us in good order.
+            let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(listening));
+        }
+    };
+    Ok(supervise(config, stop, announce).await?)
+}
