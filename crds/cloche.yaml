@@ -141,8 +141,14 @@ spec:
                             rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''169.254.0.0/16'') || cidr(''169.254.0.0/16'').containsCIDR(self))'
                           - message: it overlaps ::1/128. Loopback, link-local and metadata ranges cannot be opened
                             rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''::1/128'') || cidr(''::1/128'').containsCIDR(self))'
+                          - message: it overlaps 64:ff9b::a9fe:0/112. Loopback, link-local and metadata ranges cannot be opened
+                            rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''64:ff9b::a9fe:0/112'') || cidr(''64:ff9b::a9fe:0/112'').containsCIDR(self))'
+                          - message: it overlaps fd00:c1::a9fe:a9fe/128. Loopback, link-local and metadata ranges cannot be opened
+                            rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''fd00:c1::a9fe:a9fe/128'') || cidr(''fd00:c1::a9fe:a9fe/128'').containsCIDR(self))'
                           - message: it overlaps fd00:ec2::/32. Loopback, link-local and metadata ranges cannot be opened
                             rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''fd00:ec2::/32'') || cidr(''fd00:ec2::/32'').containsCIDR(self))'
+                          - message: it overlaps fd00:a9fe:a9fe::1/128. Loopback, link-local and metadata ranges cannot be opened
+                            rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''fd00:a9fe:a9fe::1/128'') || cidr(''fd00:a9fe:a9fe::1/128'').containsCIDR(self))'
                           - message: it overlaps fd20:ce::254/128. Loopback, link-local and metadata ranges cannot be opened
                             rule: '!isCIDR(self) || self.endsWith(''/0'') || !(cidr(self).containsCIDR(''fd20:ce::254/128'') || cidr(''fd20:ce::254/128'').containsCIDR(self))'
                           - message: it overlaps fe80::/10. Loopback, link-local and metadata ranges cannot be opened

@@ -114,7 +114,8 @@ impl Policy {
 }
 
 fn filtered_part(script: &str) -> Option<&'static str> {
-    let dense: String = script.chars().filter(|c| !c.is_whitespace()).collect();
+    // JavaScript also skips U+FEFF.
+    let dense = script.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
     let dense = dense.replace("?.(", "(").replace("?.", ".");
     let escapes = dense.split("\\u").skip(1).any(|rest| {
         rest.starts_with('{') || rest.bytes().take(4).filter(u8::is_ascii_hexdigit).count() == 4

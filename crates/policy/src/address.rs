@@ -37,6 +37,8 @@ static RANGES: LazyLock<Vec<(IpNet, AddressClass)>> = LazyLock::new(|| {
         ("168.63.129.16/32", LinkLocal),   // Azure's host agent
         ("fd00:ec2::/32", LinkLocal),      // AWS metadata and DNS
         ("fd20:ce::254/128", LinkLocal),   // Google Cloud metadata
+        ("fd00:c1::a9fe:a9fe/128", LinkLocal), // Oracle Cloud metadata
+        ("fd00:a9fe:a9fe::1/128", LinkLocal), // Akamai Cloud metadata
         ("169.254.0.0/16", LinkLocal),
         ("fe80::/10", LinkLocal),
         ("127.0.0.0/8", Loopback),
@@ -94,7 +96,9 @@ pub(crate) fn behind_nat64(ip: IpAddr) -> Option<Ipv4Addr> {
 
 /// A loopback or link-local range that `range` shares addresses with.
 pub(crate) fn overlap_with_host_only(range: &IpNet) -> Option<(IpNet, AddressClass)> {
-    RANGES.iter().copied().find(|(other, class)| {
+    // Through NAT64, an IPv6 range would reach IPv4's metadata address.
+    let translated = "64:ff9b::a9fe:0/112".parse().map(|range| (range, AddressClass::LinkLocal));
+    RANGES.iter().copied().chain(translated).find(|(other, class)| {
         matches!(class, AddressClass::Loopback | AddressClass::LinkLocal)
             && (range.contains(other) || other.contains(range))
     })

@@ -53,7 +53,10 @@ impl FromStr for Span {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         // In lower case, "10M" is ten minutes, as its writer meant, and not ten months.
         match humantime::parse_duration(&text.to_lowercase()) {
-            Ok(span) if span.as_millis() > 0 && span <= Self::MAX => Ok(Self(span)),
+            Ok(span) if span.as_millis() > 0 && span <= Self::MAX => {
+                // Whole milliseconds, so that a span is the same once written and read again.
+                Ok(Self(Duration::from_millis(span.as_millis() as u64)))
+            }
             _ => Err(Invalid(format!(
                 "{} is not a length of time from 1ms to 8760h. Write one such as 90s or 1h30m",
                 quoted(text)

@@ -1,0 +1,26 @@
+//! The policy's decisions, as tables and as properties.
+
+#![allow(clippy::unwrap_used, reason = "tests")]
+
+mod actions;
+mod addresses;
+mod hosts;
+mod values;
+
+use cloche_policy::{Placement, Policy, Target, web_url};
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A policy named `shop` with this `egress`, in YAML.
+fn policy(egress: &str) -> Policy {
+    let egress = serde_yaml::from_str(egress).unwrap();
+    Policy { name: "shop".into(), egress, ..Policy::default() }
+}
+
+fn allows(policy: &Policy, url: &str, placement: Placement) -> bool {
+    let target = web_url(url).and_then(|url| Target::of_url(&url));
+    target.is_ok_and(|target| policy.route(&target, placement).is_ok())
+}
