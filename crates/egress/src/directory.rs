@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use cloche_policy::Policy;
 use tokio::sync::{Semaphore, watch};
 
-/// Chromium's own limit for one proxy is lower, so only a misbehaving pod meets this one.
-pub(crate) const MAX_TUNNELS: usize = 512;
+/// Far more than pages need, and few enough that one session cannot use up the descriptors.
+pub(crate) const MAX_TUNNELS: usize = 256;
 
 /// Clones share one list.
 #[derive(Clone, Default)]
