@@ -6,17 +6,13 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["*.js", "tests/mcp/**"],
+    files: ["*.js", "tests/{mcp,cluster}/**/*.js"],
     languageOptions: { globals: globals.node },
   },
   {
     // Plain scripts that are joined and share one scope. tsc sees them together, so it checks names.
-    files: ["crates/browser/page/**"],
+    files: ["crates/browser/page/**/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
-  },
-  {
-    files: ["tests/site/**"],
-    languageOptions: { sourceType: "script", globals: globals.browser },
   },
 ];

@@ -30,7 +30,7 @@ inputs! {
 }
 
 /// An MCP connection. Its browser session is named after it, so no process has to remember it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Connection(Uuid);
 
 impl Connection {

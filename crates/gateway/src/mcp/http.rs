@@ -1,7 +1,8 @@
 //! `/mcp`. rmcp runs with no sessions. For the revisions that have them, we mint the id and
-//! remember nothing: the id itself names the connection's browser.
+//! need to remember nothing: the id itself names the connection's browser.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
@@ -26,8 +27,15 @@ use crate::server::Shared;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";
+const MAX_ENDED: usize = 1024;
 
-type Endpoint = (Shared, StreamableHttpService<Handler, NeverSessionManager>);
+#[derive(Clone)]
+struct Endpoint {
+    shared: Shared,
+    service: StreamableHttpService<Handler, NeverSessionManager>,
+    /// The connections that were last ended here, so that a stray call gets 404 and no browser.
+    ended: Arc<Mutex<VecDeque<Connection>>>,
+}
 
 pub(crate) fn routes(shared: Shared) -> Router {
     // Host and Origin are checked for every route, before this one.
@@ -41,14 +49,15 @@ pub(crate) fn routes(shared: Shared) -> Router {
     let handler = move || Ok(Handler { tools: tools.clone(), call: Call::default() });
     let service = StreamableHttpService::new(handler, Arc::default(), config);
     let methods = post(exchange).delete(hang_up);
-    Router::new()
-        .route("/mcp", methods.clone())
-        .route("/mcp/", methods)
-        .with_state((shared, service))
+    Router::new().route("/mcp", methods.clone()).route("/mcp/", methods).with_state(Endpoint {
+        shared,
+        service,
+        ended: Arc::default(),
+    })
 }
 
 async fn exchange(
-    State((shared, service)): State<Endpoint>,
+    State(endpoint): State<Endpoint>,
     request: Request,
 ) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
@@ -61,14 +70,14 @@ async fn exchange(
             return Ok((StatusCode::BAD_REQUEST, Json(answer)).into_response());
         }
     };
-    let connection = if initializes { None } else { connection_of(&parts.headers)? };
-    parts.extensions.insert(Call { connection, ..shared.call(&parts.headers) });
+    let connection = if initializes { None } else { endpoint.connection_of(&parts.headers)? };
+    parts.extensions.insert(Call { connection, ..endpoint.shared.call(&parts.headers) });
     if parts.headers.get(header::ACCEPT).is_none_or(|accept| accept == "*/*") {
         let both = HeaderValue::from_static("application/json, text/event-stream");
         parts.headers.insert(header::ACCEPT, both);
     }
     let request = Request::from_parts(parts, Body::from(bytes));
-    let mut answer = async move { service.handle(request).await.map(Body::new) }.boxed();
+    let mut answer = async move { endpoint.service.handle(request).await.map(Body::new) }.boxed();
     if initializes {
         let answer = answer.await;
         let id =
@@ -79,24 +88,37 @@ async fn exchange(
 }
 
 async fn hang_up(
-    State((shared, _)): State<Endpoint>,
+    State(endpoint): State<Endpoint>,
     headers: HeaderMap,
 ) -> Result<StatusCode, ApiError> {
-    let Some(connection) = connection_of(&headers)? else {
+    let Some(connection) = endpoint.connection_of(&headers)? else {
         let message = "DELETE ends a connection, and so needs its Mcp-Session-Id.";
         return Err(ApiError::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidArgument, message));
     };
-    shared.tools.hang_up(&connection).await?;
+    endpoint.shared.tools.hang_up(&connection).await?;
+    let mut ended = endpoint.ended();
+    ended.push_front(connection);
+    ended.truncate(MAX_ENDED);
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn connection_of(headers: &HeaderMap) -> Result<Option<Connection>, Failure> {
-    let revision = headers.get("mcp-protocol-version").map(HeaderValue::as_bytes);
-    let has_connections = revision < Some(ProtocolVersion::V_2026_07_28.as_str().as_bytes());
-    let Some(id) = headers.get(SESSION_HEADER).filter(|_| has_connections) else { return Ok(None) };
-    let message = "this Mcp-Session-Id is not one of ours. Send initialize again.";
-    let connection = id.to_str().ok().and_then(Connection::from_id);
-    connection.map(Some).ok_or_else(|| Failure::new(Code::SessionNotFound, message))
+impl Endpoint {
+    fn ended(&self) -> MutexGuard<'_, VecDeque<Connection>> {
+        self.ended.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn connection_of(&self, headers: &HeaderMap) -> Result<Option<Connection>, Failure> {
+        let revision = headers.get("mcp-protocol-version").map(HeaderValue::as_bytes);
+        let has_connections = revision < Some(ProtocolVersion::V_2026_07_28.as_str().as_bytes());
+        let Some(id) = headers.get(SESSION_HEADER).filter(|_| has_connections) else {
+            return Ok(None);
+        };
+        let message =
+            "this Mcp-Session-Id has ended, or is not one of ours. Send initialize again.";
+        let connection = id.to_str().ok().and_then(Connection::from_id);
+        let connection = connection.filter(|connection| !self.ended().contains(connection));
+        connection.map(Some).ok_or_else(|| Failure::new(Code::SessionNotFound, message))
+    }
 }
 
 /// rmcp sends nothing, not even headers, until a call has something to say. This turns a slow

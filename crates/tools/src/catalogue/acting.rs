@@ -43,14 +43,23 @@ inputs! {
         index: usize,
     }
     DragDrop {
+        ..
         source_selector: String,
+        source_x: f64,
+        source_y: f64,
         target_selector: String,
+        target_x: f64,
+        target_y: f64,
     }
 }
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::page::<Click>("browser_click", "Click target, or x,y. Returns what changed.").form(
+        Tool::page::<Click>(
+            "browser_click",
+            "Click target (a ref or a unique CSS selector), or x,y. Returns what changed.",
+        )
+        .form(
             Form::new(click, |_, done| acted("click", done))
                 .route("POST /sessions/{id}/actions/click", "Click an element or a point"),
         ),
@@ -71,12 +80,11 @@ pub(super) fn tools() -> Vec<Tool> {
                 let values = arguments.get_mut("values").and_then(Value::as_array_mut);
                 values.into_iter().flatten().for_each(as_text);
             })
-            .hiding(&["by"])
             .form(
                 Form::new(choose, |_, done| acted("select_option", done))
                     .route("POST /sessions/{id}/actions/select-option", "Choose in a select"),
             ),
-        Tool::page::<Drag>("browser_drag", "Drag and drop.")
+        Tool::page::<Drag>("browser_drag", "Drag and drop. Either end may be x,y.")
             .form(Form::new(drag, |_, done| acted("drag_drop", done)).alias("browser.drag_drop")),
         Tool::page::<HandleDialog>("browser_handle_dialog", "Answer the open dialog.")
             .counts_as(Effect::Acts)
@@ -141,5 +149,13 @@ pub(super) fn choose(asked: Choose) -> Result<Request, Failure> {
 }
 
 fn drag(asked: DragDrop) -> Result<Request, Failure> {
-    Ok(Drag { start_target: asked.source_selector, end_target: asked.target_selector }.into())
+    let end = |name: &str, selector: Option<String>, x: Option<f64>, y: Option<f64>| {
+        let target = selector.or(x.zip(y).map(|(x, y)| format!("{x},{y}")));
+        target.ok_or_else(|| {
+            Failure::invalid(format!("give {name}_selector, or {name}_x and {name}_y."))
+        })
+    };
+    let start_target = end("source", asked.source_selector, asked.source_x, asked.source_y)?;
+    let end_target = end("target", asked.target_selector, asked.target_x, asked.target_y)?;
+    Ok(Drag { start_target, end_target }.into())
 }

@@ -11,8 +11,8 @@ use crate::outcome::Outcome;
 use crate::tool::Request;
 use crate::{Arguments, Form, Tool};
 
-/// A program wants a page whole, where a model wants it in parts.
-const HTML_PAGE_BYTES: usize = 200_000;
+/// The largest part that a browser gives: a program wants a page whole.
+const HTML_PAGE_BYTES: usize = 50_000;
 
 inputs! {
     Look {

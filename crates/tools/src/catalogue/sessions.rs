@@ -22,7 +22,7 @@ pub(super) fn tools() -> Vec<Tool> {
             Effect::Moves,
             create,
         )
-        .hiding(&["session_id", "viewport"])
+        .hiding(&["session_id"])
         .form(
             Form::new(open, |_, done| created(done))
                 .route("POST /sessions", "Open a session")

@@ -1,0 +1,54 @@
+//! Several gateways before one backend, as in a cluster.
+
+use std::sync::Arc;
+
+use cloche_policy::{ActionMode, Policy};
+use cloche_sessions::{Backend, LocalBackend, LocalConfig};
+use cloche_tools::{Profile, Tools};
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::rpc::{OLD, Rpc};
+use crate::support::{Site, http, ref_of};
+
+/// Runs `calls` against a new gateway, which is gone afterwards.
+async fn on_a_replica<T>(backend: &Arc<LocalBackend>, calls: impl AsyncFnOnce(String) -> T) -> T {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (url, stop) =
+        (format!("http://{}", listener.local_addr().unwrap()), CancellationToken::new());
+    let tools = Tools::new(backend.clone(), Profile::Default);
+    let gateway = cloche_gateway::Gateway { tools, access: Default::default(), metrics: false };
+    let serving = tokio::spawn(gateway.serve(listener, stop.clone()));
+    let result = calls(url).await;
+    stop.cancel();
+    serving.await.unwrap();
+    result
+}
+
+#[tokio::test]
+async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
+    let (site, data, _tls) = (Site::start(), tempfile::tempdir().unwrap(), http());
+    let mut policy = Policy { name: "default".into(), ..Policy::default() };
+    policy.egress.allow = vec![site.host().parse().unwrap()];
+    policy.actions.mode = Some(ActionMode::Allow);
+    let config = LocalConfig {
+        policies: vec![policy],
+        program: env!("CARGO_BIN_EXE_cloche").into(),
+        chromium: cloche_browser::find_chromium(None).unwrap(),
+        data_dir: data.path().into(),
+        gateway_port: None,
+    };
+    let backend = Arc::new(LocalBackend::start(config).await.unwrap());
+
+    let rpc = on_a_replica(&backend, async |url| Rpc::connect(&url, OLD).await).await;
+    let call = async |name, arguments| {
+        let at = |url| Rpc { url: format!("{url}/mcp"), ..rpc.clone() };
+        on_a_replica(&backend, async |url| at(url).call(name, arguments).await).await
+    };
+    let page = call("browser_navigate", json!({ "url": site.url("/div") })).await;
+    call("browser_click", json!({ "target": ref_of(&page, "Plain tile") })).await;
+    site.passes("div-plain").await;
+    assert_eq!(backend.list().await.unwrap().len(), 1);
+    backend.shut_down().await;
+}
