@@ -1,0 +1,113 @@
+# Set the repository variable REGISTRY to a host and path, such as registry.example.com/team.
+# For a registry other than GitHub's, also set the secrets REGISTRY_USER and REGISTRY_PASSWORD.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+env:
+  REGISTRY: ${{ vars.REGISTRY }}
+
+jobs:
+  version:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - name: The tag is the chart's version, and there is a registry
+        run: |
+          grep -qx "version: ${GITHUB_REF_NAME#v}" charts/cloche/Chart.yaml
+          grep -qx "appVersion: ${GITHUB_REF_NAME#v}" charts/cloche/Chart.yaml
+          test -n "$REGISTRY"
+
+  checks:
+    needs: version
+    uses: ./.github/workflows/checks.yaml
+
+  images:
+    needs: checks
+    permissions:
+      contents: read
+      packages: write
+    strategy:
+      matrix:
+        include:
+          - {runner: ubuntu-24.04, arch: amd64}
+          - {runner: ubuntu-24.04-arm, arch: arm64}
+    runs-on: ${{ matrix.runner }}
+    env:
+      ARCH: ${{ matrix.arch }}
+      USER_NAME: ${{ secrets.REGISTRY_USER || github.actor }}
+      PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: docker login "${REGISTRY%%/*}" --username "$USER_NAME" --password-stdin <<<"$PASSWORD"
+      - name: Build and push both images, and take the binary out of one
+        run: |
+          for part in controller browser; do
+            image=$REGISTRY/cloche-$part:${GITHUB_REF_NAME#v}-$ARCH
+            docker build --file "Dockerfile.$part" --tag "$image" .
+            docker push "$image"
+          done
+          docker cp "$(docker create "$image"):/usr/local/bin/cloche" cloche
+          tar -czf "cloche-$GITHUB_REF_NAME-linux-$ARCH.tar.gz" cloche LICENSE
+      - uses: actions/upload-artifact@v4
+        with:
+          name: linux-${{ matrix.arch }}
+          path: cloche-*.tar.gz
+
+  macos:
+    needs: checks
+    runs-on: macos-15
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          rustup toolchain install 1.95 --profile minimal
+          cargo +1.95 build --release --locked --package cloche
+          cp target/release/cloche .
+          tar -czf "cloche-$GITHUB_REF_NAME-macos-arm64.tar.gz" cloche LICENSE
+      - uses: actions/upload-artifact@v4
+        with:
+          name: macos-arm64
+          path: cloche-*.tar.gz
+
+  publish:
+    needs: [images, macos]
+    permissions:
+      contents: write
+      packages: write
+    runs-on: ubuntu-24.04
+    env:
+      USER_NAME: ${{ secrets.REGISTRY_USER || github.actor }}
+      PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
+      GH_TOKEN: ${{ github.token }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: azure/setup-helm@v4
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          pattern: "{linux,macos}-*"
+          merge-multiple: true
+      - run: |
+          docker login "${REGISTRY%%/*}" --username "$USER_NAME" --password-stdin <<<"$PASSWORD"
+          helm registry login "${REGISTRY%%/*}" --username "$USER_NAME" --password-stdin <<<"$PASSWORD"
+      - name: Join the architectures under one tag
+        run: |
+          for part in controller browser; do
+            image=$REGISTRY/cloche-$part:${GITHUB_REF_NAME#v}
+            docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
+          done
+      - name: Publish the chart and the manifests, pointing at those images
+        run: |
+          sed -i "s|^imageRegistry: .*|imageRegistry: $REGISTRY|" charts/cloche/values.yaml
+          helm package charts/cloche --destination dist
+          helm push dist/cloche-*.tgz "oci://$REGISTRY/charts"
+          deploy/generate manifests >dist/cloche.yaml
+          cp crds/cloche.yaml dist/cloche-crds.yaml
+      - run: |
+          (cd dist && sha256sum -- * >../SHA256SUMS)
+          gh release create "$GITHUB_REF_NAME" --generate-notes dist/* SHA256SUMS
