@@ -29,7 +29,7 @@ pub struct McpArgs {
     /// Which tools to list: default or full
     #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
     tool_profile: Profile,
-    /// Bridge to the gateway at this address, whose policies then apply
+    /// Bridge to the gateway at this address, whose policies, browsers and tool profile then apply
     #[arg(long, env = "CLOCHE_URL", value_parser = cloche_policy::web_url)]
     #[arg(conflicts_with_all = ["policy", "allow", "actions", "grant"])]
     url: Option<Url>,

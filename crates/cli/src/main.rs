@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 #[command(name = "cloche", version)]
 struct Cli {
     /// What to log, as JSON on stderr: a level, or a filter such as cloche_egress=debug
-    #[arg(long, env = "CLOCHE_LOG", global = true, default_value = "info,rmcp=error")]
+    #[arg(long, env = "CLOCHE_LOG", global = true, default_value = "info")]
     log: String,
     #[command(subcommand)]
     command: Command,

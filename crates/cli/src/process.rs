@@ -50,12 +50,17 @@ pub fn print(line: impl Display) {
 }
 
 fn start_logging(filter: &str) -> anyhow::Result<()> {
+    let mut filter = EnvFilter::try_new(filter).context("--log cannot be read")?;
+    // These log whole messages, and so whatever an agent types.
+    for silent in ["rmcp=off", "tungstenite=off", "tokio_tungstenite=off"] {
+        filter = filter.add_directive(silent.parse()?);
+    }
     tracing_subscriber::fmt()
         .json()
         .flatten_event(true)
         .with_current_span(false)
         .with_span_list(false)
-        .with_env_filter(EnvFilter::try_new(filter).context("--log cannot be read")?)
+        .with_env_filter(filter)
         .with_writer(io::stderr)
         .log_internal_errors(false)
         .init();
