@@ -20,6 +20,8 @@ use crate::tool::Request;
 use crate::{Arguments, Connection, Form, Profile, Tool, bounds, catalogue, render};
 
 const MAX_KEY_BYTES: usize = 200;
+/// HTTP refuses a larger body by itself, and stdio does not.
+const MAX_ARGUMENT_BYTES: usize = 1024 * 1024;
 
 static CALLS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let help = "Tool calls, by tool and by ok or the failure's code.";
@@ -247,6 +249,9 @@ impl Tools {
 impl Call {
     /// Moves the arguments that every tool takes to here.
     fn take_from(&mut self, arguments: &mut Arguments) -> Result<(), Failure> {
+        if serde_json::to_vec(arguments).is_ok_and(|json| json.len() > MAX_ARGUMENT_BYTES) {
+            return Err(Failure::new(Code::LimitExceeded, "the arguments are over 1 MiB."));
+        }
         if let Some(named) = take_text(arguments, "session_id")?
             && *self.session_id.get_or_insert_with(|| named.clone()) != named
         {

@@ -25,7 +25,7 @@ type Client = RunningService<RoleClient, ()>;
 fn guarded(site: &Site) -> Gateway {
     Gateway::start_with(
         &["--allow", &site.host(), "--actions", "allow"],
-        &[("CLOCHE_TOKEN", TOKEN)],
+        &[("CLOCHE_TOKEN", TOKEN), ("CLOCHE_LOG", "trace")],
     )
 }
 
@@ -43,7 +43,7 @@ async fn typescript(revision: &str, site: &Site, server: &[&str]) {
 }
 
 #[tokio::test]
-async fn the_typescript_sdk_does_the_task_over_http() {
+async fn the_typescript_sdk_does_the_task_over_http_and_no_secret_is_logged() {
     for revision in [OLD, NEW] {
         let site = Site::start();
         let gateway = guarded(&site);
@@ -165,4 +165,26 @@ async fn the_bridge_says_when_its_token_is_refused() {
         bridge.args(["mcp", "--url", &gateway.url]).env("CLOCHE_TOKEN", "wrong").output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(!output.status.success() && said.contains("refuses the token"), "{said}");
+}
+
+#[tokio::test]
+async fn the_bridge_outlasts_a_gateway_that_is_down_for_a_while() {
+    let mut first = Gateway::start(&[]);
+    let (client, _child) = on_stdio(&["--url", &first.url]).await;
+    first.stop(rustix::process::Signal::TERM);
+    let error = client.list_tools(None).await.unwrap_err().to_string();
+    assert!(error.contains("unavailable: ") && !error.contains("rmcp::"), "{error}");
+    let _second = Gateway::start(&["--listen", &first.url["http://".len()..]]);
+    assert_eq!(call(&client, "browser_list_sessions", json!({})).await, "There are no sessions.");
+}
+
+#[tokio::test]
+async fn stdio_refuses_arguments_over_the_limit_and_goes_on() {
+    let (client, _child) = on_stdio(&["--grant", "uploads"]).await;
+    let file = json!({ "name": "a.txt", "text": "x".repeat(9 << 20) });
+    let request = CallToolRequestParams::new("browser_stage_file")
+        .with_arguments(file.as_object().unwrap().clone());
+    let refusal = json!(client.call_tool(request).await.unwrap());
+    assert_eq!(refusal["content"][0]["text"], "limit_exceeded: the arguments are over 1 MiB.");
+    assert_eq!(call(&client, "browser_list_sessions", json!({})).await, "There are no sessions.");
 }

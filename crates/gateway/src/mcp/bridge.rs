@@ -7,9 +7,11 @@ use rmcp::model::{
     ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
     ServerConfig,
 };
-use rmcp::service::{Peer, ServiceError};
+use rmcp::service::{ClientInitializeError, Peer, ServiceError};
 use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 use rmcp::{ErrorData, RoleClient, ServerHandler, ServiceExt};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -44,6 +46,9 @@ pub async fn bridge_stdio(
         Some(Ok(Err(cause))) if cause.is_authorization_required() => {
             return Err(StdioError::Unauthorized(shown));
         }
+        Some(Ok(Err(ClientInitializeError::TransportError { error, .. }))) => {
+            return Err(StdioError::Gateway(shown, root_of(&error)));
+        }
         Some(Ok(Err(cause))) => return Err(StdioError::Gateway(shown, root_of(&cause))),
         Some(Err(late)) => return Err(StdioError::Gateway(shown, late.to_string())),
     };
@@ -54,7 +59,10 @@ pub async fn bridge_stdio(
 
 /// rmcp's own messages are mostly the names of its types.
 fn root_of(error: &(dyn std::error::Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_of)
+    match error.downcast_ref() {
+        Some(StreamableHttpError::<reqwest::Error>::Client(cause)) => root_of(cause),
+        _ => error.source().map_or_else(|| error.to_string(), root_of),
+    }
 }
 
 struct Bridge(Peer<RoleClient>);
@@ -66,6 +74,7 @@ async fn forward<T>(
     let cause = match with_progress(context, timeout(CALL_DEADLINE, call)).await? {
         Ok(Ok(result)) => return Ok(result),
         Ok(Err(ServiceError::McpError(error))) => return Err(error),
+        Ok(Err(ServiceError::TransportSend(error))) => root_of(&error),
         Ok(Err(cause)) => root_of(&cause),
         Err(late) => late.to_string(),
     };

@@ -137,5 +137,20 @@ fn input(method: &str, schema: &Value) -> Value {
         let parameter = |(name, schema)| json!({ "name": name, "in": "query", "schema": schema });
         return json!({ "parameters": fields.map(parameter).collect::<Value>() });
     }
-    json!({ "requestBody": { "content": { "application/json": { "schema": schema } } } })
+    // Left to itself, the page offers a body with every optional field set to "string".
+    let body = json!({ "schema": schema, "example": smallest(schema) });
+    json!({ "requestBody": { "content": { "application/json": body } } })
+}
+
+/// A value with only the required fields.
+fn smallest(schema: &Value) -> Value {
+    let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    match schema["type"].as_str() {
+        Some("object") => {
+            required.map(|name| (name, smallest(&schema["properties"][name]))).collect()
+        }
+        Some("string") => schema["enum"].get(0).cloned().unwrap_or("".into()),
+        Some("boolean") => true.into(),
+        _ => 0.into(),
+    }
 }

@@ -1,9 +1,9 @@
 //! Tools that change which page, or which part of it, is shown.
 
-use cloche_protocol::Failure;
 use cloche_protocol::commands::{
     Back, ElementState, Forward, Navigate, Reload, Resize, Scroll, TabAction, Tabs, WaitFor,
 };
+use cloche_protocol::{Effect, Failure};
 use serde_json::json;
 
 use super::acted;
@@ -100,6 +100,7 @@ fn tabs_tool() -> Tool {
         },
     );
     Tool::page::<Tabs>("browser_tabs", "List, open, close or select tabs.")
+        .counts_as(Effect::Acts)
         .form(list.route("GET /sessions/{id}/tabs", "List the tabs").alias("browser.list_tabs"))
         .form(open.route("POST /sessions/{id}/tabs/open", "Open a tab"))
         .form(
