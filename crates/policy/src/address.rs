@@ -33,12 +33,12 @@ impl AddressClass {
 static RANGES: LazyLock<Vec<(IpNet, AddressClass)>> = LazyLock::new(|| {
     use AddressClass::{LinkLocal, Loopback, Private, Public, Reserved};
     [
-        ("100.100.100.200/32", LinkLocal), // Alibaba Cloud metadata
-        ("168.63.129.16/32", LinkLocal),   // Azure's host agent
-        ("fd00:ec2::/32", LinkLocal),      // AWS metadata and DNS
-        ("fd20:ce::254/128", LinkLocal),   // Google Cloud metadata
+        ("100.100.100.200/32", LinkLocal),     // Alibaba Cloud metadata
+        ("168.63.129.16/32", LinkLocal),       // Azure's host agent
+        ("fd00:ec2::/32", LinkLocal),          // AWS metadata and DNS
+        ("fd20:ce::254/128", LinkLocal),       // Google Cloud metadata
         ("fd00:c1::a9fe:a9fe/128", LinkLocal), // Oracle Cloud metadata
-        ("fd00:a9fe:a9fe::1/128", LinkLocal), // Akamai Cloud metadata
+        ("fd00:a9fe:a9fe::1/128", LinkLocal),  // Akamai Cloud metadata
         ("169.254.0.0/16", LinkLocal),
         ("fe80::/10", LinkLocal),
         ("127.0.0.0/8", Loopback),
