@@ -1,0 +1,26 @@
+// The cluster suite. tests/cluster/run sets all of this up. On a throw-away cluster of your own:
+//
+//   KUBECONFIG=… CLOCHE_CONTROLLER_IMAGE=… CLOCHE_BROWSER_IMAGE=… CLOCHE_SITE_IMAGE=… \
+//     node tests/cluster/suite/main.js
+//
+// It uses the namespaces cloche-test and cloche-test-sites, and each case can run alone.
+// One case needs deploy/seccomp on the nodes. One needs CLOCHE_ENFORCE, a command that takes `on`
+// or `off` and switches the cluster's enforcement of NetworkPolicy.
+
+import { after, before, describe } from "node:test";
+
+import { browserCases } from "./browser.js";
+import { disconnect } from "./gateway.js";
+import { isolationCases } from "./isolation.js";
+import { lifecycleCases } from "./lifecycle.js";
+import { releaseCases } from "./release.js";
+import { setUp } from "./stage.js";
+
+describe("on a cluster", () => {
+  before(setUp);
+  after(disconnect);
+  lifecycleCases();
+  isolationCases();
+  browserCases();
+  releaseCases();
+});

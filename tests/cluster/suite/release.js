@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+
+import { NAMESPACE, get, gone, kubectl, reaches, run } from "./cluster.js";
+import { call, disconnect } from "./gateway.js";
+import { SHARED, installChart, ipOf, readySession, statusOf, urlOf } from "./stage.js";
+
+export function releaseCases() {
+  it("an upgrade that replaces every component keeps the keys and the live session", async () => {
+    const { podUid } = await readySession(SHARED);
+    await call(SHARED, "browser_navigate", { url: `${urlOf("shop")}/basic` });
+    await call(SHARED, "browser_click", { target: "#count" });
+    const keys = (await get("secret/cloche-keys")).data;
+    const components = (await kubectl("get pods -l app.kubernetes.io/instance=cloche -o name")).trim().split("\n");
+
+    await disconnect();
+    await installChart("metrics=false");
+    await gone(...components);
+    assert(JSON.stringify((await get("secret/cloche-keys")).data) === JSON.stringify(keys), "the keys are kept");
+    assert.match((await call(SHARED, "browser_click", { target: "#count" })).text, /Clicked 2/);
+    assert.match((await call(SHARED, "browser_navigate", { url: urlOf("listed") })).text, /harvest/);
+    assert.equal((await statusOf(SHARED)).podUid, podUid);
+  });
+
+  it("an uninstall with a live session hangs on nothing, and its pod stays walled in", async () => {
+    const { podName } = await readySession(SHARED);
+    await disconnect();
+    await run(`helm uninstall cloche -n ${NAMESPACE} --wait --timeout 5m`.split(" "));
+    await kubectl("delete browserpolicies --all");
+    await gone("networkpolicy/cloche-policy-default");
+    assert(!(await reaches(podName, await ipOf("unlisted"), 8080)));
+
+    await kubectl(`delete namespace ${NAMESPACE} --timeout 5m`);
+  });
+}

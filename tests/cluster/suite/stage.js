@@ -1,0 +1,127 @@
+// The installation, the test sites, and the resources that the cases make.
+
+import assert from "node:assert/strict";
+
+import { NAMESPACE, apply, eventually, get, kubectl, run, setting } from "./cluster.js";
+
+const SITES_NAMESPACE = "cloche-test-sites";
+const SITE_COMMANDS = {
+  shop: ["/site/server.py", "8080", "0.0.0.0"],
+  listed: ["/witness.py"],
+  unlisted: ["/witness.py"],
+};
+
+/** @typedef {keyof typeof SITE_COMMANDS} Site */
+
+/** @param {Site} site */
+export const hostOf = (site) => `${site}.${SITES_NAMESPACE}.svc.cluster.local`;
+/** @param {Site} site */
+export const urlOf = (site) => `http://${hostOf(site)}:8080`;
+/** @param {Site} site @returns {Promise<string>} */
+export const ipOf = async (site) => (await get(`pod/${site} -n ${SITES_NAMESPACE}`)).status.podIP;
+/** @param {Site} site */
+const logOf = (site) => kubectl(`logs ${site} -n ${SITES_NAMESPACE}`);
+/** @param {Site} site */
+export const connectionsTo = async (site) => (await logOf(site)).match(/^connection from/gm)?.length ?? 0;
+
+/** What the shop's own server recorded. @param {string} name of the run */
+export async function shopEvents(name) {
+  const script = `import urllib.request as r; print(r.urlopen("http://127.0.0.1:8080/outcomes?run=${name}").read().decode())`;
+  return JSON.parse(await kubectl(`exec shop -n ${SITES_NAMESPACE} -- python3 -c`, script)).events;
+}
+
+/** @param {string[]} values more of them, as `name=value` */
+export function installChart(...values) {
+  const image = (/** @type {string} */ value, /** @type {string} */ variable) =>
+    setting(variable).replace(/^(.*):(.*)$/, `${value}.repository=$1,${value}.tag=$2`);
+  const all = [
+    image("image", "CLOCHE_CONTROLLER_IMAGE"),
+    image("browser.image", "CLOCHE_BROWSER_IMAGE"),
+    "timeouts.start=6m,timeouts.open=6m,timeouts.link=1m,timeouts.unreachable=6m",
+    ...values,
+  ];
+  const command = `helm upgrade --install cloche charts/cloche -n ${NAMESPACE} --wait --timeout 10m --set`;
+  return run([...command.split(" "), all.join(",")]);
+}
+
+/** @param {[string, string[]]} site */
+function siteObjects([name, args]) {
+  const metadata = { name, namespace: SITES_NAMESPACE, labels: { site: name } };
+  const container = { name, image: setting("CLOCHE_SITE_IMAGE"), command: ["python3", ...args] };
+  return [
+    { apiVersion: "v1", kind: "Pod", metadata, spec: { containers: [container], terminationGracePeriodSeconds: 0 } },
+    { apiVersion: "v1", kind: "Service", metadata, spec: { selector: metadata.labels, ports: [{ port: 8080 }] } },
+  ];
+}
+
+export async function setUp() {
+  const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
+  const namespaces = [{ name: NAMESPACE, labels }, { name: SITES_NAMESPACE }];
+  await apply(...namespaces.map((metadata) => ({ apiVersion: "v1", kind: "Namespace", metadata })));
+  await eventually("a service account", () => get(`serviceaccount/default -n ${SITES_NAMESPACE}`));
+  const sites = { apiVersion: "v1", kind: "List", items: Object.entries(SITE_COMMANDS).flatMap(siteObjects) };
+  await run(["kubectl", "apply", "-f", "-"], JSON.stringify(sites));
+  await installChart();
+  await kubectl("delete browsersessions,browserpolicies --all");
+  for (const site of /** @type {Site[]} */ (["shop", "listed", "unlisted"])) {
+    await kubectl(`wait pod/${site} -n ${SITES_NAMESPACE} --for condition=Ready --timeout 5m`);
+    await eventually(`${site} to listen`, () => logOf(site));
+  }
+  await applyPolicy("default");
+}
+
+/**
+ * A policy that allows the shop and the listed witness, on port 8080.
+ * @param {string} name
+ * @param {{egress?: object, pod?: object}} [more]
+ */
+export async function applyPolicy(name, { egress, pod } = {}) {
+  const spec = {
+    egress: {
+      allow: [hostOf("shop"), hostOf("listed")].map((host) => ({ host, ports: [8080] })),
+      privateRanges: ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"],
+      ...egress,
+    },
+    actions: { mode: "Allow", grants: ["Downloads"] },
+    limits: { actionTimeout: "2m", idleTimeout: "1h" },
+    pod,
+  };
+  await apply({ apiVersion: "cloche.dev/v1alpha1", kind: "BrowserPolicy", metadata: { name }, spec });
+}
+
+/**
+ * @param {string} name
+ * @param {object} [spec]
+ */
+export function applySession(name, spec = {}) {
+  return apply({ apiVersion: "cloche.dev/v1alpha1", kind: "BrowserSession", metadata: { name }, spec });
+}
+
+/** @param {string} session @returns {Promise<any>} */
+export const statusOf = async (session) => (await get(`browsersession/${session}`))?.status;
+
+/**
+ * Waits for the session's Ready condition to give a reason, and gives its status.
+ * @param {string} session
+ * @param {string} reason
+ */
+export function sessionSays(session, reason) {
+  return eventually(`${session} to say ${reason}`, async () => {
+    const status = await statusOf(session);
+    const ready = status?.conditions?.find((/** @type {any} */ condition) => condition.type === "Ready");
+    if (ready?.reason === reason) return { ...status, message: ready.message };
+    assert.notEqual(status?.phase, "Failed", `${ready?.reason}: ${ready?.message}`);
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {object} [spec]
+ */
+export async function readySession(name, spec) {
+  await applySession(name, spec);
+  return sessionSays(name, "BrowserReady");
+}
+
+/** One session that the cases share, since a browser is slow to start on an emulated node. */
+export const SHARED = "shared";
