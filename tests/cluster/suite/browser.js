@@ -41,7 +41,8 @@ export function browserCases() {
   it("many tabs, opened and closed, leave no zombie and no process", async () => {
     const { podName } = await readySession(SHARED);
     await call(SHARED, "browser_navigate", { url: urlOf("listed") });
-    const states = async () => (await shell(podName, "grep -h ^State /proc/[0-9]*/status 2>/dev/null; true")).trim().split("\n");
+    const states = async () =>
+      (await shell(podName, "grep -h ^State /proc/[0-9]*/status 2>/dev/null; true")).trim().split("\n");
     const before = (await states()).length;
     for (let tab = 0; tab < Number(process.env.CLOCHE_TABS ?? 200); tab++) {
       await call(SHARED, "browser_tabs", { action: "new", url: urlOf("listed") });

@@ -39,7 +39,10 @@ export function kubectl(words, ...rest) {
 
 /** @param {object[]} items */
 export function apply(...items) {
-  return run(["kubectl", "apply", "-n", NAMESPACE, "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+  return run(
+    ["kubectl", "apply", "-n", NAMESPACE, "-f", "-"],
+    JSON.stringify({ apiVersion: "v1", kind: "List", items }),
+  );
 }
 
 /**

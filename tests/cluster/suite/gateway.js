@@ -20,7 +20,9 @@ async function connect() {
     const { items } = await get("pods -l app.kubernetes.io/component=gateway");
     return items.length === 1 && items[0].metadata.name;
   });
-  const forward = spawn("kubectl", ["port-forward", "-n", NAMESPACE, pod, ":8000"], { stdio: ["ignore", "pipe", "inherit"] });
+  const forward = spawn("kubectl", ["port-forward", "-n", NAMESPACE, pod, ":8000"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const port = await new Promise((resolve, reject) => {
     forward.stdout.on("data", (line) => resolve(/127\.0\.0\.1:(\d+)/.exec(line)?.[1]));
     forward.on("exit", () => reject(new Error("kubectl port-forward has ended")));

@@ -3,7 +3,17 @@ import { it } from "node:test";
 
 import { eventually, get, gone, kubectl, reaches, run, shell } from "./cluster.js";
 import { attempt, call } from "./gateway.js";
-import { SHARED, applyPolicy, applySession, connectionsTo, ipOf, readySession, sessionSays, statusOf, urlOf } from "./stage.js";
+import {
+  SHARED,
+  applyPolicy,
+  applySession,
+  connectionsTo,
+  ipOf,
+  readySession,
+  sessionSays,
+  statusOf,
+  urlOf,
+} from "./stage.js";
 
 /** A pod that no NetworkPolicy holds, to show that a target is there to be reached. */
 const FREE_POD = "deploy/cloche-gateway";
@@ -14,7 +24,9 @@ export function isolationCases() {
     const [listed, unlisted] = [await connectionsTo("listed"), await connectionsTo("unlisted")];
     const refusal = await attempt(SHARED, "browser_navigate", { url: urlOf("unlisted") });
     assert.match(refusal.text, /^blocked_by_policy: unlisted\..* policy "default"/);
-    const embedding = await call(SHARED, "browser_navigate", { url: `${urlOf("listed")}/embed?url=${urlOf("unlisted")}` });
+    const embedding = await call(SHARED, "browser_navigate", {
+      url: `${urlOf("listed")}/embed?url=${urlOf("unlisted")}`,
+    });
     assert.match(embedding.text, /^Blocked: unlisted\./m);
     assert(!(await reaches(podName, await ipOf("unlisted"), 8080)));
 
@@ -31,7 +43,8 @@ export function isolationCases() {
 
   it("a browser pod has no token, no DNS, no way to the gateway, and a read-only root", async () => {
     const { podName } = await readySession(SHARED);
-    const probe = "test -e /var/run/secrets/kubernetes.io && echo token; getent hosts cloche-gateway >/dev/null && echo dns; true";
+    const probe =
+      "test -e /var/run/secrets/kubernetes.io && echo token; getent hosts cloche-gateway >/dev/null && echo dns; true";
     assert.equal(await shell(FREE_POD, probe), "token\ndns\n");
     assert.equal(await shell(podName, probe), "");
     const gatewayIp = (await get("service/cloche-gateway")).spec.clusterIP;
@@ -65,7 +78,10 @@ export function isolationCases() {
     assert.match((await call(SHARED, "browser_navigate", { url: `http://${inside}:8081/` })).text, /"Witness"/);
 
     const unlisted = await connectionsTo("unlisted");
-    assert.match((await attempt(SHARED, "browser_navigate", { url: `http://${outside}:8081/` })).text, /^blocked_by_policy/);
+    assert.match(
+      (await attempt(SHARED, "browser_navigate", { url: `http://${outside}:8081/` })).text,
+      /^blocked_by_policy/,
+    );
     assert(!(await reaches(podName, outside, 8081)));
     assert(!(await reaches(podName, inside, 8080)));
     assert.equal(await connectionsTo("unlisted"), unlisted);
@@ -80,7 +96,10 @@ export function isolationCases() {
     await applySession("early", { startUrl: urlOf("listed") });
     const { podName } = await sessionSays("early", "NetworkPolicyNotEnforced");
     assert(await reaches(podName, await ipOf("unlisted"), 8080), "the cluster really ignores it");
-    assert.match((await attempt("early", "browser_navigate", { url: urlOf("listed") })).text, /NetworkPolicyNotEnforced/);
+    assert.match(
+      (await attempt("early", "browser_navigate", { url: urlOf("listed") })).text,
+      /NetworkPolicyNotEnforced/,
+    );
     assert.equal(await connectionsTo("listed"), before);
 
     await run([...enforce, "on"]);

@@ -4,7 +4,18 @@ import { it } from "node:test";
 
 import { gone, kubectl, shell } from "./cluster.js";
 import { attempt, call, gateway, restJson } from "./gateway.js";
-import { SHARED, applyPolicy, applySession, connectionsTo, hostOf, readySession, sessionSays, shopEvents, statusOf, urlOf } from "./stage.js";
+import {
+  SHARED,
+  applyPolicy,
+  applySession,
+  connectionsTo,
+  hostOf,
+  readySession,
+  sessionSays,
+  shopEvents,
+  statusOf,
+  urlOf,
+} from "./stage.js";
 
 export function lifecycleCases() {
   it("an MCP client logs in and adds product 137 to the cart, in a session from kubectl", async () => {

@@ -68,7 +68,7 @@ async fn a_session_that_is_refused_gets_no_pod_and_stays_until_its_ttl() {
     assert!(stage.failure("class", "PodRefused").await.contains("RuntimeClass"));
     assert!(stage.all::<Pod>().await.is_empty());
 
-    stage.session("brief", json!({"startUrl": "http://evil.test/", "ttl": "8s"})).await;
+    stage.session("brief", json!({"startUrl": "http://evil.test/", "ttl": "15s"})).await;
     stage.failure("brief", "StartUrlRefused").await;
     stage.event("brief", "Expired").await;
     assert_eq!(stage.all::<StoredSession>().await.len(), 3);
@@ -78,11 +78,15 @@ async fn a_session_that_is_refused_gets_no_pod_and_stays_until_its_ttl() {
 async fn a_session_that_misses_the_start_deadline_fails_with_what_it_waited_for() {
     let mut stage = Stage::new().await;
     stage.policy("shop", json!({})).await;
-    stage.settings.start_timeout = Duration::from_secs(5);
+    stage.settings.start_timeout = Duration::from_secs(10);
     let _controller = stage.controller().await;
     stage.policy_says("shop", "Accepted").await;
     stage.session("slow", json!({})).await;
     stage.session("lost", json!({"policy": "absent"})).await;
+    stage.session("large", json!({})).await;
+    let unplaced = json!({"type": "PodScheduled", "status": "False", "message": "too little cpu"});
+    stage.report(&stage.pod_of("large").await, json!({}), json!({"conditions": [unplaced]})).await;
+    assert!(stage.failure("large", "Unschedulable").await.ends_with("too little cpu"));
     stage.failure("slow", "StartTimeout").await;
     assert!(stage.failure("lost", "PolicyNotFound").await.contains("\"absent\""));
     stage.none_left::<Pod>().await;

@@ -149,6 +149,8 @@ async fn a_session_lasts_while_it_is_used_and_ends_once_idle() {
     browser.state().idle_millis = 1000;
     stage.event("s", "Idle").await;
     stage.none_left::<Pod>().await;
+    let metrics = prometheus::TextEncoder.encode_to_string(&prometheus::gather()).unwrap();
+    assert!(metrics.contains(r#"cloche_controller_session_endings_total{reason="Idle"} 1"#));
 }
 
 #[tokio::test]

@@ -130,37 +130,3 @@ async fn a_namespace_with_live_sessions_is_deleted_with_no_controller() {
     .await;
     assert!(stage.all::<StoredPolicy>().await.is_empty());
 }
-
-#[tokio::test]
-async fn no_component_may_read_secrets_and_only_the_controller_may_touch_pods() {
-    let stage = Stage::new().await;
-    let namespace = &stage.settings.session_namespace;
-    for (component, deed, allowed) in [
-        ("controller", "create pods", true),
-        ("controller", "get secrets", false),
-        ("controller", "create pods --subresource exec", false),
-        ("controller", "patch browserpolicies", false),
-        ("gateway", "create browsersessions", true),
-        ("gateway", "patch browsersessions --subresource status", false),
-        ("gateway", "patch browserpolicies", false),
-        ("gateway", "create pods", false),
-        ("gateway", "get secrets", false),
-        ("egress", "create browsersessions", false),
-        ("egress", "get secrets", false),
-    ] {
-        let ask =
-            format!("kubectl auth can-i {deed} -n {namespace} --as {}", stage.account(component));
-        let (Ok(answer) | Err(answer)) = stage.plane.run(&ask, "").await;
-        assert_eq!(answer.trim(), if allowed { "yes" } else { "no" }, "{component}: {deed}");
-    }
-}
-
-#[tokio::test]
-async fn the_plain_manifests_and_the_examples_apply() {
-    let plane = Plane::shared();
-    let said = plane.run("kubectl apply -f deploy/cloche.yaml", "").await.unwrap();
-    assert!(!said.contains("Warning"), "{said}");
-    plane.run("kubectl apply -n cloche -f deploy/examples", "").await.unwrap();
-    let printed = plane.run("kubectl get browserpolicies -n cloche -o yaml", "").await.unwrap();
-    assert_eq!(cloche_api::read_policies("printed", printed.as_bytes()).unwrap().len(), 3);
-}

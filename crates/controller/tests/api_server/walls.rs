@@ -2,7 +2,7 @@
 
 use cloche_api::{StoredPolicy, StoredSession};
 use cloche_protocol::Isolation;
-use k8s_openapi::api::core::v1::Pod;
+use k8s_openapi::api::core::v1::{Pod, ResourceQuota};
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use kube::ResourceExt;
 use kube::api::Patch;
@@ -59,6 +59,25 @@ async fn the_network_policy_opens_only_the_proxy_and_direct_ranges_and_edits_to_
         stage.get::<NetworkPolicy>("cloche-browsers-deny-all").await
     })
     .await;
+}
+
+#[tokio::test]
+async fn no_pod_is_made_while_its_network_policy_is_refused() {
+    let stage = Stage::new().await;
+    let none = json!({"count/networkpolicies.networking.k8s.io": "0"});
+    stage.try_apply::<ResourceQuota>("none", json!({ "hard": none })).await.unwrap();
+    let counted = Patch::Merge(json!({"status": {"hard": none, "used": none}}));
+    stage.api::<ResourceQuota>().patch_status("none", &Default::default(), &counted).await.unwrap();
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({})).await;
+    assert!(stage.policy_says("shop", "NetworkPolicyRefused").await.message.contains("quota"));
+    stage.session("s", json!({})).await;
+    stage.session_says("s", "Ready", "NetworkPolicyPending").await;
+    assert!(stage.all::<Pod>().await.is_empty());
+
+    stage.delete::<ResourceQuota>("none").await;
+    stage.nudge("shop").await;
+    stage.pod_of("s").await;
 }
 
 #[tokio::test]
