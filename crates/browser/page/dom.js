@@ -61,6 +61,7 @@ const closedRoots = new WeakMap();
 /** @param {string} greeting */
 function awaitHooks(greeting) {
   addEventListener(greeting, (event) => {
+    if (matchMedia('(scripting: none)').matches) return;
     event.preventDefault();
     hooks = /** @type {HTMLElement} */ (/** @type {SubmitEvent} */ (event).submitter);
     hooks.addEventListener('root', (message) => {

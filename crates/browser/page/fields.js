@@ -117,6 +117,7 @@ function endTyping() {
   const { field, before, expected } = typing;
   typing = null;
   const held = heldText(field);
+  typedValues.set(field, held);
   const plain = (/** @type {string} */ text) => squeeze(text.replace(/[\u200b\ufeff]/g, ''));
   if (plain(held) === plain(expected)) return {};
   const holds = `${describe(field)} holds ${isPassword(field) ? 'something else than was typed' : quote(held)}`;

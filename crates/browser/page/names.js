@@ -108,10 +108,23 @@ function contentName(element, naming) {
   let text = generatedText(element, '::before');
   for (const child of childrenOf(element)) {
     if (child instanceof Element) text += partName(child, naming);
-    else if (child instanceof Text) text += child.data.slice(0, 2000);
+    else if (child instanceof Text) text += inDrawnCase(child.data.slice(0, 2000), element);
     if (text.length > 2000) break;
   }
   return text + generatedText(element, '::after');
+}
+
+/**
+ * @param {string} text
+ * @param {Element} parent
+ */
+function inDrawnCase(text, parent) {
+  switch (text.trim() && getComputedStyle(parent).textTransform) {
+    case 'uppercase': return text.toUpperCase();
+    case 'lowercase': return text.toLowerCase();
+    case 'capitalize': return text.replace(/(?<=^|\s)\p{Ll}/gu, (letter) => letter.toUpperCase());
+    default: return text;
+  }
 }
 
 /**

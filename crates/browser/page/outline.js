@@ -18,6 +18,7 @@
  * @typedef {object} Surroundings What an element inherits from its ancestors.
  * @property {number} depth Of its line.
  * @property {number} nesting In the DOM.
+ * @property {boolean} inItem Within a row or list item that is in view, and so is shown whole.
  * @property {boolean} inControl
  * @property {boolean} delegated Whether a handler above may be meant for it.
  * @property {boolean} mute Whether its text is already a control's name.
@@ -58,7 +59,7 @@ class Outline {
   /** @param {Element} root */
   walk(root) {
     const delegated = askHooks('delegates');
-    this.element(root, { depth: 0, nesting: 0, inControl: false, delegated, mute: false, cursor: 'auto' });
+    this.element(root, { depth: 0, nesting: 0, inItem: false, inControl: false, delegated, mute: false, cursor: 'auto' });
     this.endRun();
     return this.entries;
   }
@@ -130,7 +131,7 @@ class Outline {
   element(element, around) {
     const box = boxOf(element);
     const sized = box.width > 0 && box.height > 0;
-    const inView = !this.pinned || this.pinned.has(element) || (sized && touchesViewport(box));
+    const inView = !this.pinned || around.inItem || this.pinned.has(element) || (sized && touchesViewport(box));
     const admitted = inView ? this.hasRoom(true) : this.hasRoom(false) && box.bottom > 0;
     if (sized && !admitted) {
       if (this.entries.at(-1)?.role === 'more' || isVisible(element)) this.gap(element, around.depth);
@@ -152,8 +153,9 @@ class Outline {
       this.children(element, drawn, inView, {
         depth: around.depth + (entry ? 1 : 0),
         nesting: around.nesting + 1,
+        inItem: around.inItem || (inView && box.height < innerHeight / 2 && (entry?.role === 'row' || entry?.role === 'listitem')),
         inControl: around.inControl || (entry !== null && NAMED_BY_CONTENT.has(entry.role) && CONTROL_ROLES.has(entry.role)),
-        delegated: around.delegated || (entry?.states.includes('clickable') ?? false),
+        delegated: around.delegated || (entry !== null && (entry.states.includes('clickable') || (SCOPE_ROLES.has(entry.role) && askHooks('handles', element)))),
         mute: around.mute || namesItsControl(element),
         cursor: style.cursor,
       });
@@ -223,9 +225,9 @@ class Outline {
    * @param {number} start
    */
   fold(entry, start) {
-    const name = entry.name.length <= 150 ? entry.name.replaceAll(' ', '') : '';
+    const name = entry.name.length <= 150 ? dense(entry.name) : '';
     const repeats = (/** @type {Entry} */ child) => !child.target && (child.role === 'text' || child.role === 'img')
-      && name.includes((child.text || child.name).replaceAll(' ', ''));
+      && name.includes(dense(child.text || child.name));
     const all = this.entries.splice(start + 1);
     const folds = NAMED_BY_CONTENT.has(entry.role) || all.length === 1;
     const children = folds ? all.filter((child) => !repeats(child) || void this.charge(child, -1)) : all;

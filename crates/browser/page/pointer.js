@@ -100,7 +100,10 @@ async function aim({ ref, attempt, needsEnabled }) {
     scrollToShow(surface, { block: ALIGNMENTS[attempt % ALIGNMENTS.length], inline: 'center', behavior: 'instant' });
   }
   const before = JSON.stringify(boxOf(surface));
-  await nextFrame();
+  // An animation's clock can stand still for a frame, so one is given a few.
+  const animated = document.getAnimations().some(({ playState, effect }) =>
+    playState === 'running' && effect instanceof KeyframeEffect && effect.target && isWithin(surface, effect.target));
+  for (let frames = animated ? 3 : 1; frames > 0; frames--) await nextFrame();
   if (JSON.stringify(boxOf(surface)) !== before) return fail('keeps moving');
   const found = pointOn(elementOf(ref), surface);
   return 'problem' in found ? { ...found, ...fail(found.problem) } : found;

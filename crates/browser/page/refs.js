@@ -7,11 +7,13 @@
  * @property {string} own
  * @property {string} row The row's text outside its controls.
  * @property {string[]} rowControls A row may gain controls, as many do under the pointer.
+ * @property {{field: WeakRef<HTMLInputElement>, value: string}[]} rowFields
  */
 
 const MAX_REFS = 50_000;
 const MAX_ROW_CHARS = 600;
 const ITEM = 'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],[role=option]';
+const HEADING = 'h1,h2,h3,h4,h5,h6,[role=heading]';
 const DIALOG = 'dialog,[role=dialog],[role=alertdialog]';
 /** Text that changes while the row stays the same. */
 const FLEETING = 'time,output,progress,textarea,select,script,style,[contenteditable],[aria-live],'
@@ -98,8 +100,34 @@ function elementOf(ref) {
  * @param {Meaning} then
  * @param {Meaning} now
  */
-const stillMeans = (then, now) =>
-  then.own === now.own && then.row === now.row && then.rowControls.every((text) => now.rowControls.includes(text));
+function stillMeans(then, now) {
+  const unchanged = then.rowFields.every(({ field, value }) => {
+    const input = field.deref();
+    return input && [value, typedValues.get(input)].includes(input.value);
+  });
+  return unchanged && then.own === now.own && then.row === now.row && then.rowControls.every((text) => now.rowControls.includes(text));
+}
+
+/** What the agent itself has left in a field, which changes no row's meaning. @type {WeakMap<Element, string>} */
+const typedValues = new WeakMap();
+const NO_ROW = { row: '', rowControls: [], rowFields: [] };
+
+/**
+ * The title of the dialog, card or pane that an element is in.
+ * @param {Element} element
+ */
+function headingOver(element) {
+  const dialog = lineage(element).find((at) => matches(at, DIALOG));
+  if (dialog) return nameOf(dialog, 'dialog') || (firstWithin(dialog, `${HEADING},p`)?.textContent ?? '');
+  // Only the first children are looked at, since a block may hold a huge table.
+  for (const block of lineage(element).drop(1).take(4)) {
+    if (matches(block, 'body,main,[role=main]')) break;
+    const first = firstWithin(block, ':scope > *');
+    const heading = [first, first && nextElement(first), first && firstWithin(first, ':scope > *')].find((at) => at && matches(at, HEADING));
+    if (heading) return squeeze(rawText(heading).slice(0, 200));
+  }
+  return '';
+}
 
 /**
  * @param {Element} element
@@ -108,20 +136,18 @@ const stillMeans = (then, now) =>
 function meaningOf(element) {
   const role = roleOf(element);
   const own = [role, nameOf(element, role), attr(element, 'href')];
-  if (SCOPE_ROLES.has(role)) return { own: own.join('\n'), row: '', rowControls: [] };
+  if (SCOPE_ROLES.has(role)) return { own: own.join('\n'), ...NO_ROW };
   if (!CONTROL_ROLES.has(role) && !firstWithin(element, CONTROL)) own.push(steadyText(element, null).row);
-  const dialog = lineage(element).find((at) => matches(at, DIALOG));
-  if (dialog) own.push(nameOf(dialog, 'dialog') || (firstWithin(dialog, 'h1,h2,h3,h4,h5,p')?.textContent ?? ''));
-  const row = rowOf(element);
-  return { own: own.join('\n'), ...(row ? steadyText(row, element) : { row: '', rowControls: [] }) };
+  const row = rowAround(element);
+  return { own: [...own, row ? '' : headingOver(element)].join('\n'), ...(row ?? NO_ROW) };
 }
 
 /**
- * The nearest ancestor that tells this element from its like: a row or list item, or any block
+ * What tells this element from its like: the contents of its row or list item, or of any block
  * whose neighbour holds a twin of the element.
  * @param {Element} element
  */
-function rowOf(element) {
+function rowAround(element) {
   const label = (/** @type {Element} */ of) => `${attr(of, 'aria-label')} ${attr(of, 'name')} ${rawText(of).slice(0, 200)}`;
   const holdsTwin = (/** @type {Element | null} */ neighbour, /** @type {Element} */ block) =>
     neighbour && tagOf(neighbour) === tagOf(block)
@@ -134,8 +160,9 @@ function rowOf(element) {
         || (rootOf(at) && [nextElement(at), previousElement(at)].some((other) => other && tagOf(other) === tagOf(at)))));
     if (!isRow) continue;
     // A row's own menu of buttons says nothing about the row.
-    const { row, rowControls } = steadyText(at, element);
-    if (row || (rowControls.length && (matches(at, 'tr,[role=row]') || !lineage(at).drop(1).take(6).some((up) => matches(up, ITEM))))) return at;
+    const contents = steadyText(at, element);
+    const isOutermost = () => matches(at, 'tr,[role=row]') || !lineage(at).drop(1).take(6).some((up) => matches(up, ITEM));
+    if (contents.row || (contents.rowControls.length + contents.rowFields.length > 0 && isOutermost())) return contents;
   }
   return null;
 }
@@ -149,15 +176,18 @@ function steadyText(container, except) {
   let budget = 200;
   /** @type {string[]} */
   const rowControls = [];
+  /** @type {Meaning['rowFields']} */
+  const rowFields = [];
   (function collect(/** @type {Element} */ at) {
     for (const child of childrenOf(at)) {
       if (budget-- < 0 || row.length > MAX_ROW_CHARS) return;
       if (child instanceof Text) row += ` ${child.data.slice(0, MAX_ROW_CHARS).trim()}`;
       if (!(child instanceof Element) || child === except || matches(child, FLEETING)) continue;
       if (tagOf(child) === 'img') row += ` ${attr(child, 'alt') ?? ''}`;
+      else if (child instanceof HTMLInputElement) rowFields.push({ field: new WeakRef(child), value: child.value });
       else if (matches(child, CONTROL) && !(except && isWithin(except, child))) rowControls.push(squeeze(rawText(child).slice(0, 200)));
       else collect(child);
     }
   })(container);
-  return { row: squeeze(row), rowControls: rowControls.filter(Boolean) };
+  return { row: squeeze(row), rowControls: rowControls.filter(Boolean), rowFields };
 }

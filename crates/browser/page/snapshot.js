@@ -1,7 +1,9 @@
 // Snapshots: chooses what to show within a budget, and writes the lines.
 
 const MAX_INDENT = 24;
-const GAP_BYTES = 64;
+/** The most that a gap's line takes, without its indent. */
+const GAP_BYTES = 44;
+const END_CONTROLS = 150;
 const LIVE_REGION = '[role=alert],[role=status],[role=dialog],[role=alertdialog],[aria-live]:not([aria-live=off]),dialog[open],:popover-open';
 
 /**
@@ -29,7 +31,7 @@ function fit(entries, bytes, indent) {
   const widestRef = nextRef + entries.length;
   const sizes = entries.map((entry) => 1 + byteLength(lineOf(entry, indent, entry.target || entry.role === 'more' ? widestRef : null)));
   const isGap = entries.map((entry) => entry.role === 'more');
-  const gapSize = GAP_BYTES / 2 + 2 * Math.min(MAX_INDENT, indent + entries.reduce((most, { depth }) => Math.max(most, depth), 0)) + 12;
+  const gapSize = GAP_BYTES + 2 * Math.min(MAX_INDENT, indent + entries.reduce((most, { depth }) => Math.max(most, depth), 0));
   let total = sizes.reduce((sum, size, at) => sum + (isGap[at] ? gapSize : size), 0);
   for (const dropInView of [false, true]) {
     for (let at = entries.length - 1; at > 0 && total > bytes; at--) {
@@ -91,6 +93,10 @@ function pinnedElements(also) {
     const hit = elementAt(across * innerWidth, down * innerHeight);
     if (hit) nodes.push(hit);
   }
+  // What is fixed to the screen, such as a banner, nearly always stands near an end of the document.
+  const controls = [...document.querySelectorAll('a,button,input,select,textarea,iframe')];
+  const nearEnds = controls.length > 2 * END_CONTROLS ? [...controls.slice(0, END_CONTROLS), ...controls.slice(-END_CONTROLS)] : controls;
+  nodes.push(...nearEnds.filter((control) => touchesViewport(boxOf(control))));
   /** @type {Set<Node>} */
   const pinned = new Set();
   for (const node of nodes) {

@@ -26,9 +26,8 @@ pub static HOOKS: LazyLock<String> = LazyLock::new(|| {
 
 /// A function that runs the agent's script, with `this` as its element.
 pub fn around_script(script: &str, most: usize) -> String {
-    let script = script.trim().trim_end_matches(';');
     let runner = joined!("evaluate");
     format!(
-        "function () {{ return ({runner})(({script}\n), this === globalThis ? undefined : this, {most}); }}"
+        "function () {{ return ({runner})({script}, this === globalThis ? undefined : this, {most}); }}"
     )
 }

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Run one Chromium for one session. The controller and `cloche serve` start this themselves
-    Browser(Args),
+    Browser(Box<Args>),
     #[command(hide = true)]
     PdfText { file: PathBuf },
 }
@@ -57,7 +57,7 @@ pub struct Args {
 
 pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Browser(args) => run_browser(args, stop).await?,
+        Command::Browser(args) => run_browser(*args, stop).await?,
         Command::PdfText { file } => print_pdf_text(&file)?,
     }
     Ok(ExitCode::SUCCESS)

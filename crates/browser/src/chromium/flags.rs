@@ -22,7 +22,7 @@ const CONTAINMENT: [&str; 7] = [
     "--remote-debugging-pipe",
 ];
 
-const BEHAVIOUR: [&str; 21] = [
+const BEHAVIOUR: [&str; 22] = [
     "--headless",
     "--disable-gpu",
     // A container's /dev/shm is 64 MB.
@@ -41,6 +41,8 @@ const BEHAVIOUR: [&str; 21] = [
     "--disable-renderer-backgrounding",
     "--disable-popup-blocking",
     "--disable-smooth-scrolling",
+    // Full Chromium would retry a refused address by itself.
+    "--disable-auto-reload",
     "--mute-audio",
     "--password-store=basic",
     "--use-mock-keychain",
@@ -78,6 +80,7 @@ const SERVICE_ADDRESSES: [&str; 5] = [
 pub const PREFERENCES: &str = r#"{
   "plugins": {"always_open_pdf_externally": true},
   "credentials_enable_service": false,
+  "profile": {"password_manager_leak_detection": false},
   "autofill": {"profile_enabled": false, "credit_card_enabled": false},
   "net": {"network_prediction_options": 2},
   "safebrowsing": {"enabled": false}

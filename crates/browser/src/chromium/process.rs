@@ -49,7 +49,9 @@ impl Launch<'_> {
             .args(flags(&profile, self.forwarder, self.sandbox))
             .env_clear()
             .envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
-            .envs([("HOME", self.work_dir), ("TMPDIR", self.work_dir)])
+            .env("HOME", self.work_dir)
+            // Relative, because Chromium puts a socket there, and a socket's path must be short.
+            .env("TMPDIR", ".")
             .current_dir(self.work_dir)
             .stdin(Stdio::null())
             .stdout(Stdio::null())

@@ -97,15 +97,15 @@ impl Driver {
             }
         }
         self.action = None;
-        self.note_failed_requests(&action);
+        self.note_requests(&action);
         outcome.or_else(unless_gone)
     }
 
     async fn report(&mut self, action: &Action) -> Outcome {
+        let top = self.top().await?;
         if let Some(failure) = self.browser.read(|state| load_failure(state, action)) {
             return Err(failure);
         }
-        let top = self.top().await?;
         if let Some((_, before)) = action.before.as_ref().filter(|(document, _)| *document == top) {
             let after = self.outline(&top, Scope::of(Extent::After)).await?;
             if let Some(changes) = difference(before, &after.lines, NEW_PAGE_BYTES) {
@@ -121,12 +121,12 @@ impl Driver {
         Ok(Reply { snapshot: Some(outline.text()), ..Reply::default() })
     }
 
-    fn note_failed_requests(&self, action: &Action) {
+    fn note_requests(&self, action: &Action) {
         self.browser.update(|state| {
             let told = action
                 .requests(state)
                 .filter(|request| ["Document", "Fetch", "XHR"].contains(&request.kind.as_str()));
-            let notices: Vec<_> = told.filter_map(failure_notice).take(3).collect();
+            let notices: Vec<_> = told.filter_map(request_notice).take(3).collect();
             notices.into_iter().rev().for_each(|notice| state.notice(notice));
         });
     }
@@ -189,10 +189,14 @@ fn load_failure(state: &State, action: &Action) -> Option<Failure> {
     ))
 }
 
-fn failure_notice(request: &Request) -> Option<String> {
+fn request_notice(request: &Request) -> Option<String> {
     let what = format!("{} {}", request.method, quote(&request.url, 150));
     match (request.status, &request.failure) {
         (Some(status @ 400..), _) => Some(format!("{what} was answered with HTTP {status}.")),
+        // A write may change nothing that the page shows.
+        (Some(status), _) if request.method != "GET" && request.kind != "Document" => {
+            Some(format!("{what} was answered with HTTP {status}."))
+        }
         // A blocked host has its own line, and a request that the page gave up is no news.
         (None, Some(cause)) if cause.starts_with("net::") && !request.was_aborted() => {
             Some(format!("{what} failed: {cause}."))

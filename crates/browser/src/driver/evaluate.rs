@@ -1,6 +1,8 @@
 //! The agent's own script, run in the page's world.
 
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{
+    CallFunctionOnParams, CompileScriptParams, EvaluateParams,
+};
 use cloche_protocol::commands::Evaluate;
 use cloche_protocol::{Code, Failure, Reply};
 use serde_json::{Value, json};
@@ -14,10 +16,19 @@ use crate::text::{clip, field, quote};
 const MAX_RESULT_BYTES: usize = MAX_ANSWER_BYTES - 1000;
 
 impl Driver {
+    /// A script of several statements gives the value of its last, as in a console.
+    async fn as_expression(&mut self, script: &str) -> Outcome<String> {
+        let expression = format!("({}\n)", script.trim().trim_end_matches(';'));
+        let session = self.tab().await?.session;
+        let compiled = self.ask(&session, CompileScriptParams::new(&expression, "", false)).await?;
+        let is_expression = compiled.get("exceptionDetails").is_none();
+        Ok(if is_expression { expression } else { format!("(0, eval)({})", json!(script)) })
+    }
+
     pub(super) async fn evaluate(&mut self, Evaluate { function, target }: Evaluate) -> Outcome {
         let element = self.locate_optional(target.as_deref()).await?;
         self.begin(element.as_ref().map(|element| &element.document)).await?;
-        let function = around_script(&function, MAX_RESULT_BYTES);
+        let function = around_script(&self.as_expression(&function).await?, MAX_RESULT_BYTES);
         let ran = match element {
             Some(element) => {
                 self.call::<String>(

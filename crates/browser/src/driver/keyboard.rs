@@ -12,7 +12,7 @@ use super::refs::Element;
 use super::target::Use;
 use super::{Driver, Outcome};
 
-/// Of a longer text only the end is typed key by key. The rest goes in at once, as if pasted.
+/// Of a longer text only the last character is a key press. The rest goes in at once, as if pasted.
 const MAX_KEYED_CHARS: usize = 100;
 const MAX_SLOW_CHARS: usize = 1000;
 
@@ -65,6 +65,7 @@ impl Driver {
             let keyed = match entry {
                 _ if command.slowly => MAX_SLOW_CHARS,
                 Entry::Editor => usize::from(text.ends_with(char::is_alphanumeric)),
+                _ if text.chars().count() > MAX_KEYED_CHARS => 1,
                 _ => MAX_KEYED_CHARS,
             };
             self.send_text(field, &text, keyed, command.slowly).await?;

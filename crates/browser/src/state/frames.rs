@@ -20,7 +20,7 @@ pub struct Frame {
     /// The page has asked to navigate, and the browser has not started yet.
     pub asked: Option<Instant>,
     pub loading_since: Option<Instant>,
-    /// When the document of the current load arrived.
+    /// When its document arrived.
     pub committed: Option<Instant>,
     pub parsed: Option<Instant>,
     /// The address that this frame failed to load.
@@ -53,11 +53,11 @@ impl Frame {
 
     /// While this holds for a main frame, Chromium keeps back the commands for its page.
     pub fn awaits_response(&self) -> bool {
-        self.loading_since.is_some() && self.committed.is_none()
+        self.loading_since.is_some_and(|since| self.committed.is_none_or(|at| at < since))
     }
 
     fn start_loading(&mut self) {
-        (self.asked, self.committed, self.parsed) = (None, None, None);
+        (self.asked, self.parsed) = (None, None);
         self.loading_since = Some(Instant::now());
     }
 }
@@ -92,6 +92,8 @@ impl State {
                 "newTab" | "newWindow" => self.popup_asked = Some(Instant::now()),
                 _ => {}
             },
+            "Page.frameStartedNavigating"
+                if field(params, "navigationType").ends_with("ameDocument") => {}
             "Page.frameStartedLoading" | "Page.frameStartedNavigating" => {
                 self.edit_frame(session, id, Frame::start_loading)
             }
@@ -104,7 +106,7 @@ impl State {
                 let tab = self.tabs.iter().find(|tab| tab.session == session);
                 if let Some(frame) = tab
                     .and_then(|tab| self.frames.get_mut(&tab.id))
-                    .filter(|frame| frame.committed.is_some())
+                    .filter(|frame| !frame.awaits_response())
                 {
                     frame.parsed = Some(Instant::now());
                 }

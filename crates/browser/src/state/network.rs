@@ -38,6 +38,8 @@ pub struct Request {
     pub ended: Option<Instant>,
     pub failure: Option<String>,
     pub blocked: bool,
+    /// Marked as failed by us, because its page went away.
+    orphaned: bool,
 }
 
 impl Request {
@@ -87,7 +89,12 @@ impl State {
                 self.requests[at].bytes += params["dataLength"].as_u64().unwrap_or_default();
             }
             ("Network.loadingFinished", Some(at)) => {
-                (self.requests[at].ended, self.requests[at].failure) = (Some(now), None)
+                {
+                    let request = &mut self.requests[at];
+                    // A beacon outlives its page. Chromium's error page, though, finishes a failed request.
+                    request.failure.take_if(|_| request.orphaned);
+                    request.ended = Some(now);
+                }
             }
             ("Network.webSocketClosed", Some(at)) => self.requests[at].ended = Some(now),
             ("Network.loadingFailed" | "Network.webSocketFrameError", Some(at)) => {
@@ -103,6 +110,7 @@ impl State {
                     .flatten();
                 let request = &mut self.requests[at];
                 request.ended = Some(now);
+                request.orphaned = false;
                 request.blocked = matches!(why, Some(Unreached::Blocked(_)));
                 request.failure = Some(match why {
                     Some(Unreached::Blocked(reason) | Unreached::Failed(reason)) => reason,
@@ -140,6 +148,7 @@ impl State {
             ended: None,
             failure: None,
             blocked: false,
+            orphaned: false,
         };
         push_bounded(&mut self.requests, request, MAX_REQUESTS);
     }
@@ -151,6 +160,7 @@ impl State {
         {
             request.ended = Some(Instant::now());
             request.failure = Some(cause.to_owned());
+            request.orphaned = true;
         }
     }
 }
