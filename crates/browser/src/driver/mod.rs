@@ -6,6 +6,8 @@
 mod action;
 mod batch;
 mod changes;
+mod documents;
+mod drag;
 mod evaluate;
 mod forms;
 mod keyboard;
@@ -18,6 +20,7 @@ mod page;
 mod picture;
 mod read;
 mod refs;
+mod scroll;
 mod search;
 mod settle;
 mod snapshot;
@@ -26,6 +29,7 @@ mod tabs;
 mod target;
 mod transfer;
 mod waiting;
+mod watchdog;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,13 +1,10 @@
-//! Clicking, hovering, dragging and scrolling.
-
-use std::time::Duration;
+//! Clicking and hovering.
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
 };
-use cloche_protocol::commands::{Button, Click, Drag, Hover, Scroll};
-use cloche_protocol::{Code, Failure, Reply};
-use serde::Deserialize;
+use cloche_protocol::commands::{Button, Click, Hover};
+use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
@@ -18,9 +15,6 @@ use super::target::{Point, RETRY_DELAY, Use};
 use super::{Driver, Outcome};
 use crate::text::quote;
 
-const DRAG_STEPS: u8 = 5;
-const MAX_SCROLL: f64 = 10_000_000.0;
-
 #[derive(Clone, Copy, Default)]
 pub struct Press {
     button: Button,
@@ -28,16 +22,9 @@ pub struct Press {
     double: bool,
 }
 
-#[derive(Deserialize)]
-struct Scrolled {
-    moved: bool,
-    position: i64,
-    end: i64,
-}
-
 impl Press {
     /// `count` is 0 for a move with no button down.
-    fn event(
+    pub fn event(
         self,
         kind: DispatchMouseEventType,
         at: Point,
@@ -134,7 +121,7 @@ impl Driver {
     }
 
     /// Whether the press landed on the element. The page swallows one that would not.
-    async fn guarded(
+    pub(super) async fn guarded(
         &mut self,
         element: &Element,
         events: Vec<DispatchMouseEventParams>,
@@ -172,135 +159,9 @@ impl Driver {
             .await?;
         self.finish().await
     }
-
-    /// An end of a drag: a target, or a point written as `X,Y`.
-    async fn drag_end(&mut self, end: &str, purpose: Use) -> Outcome<(Option<Element>, Point)> {
-        match end
-            .split_once(',')
-            .and_then(|(x, y)| x.trim().parse().ok().zip(y.trim().parse().ok()))
-        {
-            Some((x, y)) => Ok((None, self.point_in_viewport(x, y)?)),
-            None => self.ready(end, purpose).await.map(|(element, point)| (Some(element), point)),
-        }
-    }
-
-    pub(super) async fn drag(&mut self, Drag { start_target, end_target }: Drag) -> Outcome {
-        use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
-        // The end is checked first, so that a wrong one leaves no button held down.
-        let (_, expected_end) = self.drag_end(&end_target, Use::Point).await?;
-        let (source, start) = self.drag_end(&start_target, Use::Press).await?;
-        let document = match &source {
-            Some(source) => source.document.clone(),
-            None => self.top().await?,
-        };
-        self.begin(Some(&document)).await?;
-        self.browser.update(|state| state.drag = None);
-        let press = Press::default();
-        let grab = vec![press.event(MouseMoved, start, 0), press.event(MousePressed, start, 1)];
-        let grabbed = match &source {
-            Some(source) => self.guarded(source, grab, false).await?,
-            None => self.send_input(grab).await.map(|()| true)?,
-        };
-        let carried = if grabbed {
-            self.carry(&document, start, expected_end, &end_target).await
-        } else {
-            Err(missed(&start_target))
-        };
-        let (end, dragged) =
-            (*carried.as_ref().unwrap_or(&start), self.browser.update(|state| state.drag.take()));
-        self.delivered = carried.is_ok();
-        let session = self.tab().await?.session;
-        let drag_events: &[&str] = if carried.is_ok() {
-            &["dragEnter", "dragOver", "dragOver", "drop"]
-        } else {
-            &["dragCancel"]
-        };
-        for kind in drag_events.iter().filter(|_| dragged.is_some()) {
-            // Untyped, since the typed form leaves out an empty list that Chromium requires.
-            let event = json!({ "type": kind, "x": end.x, "y": end.y, "data": dragged });
-            self.watch(
-                &session,
-                self.browser.cdp.send_raw(&session, "Input.dispatchDragEvent", event),
-            )
-            .await?;
-        }
-        self.send_input(vec![press.event(MouseReleased, end, 1)]).await?;
-        carried?;
-        self.finish().await
-    }
-
-    /// Moves the held pointer to the end. If the page starts a native drag, the moves stop there.
-    async fn carry(
-        &mut self,
-        document: &crate::state::Document,
-        start: Point,
-        heading: Point,
-        end_target: &str,
-    ) -> Outcome<Point> {
-        let moved_to = |at| vec![Press::default().event(DispatchMouseEventType::MouseMoved, at, 1)];
-        // Both native and scripted drags begin only past a few pixels.
-        let nudge = |from: f64, to: f64| if to < from { -1.0 } else { 1.0 };
-        let mut from = start;
-        for distance in [3.0, 8.0] {
-            from = Point {
-                x: start.x + distance * nudge(start.x, heading.x),
-                y: start.y + distance * nudge(start.y, heading.y),
-            };
-            self.send_input(moved_to(from)).await?;
-        }
-        let native = self.call(document, "dragStarted", Value::Null).await?
-            && self
-                .browser
-                .until_at(Instant::now() + Duration::from_secs(1), |state| {
-                    state.drag.as_ref().map(drop)
-                })
-                .await
-                .is_some();
-        let (_, end) = self.drag_end(end_target, Use::Point).await?;
-        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]).filter(|_| !native) {
-            let share = f64::from(step) / f64::from(DRAG_STEPS);
-            self.send_input(moved_to(Point {
-                x: from.x + (end.x - from.x) * share,
-                y: from.y + (end.y - from.y) * share,
-            }))
-            .await?;
-        }
-        Ok(end)
-    }
-
-    pub(super) async fn scroll(&mut self, Scroll { target, delta_x, delta_y }: Scroll) -> Outcome {
-        for (name, delta) in [("deltaX", delta_x), ("deltaY", delta_y)] {
-            if let Some(delta) = delta.filter(|delta| delta.abs() > MAX_SCROLL) {
-                return Err(Failure::invalid(format!(
-                    "{name} is {delta}. Use -{MAX_SCROLL} to {MAX_SCROLL}."
-                )));
-            }
-        }
-        let mut element = self.locate_optional(target.as_deref()).await?;
-        let mut document = self.top().await?;
-        if let Some(outer) = element.clone() {
-            // To scroll an iframe is to scroll the page in it.
-            let inner = if delta_x.or(delta_y).is_some() {
-                self.frame_of(&outer).await?.and_then(|frame| frame.document)
-            } else {
-                None
-            };
-            element.take_if(|_| inner.is_some());
-            document = inner.unwrap_or(outer.document);
-        }
-        self.begin(Some(&document)).await?;
-        let request = json!({ "ref": element.map(|element| element.number), "deltaX": delta_x, "deltaY": delta_y });
-        let Scrolled { moved, position, end } = self.call(&document, "scrollPane", request).await?;
-        let text = format!(
-            "{} {position} px down, of {}.",
-            if moved { "Now" } else { "Nothing moved: still" },
-            end.max(0)
-        );
-        Ok(Reply { text: Some(text), ..self.finish().await? })
-    }
 }
 
-fn missed(target: &str) -> Failure {
+pub fn missed(target: &str) -> Failure {
     let problem = format!(
         "{} moves or is covered whenever the pointer reaches it, so it was not pressed.",
         quote(target, 100)

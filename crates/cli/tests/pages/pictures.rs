@@ -4,7 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use crate::page::{Page, holds, lacks};
+use crate::page::{Page, SHELL, holds, lacks};
+use crate::support::Gateway;
 
 async fn shot(page: &Page, arguments: Value) -> (Vec<u8>, String) {
     let result = page.gateway.call(&page.session, "browser_take_screenshot", arguments).await;
@@ -88,4 +89,16 @@ on_both_browsers! {
         }
         holds(&page.ok("click", json!({ "target": link["element_id"] })).await, &["Basic controls"]);
     }
+}
+
+#[tokio::test]
+async fn observe_says_when_tesseract_is_missing() {
+    let shell = cloche_browser::find_chromium(Some(SHELL.as_ref())).unwrap();
+    let gateway =
+        Gateway::start_with(&["--chromium", shell.to_str().unwrap()], &[("PATH", "/nowhere")]);
+    let session = gateway.open(json!({})).await;
+    holds(
+        &gateway.ok(&session, "browser_observe", json!({})).await,
+        &["Tesseract is not on PATH", "apt-get install"],
+    );
 }
