@@ -126,7 +126,12 @@ function endTyping() {
   // Code inputs pass the focus on, and terminals and tag inputs empty themselves as they take text.
   const handedOn = !isConnected(field) || !isWithin(focusedElement() ?? document, lineage(field).find(isEditorRoot) ?? field);
   noteMutations(observer.takeRecords());
-  const consumed = !held && mutations > 0;
+  // A field that cannot be seen only catches keys for something else, such as a canvas.
+  const consumed = (!held && mutations > 0) || !checkVisibility(field, { opacityProperty: true });
+  // A code editor draws only the lines near the caret.
+  const [drawn, whole] = [plain(held), plain(expected)];
+  const windowed = isEditable(field) && drawn.length >= 200 && drawn.length < whole.length && whole.endsWith(drawn.slice(-200));
+  if (windowed) return { notice: 'The editor draws only a part of its text, so only the end was checked.' };
   return reformatted || handedOn || consumed ? { notice: `After typing, ${holds}.` } : { problem: `the page did not take the text as typed: ${holds}.` };
 }
 

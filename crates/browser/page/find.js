@@ -95,7 +95,7 @@ function find({ text, skip, most, bytes }) {
     if (room < 0) break;
     shown.push(block);
   }
-  return { total: items.size, shown };
+  return { total: items.size, shown, canvas: [...document.querySelectorAll('canvas')].some(isVisible) };
 }
 
 /** @param {{text: string}} request */

@@ -19,7 +19,7 @@
  * @property {number} depth Of its line.
  * @property {number} nesting In the DOM.
  * @property {boolean} inItem Within a row or list item that is in view, and so is shown whole.
- * @property {boolean} inControl
+ * @property {string | false} inControl The role of the control that it is in.
  * @property {boolean} delegated Whether a handler above may be meant for it.
  * @property {boolean} mute Whether its text is already a control's name.
  * @property {string} cursor
@@ -31,7 +31,7 @@ const CELL_ROLES = words('cell gridcell columnheader rowheader');
 const OPAQUE_ROLES = words('iframe img canvas video audio progressbar meter');
 /** Left out when they hold nothing. */
 const OPTIONAL_ROLES = words('alert article banner blockquote complementary contentinfo figure form group heading img '
-  + 'list listitem log main navigation note row status table tooltip');
+  + 'list listitem log main navigation note row status table tabpanel tooltip');
 
 class Outline {
   /** @type {Entry[]} */
@@ -154,7 +154,7 @@ class Outline {
         depth: around.depth + (entry ? 1 : 0),
         nesting: around.nesting + 1,
         inItem: around.inItem || (inView && box.height < innerHeight / 2 && (entry?.role === 'row' || entry?.role === 'listitem')),
-        inControl: around.inControl || (entry !== null && NAMED_BY_CONTENT.has(entry.role) && CONTROL_ROLES.has(entry.role)),
+        inControl: around.inControl || (entry !== null && NAMED_BY_CONTENT.has(entry.role) && CONTROL_ROLES.has(entry.role) && entry.role),
         delegated: around.delegated || (entry !== null && (entry.states.includes('clickable') || (SCOPE_ROLES.has(entry.role) && askHooks('handles', element)))),
         mute: around.mute || namesItsControl(element),
         cursor: style.cursor,
@@ -226,7 +226,7 @@ class Outline {
    */
   fold(entry, start) {
     const name = entry.name.length <= 150 ? dense(entry.name) : '';
-    const repeats = (/** @type {Entry} */ child) => !child.target && (child.role === 'text' || child.role === 'img')
+    const repeats = (/** @type {Entry} */ child) => !child.target && ['text', 'img', 'generic'].includes(child.role)
       && name.includes(dense(child.text || child.name));
     const all = this.entries.splice(start + 1);
     const folds = NAMED_BY_CONTENT.has(entry.role) || all.length === 1;
@@ -238,6 +238,13 @@ class Outline {
       entry[isName ? 'name' : 'text'] = text;
       entry.target ??= target;
       this.spent[entry.inView ? 'inView' : 'other'] -= 7;
+    }
+    // A component's host that only wraps its control.
+    if (entry.role === 'generic' && entry.node !== this.marked && !entry.states.includes('draggable') && entry.name
+      && children.length === 1 && CONTROL_ROLES.has(children[0].role) && children[0].name === entry.name) {
+      this.charge(entry, -1);
+      this.entries[start] = { ...children[0], depth: entry.depth };
+      return;
     }
     for (const child of children) this.entries.push(child);
     const empty = !children.length && !entry.name && !entry.text && !entry.states.includes('clickable');
@@ -253,6 +260,8 @@ class Outline {
 function isClickable(element, style, around) {
   if (element === document.body || element === document.documentElement) return false;
   if (attr(element, 'draggable') === 'true') return true;
+  if (around.inControl === 'button' && !hasOwnLabel(element)) return false;
+  if (around.inControl === 'tab' && hasOwnLabel(element) && !rawText(element).trim()) return true;
   if (style.cursor === 'pointer' && around.cursor !== 'pointer' && !around.inControl && !around.mute) return true;
   return askHooks('handles', element);
 }

@@ -83,11 +83,13 @@ function coveredBy(cover, element) {
 
 /**
  * Scrolls an element into view, and finds a point on it once it stands still.
- * @param {{ref: number, attempt: number, needsEnabled: boolean}} request
+ * @param {{ref: number, attempt: number, needsEnabled: boolean, dragging: boolean}} request
+ *   `dragging`: the ref was checked before the drag began, and a drop zone may change as it waits.
  * @returns {Promise<Aim>}
  */
-async function aim({ ref, attempt, needsEnabled }) {
-  const element = elementOf(ref);
+async function aim({ ref, attempt, needsEnabled, dragging }) {
+  const current = () => (dragging ? /** @type {Element} */ (nodeOf(ref)) : elementOf(ref));
+  const element = current();
   if (element instanceof HTMLOptionElement && element.closest('select')) {
     throw new Refusal('not_actionable', `${describe(element)} is in a select. Use browser_select_option on the select.`);
   }
@@ -105,7 +107,7 @@ async function aim({ ref, attempt, needsEnabled }) {
     playState === 'running' && effect instanceof KeyframeEffect && effect.target && isWithin(surface, effect.target));
   for (let frames = animated ? 3 : 1; frames > 0; frames--) await nextFrame();
   if (JSON.stringify(boxOf(surface)) !== before) return fail('keeps moving');
-  const found = pointOn(elementOf(ref), surface);
+  const found = pointOn(current(), surface);
   return 'problem' in found ? { ...found, ...fail(found.problem) } : found;
 }
 

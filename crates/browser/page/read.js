@@ -31,12 +31,19 @@ class Reader {
     const tag = tagOf(element);
     if (tag === 'br') return '\n';
     if (FRAME_TAGS.has(tag)) return isVisible(element) ? `\n\n${FRAME_MARK}${refOf(element)}${FRAME_MARK}\n\n` : '';
-    if (tag === 'input' || tag === 'textarea' || tag === 'select') {
+    if (element instanceof HTMLTextAreaElement) return `\n${this.escape(element.value.replaceAll(FRAME_MARK, ''))}\n`;
+    if (tag === 'input' || tag === 'select') {
       const value = shownValue(element) ?? (roleOf(element) === 'button' ? nameOf(element, 'button') : `[${checkedState(element) ? 'x' : ' '}]`);
       return ` ${this.escape(squeeze(value))} `;
     }
     if (element instanceof HTMLTableElement && roleOf(element) && !firstWithin(element, 'table')) return this.table(element, depth);
     if (tag === 'pre' && this.markdown) return fenced(/** @type {HTMLElement} */ (element).innerText.slice(0, this.room));
+    if (isEditorRoot(element) && style.whiteSpaceCollapse !== 'collapse' && /mono/i.test(style.fontFamily)) {
+      // innerText counts an empty line's block and its br.
+      const lines = /** @type {HTMLElement} */ (element).innerText.slice(0, this.room).replaceAll(FRAME_MARK, '');
+      const code = firstWithin(element, ':scope > div') ? lines.replaceAll('\n\n', '\n') : lines;
+      return this.markdown ? fenced(code) : `\n${code}\n`;
+    }
     const content = this.children(element, style, depth);
     const text = this.markdown ? this.decorate(element, tag, content) : content;
     if (isInline(style)) return text;

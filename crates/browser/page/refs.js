@@ -1,5 +1,5 @@
-// Refs. A ref stands for an element together with what it meant when it was shown: its role, its
-// name, its link, and the row that it is in. A node that a list reuses for other data keeps its
+// Refs. A ref stands for an element together with what it meant when it was shown: its name,
+// its link, and the row that it is in. A node that a list reuses for other data keeps its
 // place in the DOM and loses its ref.
 
 /**
@@ -135,9 +135,10 @@ function headingOver(element) {
  */
 function meaningOf(element) {
   const role = roleOf(element);
-  const own = [role, nameOf(element, role), attr(element, 'href')];
+  const text = SCOPE_ROLES.has(role) || CONTROL_ROLES.has(role) || firstWithin(element, CONTROL) ? '' : steadyText(element, null).row;
+  // Not the role: a list may give one to the focused item alone.
+  const own = [squeeze(`${nameOf(element, role)} ${text}`), attr(element, 'href')];
   if (SCOPE_ROLES.has(role)) return { own: own.join('\n'), ...NO_ROW };
-  if (!CONTROL_ROLES.has(role) && !firstWithin(element, CONTROL)) own.push(steadyText(element, null).row);
   const row = rowAround(element);
   return { own: [...own, row ? '' : headingOver(element)].join('\n'), ...(row ?? NO_ROW) };
 }
@@ -150,7 +151,7 @@ function meaningOf(element) {
 function rowAround(element) {
   const label = (/** @type {Element} */ of) => `${attr(of, 'aria-label')} ${attr(of, 'name')} ${rawText(of).slice(0, 200)}`;
   const holdsTwin = (/** @type {Element | null} */ neighbour, /** @type {Element} */ block) =>
-    neighbour && tagOf(neighbour) === tagOf(block)
+    neighbour && !isEditorRoot(element) && tagOf(neighbour) === tagOf(block)
     && Element.prototype.getElementsByTagName.call(neighbour, tagOf(element))[Symbol.iterator]()
       .take(20).some((other) => label(other) === label(element));
   for (const at of lineage(element).take(12)) {

@@ -44,7 +44,7 @@ function changedNodes() {
   noteMutations(observer.takeRecords());
   observer.disconnect();
   askHooks('end');
-  return [...changed].flatMap((node) => (node instanceof Element && boxOf(node).height < innerHeight
+  return [...changed].flatMap((node) => (node instanceof Element && node !== document.body && boxOf(node).height < innerHeight
     ? [node, ...Element.prototype.querySelectorAll.call(node, '*')[Symbol.iterator]().take(30)]
     : [node]));
 }

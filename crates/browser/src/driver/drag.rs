@@ -99,7 +99,7 @@ impl Driver {
                 })
                 .await
                 .is_some();
-        let (_, end) = self.drag_end(end_target, Use::Point).await?;
+        let (_, end) = self.drag_end(end_target, Use::Drop).await?;
         for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]).filter(|_| !native) {
             let share = f64::from(step) / f64::from(DRAG_STEPS);
             self.send_input(moved_to(Point {

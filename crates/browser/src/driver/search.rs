@@ -17,6 +17,7 @@ const MAX_QUERY_BYTES: usize = 2000;
 struct Found {
     total: usize,
     shown: Vec<String>,
+    canvas: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,6 +61,7 @@ impl Driver {
         check_query("text", &text)?;
         let limit = in_range("limit", limit, 10, 1..=100)?;
         let (mut total, mut shown, mut full) = (0, Vec::<String>::new(), false);
+        let mut canvas = false;
         for document in self.documents().await? {
             let bytes =
                 (ANSWER_BYTES - 200).saturating_sub(shown.iter().map(|item| item.len() + 1).sum());
@@ -69,10 +71,15 @@ impl Driver {
             let found: Found = self.look(&document, "find", request).await.or_else(unless_gone)?;
             full |= found.shown.len() < found.total.saturating_sub(skip);
             total += found.total;
+            canvas |= found.canvas;
             shown.extend(found.shown);
         }
         let next = offset.saturating_add(shown.len());
         match total {
+            0 if canvas => shown.push(format!(
+                "No text of the page holds {}. A canvas is not searched: read it with browser_observe.",
+                quote(&text, 100)
+            )),
             0 => shown.push(format!("Nothing on the page shows {}.", quote(&text, 100))),
             _ if shown.is_empty() => {
                 shown.push(format!("There are only {total} matches. Use a lower offset."))

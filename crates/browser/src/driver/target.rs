@@ -66,6 +66,7 @@ pub struct Readiness {
 pub enum Use {
     Press,
     Point,
+    Drop,
     Field,
     Focus,
 }
@@ -166,11 +167,11 @@ impl Driver {
         purpose: Use,
         attempt: u32,
     ) -> Outcome<Readiness> {
-        let request = json!({ "ref": element.number, "attempt": attempt, "needsEnabled": purpose == Use::Press });
+        let request = json!({ "ref": element.number, "attempt": attempt, "needsEnabled": purpose == Use::Press, "dragging": purpose == Use::Drop });
         match purpose {
             Use::Field => return self.call(&element.document, "fieldReady", request).await,
             Use::Focus => return self.call(&element.document, "focusElement", request).await,
-            Use::Press | Use::Point => {}
+            Use::Press | Use::Point | Use::Drop => {}
         }
         let mut aim: Readiness = self.call(&element.document, "aim", request).await?;
         for owner in self.owners_of(&element.document) {

@@ -30,6 +30,7 @@ macro_rules! on_both_browsers {
 }
 
 mod agreement;
+mod applications;
 mod bare_browser;
 mod clicking;
 mod endpoint;
