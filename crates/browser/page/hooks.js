@@ -1,7 +1,7 @@
 // Runs in the page's own world before any of its scripts, and notes three things that an isolated
-// world cannot see: closed shadow roots, event handlers, and the timers that an action starts.
-// It answers over a detached element that the page never holds. A page that dodges it can hide
-// only its own controls.
+// world cannot see: closed shadow roots, event handlers, and the timers and frames that an
+// action asks for. It answers over a detached element that the page never holds. A page that
+// dodges it can hide only its own controls.
 
 /** @param {string} greeting The event that our isolated world is waiting for. */
 function installHooks(greeting) {
@@ -93,7 +93,25 @@ function installHooks(greeting) {
     later(() => pending.delete(id), delay);
   });
   follow(window, 'clearTimeout', (_self, [id]) => pending.delete(id));
+
+  // Frames are the action's work too, unless the page was drawing on every frame before it.
+  const MAX_FRAMES = 20;
+  const FRAME_PATIENCE = 200;
+  const onNextFrame = requestAnimationFrame.bind(window);
+  const { now } = Date;
+  let lastIdleFrame = 0;
+  let framesLeft = 0;
+  follow(window, 'requestAnimationFrame', () => {
+    if (!acting) lastIdleFrame = now();
+    if (!acting || framesLeft-- <= 0) return;
+    const frame = {};
+    const drawn = () => pending.delete(frame);
+    pending.add(frame);
+    onNextFrame(drawn);
+    later(drawn, FRAME_PATIENCE);
+  });
   answer('begin', () => {
+    framesLeft = now() - lastIdleFrame < FRAME_PATIENCE ? 0 : MAX_FRAMES;
     acting = true;
     pending.clear();
     uses.clear();

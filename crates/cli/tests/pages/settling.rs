@@ -14,7 +14,7 @@ on_both_browsers! {
             "setTimeout(async () => { await fetch('/delayed?seconds=0.3'); await (await fetch('/delayed?seconds=0.3')).text(); say('Done'); }, 300)",
             "fetch('/delayed?seconds=0.2').then(r => r.text()).then(() => setTimeout(() => say('Done'), 250))",
             "this.animate({opacity: [1, 0.5]}, 400).onfinish = () => say('Done')",
-            "requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => say('Done'))))",
+            "let left = 8; (function step() { left-- ? requestAnimationFrame(step) : say('Done'); })()",
             "const x = new XMLHttpRequest(); x.open('GET', '/delayed?seconds=2'); x.onload = () => say('Done'); x.send()",
         ] {
             let shown = page.show(&format!(r#"<button onclick="{script}">Go</button>"#)).await;
