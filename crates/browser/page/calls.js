@@ -3,12 +3,11 @@
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
-  activity, aim, beginAction, beginTyping, boxInView, chooseOptions, domOutline, drawRefs, drawnFrames, endTyping,
+  activity, aim, beginTyping, boxInView, chooseOptions, domOutline, drawRefs, drawnFrames, endTyping,
   expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, isChecked, measures, nextFrame,
   pressLanded, query, read, scrollPane, setStorage, showsText, snapshot, throughFrame,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
-  ping: () => null,
 };
 
 /**

@@ -38,6 +38,11 @@ impl Action {
         since.filter(|request| request.tab == self.tab)
     }
 
+    /// When the tab got a new document, if it has since the action began.
+    pub fn new_page(&self, state: &State) -> Option<Instant> {
+        state.frames.get(&self.tab)?.committed.filter(|at| *at >= self.started)
+    }
+
     /// The newest request for the tab's own document.
     pub fn document_request<'a>(&'a self, state: &'a State) -> Option<&'a Request> {
         self.requests(state).find(|request| request.kind == "Document" && request.frame == self.tab)
@@ -112,7 +117,7 @@ impl Driver {
                 return Ok(Reply { changes: Some(changes), ..Reply::default() });
             }
         } else if self.browser.read(|state| {
-            state.downloads.since(action.started).count() > 0 && !has_committed(state, action)
+            state.downloads.since(action.started).count() > 0 && action.new_page(state).is_none()
         }) {
             return Ok(Reply::default());
         }
@@ -156,14 +161,6 @@ impl Driver {
     }
 }
 
-fn has_committed(state: &State, action: &Action) -> bool {
-    state
-        .frames
-        .get(&action.tab)
-        .and_then(|frame| frame.committed)
-        .is_some_and(|at| at >= action.started)
-}
-
 /// An action that leads to Chromium's error page has not worked.
 fn load_failure(state: &State, action: &Action) -> Option<Failure> {
     let url = state
@@ -171,7 +168,7 @@ fn load_failure(state: &State, action: &Action) -> Option<Failure> {
         .get(&action.tab)?
         .unreachable
         .as_ref()
-        .filter(|_| has_committed(state, action))?;
+        .filter(|_| action.new_page(state).is_some())?;
     let request = action.document_request(state);
     let cause = match (request, state.why_unreached(url)) {
         (Some(Request { blocked: true, .. }) | None, Some(Unreached::Blocked(reason))) => {

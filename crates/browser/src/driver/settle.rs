@@ -150,11 +150,7 @@ fn is_awaited_kind(request: &Request) -> bool {
 }
 
 fn has_work(state: &State, action: &Action, download_asked: bool) -> bool {
-    let new_page = state
-        .frames
-        .get(&action.tab)
-        .and_then(|main| main.committed)
-        .filter(|at| *at >= action.started);
+    let new_page = action.new_page(state);
     let is_awaited = |request: &Request| {
         let patience = match request.method.as_str() {
             _ if new_page.is_some_and(|at| request.started >= at) => LOAD_PATIENCE,
