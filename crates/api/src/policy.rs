@@ -1,8 +1,11 @@
 //! `BrowserPolicy`: what a family of browsers may reach and do.
 
-use cloche_policy::{Actions, Egress, Limits, Policy};
+use cloche_policy::redaction::Redaction;
+use cloche_policy::secrets::SecretRule;
+use cloche_policy::{Actions, Approvals, Egress, Limits, Policy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use kube::{CustomResource, ResourceExt};
+use kube::CustomResource;
+use kube::core::ObjectMeta;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +43,14 @@ pub struct BrowserPolicySpec {
     pub egress: Egress,
     /// What the agent may do in a page.
     pub actions: Actions,
+    /// Which writes wait for a person, and for how long.
+    pub approvals: Approvals,
+    /// Values that the agent may type and never see.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 64))]
+    pub secrets: Vec<SecretRule>,
+    /// What is scrubbed from all that leaves the browser.
+    pub redaction: Redaction,
     /// How many sessions may run, and for how long.
     pub limits: Limits,
     /// The browser's pod. An edit here reaches new sessions only.
@@ -58,15 +69,17 @@ pub struct BrowserPolicyStatus {
 }
 
 impl BrowserPolicySpec {
-    pub(crate) fn named(&self, name: String) -> Policy {
-        let Self { egress, actions, limits, pod: _ } = self.clone();
-        Policy { name, egress, actions, limits }
+    pub(crate) fn of(&self, metadata: &ObjectMeta) -> Policy {
+        let Self { egress, actions, approvals, secrets, redaction, limits, pod: _ } = self.clone();
+        let name = metadata.name.clone().unwrap_or_default();
+        let namespace = metadata.namespace.clone().unwrap_or_else(|| "default".to_owned());
+        Policy { name, namespace, egress, actions, approvals, secrets, redaction, limits }
     }
 }
 
 impl BrowserPolicy {
     /// The part that binds a running browser.
     pub fn policy(&self) -> Policy {
-        self.spec.named(self.name_any())
+        self.spec.of(&self.metadata)
     }
 }

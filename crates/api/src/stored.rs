@@ -5,8 +5,8 @@ use std::borrow::Cow;
 
 use cloche_policy::Policy;
 use k8s_openapi::NamespaceResourceScope;
+use kube::Resource;
 use kube::core::ObjectMeta;
-use kube::{Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -85,7 +85,7 @@ impl StoredPolicy {
     /// `None` when it cannot be decoded or is being deleted. Either way it allows nothing.
     pub fn policy(&self) -> Option<Policy> {
         let spec = self.spec.as_ref().ok().filter(|_| self.metadata.deletion_timestamp.is_none());
-        spec.map(|spec| spec.named(self.name_any()))
+        spec.map(|spec| spec.of(&self.metadata))
     }
 }
 

@@ -4,7 +4,7 @@
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
   activity, aim, beginTyping, boxInView, chooseOptions, domOutline, drawRefs, drawnFrames, endTyping,
-  expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, isChecked, measures, nextFrame,
+  expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, inputSource, isChecked, measures, nextFrame,
   pressLanded, query, read, scrollPane, setStorage, showsText, snapshot, throughFrame,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,

@@ -18,6 +18,7 @@ mod isolation;
 mod ocr;
 mod pdf;
 mod scripts;
+mod secrets;
 mod session;
 mod state;
 mod supervisor;

@@ -15,7 +15,7 @@ static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_str
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
         "dom" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
-        "storage" "picture" "calls"
+        "storage" "picture" "source" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)
 });

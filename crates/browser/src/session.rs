@@ -8,7 +8,7 @@ use cloche_policy::Grant;
 use cloche_protocol::commands::Navigate;
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::{
-    Binding, Bound, Code, Command, DOMAIN_VERSION, Failure, Isolation, Reply, Status,
+    Binding, Bound, Code, Command, DOMAIN_VERSION, Extras, Failure, Isolation, Reply, Status,
 };
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
@@ -119,7 +119,10 @@ impl Session {
                 Some(own) if own.policy_version >= binding.policy_version => {}
                 _ => {
                     let refusal = binding.policy.check_grant(Grant::Downloads).err();
-                    self.browser.update(|state| state.downloads.refusal = refusal);
+                    self.browser.update(|state| {
+                        state.downloads.refusal = refusal;
+                        state.binding = Some(binding.clone());
+                    });
                     if current.replace(binding.clone()).is_none() {
                         self.start(&binding);
                     }
@@ -154,7 +157,9 @@ impl Session {
         let (session, binding) = (self.clone(), binding.clone());
         tokio::spawn(async move {
             let _busy = session.busy();
-            if let Err(failure) = driver.run(Navigate { url }.into(), &binding).await {
+            if let Err(failure) =
+                driver.run(Navigate { url }.into(), Extras::default(), &binding).await
+            {
                 session.browser.update(|state| {
                     state.notice(format!("The start address did not load: {failure}"))
                 });
@@ -163,13 +168,10 @@ impl Session {
     }
 
     /// A command runs to its end even if its caller goes away, so a repeat can be given its answer.
-    pub async fn run(
-        self: Arc<Self>,
-        command: Command,
-        idempotency_key: Option<String>,
-    ) -> Outcome {
+    pub async fn run(self: Arc<Self>, command: Command, mut extras: Extras) -> Outcome {
+        let idempotency_key = extras.idempotency_key.take();
         let start = |command| {
-            let task = tokio::spawn(self.clone().execute(command));
+            let task = tokio::spawn(self.clone().execute(command, extras));
             task.map(|ended| {
                 ended.unwrap_or_else(|_| {
                     Err(Failure::new(Code::Internal, "the command was cut short."))
@@ -197,7 +199,7 @@ impl Session {
         outcome.await
     }
 
-    async fn execute(self: Arc<Self>, command: Command) -> Outcome {
+    async fn execute(self: Arc<Self>, command: Command, extras: Extras) -> Outcome {
         let _busy = self.busy();
         command.check(&self.binding()?.policy)?;
         if let Some(outcome) = without_page(&self.browser, &command) {
@@ -210,7 +212,7 @@ impl Session {
         let binding = self.binding()?;
         command.check(&binding.policy)?;
         let method = command.method();
-        let mut outcome = driver.run(command, &binding).await;
+        let mut outcome = driver.run(command, extras, &binding).await;
         self.browser.update(|state| {
             let error = outcome.as_ref().err().map(|failure| failure.code);
             state.announce(

@@ -1,4 +1,4 @@
-//! `cloche serve` and `cloche mcp`: the whole product on one machine.
+//! The flags that give local mode its policies and its browsers.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,40 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use cloche_policy::{ActionMode, AllowRule, Grant, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig, Sandbox};
-use cloche_tools::{Profile, Tools};
-use tokio_util::sync::CancellationToken;
-use url::Url;
 
-use crate::http::GatewayArgs;
 use crate::policy;
 use crate::process::say;
 
 #[derive(clap::Args)]
-pub struct ServeArgs {
-    #[command(flatten)]
-    local: LocalArgs,
-    #[command(flatten)]
-    gateway: GatewayArgs,
-}
-
-#[derive(clap::Args)]
-pub struct McpArgs {
-    #[command(flatten)]
-    local: LocalArgs,
-    /// Which tools to list: default or full
-    #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
-    tool_profile: Profile,
-    /// Bridge to the gateway at this address, whose policies, browsers and tool profile then apply
-    #[arg(long, env = "CLOCHE_URL", value_parser = cloche_policy::web_url)]
-    #[arg(conflicts_with_all = ["policy", "allow", "actions", "grant"])]
-    url: Option<Url>,
-    /// The bearer token for --url. Prefer the variable: others can read a command line
-    #[arg(long, env = "CLOCHE_TOKEN", hide_env_values = true)]
-    token: Option<String>,
-}
-
-#[derive(clap::Args)]
-struct LocalArgs {
+pub struct LocalArgs {
     /// A YAML file of BrowserPolicy documents. Repeatable
     #[arg(long, env = "CLOCHE_POLICY", value_name = "FILE", value_delimiter = ',')]
     policy: Vec<PathBuf>,
@@ -47,63 +19,28 @@ struct LocalArgs {
     #[arg(long, env = "CLOCHE_ALLOW", value_name = "HOST[:PORT]", value_delimiter = ',')]
     allow: Vec<AllowRule>,
     /// With "allow", the agent may click and type under the policy "default"
-    #[arg(long, env = "CLOCHE_ACTIONS", value_name = "MODE", value_parser = action_mode)]
+    #[arg(long, env = "CLOCHE_ACTIONS", value_name = "MODE")]
     actions: Option<ActionMode>,
     /// A grant for the policy "default": evaluate, uploads, downloads or storage. Repeatable
     #[arg(long, env = "CLOCHE_GRANT", value_delimiter = ',')]
     grant: Vec<Grant>,
     /// Where sessions keep their files while they live. The default is the temporary folder
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
-    data_dir: Option<PathBuf>,
+    pub data_dir: Option<PathBuf>,
     /// The Chromium or Chrome to run. The default is the headless shell, or else any on the PATH
     #[arg(long, env = "CLOCHE_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,
 }
 
-fn action_mode(text: &str) -> Result<ActionMode, &'static str> {
-    text.parse().map_err(|_| {
-        "only \"allow\" exists in this release. Without --actions, the agent can look but not act"
-    })
-}
-
-pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<()> {
-    let policies = args.local.policies()?;
-    let listening = args.gateway.listen().await?;
-    let backend = args.local.start(policies, Some(listening.address.port())).await?;
-    let base = format!("http://{}", listening.address);
-    let header =
-        if listening.needs_token() { " --header \"Authorization: Bearer TOKEN\"" } else { "" };
-    say(format_args!(
-        "Cloche is listening on {base}\n  \
-         MCP:  {base}/mcp\n        \
-         for example: claude mcp add --transport http cloche {base}/mcp{header}\n  \
-         REST: {base}/docs"
-    ));
-    listening.serve(backend, stop).await;
-    Ok(())
-}
-
-pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
-    if let Some(url) = args.url {
-        let token = args.token.map(|token| token.trim().to_owned());
-        return Ok(cloche_gateway::bridge_stdio(url, token, stop).await?);
-    }
-    let backend = args.local.start(args.local.policies()?, None).await?;
-    say("Cloche is waiting for an MCP client on stdio.");
-    let tools = Tools::new(backend.clone(), args.tool_profile);
-    let served = cloche_gateway::serve_stdio(tools, stop).await;
-    backend.shut_down().await;
-    Ok(served?)
-}
-
 impl LocalArgs {
-    fn policies(&self) -> anyhow::Result<Vec<Policy>> {
+    pub fn policies(&self) -> anyhow::Result<Vec<Policy>> {
         let mut found = Vec::new();
         let by_flags = !self.allow.is_empty() || self.actions.is_some() || !self.grant.is_empty();
         if by_flags || self.policy.is_empty() {
             let mut policy = Policy { name: "default".into(), ..Policy::default() };
             policy.egress.allow = self.allow.clone();
-            policy.actions.mode = self.actions;
+            policy.namespace = "default".into();
+            policy.actions.mode = self.actions.unwrap_or(ActionMode::Confirm);
             policy.actions.grants = self.grant.clone();
             found.push((policy, "--allow, --actions or --grant".to_owned()));
         }
@@ -128,7 +65,7 @@ impl LocalArgs {
         Ok(found.into_iter().map(|(policy, _)| policy).collect())
     }
 
-    async fn start(
+    pub async fn start(
         &self,
         policies: Vec<Policy>,
         gateway_port: Option<u16>,

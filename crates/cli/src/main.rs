@@ -1,11 +1,13 @@
 //! The `cloche` binary: flags and wiring only.
 
+mod access;
 mod browser;
 mod cluster;
 mod http;
 mod local;
 mod policy;
 mod process;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -26,9 +28,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve MCP and REST over HTTP, with browsers on this machine
-    Serve(local::ServeArgs),
+    Serve(serve::ServeArgs),
     /// Serve MCP on stdio, with browsers on this machine or as a bridge to a gateway
-    Mcp(local::McpArgs),
+    Mcp(serve::McpArgs),
     /// Work with policy files
     #[command(subcommand)]
     Policy(policy::Command),
@@ -47,8 +49,8 @@ fn main() -> ExitCode {
 
 async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Serve(args) => local::serve(args, stop).await?,
-        Command::Mcp(args) => local::mcp(args, stop).await?,
+        Command::Serve(args) => serve::serve(args, stop).await?,
+        Command::Mcp(args) => serve::mcp(args, stop).await?,
         Command::Policy(command) => return Ok(policy::run(command)),
         Command::Cluster(command) => return cluster::run(command, stop).await,
         Command::Browser(command) => return browser::run(command, stop).await,

@@ -28,6 +28,10 @@ pub struct Access {
 }
 
 impl Access {
+    pub fn authenticates(&self) -> bool {
+        !self.tokens.is_empty()
+    }
+
     /// A page can point a name of its own at this gateway (DNS rebinding), but not an address.
     fn accepts_host(&self, authority: &Authority) -> bool {
         let name = bare(authority.host());
@@ -120,10 +124,11 @@ fn preflight(headers: &HeaderMap) -> Response {
 
 pub(crate) async fn check_token(
     State(access): State<Arc<Access>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     if access.accepts_token(request.headers()) {
+        request.extensions_mut().insert(cloche_policy::identity::Identity::local());
         return next.run(request).await;
     }
     let message = "the bearer token is missing or wrong. Send Authorization: Bearer TOKEN.";

@@ -37,11 +37,12 @@ impl From<Failure> for ApiError {
         let status = match code {
             Code::InvalidArgument => StatusCode::BAD_REQUEST,
             Code::Unauthorized => StatusCode::UNAUTHORIZED,
-            Code::BlockedByPolicy => StatusCode::FORBIDDEN,
+            Code::BlockedByPolicy | Code::Forbidden => StatusCode::FORBIDDEN,
+            Code::ApprovalRequired | Code::ApprovalClosed => StatusCode::CONFLICT,
             Code::SessionNotFound | Code::NotFound => StatusCode::NOT_FOUND,
             Code::StaleRef | Code::NotActionable | Code::DialogOpen => StatusCode::CONFLICT,
             Code::ScriptError => StatusCode::UNPROCESSABLE_ENTITY,
-            Code::LimitExceeded => StatusCode::TOO_MANY_REQUESTS,
+            Code::LimitExceeded | Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
             Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Code::SessionFailed | Code::NavigationFailed | Code::PageCrashed => {
                 StatusCode::BAD_GATEWAY

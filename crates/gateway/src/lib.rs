@@ -12,6 +12,7 @@ mod health;
 mod mcp;
 mod rest;
 mod server;
+mod shared;
 
 pub use access::Access;
 pub use health::serve_health;

@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderValue, header};
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::Response;
-use cloche_tools::{Call, Tools};
+use cloche_tools::Tools;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -18,6 +18,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::shared::Shared;
 use crate::{Access, access, error, health, mcp, rest};
 
 /// Also ends idle connections, so it is longer than the time for which ingresses reuse theirs.
@@ -35,26 +36,6 @@ pub struct Gateway {
     pub tools: Tools,
     pub access: Access,
     pub metrics: bool,
-}
-
-/// What every handler needs.
-#[derive(Clone)]
-pub(crate) struct Shared {
-    pub tools: Arc<Tools>,
-    pub access: Arc<Access>,
-    pub stop: CancellationToken,
-}
-
-impl Shared {
-    /// What the headers say about a call.
-    pub fn call(&self, headers: &HeaderMap) -> Call {
-        let key = headers.get("idempotency-key").filter(|key| !key.is_empty());
-        Call {
-            idempotency_key: key.map(|key| String::from_utf8_lossy(key.as_bytes()).into()),
-            base_url: Some(self.access.base_url(headers)),
-            ..Call::default()
-        }
-    }
 }
 
 impl Gateway {

@@ -1,22 +1,20 @@
 //! `spec.actions`: what an agent may do in a page.
 
-use std::fmt::Debug;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text_form::{Invalid, deserialize_from_text, quoted};
+use crate::text_form::{Invalid, deserialize_from_text, one_of};
 use crate::{Policy, Refusal};
 
 /// What the agent may do in a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Actions {
-    /// Allow lets the agent click, type and submit with no approval. With no mode it can
-    /// navigate and read, and its input is refused.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mode: Option<ActionMode>,
+    /// ReadOnly: the agent navigates and reads, and no write leaves. Confirm, the default: every
+    /// write waits for a person. Allow: only the kinds in approvals.require wait.
+    pub mode: ActionMode,
     /// Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, and
     /// Storage (read and write cookies and web storage).
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -28,12 +26,14 @@ pub struct Actions {
 
 impl Default for Actions {
     fn default() -> Self {
-        Self { mode: None, grants: Vec::new(), filter_scripts: true }
+        Self { mode: ActionMode::Confirm, grants: Vec::new(), filter_scripts: true }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub enum ActionMode {
+    ReadOnly,
+    Confirm,
     Allow,
 }
 
@@ -45,18 +45,11 @@ pub enum Grant {
     Storage,
 }
 
-fn one_of<T: Copy + Debug>(text: &str, what: &str, known: &[T]) -> Result<T, Invalid> {
-    let found = known.iter().find(|value| format!("{value:?}").eq_ignore_ascii_case(text));
-    found.copied().ok_or_else(|| {
-        Invalid(format!("{} is not {what} of this release. Use one of {known:?}", quoted(text)))
-    })
-}
-
 impl FromStr for ActionMode {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        one_of(text, "an action mode", &[Self::Allow])
+        one_of(text, "an action mode", &[Self::ReadOnly, Self::Confirm, Self::Allow])
     }
 }
 
@@ -79,10 +72,10 @@ impl Policy {
     /// Whether the agent may click, type or otherwise change a page.
     pub fn check_input(&self) -> Result<(), Refusal> {
         match self.actions.mode {
-            Some(ActionMode::Allow) => Ok(()),
-            None => Err(Refusal::new(format!(
-                "policy {:?} sets no actions.mode, so it lets you look but not act. Ask its owner \
-                 to set actions.mode: Allow (on a laptop, --actions allow).",
+            ActionMode::Confirm | ActionMode::Allow => Ok(()),
+            ActionMode::ReadOnly => Err(Refusal::new(format!(
+                "policy {:?} is ReadOnly, so it lets you look but not act. Navigate, scroll and \
+                 read, or ask its owner to change actions.mode.",
                 self.name
             ))),
         }

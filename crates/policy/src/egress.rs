@@ -9,13 +9,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::address::overlap_with_host_only;
+use crate::blocklist::BlocklistSource;
 use crate::host::{HostPattern, split_port};
-use crate::text_form::{Invalid, quoted, serde_as_text};
+use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of, quoted, serde_as_text};
+use crate::{Method, PathPrefix};
 
 /// Where the browser may connect. Empty: nowhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Egress {
+    /// Enforce, the default, refuses unlisted hosts. Audit lets unlisted public hosts through on
+    /// ports 80 and 443, and records them.
+    pub mode: EgressMode,
     /// The hosts that are reachable through the egress proxy.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 1000))]
@@ -24,6 +29,10 @@ pub struct Egress {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 1000))]
     pub deny: Vec<HostPattern>,
+    /// Blocklists of further hosts to refuse.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 16))]
+    pub deny_from: Vec<BlocklistSource>,
     /// Private address ranges that allowed hosts may resolve to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
@@ -35,6 +44,23 @@ pub struct Egress {
     pub direct: Vec<DirectRange>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum EgressMode {
+    #[default]
+    Enforce,
+    Audit,
+}
+
+impl FromStr for EgressMode {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        one_of(text, "an egress mode", &[Self::Enforce, Self::Audit])
+    }
+}
+
+deserialize_from_text!(EgressMode);
+
 /// One reachable host, or family of hosts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,6 +71,15 @@ pub struct AllowRule {
     /// The TCP ports. The default is 80 and 443.
     #[serde(default)]
     pub ports: Ports,
+    /// The only methods that this rule allows, with WEBSOCKET for opening one. A write that is
+    /// listed here needs no approval, and passes under ReadOnly.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 32))]
+    pub methods: Vec<Method>,
+    /// The only paths that this rule allows, each with all below it, such as /v1/catalog/.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 64))]
+    pub paths: Vec<PathPrefix>,
 }
 
 /// Reads `HOST[:PORT]`, as `--allow` takes it.
@@ -54,7 +89,7 @@ impl FromStr for AllowRule {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let (host, port) = split_port(text.trim())?;
         let ports = port.map(|port| Ports(vec![port])).unwrap_or_default();
-        Ok(Self { host: host.parse()?, ports })
+        Ok(Self { host: host.parse()?, ports, methods: Vec::new(), paths: Vec::new() })
     }
 }
 

@@ -9,29 +9,44 @@
 
 mod actions;
 mod address;
+mod approvals;
+pub mod blocklist;
 mod decision;
 mod egress;
 mod host;
+pub mod identity;
 mod limits;
+pub mod redaction;
+mod requests;
+pub mod risk;
 mod schema;
+pub mod secrets;
+pub mod suggest;
 mod text_form;
 
 pub use actions::{ActionMode, Actions, Grant};
 pub use address::{AddressClass, classify};
+pub use approvals::{Approvals, Kind, KindRule};
 pub use decision::{AllowedAddress, Permit, Placement, Refusal, Route};
-pub use egress::{AllowRule, DirectCidr, DirectRange, Egress, Ports, PrivateRange};
+pub use egress::{AllowRule, DirectCidr, DirectRange, Egress, EgressMode, Ports, PrivateRange};
 pub use host::{Host, HostPattern, Target, web_url};
 pub use limits::{Limits, Span};
+pub use requests::{Method, Passage, PathPrefix};
 pub use text_form::Invalid;
 
 use serde::{Deserialize, Serialize};
 
 /// The part of a `BrowserPolicy` that binds a running browser.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Policy {
     pub name: String,
+    /// The tenant. On a laptop it is `default` unless the file says otherwise.
+    pub namespace: String,
     pub egress: Egress,
     pub actions: Actions,
+    pub approvals: Approvals,
+    pub secrets: Vec<secrets::SecretRule>,
+    pub redaction: redaction::Redaction,
     pub limits: Limits,
 }

@@ -42,6 +42,10 @@ pub struct Span(Duration);
 impl Span {
     const MAX: Duration = Duration::from_secs(365 * 24 * 3600);
 
+    pub(crate) const fn minutes(count: u64) -> Self {
+        Self(Duration::from_secs(60 * count))
+    }
+
     pub fn duration(self) -> Duration {
         self.0
     }

@@ -10,7 +10,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
 use crate::address::overlap_with_host_only;
-use crate::{DirectCidr, HostPattern, Ports, PrivateRange, Span};
+use crate::{DirectCidr, HostPattern, Method, PathPrefix, Ports, PrivateRange, Span};
 
 macro_rules! schema {
     ($name:ident, $body:tt) => {
@@ -104,6 +104,8 @@ fn span_rule() -> Value {
 schema!(HostPattern, { "type": "string", "maxLength": 256, "x-kubernetes-validations": host_rules() });
 schema!(PrivateRange, { "type": "string", "maxLength": 43, "x-kubernetes-validations": [range_rule()] });
 schema!(DirectCidr, { "type": "string", "maxLength": 43, "x-kubernetes-validations": direct_rules() });
+schema!(Method, { "type": "string", "enum": Method::ALL });
+schema!(PathPrefix, { "type": "string", "maxLength": 1024, "pattern": r"^/[^?#*\\\s]*$" });
 schema!(Span, { "type": "string", "maxLength": 32, "x-kubernetes-validations": [span_rule()] });
 schema!(Ports, {
     "type": "array",

@@ -55,3 +55,29 @@ pub(crate) fn quoted(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// Reads an enum's variant in any letter case, with or without dashes and underscores.
+pub(crate) fn one_of<T: Copy + fmt::Debug>(
+    text: &str,
+    what: &str,
+    known: &[T],
+) -> Result<T, Invalid> {
+    let bare = text.replace(['-', '_'], "");
+    let found = known.iter().find(|value| format!("{value:?}").eq_ignore_ascii_case(&bare));
+    found.copied().ok_or_else(|| {
+        Invalid(format!("{} is not {what} of this release. Use one of {known:?}", quoted(text)))
+    })
+}
+
+/// For a list that restricts. An empty one could be meant as nothing or as everything.
+pub(crate) fn not_empty<'de, D, T>(from: D) -> Result<Vec<T>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de>,
+{
+    let list: Vec<T> = serde::Deserialize::deserialize(from)?;
+    if list.is_empty() {
+        return Err(serde::de::Error::custom("this list is empty. Give it at least one item"));
+    }
+    Ok(list)
+}

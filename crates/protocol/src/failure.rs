@@ -10,8 +10,15 @@ use crate::Reply;
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     BlockedByPolicy,
+    /// A write is held until a person decides.
+    ApprovalRequired,
+    /// The approval was rejected, has expired or is used up, or its page gave the write up.
+    ApprovalClosed,
     InvalidArgument,
     Unauthorized,
+    /// The caller is known, and its role does not allow this.
+    Forbidden,
+    RateLimited,
     SessionNotFound,
     /// The session's browser did not start, or has died.
     SessionFailed,

@@ -7,17 +7,21 @@
 //! ```
 
 pub mod commands;
+mod extras;
 mod failure;
 mod lifecycle;
 pub mod link;
 mod reply;
 pub mod tokens;
 pub mod tunnel;
+mod writes;
 
 pub use commands::{Command, Effect};
+pub use extras::{Extras, SecretValue};
 pub use failure::{Code, Failure};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
+pub use writes::{Fate, Guarded, HeldRequest, Hold};
 
 /// The version of the `Cloche.*` domain. Old pods meet new gateways, so within a version commands
 /// and fields are only ever added, and a field at its default is left out of a command.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::{Guarded, Hold};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reply {
@@ -29,13 +31,19 @@ pub struct Reply {
     /// The dialog that now blocks the page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialog: Option<Dialog>,
-    /// This list and the next three hold what happened since the last reply.
+    /// With `approval_required`: the write that waits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<Hold>,
+    /// This list and the next four hold what happened since the last reply.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub opened_tabs: Vec<TabInfo>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<Download>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blocked: Vec<Blocked>,
+    /// For the audit trail. What the agent needs of it is among the notices.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guarded: Vec<Guarded>,
     /// Whole sentences: a request that failed or still runs, a file chooser, a closed tab.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,

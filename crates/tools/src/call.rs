@@ -41,6 +41,7 @@ pub struct Tools {
 pub struct Call {
     pub session_id: Option<String>,
     pub connection: Option<Connection>,
+    pub caller: cloche_policy::identity::Identity,
     pub idempotency_key: Option<String>,
     /// Where the caller reaches this gateway over HTTP. Without it, files are MCP resources.
     pub base_url: Option<String>,
@@ -183,7 +184,11 @@ impl Tools {
         let policy = self.policy_of(session)?;
         command.check(&policy)?;
         let key = self.backend.gateway_key();
-        match self.links.run(endpoint, key, command, idempotency_key, &policy).await {
+        let extras = cloche_protocol::Extras {
+            idempotency_key: idempotency_key.map(str::to_owned),
+            ..Default::default()
+        };
+        match self.links.run(endpoint, key, command, &extras, &policy).await {
             Ok(reply) => bounds::reply(reply),
             Err(error) => Err(self.explain(session, error).await),
         }

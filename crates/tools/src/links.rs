@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use cloche_policy::Policy;
 use cloche_protocol::link::{Endpoint, Link, LinkError};
 use cloche_protocol::tokens::{Scope, SigningKey};
-use cloche_protocol::{Command, Reply};
+use cloche_protocol::{Command, Extras, Reply};
 
 pub(crate) const CONNECT_DEADLINE: Duration = Duration::from_secs(20);
 /// Networks forget quiet connections without telling either end.
@@ -36,14 +36,13 @@ impl Links {
         endpoint: &Endpoint,
         key: &SigningKey,
         command: &Command,
-        idempotency_key: Option<&str>,
+        extras: &Extras,
         policy: &Policy,
     ) -> Result<Reply, LinkError> {
         // The browser keeps the real deadlines. This one leaves room for calls queued before.
         let within = longest(command, policy) + Duration::from_secs(90);
         let attempt = async || {
-            let outcome =
-                self.get(endpoint, key).await?.run(command, idempotency_key, within).await;
+            let outcome = self.get(endpoint, key).await?.run(command, extras.clone(), within).await;
             if !matches!(outcome, Ok(_) | Err(LinkError::Refused(_))) {
                 self.links().remove(endpoint);
             }

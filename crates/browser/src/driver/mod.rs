@@ -22,6 +22,7 @@ mod read;
 mod refs;
 mod scroll;
 mod search;
+mod secrets;
 mod settle;
 mod snapshot;
 mod storage;
@@ -36,7 +37,7 @@ use std::time::Duration;
 
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::commands::TabAction;
-use cloche_protocol::{Binding, Code, Command, Dialog, Failure, Reply};
+use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Reply};
 use futures::future::BoxFuture;
 
 use crate::state::Browser;
@@ -52,6 +53,8 @@ pub struct Driver {
     browser: Arc<Browser>,
     policy: Policy,
     placement: Placement,
+    /// What came with the running command.
+    extras: Extras,
     refs: refs::Refs,
     /// Outlives its command when a dialog interrupts it.
     action: Option<action::Action>,
@@ -77,6 +80,7 @@ impl Driver {
             browser,
             policy,
             placement,
+            extras: Extras::default(),
             refs: refs::Refs::default(),
             action: None,
             delivered: false,
@@ -84,15 +88,18 @@ impl Driver {
         }
     }
 
-    pub async fn run(&mut self, command: Command, binding: &Binding) -> Outcome {
+    pub async fn run(&mut self, command: Command, extras: Extras, binding: &Binding) -> Outcome {
         if self.policy != binding.policy {
             self.policy = binding.policy.clone();
         }
         self.placement = binding.placement;
-        match command {
+        self.extras = extras;
+        let outcome = match command {
             Command::Batch(batch) => self.batch(batch).await,
             command => self.step(command).await,
-        }
+        };
+        self.extras = Extras::default();
+        outcome
     }
 
     /// A dialog stops its page, and with it every call in flight. So it ends the command at once.
@@ -142,7 +149,7 @@ impl Driver {
             Command::FillForm(command) => Box::pin(self.fill_form(command)),
             Command::SelectOption(command) => Box::pin(self.select_option(command)),
             Command::Upload(command) => Box::pin(self.upload(command)),
-            Command::HandleDialog(_) => Box::pin(self.finish()),
+            Command::HandleDialog(_) | Command::Decide(_) => Box::pin(self.finish()),
             Command::Evaluate(command) => Box::pin(self.evaluate(command)),
             Command::GetCookies(command) => Box::pin(self.get_cookies(command)),
             Command::SetCookies(command) => Box::pin(self.set_cookies(command)),

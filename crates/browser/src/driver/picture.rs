@@ -66,6 +66,12 @@ impl Driver {
         })
     }
 
+    /// The viewport, redacted like any other picture. The caller bounds the wait.
+    pub(super) async fn approval_picture(&mut self) -> Outcome<Option<Image>> {
+        let command = Screenshot { r#type: ImageType::Jpeg, ..Screenshot::default() };
+        Ok(self.screenshot(command).await?.image)
+    }
+
     /// Within the page, and whether it reaches past the viewport.
     async fn area_to_capture(
         &mut self,

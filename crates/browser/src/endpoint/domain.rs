@@ -20,7 +20,7 @@ pub async fn answer(
     request: Request,
     outbox: mpsc::Sender<String>,
 ) -> String {
-    let Request { id, method, params, idempotency_key, .. } = request;
+    let Request { id, method, params, extras, .. } = request;
     let unreadable = |error: serde_json::Error| {
         let cause = clip(&error.to_string(), 120);
         Failure::invalid(format!(
@@ -39,7 +39,7 @@ pub async fn answer(
         }
         (Scope::Drive, other) if other != BIND => {
             match serde_json::from_value::<Command>(json!({ "method": method, "params": params })) {
-                Ok(command) => response_message(id, session.run(command, idempotency_key).await),
+                Ok(command) => response_message(id, session.run(command, extras).await),
                 Err(error) => response_message(id, Err::<Value, _>(unreadable(error))),
             }
         }

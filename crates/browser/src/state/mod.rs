@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use cloche_policy::Target;
-use cloche_protocol::{Blocked, Dialog, Event, Reply, Viewport};
+use cloche_protocol::{Binding, Blocked, Dialog, Event, Reply, Viewport};
 pub use console::ConsoleEntry;
 pub use frames::{Document, Frame};
 pub use network::Request;
@@ -23,6 +23,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::cdp::{self, Cdp};
 use crate::files::Files;
 use crate::lock;
+use crate::secrets::Secrets;
 use crate::text::{clip, field};
 
 /// Of each kind of happening, a reply tells at most this many.
@@ -36,7 +37,10 @@ pub struct Browser {
 }
 
 pub struct State {
-    cdp: Arc<Cdp>,
+    pub cdp: Arc<Cdp>,
+    /// None until the browser is bound.
+    pub binding: Option<Arc<Binding>>,
+    pub secrets: Secrets,
     pub tabs: Vec<Tab>,
     /// The id of the tab that commands go to.
     pub active: String,
@@ -89,6 +93,8 @@ impl Browser {
         let cdp = Arc::new(cdp);
         let state = State {
             cdp: cdp.clone(),
+            binding: None,
+            secrets: Secrets::default(),
             tabs: Vec::new(),
             active: String::new(),
             frames: HashMap::new(),
@@ -167,6 +173,12 @@ impl State {
                     None => "The page asked for a file through the File System Access API, which is not supported.",
                 });
             }
+            "Fetch.authRequired" => self.answer_challenge(params),
+            "Fetch.requestPaused" => drop(self.cdp.send_raw(
+                cdp::BROWSER,
+                "Fetch.continueRequest",
+                json!({ "requestId": params["requestId"] }),
+            )),
             "Input.dragIntercepted" => self.drag = Some(params["data"].clone()),
             "Page.windowOpen" => self.popup_asked = Some(Instant::now()),
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => {

@@ -30,6 +30,9 @@ impl Browser {
         use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
         let version = self.cdp.send(BROWSER, GetVersionParams {}).await?;
         self.cdp.send(BROWSER, self.read(|state| state.downloads.behavior())).await?;
+        let every_request =
+            json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": true });
+        self.cdp.send_raw(BROWSER, "Fetch.enable", every_request).await?;
         self.cdp.send(BROWSER, target::SetDiscoverTargetsParams::new(true)).await?;
         self.cdp.send(BROWSER, auto_attach()).await?;
         self.until(|state| state.frames.get(&state.active)?.document.clone()).await;

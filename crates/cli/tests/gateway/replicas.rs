@@ -31,7 +31,7 @@ async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
     let (site, data, _tls) = (Site::start(), tempfile::tempdir().unwrap(), http());
     let mut policy = Policy { name: "default".into(), ..Policy::default() };
     policy.egress.allow = vec![site.host().parse().unwrap()];
-    policy.actions.mode = Some(ActionMode::Allow);
+    policy.actions.mode = ActionMode::Allow;
     let config = LocalConfig {
         policies: vec![policy],
         program: env!("CARGO_BIN_EXE_cloche").into(),

@@ -104,7 +104,7 @@ fn line(role: &str, name: &str) -> Option<Line> {
 
 async fn snapshot_lines(link: &Link) -> Vec<Line> {
     let whole = Snapshot { target: Some("body".to_owned()), max_bytes: Some(50_000), cursor: None };
-    let text = link.run(&whole.into(), None, DEADLINE).await.unwrap().text.unwrap();
+    let text = link.run(&whole.into(), Default::default(), DEADLINE).await.unwrap().text.unwrap();
     assert!(!text.contains("[cursor="), "the page is too large to compare in one piece");
     let parse = |text: &str| {
         let text = text.trim().strip_prefix("- ")?;
@@ -142,7 +142,7 @@ async fn roles_and_names_agree_with_chromiums_accessibility_tree() {
         let (mut agreed, mut missing, mut extra) = (0_u32, 0, 0);
         for page in &pages {
             let url = format!("http://127.0.0.1:{}/{page}", packages.1);
-            link.run(&Navigate { url }.into(), None, DEADLINE).await.unwrap();
+            link.run(&Navigate { url }.into(), Default::default(), DEADLINE).await.unwrap();
             let mut ours = snapshot_lines(&link).await;
             for wanted in reference_lines(&cdp.call("Accessibility.getFullAXTree", json!({})).await)
             {

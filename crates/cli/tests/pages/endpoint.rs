@@ -30,13 +30,16 @@ async fn nothing_loads_until_the_canary_falls_silent() {
     let binding = browser.binding("one", 1, allowing(site.port));
     let navigate = Navigate { url: site.url("/account") }.into();
     assert_eq!(code_of(browser.bind(&binding).await), Code::Unavailable);
-    assert_eq!(code_of(drive.run(&navigate, None, DEADLINE).await), Code::Unavailable);
+    assert_eq!(
+        code_of(drive.run(&navigate, Default::default(), DEADLINE).await),
+        Code::Unavailable
+    );
     assert_eq!(site.outcomes().await["events"], json!({}));
 
     drop(canary);
     eventually("isolation was proven", async || isolation().await == Isolation::Proven).await;
     browser.bind(&binding).await.unwrap();
-    drive.run(&navigate, None, DEADLINE).await.unwrap();
+    drive.run(&navigate, Default::default(), DEADLINE).await.unwrap();
     assert_eq!(site.outcomes().await["events"], json!({ "secrets": [false] }));
 }
 
@@ -71,10 +74,10 @@ async fn a_caller_needs_the_right_key_pod_and_certificate() {
     );
     browser.bind(&binding).await.unwrap();
     assert_eq!(
-        code_of(control.run(&Snapshot::default().into(), None, DEADLINE).await),
+        code_of(control.run(&Snapshot::default().into(), Default::default(), DEADLINE).await),
         Code::Unauthorized
     );
-    drive.run(&Snapshot::default().into(), None, DEADLINE).await.unwrap();
+    drive.run(&Snapshot::default().into(), Default::default(), DEADLINE).await.unwrap();
 }
 
 #[tokio::test]
@@ -92,12 +95,17 @@ async fn a_browser_serves_one_session_under_its_newest_policy() {
     assert_eq!(browser.bind(&wide).await.unwrap().bound.unwrap().policy_version, 2);
     let drive = browser.link(&browser.gateway, Scope::Drive).await.unwrap();
     assert_eq!(
-        code_of(drive.run(&Navigate { url: site.url("/") }.into(), None, DEADLINE).await),
+        code_of(
+            drive.run(&Navigate { url: site.url("/") }.into(), Default::default(), DEADLINE).await
+        ),
         Code::BlockedByPolicy
     );
     // The policy sets no action mode, and the browser does not leave that check to the gateway.
     let click = Click { x: Some(1.0), y: Some(1.0), ..Click::default() };
-    assert_eq!(code_of(drive.run(&click.into(), None, DEADLINE).await), Code::BlockedByPolicy);
+    assert_eq!(
+        code_of(drive.run(&click.into(), Default::default(), DEADLINE).await),
+        Code::BlockedByPolicy
+    );
 }
 
 #[tokio::test]

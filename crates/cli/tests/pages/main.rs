@@ -42,8 +42,10 @@ mod moving;
 mod page;
 mod pictures;
 mod reading;
+mod secrets;
 mod settling;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
 mod typing;
+mod writes;

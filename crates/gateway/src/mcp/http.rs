@@ -23,7 +23,7 @@ use tokio::time::timeout;
 use super::handler::{HEARTBEAT, Handler};
 use crate::body;
 use crate::error::ApiError;
-use crate::server::Shared;
+use crate::shared::Shared;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use crate::body;
 use crate::error::ApiError;
-use crate::server::Shared;
+use crate::shared::Shared;
 
 /// The file, and the multipart framing around it.
 const MAX_BODY_BYTES: u64 = MAX_FILE_BYTES + 64 * 1024;

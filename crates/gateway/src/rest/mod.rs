@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use crate::body;
 use crate::error::ApiError;
 use crate::mcp::tool_result;
-use crate::server::Shared;
+use crate::shared::Shared;
 
 pub(crate) fn routes() -> Router<Shared> {
     let mut routes = Router::new()

@@ -30,6 +30,8 @@ parameters! {
         /// Key by key
         slowly: bool,
         append: bool,
+        /// Hide the text from now on
+        sensitive: bool,
     }
 
     FillForm { fields: Vec<Field>, }
@@ -61,6 +63,16 @@ parameters! {
     Drag {
         start_target: String,
         end_target: String,
+    }
+
+    /// Sends or drops a held write. A sent one is answered like the action that it belongs to.
+    /// Data, also in a failure's `so_far`: `sent`.
+    Decide {
+        hold: String,
+        send: bool,
+        ..
+        /// Also lets that method and path pass for the rest of the session, if of kind Write.
+        remember: bool,
     }
 
     HandleDialog {

@@ -10,6 +10,7 @@ mod seeing;
 mod state;
 
 pub use acting::*;
+use cloche_policy::secrets::{Placeholder, placeholders};
 use cloche_policy::{Grant, Policy};
 pub use files::*;
 pub use navigation::*;
@@ -142,6 +143,7 @@ commands! {
     "Cloche.selectOption" SelectOption Acts;
     "Cloche.drag" Drag Acts;
     "Cloche.handleDialog" HandleDialog Moves;
+    "Cloche.decide" Decide Moves;
     "Cloche.batch" Batch Reads;
     "Cloche.evaluate" Evaluate Acts Evaluate;
     "Cloche.getCookies" GetCookies Reads Storage;
@@ -169,6 +171,17 @@ impl Command {
             _ => Ok(()),
         }
     }
+
+    /// The secrets that this command asks for: in typed text, or as an address's user and password.
+    pub fn placeholders(&self) -> Vec<Placeholder> {
+        let within = |text: &str| placeholders(text).into_iter().map(|(_, found)| found).collect();
+        match self {
+            Self::Type(Type { text, .. }) | Self::Navigate(Navigate { url: text }) => within(text),
+            Self::FillForm(form) => form.fields.iter().flat_map(|it| within(&it.value)).collect(),
+            Self::Batch(batch) => batch.steps.iter().flat_map(Self::placeholders).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// Runs its steps in order, and stops at the first that fails. The reply holds the answers of the
@@ -189,6 +202,7 @@ impl Batch {
         }
         self.steps.iter().try_for_each(|step| match step {
             Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
+            Command::Decide(_) => Err(Failure::invalid("a batch cannot decide on a held write.")),
             _ => step.check(policy),
         })
     }

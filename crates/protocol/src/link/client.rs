@@ -20,7 +20,7 @@ use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message};
 use super::tls::{self, Fingerprint};
 use super::wire::{BIND, BindParams, Incoming, Request, STATUS, WATCH};
 use crate::tokens::{Scope, SigningKey};
-use crate::{Command, Event, Failure, Reply, Status};
+use crate::{Command, Event, Extras, Failure, Reply, Status};
 
 type Socket = WebSocketStream<TlsStream<TcpStream>>;
 type Answer = oneshot::Sender<Result<Value, Failure>>;
@@ -121,29 +121,29 @@ impl Link {
     }
 
     pub async fn status(&self, within: Duration) -> Result<Status, LinkError> {
-        self.call(STATUS, json!({}), None, within).await
+        self.call(STATUS, json!({}), Extras::default(), within).await
     }
 
     /// Takes what [`SigningKey::binding`] made. The start address loads after the answer, and
     /// commands wait for it.
     pub async fn bind(&self, binding: String, within: Duration) -> Result<Status, LinkError> {
-        self.call(BIND, BindParams { binding }, None, within).await
+        self.call(BIND, BindParams { binding }, Extras::default(), within).await
     }
 
     pub async fn run(
         &self,
         command: &Command,
-        idempotency_key: Option<&str>,
+        extras: Extras,
         within: Duration,
     ) -> Result<Reply, LinkError> {
         let params = serde_json::to_value(command)?["params"].take();
-        self.call(command.method(), params, idempotency_key, within).await
+        self.call(command.method(), params, extras, within).await
     }
 
     /// The session's events from now on. The receiver closes with the link.
     pub async fn watch(&self, within: Duration) -> Result<broadcast::Receiver<Event>, LinkError> {
         let events = self.events.upgrade().ok_or(LinkError::Broken)?.subscribe();
-        self.call::<Value>(WATCH, json!({}), None, within).await?;
+        self.call::<Value>(WATCH, json!({}), Extras::default(), within).await?;
         Ok(events)
     }
 
@@ -151,13 +151,13 @@ impl Link {
         &self,
         method: &str,
         params: impl Serialize,
-        idempotency_key: Option<&str>,
+        extras: Extras,
         within: Duration,
     ) -> Result<T, LinkError> {
         let request = Request {
             method: method.to_owned(),
             params: serde_json::to_value(params)?,
-            idempotency_key: idempotency_key.map(str::to_owned),
+            extras,
             ..Request::default()
         };
         let (answer, answered) = oneshot::channel();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Event, Failure};
+use crate::{Event, Extras, Failure};
 
 pub const STATUS: &str = "Cloche.status";
 pub const BIND: &str = "Cloche.bind";
@@ -23,9 +23,8 @@ pub struct Request {
     /// Standard CDP only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
-    /// A command that repeats the key of a recent one gets that one's answer, and does not run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub idempotency_key: Option<String>,
+    #[serde(flatten)]
+    pub extras: Extras,
 }
 
 #[derive(Serialize, Deserialize)]

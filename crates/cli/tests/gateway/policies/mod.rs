@@ -1,0 +1,1 @@
+//! Audit mode, blocklists and suggested policies.

@@ -1,0 +1,108 @@
+//! `spec.approvals`: which writes wait for a person.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
+use crate::{ActionMode, HostPattern, Method, Passage, PathPrefix, Policy, Span};
+
+/// Which writes wait for a person, and for how long.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Approvals {
+    /// Kinds that need approval in every mode, Allow too. Write stands for every write.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 16))]
+    pub require: Vec<Kind>,
+    /// How long a held write waits. After that it is never sent.
+    pub ttl: Span,
+    /// Whether the user of an MCP client may approve, when the client can ask them.
+    pub elicitation: bool,
+    /// Says what kind a write is. Where a rule matches, the built-in signs are not used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 64))]
+    pub rules: Vec<KindRule>,
+}
+
+impl Default for Approvals {
+    fn default() -> Self {
+        Self { require: Vec::new(), ttl: Span::minutes(15), elicitation: false, rules: Vec::new() }
+    }
+}
+
+/// Gives its kind to the writes that match every list that it sets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KindRule {
+    /// Write marks a request as ordinary, where the built-in signs misjudge it.
+    pub kind: Kind,
+    /// Hosts, written as in egress.allow.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 16))]
+    pub hosts: Vec<HostPattern>,
+    /// Methods, written as in egress.allow.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 32))]
+    pub methods: Vec<Method>,
+    /// Starts of paths, written as in egress.allow.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 64))]
+    pub paths: Vec<PathPrefix>,
+    /// Words or phrases in the control's label, the address, or the name of a field.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 64), inner(length(max = 100)))]
+    pub words: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub enum Kind {
+    // From the least grave to the most.
+    Write,
+    Post,
+    Upload,
+    AccountChange,
+    Destructive,
+    Payment,
+}
+
+impl FromStr for Kind {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        use Kind::*;
+        one_of(text, "a kind of write", &[Write, Post, Upload, AccountChange, Destructive, Payment])
+    }
+}
+
+/// As tools and routes spell it.
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Write => "write",
+            Self::Post => "post",
+            Self::Upload => "upload",
+            Self::AccountChange => "account_change",
+            Self::Destructive => "destructive",
+            Self::Payment => "payment",
+        })
+    }
+}
+
+deserialize_from_text!(Kind);
+
+impl Policy {
+    /// Whether a write of this kind must wait for a person. Every write is also of kind `Write`.
+    pub fn needs_approval(&self, kind: Kind, passage: Passage) -> bool {
+        let ordinary = kind == Kind::Write;
+        if ordinary && passage != Passage::Write {
+            return false;
+        }
+        let require = &self.approvals.require;
+        self.actions.mode == ActionMode::Confirm
+            || require.contains(&kind)
+            || require.contains(&Kind::Write)
+    }
+}

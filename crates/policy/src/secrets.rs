@@ -1,0 +1,74 @@
+//! `spec.secrets`: values that an agent may type and never see.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text_form::{not_empty, quoted};
+use crate::{HostPattern, Policy, Refusal};
+
+/// A value that the agent types as {{secret:NAME}}, or as {{totp:NAME}} for a one-time code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SecretRule {
+    /// What the agent calls it.
+    #[schemars(length(min = 1, max = 63))]
+    pub name: String,
+    /// A Secret in the policy's namespace. In a cluster it needs the label
+    /// cloche.dev/browser-secret: "true".
+    pub secret_key_ref: KeyRef,
+    /// The hosts whose frames it may be typed into, on any port.
+    #[serde(deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 16))]
+    pub hosts: Vec<HostPattern>,
+    /// Lets it be typed into any text field, and not only a password or one-time-code field.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub any_field: bool,
+}
+
+/// One key of a Secret or a ConfigMap.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeyRef {
+    /// The object's name.
+    #[schemars(length(min = 1, max = 253))]
+    pub name: String,
+    /// The key in its data.
+    #[schemars(length(min = 1, max = 253))]
+    pub key: String,
+}
+
+/// `{{secret:NAME}}` or `{{totp:NAME}}`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placeholder {
+    pub name: String,
+    /// Stands for the current code that the secret, a TOTP seed, gives.
+    pub totp: bool,
+}
+
+/// The placeholders in a text, each with the bytes that it takes up.
+pub fn placeholders(text: &str) -> Vec<(std::ops::Range<usize>, Placeholder)> {
+    let at = |start: usize| {
+        let inside = text.get(start + 2..)?.split_once("}}")?.0;
+        let (sort, name) = inside.split_once(':').filter(|_| !inside.contains('{'))?;
+        let totp = sort.trim().eq_ignore_ascii_case("totp");
+        (totp || sort.trim().eq_ignore_ascii_case("secret")).then(|| {
+            (start..start + inside.len() + 4, Placeholder { name: name.trim().to_owned(), totp })
+        })
+    };
+    let starts = text.match_indices('{').map(|(start, _)| start);
+    starts.filter(|start| text[*start..].starts_with("{{")).filter_map(at).collect()
+}
+
+impl Policy {
+    pub fn secret(&self, name: &str) -> Result<&SecretRule, Refusal> {
+        self.secrets.iter().find(|rule| rule.name == name).ok_or_else(|| {
+            let known: Vec<_> = self.secrets.iter().map(|rule| &rule.name).collect();
+            Refusal::new(format!(
+                "{} is not in the secrets of policy {:?}, which has {known:?}. Ask its owner to \
+                 add it.",
+                quoted(name),
+                self.name
+            ))
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! The smallest policy that would have allowed a run.

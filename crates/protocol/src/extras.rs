@@ -1,0 +1,35 @@
+//! What travels with a command besides its parameters.
+
+use cloche_policy::Kind;
+use cloche_policy::secrets::Placeholder;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Extras {
+    /// A command that repeats the key of a recent one gets that one's answer, and does not run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idempotency_key: Option<String>,
+    /// The model's own label for the action. It can only add to what needs approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub risk: Option<Kind>,
+    /// The value of each of [`crate::Command::placeholders`]. For `totp`, the code and not the seed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<SecretValue>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SecretValue {
+    pub placeholder: Placeholder,
+    #[serde(serialize_with = "expose", deserialize_with = "conceal")]
+    pub value: SecretString,
+}
+
+fn expose<S: Serializer>(value: &SecretString, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(value.expose_secret())
+}
+
+fn conceal<'de, D: Deserializer<'de>>(from: D) -> Result<SecretString, D::Error> {
+    String::deserialize(from).map(SecretString::from)
+}

@@ -1,0 +1,1 @@
+//! What Cloche keeps.
