@@ -43,6 +43,7 @@ pub struct NewSession {
     pub id: String,
     /// Free text of at most 200 characters, for people.
     pub name: Option<String>,
+    pub namespace: String,
     pub policy: String,
     pub start_url: Option<String>,
     pub ttl: Option<Span>,
@@ -53,6 +54,7 @@ pub struct NewSession {
 pub struct Session {
     pub id: String,
     pub name: Option<String>,
+    pub namespace: String,
     pub policy: String,
     pub phase: Phase,
     /// Why it is not ready.

@@ -139,8 +139,16 @@ impl Tools {
         if let Some(url) = first_url(command).filter(|url| web_url(url).is_ok()) {
             self.check_url(url, &policy)?;
         }
-        let policy = policy.name.clone();
-        let new = NewSession { id, name: None, policy, start_url: None, ttl: None, viewport: None };
+        let (namespace, policy) = (policy.namespace.clone(), policy.name.clone());
+        let new = NewSession {
+            id,
+            name: None,
+            namespace,
+            policy,
+            start_url: None,
+            ttl: None,
+            viewport: None,
+        };
         let session = self.backend.open(new).await?;
         outcome.opened = true;
         Ok(session)
@@ -156,8 +164,10 @@ impl Tools {
         let ttl = ttl.map(|ttl| ttl.parse()).transpose();
         let ttl = ttl.map_err(|cause| Failure::invalid(format!("ttl: {cause}.")))?;
         let viewport = viewport.map(Viewport::check).transpose()?;
-        let (id, policy) = (fresh_id(), policy.name.clone());
-        self.backend.open(NewSession { id, name, policy, start_url, ttl, viewport }).await
+        let (id, namespace, policy) = (fresh_id(), policy.namespace.clone(), policy.name.clone());
+        self.backend
+            .open(NewSession { id, name, namespace, policy, start_url, ttl, viewport })
+            .await
     }
 
     /// Gives the address in its normal form.

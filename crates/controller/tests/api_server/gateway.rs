@@ -29,6 +29,7 @@ fn new(id: &str) -> NewSession {
     NewSession {
         id: id.into(),
         name,
+        namespace: "cloche".into(),
         policy: "shop".into(),
         start_url: None,
         ttl: None,

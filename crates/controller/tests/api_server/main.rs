@@ -6,6 +6,7 @@
 mod chart;
 mod failures;
 mod gateway;
+mod identity;
 mod lifecycle;
 mod operations;
 mod proxy;

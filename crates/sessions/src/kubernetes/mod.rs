@@ -187,7 +187,7 @@ impl Backend for KubernetesBackend {
 }
 
 fn resource(session: NewSession) -> Result<BrowserSession, Failure> {
-    let NewSession { id, name, policy, start_url, ttl, viewport } = session;
+    let NewSession { id, name, namespace: _, policy, start_url, ttl, viewport } = session;
     let start_url = start_url.as_deref().map(web_url).transpose();
     let start_url =
         start_url.map_err(|cause| Failure::invalid(cause.to_string()))?.map(String::from);

@@ -25,6 +25,7 @@ pub(super) fn describe(session: &StoredSession) -> Session {
     Session {
         id: session.name_any(),
         name: session.annotations().get(NAME_ANNOTATION).cloned(),
+        namespace: session.namespace().unwrap_or_default(),
         policy: status.policy.clone().or(asked).unwrap_or_default(),
         phase: match endpoint {
             Some(_) => Phase::Active,

@@ -128,6 +128,7 @@ impl LocalBackend {
         let ttl = new.ttl.map_or(policy.limits.ttl, |ttl| ttl.min(policy.limits.ttl)).duration();
         let created_at = Timestamp::now();
         let (report, state) = watch::channel(Session {
+            namespace: policy.namespace.clone(),
             id: new.id.clone(),
             name: new.name.clone(),
             policy: policy.name.clone(),
