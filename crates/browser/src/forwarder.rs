@@ -6,15 +6,19 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use cloche_policy::{Route, Target};
+use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
+use cloche_policy::{Policy, Route, Target};
 use cloche_protocol::Binding;
 use cloche_protocol::tunnel::{MAX_HEAD_BYTES, REASON_HEADER};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy};
+use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
+use crate::cdp::BROWSER;
 use crate::chromium::NOWHERE;
+use crate::guard::admit_socket;
 use crate::state::{Browser, Unreached};
 use crate::text::clip;
 
@@ -28,6 +32,7 @@ pub struct Forwarder {
     pub proxy: SocketAddr,
     pub binding: watch::Receiver<Option<Arc<Binding>>>,
     pub browser: Arc<Browser>,
+    pub for_websockets: bool,
 }
 
 impl Forwarder {
@@ -60,6 +65,9 @@ impl Forwarder {
         else {
             return chromium.write_all(&REFUSED).await;
         };
+        if self.for_websockets && !self.admits_socket(&binding, &target, &chromium).await {
+            return chromium.write_all(&REFUSED).await;
+        }
         let direct = direct_address(&binding, &target);
         let opened = timeout(SETUP_DEADLINE, async {
             match direct {
@@ -78,13 +86,41 @@ impl Forwarder {
             }
         };
         chromium.write_all(&GRANTED).await?;
-        // The proxy closes its own tunnels when the policy narrows. Direct ones are ours to close.
+        // The proxy closes its own tunnels when the hosts narrow. The rest is ours to close.
         let narrowed = self.binding.wait_for(|now| {
-            direct.is_some() && now.as_ref().and_then(|now| direct_address(now, &target)).is_none()
+            now.as_ref().is_none_or(|now| {
+                direct.is_some() && direct_address(now, &target).is_none()
+                    || self.for_websockets
+                        && may_refuse_socket(&binding.policy, &now.policy, &target)
+            })
         });
+        let ((from_chromium, mut to_chromium), (mut from_site, to_site)) =
+            (chromium.split(), site.split());
+        let down = async {
+            copy(&mut from_site, &mut to_chromium).await?;
+            to_chromium.shutdown().await
+        };
+        let up = copy_while_guarded(&self.browser, from_chromium, to_site);
         tokio::select! {
-            copied = copy_bidirectional(&mut chromium, &mut site) => copied.map(drop),
+            copied = async { tokio::try_join!(up, down) } => copied.map(drop),
             _ = narrowed => Ok(()),
+        }
+    }
+
+    async fn admits_socket(
+        &self,
+        binding: &Binding,
+        target: &Target,
+        chromium: &TcpStream,
+    ) -> bool {
+        if binding.policy.opens_every_socket(target) {
+            return true;
+        }
+        // Chromium sends nothing more until it is answered, so anything here means that it gave up.
+        let mut byte = [0];
+        tokio::select! {
+            admitted = admit_socket(&self.browser, target) => admitted,
+            _ = timeout(2 * SETUP_DEADLINE, chromium.peek(&mut byte)) => false,
         }
     }
 
@@ -104,6 +140,32 @@ impl Forwarder {
             Err(cause) => Err(Unreached::Failed(format!("the egress proxy broke off: {cause}."))),
         }
     }
+}
+
+/// An open socket's path is not known here, so any change that could refuse it closes it.
+fn may_refuse_socket(before: &Policy, now: &Policy, target: &Target) -> bool {
+    fn rules(it: &Policy) -> impl PartialEq {
+        (it.actions.mode, &it.egress.allow, &it.approvals.require)
+    }
+    !now.opens_every_socket(target) && rules(before) != rules(now)
+}
+
+/// Chromium sends what it has paused when its debugger goes, as it does while shutting down. So
+/// while a write is held, nothing is passed on until Chromium shows that we are still attached.
+async fn copy_while_guarded(
+    browser: &Browser,
+    mut from: ReadHalf<'_>,
+    mut to: WriteHalf<'_>,
+) -> io::Result<()> {
+    let mut chunk = vec![0; 32 * 1024];
+    while let count @ 1.. = from.read(&mut chunk).await? {
+        if browser.read(|state| state.guard.has_paused()) {
+            let attached = timeout(SETUP_DEADLINE, browser.cdp.send(BROWSER, GetVersionParams {}));
+            attached.await?.map_err(io::Error::other)?;
+        }
+        to.write_all(&chunk[..count]).await?;
+    }
+    to.shutdown().await
 }
 
 fn direct_address(binding: &Binding, target: &Target) -> Option<SocketAddr> {

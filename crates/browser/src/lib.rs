@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! link --> endpoint --> session --> driver --> cdp ==pipe==> Chromium --SOCKS--> forwarder --> proxy
-//!                                     \-- state <-- events --/
+//!                                     \-- state, guard <-- events
 //! ```
 //!
 //! `state` is what Chromium's events have said so far. `driver` runs one command at a time against
@@ -14,6 +14,7 @@ mod driver;
 mod endpoint;
 mod files;
 mod forwarder;
+mod guard;
 mod isolation;
 mod ocr;
 mod pdf;

@@ -17,12 +17,12 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::cdp::Cdp;
-use crate::chromium::Launch;
+use crate::chromium::{Forwarders, Launch};
 use crate::files::Files;
 use crate::forwarder::Forwarder;
 use crate::session::Session;
 use crate::state::Browser;
-use crate::{endpoint, isolation};
+use crate::{endpoint, guard, isolation};
 
 pub struct Config {
     pub listen: SocketAddr,
@@ -45,7 +45,7 @@ pub struct Listening {
     pub address: SocketAddr,
     pub fingerprint: Fingerprint,
     /// Every port that it listens on.
-    pub ports: [u16; 2],
+    pub ports: [u16; 3],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -101,17 +101,29 @@ async fn run(
     let files = Files::new(work_dir.join("files"))
         .map_err(|error| Error::WorkDir(work_dir.to_owned(), error))?;
     let socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let forwarder = socks.local_addr()?;
-    let launch =
-        Launch { program: &config.chromium, work_dir, forwarder, sandbox: config.chromium_sandbox };
+    let websocket_socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let forwarders =
+        Forwarders { web: socks.local_addr()?, sockets: websocket_socks.local_addr()? };
+    let launch = Launch {
+        program: &config.chromium,
+        work_dir,
+        forwarders,
+        sandbox: config.chromium_sandbox,
+    };
     let (mut chromium, commands, replies) =
         launch.start().map_err(|error| Error::Start(error.to_string()))?;
     let browser = Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming")));
 
     let (binding, bound) = watch::channel(None);
-    tokio::spawn(
-        Forwarder { proxy: config.proxy, binding: bound, browser: browser.clone() }.serve(socks),
-    );
+    let forwarder = Forwarder {
+        proxy: config.proxy,
+        binding: bound,
+        browser: browser.clone(),
+        for_websockets: false,
+    };
+    tokio::spawn(Forwarder { for_websockets: true, ..forwarder.clone() }.serve(websocket_socks));
+    tokio::spawn(forwarder.serve(socks));
+    tokio::spawn(guard::expire_holds(browser.clone()));
     let (verdict, isolation) =
         watch::channel(config.canary.map_or(Isolation::NotChecked, |_| Isolation::Checking));
     if let Some(canary) = config.canary {
@@ -136,7 +148,7 @@ async fn run(
         on_ready(Listening {
             address,
             fingerprint: acceptor.fingerprint().clone(),
-            ports: [address.port(), forwarder.port()],
+            ports: [address.port(), forwarders.web.port(), forwarders.sockets.port()],
         });
         let session = Session::new(&config, version, browser.clone(), binding, isolation);
         endpoint::serve(listener, acceptor, Arc::new(session)).await;

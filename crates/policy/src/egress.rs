@@ -18,8 +18,8 @@ use crate::{Method, PathPrefix};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Egress {
-    /// Enforce, the default, refuses unlisted hosts. Audit lets unlisted public hosts through on
-    /// ports 80 and 443, and records them.
+    /// Enforce, the default, refuses unlisted hosts. Audit lets unlisted public hosts through,
+    /// and records them.
     pub mode: EgressMode,
     /// The hosts that are reachable through the egress proxy.
     #[serde(skip_serializing_if = "Vec::is_empty")]

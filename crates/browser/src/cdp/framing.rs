@@ -4,6 +4,8 @@ use std::io;
 
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
+const KEPT_END_BYTES: usize = 4096;
+
 #[derive(Debug, PartialEq)]
 pub enum Frame {
     Whole(String),
@@ -25,11 +27,35 @@ pub async fn read_frame(
             return Ok(None);
         }
         if bytes.pop_if(|last| *last == 0).is_some() {
-            return Ok(Some(oversized.unwrap_or_else(|| Frame::Whole(well_formed(bytes)))));
+            let Some((id, start)) = oversized else {
+                return Ok(Some(Frame::Whole(well_formed(bytes))));
+            };
+            let joined =
+                Option::zip(start, paused_end(&bytes)).map(|(start, end): (Vec<u8>, _)| {
+                    well_formed([&start, b",\"hasPostData\":true".as_slice(), end].concat())
+                });
+            return Ok(Some(joined.map_or(Frame::TooLarge { id }, Frame::Whole)));
         }
-        oversized.get_or_insert(Frame::TooLarge { id: leading_id(&bytes) });
-        bytes.clear();
+        oversized.get_or_insert_with(|| (leading_id(&bytes), paused_start(&bytes)));
+        bytes.drain(..bytes.len().saturating_sub(KEPT_END_BYTES));
     }
+}
+
+// A paused request carries its whole body, and would wait for ever if its event were dropped. So
+// the event is kept without the body. Neither marker can occur within a string.
+fn paused_start(message: &[u8]) -> Option<Vec<u8>> {
+    if !message.starts_with(b"{\"method\":\"Fetch.requestPaused\"") {
+        return None;
+    }
+    let is_body =
+        |rest: &[u8]| rest.starts_with(b"},\"postData\"") || rest.starts_with(b"},\"hasPostData");
+    let at = (0..message.len()).find(|at| is_body(&message[*at..]))?;
+    Some(message[..=at].to_vec())
+}
+
+fn paused_end(message: &[u8]) -> Option<&[u8]> {
+    let last = (0..message.len()).rev().take(KEPT_END_BYTES);
+    last.map(|at| &message[at..]).find(|rest| rest.starts_with(b"},\"frameId\""))
 }
 
 fn leading_id(message: &[u8]) -> Option<u64> {
@@ -75,6 +101,16 @@ mod tests {
         assert_eq!(read_frame(&mut pipe, 20).await.unwrap(), Some(Frame::TooLarge { id: Some(7) }));
         assert_eq!(read_frame(&mut pipe, 20).await.unwrap(), Some(Frame::Whole("{}".into())));
         assert_eq!(read_frame(&mut pipe, 20).await.unwrap(), None);
+    }
+
+    #[tokio::test]
+    async fn a_paused_request_with_an_oversized_body_is_kept_without_it() {
+        let start =
+            r#"{"method":"Fetch.requestPaused","params":{"request":{"headers":{"postData":"a"}"#;
+        let end = r#"},"frameId":"f"}}"#;
+        let stream = format!("{start},\"postData\":\"{}\"{end}\0", "x".repeat(10_000));
+        let kept = Frame::Whole(format!("{start},\"hasPostData\":true{end}"));
+        assert_eq!(read_frame(&mut stream.as_bytes(), 100).await.unwrap(), Some(kept));
     }
 
     proptest! {

@@ -22,8 +22,10 @@ const CONTAINMENT: [&str; 7] = [
     "--remote-debugging-pipe",
 ];
 
-const BEHAVIOUR: [&str; 22] = [
+const BEHAVIOUR: [&str; 23] = [
     "--headless",
+    // A link that scrolls to a text tells whether the page holds it, a secret too.
+    "--disable-scroll-to-text-fragment",
     "--disable-gpu",
     // A container's /dev/shm is 64 MB.
     "--disable-dev-shm-usage",
@@ -50,9 +52,14 @@ const BEHAVIOUR: [&str; 22] = [
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-const DISABLED_FEATURES: [&str; 11] = [
-    // Its reports are sent outside any page's view.
+const DISABLED_FEATURES: [&str; 16] = [
+    // The browser itself makes the requests of these, outside the guard's view.
     "Reporting",
+    "ConversionMeasurement",
+    "InterestGroupStorage",
+    "SharedStorageAPI",
+    "FedCm",
+    "BackgroundFetch",
     // These two send multicast packets, which no proxy sees.
     "MediaRouter",
     "WebRtcHideLocalIpsWithMdns",
@@ -86,10 +93,20 @@ pub const PREFERENCES: &str = r#"{
   "safebrowsing": {"enabled": false}
 }"#;
 
-pub fn flags(profile: &Path, forwarder: SocketAddr, sandbox: bool) -> Vec<String> {
+#[derive(Clone, Copy)]
+pub struct Forwarders {
+    pub web: SocketAddr,
+    pub sockets: SocketAddr,
+}
+
+pub fn flags(profile: &Path, forwarders: Forwarders, sandbox: bool) -> Vec<String> {
     let mut flags: Vec<_> = CONTAINMENT.into_iter().chain(BEHAVIOUR).map(str::to_owned).collect();
     // Over SOCKS every request is a tunnel, so a refusal can never look like a page that loaded.
-    flags.push(format!("--proxy-server=socks5://{forwarder}"));
+    // Only WebSockets take the last rule, which is how the guard gets to see them.
+    let Forwarders { web, sockets } = forwarders;
+    flags.push(format!(
+        "--proxy-server=http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}"
+    ));
     flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
     flags.extend(SERVICE_ADDRESSES.map(|flag| format!("{flag}https://{NOWHERE}/")));
     flags.push(format!("--user-data-dir={}", profile.display()));

@@ -5,5 +5,5 @@ mod flags;
 mod process;
 
 pub use find::{NoChromium, find_chromium};
-pub use flags::NOWHERE;
+pub use flags::{Forwarders, NOWHERE};
 pub use process::Launch;

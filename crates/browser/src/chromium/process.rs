@@ -1,6 +1,5 @@
 //! The Chromium process, from start to end.
 
-use std::net::SocketAddr;
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
@@ -15,7 +14,7 @@ use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::flags::{PREFERENCES, flags};
+use super::flags::{Forwarders, PREFERENCES, flags};
 use crate::lock;
 use crate::text::clip;
 
@@ -25,7 +24,7 @@ const EXIT_DEADLINE: Duration = Duration::from_secs(2);
 pub struct Launch<'a> {
     pub program: &'a Path,
     pub work_dir: &'a Path,
-    pub forwarder: SocketAddr,
+    pub forwarders: Forwarders,
     pub sandbox: bool,
 }
 
@@ -46,7 +45,7 @@ impl Launch<'_> {
         let (their_replies, replies) = pipe::pipe()?;
         let kept = ["PATH", "LANG", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH"];
         let mut child = Command::new(self.program)
-            .args(flags(&profile, self.forwarder, self.sandbox))
+            .args(flags(&profile, self.forwarders, self.sandbox))
             .env_clear()
             .envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .env("HOME", self.work_dir)

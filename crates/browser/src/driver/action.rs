@@ -11,6 +11,7 @@ use super::changes::difference;
 use super::page::{page_changed, unless_gone};
 use super::snapshot::{Extent, Scope};
 use super::{Driver, Outcome};
+use crate::guard::Claim;
 use crate::state::{Document, Request, State, Unreached};
 use crate::text::quote;
 
@@ -22,6 +23,8 @@ pub struct Action {
     pub tab: String,
     pub started: Instant,
     pub first_request: u64,
+    /// An earlier request that was held, and is now this action's work.
+    resumed: Option<String>,
     /// Endpoints that were being polled already. Their next round is not this action's work.
     pub polled: HashSet<String>,
     pub earlier_tabs: Vec<String>,
@@ -35,7 +38,23 @@ impl Action {
     pub fn requests<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Request> {
         let since =
             state.requests.iter().rev().take_while(|request| request.number >= self.first_request);
-        since.filter(|request| request.tab == self.tab)
+        let resumed =
+            self.resumed.as_ref().and_then(|id| state.requests.iter().rfind(|it| it.id == *id));
+        since.filter(|request| request.tab == self.tab).chain(resumed)
+    }
+
+    /// Makes a held request this action's work, as if it had just begun.
+    pub fn take_up(&mut self, state: &mut State, hold: &str, claim: &Claim) {
+        self.earlier_tabs.clone_from(&claim.earlier_tabs);
+        let Some(held) = state.guard.request_of(hold) else { return };
+        self.resumed = Some(held.network_id.clone());
+        if let Some(request) = state.requests.iter_mut().rfind(|it| it.id == held.network_id) {
+            request.started = self.started;
+            self.polled.remove(&request.endpoint());
+        }
+        if let Some(frame) = state.frames.get_mut(&held.frame).filter(|_| held.is_document()) {
+            frame.loading_since = Some(self.started);
+        }
     }
 
     /// When the tab got a new document, if it has since the action began.
@@ -56,6 +75,9 @@ impl Driver {
         self.release_handles(&tab.session);
         self.action = Some(self.browser.update(|state| {
             state.downloads.opened_pdf = None;
+            if state.guard.claim.is_none() {
+                state.guard.claim = Some(self.new_claim(state, &tab));
+            }
             let running = state
                 .requests
                 .iter()
@@ -64,6 +86,7 @@ impl Driver {
                 tab: tab.id,
                 started: Instant::now(),
                 first_request: state.requests_seen + 1,
+                resumed: None,
                 polled: running.map(Request::endpoint).collect(),
                 earlier_tabs: state.tabs.iter().map(|tab| tab.id.clone()).collect(),
                 inner: None,
@@ -76,8 +99,14 @@ impl Driver {
     /// Begins an action whose reply is what it changed.
     pub(super) async fn begin(&mut self, acted_in: Option<&Document>) -> Outcome<()> {
         let top = self.top().await?;
+        let touched = self.touched().await?;
         let shown = self.outline(&top, Scope::of(Extent::Before)).await?;
         self.begin_anew().await?;
+        self.browser.update(|state| {
+            if let Some((claim, touched)) = state.guard.claim.as_mut().zip(touched) {
+                (claim.description, claim.source) = touched;
+            }
+        });
         if let Some(action) = &mut self.action {
             action.inner = acted_in.filter(|document| **document != top).cloned();
             action.before = Some((top, shown.lines));
@@ -150,7 +179,14 @@ impl Driver {
             action.started = Instant::now();
         }
         // Removed first, since the page may open its next dialog before this call is answered.
-        self.browser.update(|state| state.dialogs.pop_front());
+        self.browser.update(|state| {
+            state.dialogs.pop_front();
+            let own = state.active_tab().map(|tab| self.new_claim(state, tab));
+            if let Some(mut claim) = state.guard.claim.take().or(own) {
+                claim.answer_dialog(&dialog, answer.accept, self.extras.risk);
+                state.guard.claim = Some(claim);
+            }
+        });
         let command = HandleJavaScriptDialogParams {
             accept: answer.accept,
             prompt_text: answer.prompt_text.clone(),

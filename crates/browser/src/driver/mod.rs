@@ -10,6 +10,8 @@ mod documents;
 mod drag;
 mod evaluate;
 mod forms;
+mod holding;
+mod intent;
 mod keyboard;
 mod keys;
 mod logs;
@@ -37,7 +39,7 @@ use std::time::Duration;
 
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::commands::TabAction;
-use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Reply};
+use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Hold, Reply};
 use futures::future::BoxFuture;
 
 use crate::state::Browser;
@@ -55,6 +57,11 @@ pub struct Driver {
     placement: Placement,
     /// What came with the running command.
     extras: Extras,
+    intent: intent::Intent,
+    /// The write that the running command is held on.
+    hold: Option<Hold>,
+    /// Whether the running command has sent an approved write.
+    sent: bool,
     refs: refs::Refs,
     /// Outlives its command when a dialog interrupts it.
     action: Option<action::Action>,
@@ -81,6 +88,9 @@ impl Driver {
             policy,
             placement,
             extras: Extras::default(),
+            intent: intent::Intent::default(),
+            hold: None,
+            sent: false,
             refs: refs::Refs::default(),
             action: None,
             delivered: false,
@@ -94,31 +104,46 @@ impl Driver {
         }
         self.placement = binding.placement;
         self.extras = extras;
-        let outcome = match command {
+        let mut outcome = match command {
+            Command::Decide(decide) if !decide.send => Ok(self.reject(&decide.hold)),
             Command::Batch(batch) => self.batch(batch).await,
             command => self.step(command).await,
         };
         self.extras = Extras::default();
+        self.tell_of_writes(&mut outcome);
         outcome
     }
 
-    /// A dialog stops its page, and with it every call in flight. So it ends the command at once.
+    /// A dialog stops its page, and with it every call in flight. So it ends the command at once,
+    /// as does a held write that the page is stuck on.
     async fn step(&mut self, command: Command) -> Outcome {
         let browser = self.browser.clone();
         let open = browser.read(|state| state.dialogs.front().cloned());
+        self.intent = intent::Intent::of(&command);
         match (&command, open) {
             (Command::HandleDialog(answer), open) => self.answer_dialog(answer, open).await?,
             (command, Some(_)) if ignores_dialogs(command) => {
                 return self.dispatch(command.clone()).await;
             }
             (_, Some((_, dialog))) => return Err(dialog_open(&dialog)),
-            (_, None) => self.delivered = false,
+            (_, None) => {
+                self.delivered = false;
+                browser.update(|state| state.guard.claim = None);
+            }
         }
-        let dialog = tokio::select! {
-            outcome = self.dispatch(command) => return outcome,
-            (_, dialog) = browser.until(|state| state.dialogs.front().cloned()) => dialog,
+        let awaits_writes = matches!(command, Command::Evaluate(_));
+        let outcome = tokio::select! {
+            outcome = self.dispatch(command) => outcome,
+            claim = holding::stalled(&browser, awaits_writes) => {
+                self.action = None;
+                let stuck = Failure::new(Code::Timeout, "the page is waiting for a held write.");
+                Err(self.ask_approval(&claim, Reply::default()).await.unwrap_or(stuck))
+            }
+            (_, dialog) = browser.until(|state| state.dialogs.front().cloned()) => {
+                return if self.delivered { Ok(Reply::default()) } else { Err(dialog_open(&dialog)) };
+            }
         };
-        if self.delivered { Ok(Reply::default()) } else { Err(dialog_open(&dialog)) }
+        self.end_claim(outcome).await
     }
 
     fn dispatch(&mut self, command: Command) -> BoxFuture<'_, Outcome> {
@@ -149,7 +174,8 @@ impl Driver {
             Command::FillForm(command) => Box::pin(self.fill_form(command)),
             Command::SelectOption(command) => Box::pin(self.select_option(command)),
             Command::Upload(command) => Box::pin(self.upload(command)),
-            Command::HandleDialog(_) | Command::Decide(_) => Box::pin(self.finish()),
+            Command::HandleDialog(_) => Box::pin(self.finish()),
+            Command::Decide(command) => Box::pin(self.decide(command)),
             Command::Evaluate(command) => Box::pin(self.evaluate(command)),
             Command::GetCookies(command) => Box::pin(self.get_cookies(command)),
             Command::SetCookies(command) => Box::pin(self.set_cookies(command)),

@@ -101,7 +101,10 @@ impl Driver {
         }
         self.browser.update(|state| {
             let unanswered = action.requests(state).filter(|request| {
-                is_awaited_kind(request) && request.heard.is_none() && request.ended.is_none()
+                is_awaited_kind(request)
+                    && request.heard.is_none()
+                    && request.ended.is_none()
+                    && !state.guard.holds(&request.id)
             });
             let first = unanswered
                 .last()
@@ -159,12 +162,14 @@ fn has_work(state: &State, action: &Action, download_asked: bool) -> bool {
         };
         request.ended.is_none()
             && is_awaited_kind(request)
+            && !state.guard.holds(&request.id)
             && request.started.elapsed() < patience
             && request.heard.is_none_or(|at| at.elapsed() < BODY_SILENCE)
             && !action.polled.contains(&request.endpoint())
     };
     let is_new_tab = |id: &String| !action.earlier_tabs.contains(id);
-    let frame_loads = state.frames.iter().any(|(id, frame)| {
+    let mut frames = state.frames.iter().filter(|(id, _)| !state.guard.holds_frame(id));
+    let frame_loads = frames.any(|(id, frame)| {
         let inner = frame.tab == action.tab && *id != action.tab && new_page.is_none();
         // A new tab is blank for a moment before it starts to load.
         let blank = *id == frame.tab

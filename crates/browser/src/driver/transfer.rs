@@ -101,6 +101,7 @@ impl Driver {
             return Ok(answer("No file was chosen.", serde_json::Value::Null));
         }
         self.delivered = true;
+        self.browser.update(|state| state.guard.given_file.insert(state.active.clone()));
         let command = SetFileInputFilesParams {
             backend_node_id: Some(BackendNodeId::new(chooser.node)),
             ..SetFileInputFilesParams::new(files)

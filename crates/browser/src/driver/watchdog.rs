@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout};
 use super::page::page_changed;
 use super::{Driver, Outcome};
 use crate::cdp::CdpError;
-use crate::state::Frame;
+use crate::state::{Browser, Frame};
 use crate::text::clip;
 
 const RECOVERY_DEADLINE: Duration = Duration::from_secs(2);
@@ -46,6 +46,10 @@ impl From<CdpError> for Failure {
             ),
         }
     }
+}
+
+pub async fn answers_within(browser: &Browser, session: &str, within: Duration) -> bool {
+    timeout(within, browser.cdp.send(session, EvaluateParams::new("0"))).await.is_ok()
 }
 
 impl Driver {
@@ -94,7 +98,7 @@ impl Driver {
     }
 
     pub(super) async fn answers_within(&self, session: &str, within: Duration) -> bool {
-        timeout(within, self.browser.cdp.send(session, EvaluateParams::new("0"))).await.is_ok()
+        answers_within(&self.browser, session, within).await
     }
 
     pub(super) async fn stop_hung_page(&self, session: &str) -> Failure {

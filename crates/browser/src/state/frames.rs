@@ -16,6 +16,8 @@ const SHOWN_SCHEMES: [&str; 5] = ["http:", "https:", "about:", "blob:", "chrome-
 pub struct Frame {
     pub tab: String,
     pub created: Instant,
+    /// A tab's main frame, or a cross-site one.
+    pub has_own_session: bool,
     pub document: Option<Document>,
     /// The page has asked to navigate, and the browser has not started yet.
     pub asked: Option<Instant>,
@@ -42,6 +44,7 @@ impl Frame {
         Self {
             tab,
             created: Instant::now(),
+            has_own_session: false,
             document: None,
             asked: None,
             loading_since: None,

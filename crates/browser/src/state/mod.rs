@@ -22,6 +22,7 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::cdp::{self, Cdp};
 use crate::files::Files;
+use crate::guard::Guard;
 use crate::lock;
 use crate::secrets::Secrets;
 use crate::text::{clip, field};
@@ -41,6 +42,7 @@ pub struct State {
     /// None until the browser is bound.
     pub binding: Option<Arc<Binding>>,
     pub secrets: Secrets,
+    pub guard: Guard,
     pub tabs: Vec<Tab>,
     /// The id of the tab that commands go to.
     pub active: String,
@@ -94,6 +96,7 @@ impl Browser {
         let state = State {
             cdp: cdp.clone(),
             binding: None,
+            guard: Guard::default(),
             secrets: Secrets::default(),
             tabs: Vec::new(),
             active: String::new(),
@@ -174,11 +177,6 @@ impl State {
                 });
             }
             "Fetch.authRequired" => self.answer_challenge(params),
-            "Fetch.requestPaused" => drop(self.cdp.send_raw(
-                cdp::BROWSER,
-                "Fetch.continueRequest",
-                json!({ "requestId": params["requestId"] }),
-            )),
             "Input.dragIntercepted" => self.drag = Some(params["data"].clone()),
             "Page.windowOpen" => self.popup_asked = Some(Instant::now()),
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => {
@@ -192,6 +190,7 @@ impl State {
                 _ => {}
             },
         }
+        self.apply_guard(event);
     }
 
     pub fn announce(&self, kind: &str, data: Value) {
@@ -244,6 +243,7 @@ impl State {
             tabs.filter(|(tab, _)| untold.tabs.contains(&tab.id)).map(|(_, info)| info).collect();
         reply.downloads = self.downloads.take_untold();
         reply.blocked = untold.blocked;
+        reply.guarded = self.guard.take_untold();
         reply.notices.extend(untold.notices);
         if untold.more_blocked {
             reply.notices.push(
@@ -254,7 +254,7 @@ impl State {
     }
 }
 
-fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, most: usize) {
+pub fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, most: usize) {
     if queue.len() >= most {
         queue.pop_front();
     }

@@ -30,9 +30,7 @@ impl Browser {
         use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
         let version = self.cdp.send(BROWSER, GetVersionParams {}).await?;
         self.cdp.send(BROWSER, self.read(|state| state.downloads.behavior())).await?;
-        let every_request =
-            json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": true });
-        self.cdp.send_raw(BROWSER, "Fetch.enable", every_request).await?;
+        self.cdp.send_raw(BROWSER, "Fetch.enable", crate::guard::interception()).await?;
         self.cdp.send(BROWSER, target::SetDiscoverTargetsParams::new(true)).await?;
         self.cdp.send(BROWSER, auto_attach()).await?;
         self.until(|state| state.frames.get(&state.active)?.document.clone()).await;
@@ -64,6 +62,10 @@ impl State {
 
     pub fn tab_mut(&mut self, id: &str) -> Option<&mut Tab> {
         self.tabs.iter_mut().find(|tab| tab.id == id)
+    }
+
+    pub fn session_ids(&self) -> Vec<String> {
+        self.sessions.keys().cloned().collect()
     }
 
     pub fn tab_list(&self) -> Vec<TabInfo> {
@@ -125,7 +127,8 @@ impl State {
             self.add_tab(id, session, info);
         }
         if is_tab || kind == "iframe" {
-            self.frames.entry(id.to_owned()).or_insert_with(|| Frame::new(tab));
+            self.frames.entry(id.to_owned()).or_insert_with(|| Frame::new(tab)).has_own_session =
+                true;
             self.set_up_documents(session);
         }
         if is_tab || kind == "iframe" || kind.ends_with("worker") {

@@ -60,6 +60,10 @@ impl BareBrowser {
         Self { endpoint, controller, gateway, egress, directory, process, _folder: folder }
     }
 
+    pub fn process_id(&self) -> i32 {
+        self.process.id().try_into().unwrap()
+    }
+
     pub async fn link(&self, key: &SigningKey, scope: Scope) -> Result<Link, LinkError> {
         Link::connect(&self.endpoint, key, scope, DEADLINE).await
     }

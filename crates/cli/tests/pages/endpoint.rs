@@ -84,8 +84,9 @@ async fn a_caller_needs_the_right_key_pod_and_certificate() {
 async fn a_browser_serves_one_session_under_its_newest_policy() {
     let site = Site::start();
     let browser = BareBrowser::start(SHELL, None).await;
-    let (wide, narrow) =
+    let (wide, mut narrow) =
         (browser.binding("one", 1, allowing(site.port)), browser.binding("one", 2, json!({})));
+    narrow.policy.actions.mode = cloche_policy::ActionMode::ReadOnly;
     browser.bind(&wide).await.unwrap();
     assert_eq!(
         code_of(browser.bind(&browser.binding("two", 9, json!({}))).await),
@@ -100,7 +101,7 @@ async fn a_browser_serves_one_session_under_its_newest_policy() {
         ),
         Code::BlockedByPolicy
     );
-    // The policy sets no action mode, and the browser does not leave that check to the gateway.
+    // The policy is ReadOnly, and the browser does not leave that check to the gateway.
     let click = Click { x: Some(1.0), y: Some(1.0), ..Click::default() };
     assert_eq!(
         code_of(drive.run(&click.into(), Default::default(), DEADLINE).await),

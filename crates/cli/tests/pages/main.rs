@@ -29,6 +29,28 @@ macro_rules! on_both_browsers {
     )*};
 }
 
+/// Declares tests of a browser with no gateway, which run once on each `$program`.
+macro_rules! on_both_programs {
+    ($(async fn $name:ident($program:ident) $body:block)*) => {$(
+        mod $name {
+            #[allow(unused_imports)]
+            use super::*;
+
+            async fn check($program: &str) $body
+
+            #[tokio::test(flavor = "multi_thread")]
+            async fn shell() {
+                check(crate::page::SHELL).await;
+            }
+
+            #[tokio::test(flavor = "multi_thread")]
+            async fn full() {
+                check(crate::page::FULL).await;
+            }
+        }
+    )*};
+}
+
 mod agreement;
 mod applications;
 mod bare_browser;

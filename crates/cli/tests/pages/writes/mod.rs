@@ -1,1 +1,7 @@
-//! The request guard.
+//! The request guard. The test plays the gateway, and the site's server says what arrived.
+
+mod holding;
+mod kinds;
+mod rig;
+mod rules;
+mod sockets;

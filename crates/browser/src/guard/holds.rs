@@ -1,0 +1,322 @@
+//! Writes that wait for a decision.
+//!
+//! Most stay paused in Chromium. A page cannot be read while its own navigation is paused, so that
+//! one is parked instead: it is cancelled, and started again with the same body once approved.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cloche_policy::Kind;
+use cloche_policy::risk::Finding;
+use cloche_protocol::{Code, Failure, Fate, Hold};
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::judge::{Verdict, passage};
+use super::{Claim, Guard, Outgoing};
+use crate::cdp::BROWSER;
+use crate::state::{Browser, State};
+
+const MAX_HELD: usize = 32;
+/// The gateway's clock starts a moment after ours, and is the one that people see.
+const GRACE: Duration = Duration::from_secs(5);
+/// For a parked navigation to start again.
+const RESTART_DEADLINE: Duration = Duration::from_secs(30);
+
+pub(super) struct Held {
+    pub id: String,
+    pub claim: Claim,
+    pub request: Outgoing,
+    pub finding: Finding,
+    since: Instant,
+    deadline: Instant,
+    place: Place,
+    offered: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Paused,
+    Parked,
+    /// The page gave it up, as pages do after a time.
+    Abandoned,
+}
+
+/// Lets one request pass that is the same as an approved one.
+pub(super) struct Permit {
+    request: Outgoing,
+    tab: String,
+    deadline: Instant,
+    parked: bool,
+}
+
+/// What is left to do for an approved write.
+pub enum Release {
+    Nothing,
+    /// Start this navigation again.
+    Restart(Box<Outgoing>),
+    /// Its page has given it up, and may send the same once more.
+    Repeat,
+}
+
+impl Guard {
+    pub fn holds(&self, network_id: &str) -> bool {
+        self.held.iter().any(|held| held.request.network_id == network_id)
+    }
+
+    pub fn holds_frame(&self, frame: &str) -> bool {
+        self.paused().any(|held| held.request.is_document() && held.request.frame == frame)
+    }
+
+    pub fn has_paused(&self) -> bool {
+        self.paused().next().is_some()
+    }
+
+    pub fn claim_of(&self, hold: &str) -> Option<Claim> {
+        self.held.iter().find(|held| held.id == hold).map(|held| held.claim.clone())
+    }
+
+    pub fn request_of(&self, hold: &str) -> Option<&Outgoing> {
+        self.paused().find(|held| held.id == hold).map(|held| &held.request)
+    }
+
+    fn paused(&self) -> impl Iterator<Item = &Held> {
+        self.held.iter().filter(|held| held.place == Place::Paused)
+    }
+}
+
+impl State {
+    pub(super) fn hold(&mut self, request: Outgoing, finding: Finding) {
+        let Some(claim) = self.guard.claim.clone().filter(|_| self.guard.held.len() < MAX_HELD)
+        else {
+            self.stop(&request);
+            self.note(&request, Fate::Dropped, "too many writes are waiting");
+            let notice = format!("{MAX_HELD} writes are waiting for approval, so one was dropped.");
+            return self.notice(notice);
+        };
+        let frame = self.frames.get(&request.frame).filter(|_| request.is_document());
+        let parks = frame.is_some_and(|frame| {
+            frame.has_own_session && (frame.committed.is_some() || request.frame == claim.tab)
+        });
+        if parks {
+            // A frame goes to one place, so its newest navigation replaces any other.
+            self.drop_holds("the page began another navigation", |held| {
+                held.place == Place::Parked && held.request.frame == request.frame
+            });
+            self.stop(&request);
+            self.guard.report.explain(&request, "held for approval");
+        }
+        self.guard.held.push(Held {
+            id: uuid::Uuid::new_v4().to_string(),
+            claim,
+            request,
+            finding,
+            since: Instant::now(),
+            deadline: self.hold_deadline(),
+            place: if parks { Place::Parked } else { Place::Paused },
+            offered: false,
+        });
+    }
+
+    fn hold_deadline(&self) -> Instant {
+        let ttl = self.binding.as_ref().map(|binding| binding.policy.approvals.ttl.duration());
+        Instant::now() + ttl.unwrap_or_default() + GRACE
+    }
+
+    /// The write of this action that a person is asked about next: the gravest, and then the first.
+    pub fn offer(&mut self, claim: &str) -> Option<Hold> {
+        let deadline = self.hold_deadline();
+        let own = self.guard.held.iter().enumerate().filter(|(_, held)| held.claim.id == claim);
+        let (at, _) = own.rev().max_by_key(|(_, held)| (held.offered, held.finding.kind))?;
+        let held = &mut self.guard.held[at];
+        if !std::mem::replace(&mut held.offered, true) {
+            held.deadline = deadline;
+        }
+        Some(self.describe_hold(&self.guard.held[at]))
+    }
+
+    /// The action whose paused write may be what keeps this tab from answering.
+    pub fn claim_paused_in(&self, tab: &str) -> Option<String> {
+        let loading = self.frames.get(tab)?.loading_since;
+        let is_cause =
+            |held: &&Held| held.claim.tab == tab && loading.is_none_or(|at| at < held.since);
+        let newest = self.guard.paused().filter(is_cause).last();
+        newest.map(|held| held.claim.id.clone())
+    }
+
+    /// The action's other writes go with a rejected one.
+    pub fn reject(&mut self, hold: &str) {
+        let claim = self.guard.claim_of(hold).map(|claim| claim.id);
+        self.drop_holds("it was rejected", |held| Some(&held.claim.id) == claim.as_ref());
+    }
+
+    pub fn release(&mut self, hold: &str, remember: bool) -> Result<Release, Failure> {
+        self.drop_expired();
+        let at = self.guard.held.iter().position(|held| held.id == hold && held.offered);
+        let (Some(at), Some(binding)) = (at, self.binding.clone()) else {
+            let gone = "the write is no longer held: it was decided, it expired, or its page was \
+                        left. Nothing was sent. Do the action again.";
+            return Err(Failure::new(Code::ApprovalClosed, gone));
+        };
+        if let Err(refusal) = passage(&binding.policy, &self.guard.held[at].request) {
+            self.drop_holds("the policy has narrowed", |held| held.id == hold);
+            return Err(refusal.into());
+        }
+        let Held { claim, request, finding, deadline, place, .. } = self.guard.held.remove(at);
+        if finding.kind >= Kind::Upload {
+            self.guard.given_file.remove(&claim.tab);
+        }
+        let permit = |deadline, parked| Permit {
+            request: request.clone(),
+            tab: claim.tab.clone(),
+            deadline,
+            parked,
+        };
+        let release = match place {
+            Place::Paused => {
+                self.send(&request);
+                self.note(&request, Fate::Sent, "it was approved");
+                Release::Nothing
+            }
+            Place::Parked => {
+                self.guard.permits.push(permit(Instant::now() + RESTART_DEADLINE, true));
+                Release::Restart(Box::new(request.clone()))
+            }
+            Place::Abandoned => {
+                self.guard.permits.push(permit(deadline, false));
+                Release::Repeat
+            }
+        };
+        if remember && finding.kind == Kind::Write {
+            self.guard.remembered.insert(request.endpoint());
+            self.send_remembered(&binding, &claim);
+        }
+        Ok(release)
+    }
+
+    /// The action's other writes to an endpoint that has just been allowed.
+    fn send_remembered(&mut self, binding: &cloche_protocol::Binding, claim: &Claim) {
+        for held in std::mem::take(&mut self.guard.held) {
+            let own = held.claim.id == claim.id && held.finding.kind == Kind::Write;
+            match self.judge(binding, &held.request) {
+                Verdict::Send(reason) if own && held.place == Place::Paused => {
+                    self.send(&held.request);
+                    self.note(&held.request, Fate::Sent, reason);
+                }
+                _ => self.guard.held.push(held),
+            }
+        }
+    }
+
+    /// Sends the request if an approval covers it, and uses that approval up.
+    pub(super) fn use_permit(&mut self, request: &Outgoing) -> bool {
+        let found = self.guard.permits.iter().position(|permit| permit.covers(request));
+        found.map(|at| self.send_permitted(at, request)).is_some()
+    }
+
+    /// The same for a parked navigation. What starts it again may not look like what was approved,
+    /// and may by itself need no approval.
+    pub(super) fn resume_parked(&mut self, request: &Outgoing) -> bool {
+        let covers = |permit: &Permit| permit.parked && permit.covers(request);
+        let found = self.guard.permits.iter().position(covers);
+        found.map(|at| self.send_permitted(at, request)).is_some()
+    }
+
+    fn send_permitted(&mut self, at: usize, request: &Outgoing) {
+        let Permit { request: approved, parked, .. } = self.guard.permits.remove(at);
+        self.note(&approved, Fate::Sent, "it was approved");
+        if !parked || !approved.whole || approved.method == "GET" {
+            return self.send(request);
+        }
+        let mut headers = request.headers.clone();
+        for name in ["content-type", "origin"] {
+            headers.remove(name);
+            headers.extend(approved.headers.get(name).map(|value| (name.into(), value.clone())));
+        }
+        let headers = headers.iter().map(|(name, value)| json!({ "name": name, "value": value }));
+        let same = json!({
+            "requestId": request.paused_id,
+            "postData": STANDARD.encode(&approved.body),
+            "headers": headers.collect::<Vec<_>>(),
+        });
+        drop(self.cdp.send_raw(BROWSER, "Fetch.continueRequest", same));
+    }
+
+    /// Whether a parked navigation that was approved has not left yet.
+    pub fn awaits_restart(&self) -> bool {
+        self.guard.permits.iter().any(|permit| permit.parked)
+    }
+
+    pub fn cancel_restart(&mut self) {
+        self.guard.permits.retain(|permit| !permit.parked);
+    }
+
+    pub(super) fn abandon_hold(&mut self, network_id: &str) {
+        let is_it =
+            |held: &Held| held.request.network_id == network_id && held.place == Place::Paused;
+        self.drop_holds("the page gave it up", |held| is_it(held) && !held.offered);
+        if let Some(at) = self.guard.held.iter().position(is_it) {
+            self.guard.held[at].place = Place::Abandoned;
+            self.stop(&self.guard.held[at].request.clone());
+        }
+    }
+
+    /// An approval is about the page that its approver saw.
+    pub(super) fn end_approvals_of(&mut self, frame: &str) {
+        self.drop_holds("its page was left", |held| {
+            held.claim.tab == frame || held.request.frame == frame
+        });
+        // A socket that a page opens as it loads can be opened again only by loading it again.
+        self.guard.permits.retain(|permit| permit.tab != frame || permit.request.is_socket());
+    }
+
+    pub(super) fn drop_holds(&mut self, reason: &str, is_over: impl Fn(&Held) -> bool) {
+        let over: Vec<_> = self.guard.held.extract_if(.., |held| is_over(held)).collect();
+        for Held { request, place, offered, .. } in over {
+            if place == Place::Paused {
+                self.stop(&request);
+            }
+            self.note(&request, Fate::Dropped, reason);
+            if !offered {
+                self.tell_once(
+                    &request,
+                    format!("{} was not sent: {reason}.", self.name(&request)),
+                );
+            }
+        }
+    }
+
+    fn drop_expired(&mut self) {
+        let now = Instant::now();
+        self.drop_holds("its approval expired", |held| held.deadline <= now);
+        self.guard.permits.retain(|permit| permit.deadline > now);
+    }
+}
+
+impl Permit {
+    fn covers(&self, request: &Outgoing) -> bool {
+        let approved = &self.request;
+        if self.deadline <= Instant::now() || approved.resource != request.resource {
+            return false;
+        }
+        if self.parked && approved.whole {
+            // The approved body is put in place of whatever this one holds.
+            return (&approved.method, &approved.url, &approved.frame)
+                == (&request.method, &request.url, &request.frame);
+        }
+        // With no body at all to compare, nothing shows that the two are the same.
+        approved.is_same_as(request) && (approved.whole || !approved.body.is_empty())
+    }
+}
+
+/// Runs for the life of the browser.
+pub async fn expire_holds(browser: Arc<Browser>) {
+    let first = |state: &State| state.guard.held.iter().map(|held| held.deadline).min();
+    loop {
+        let deadline = browser.until(first).await;
+        browser.until_at(deadline, |state| first(state).filter(|new| *new < deadline)).await;
+        browser.update(State::drop_expired);
+    }
+}

@@ -1,0 +1,185 @@
+//! A request that is about to leave.
+
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cloche_policy::Method;
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::text::field;
+
+const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
+/// Many servers let these stand in for the request's own method.
+const OVERRIDE_HEADERS: [&str; 3] =
+    ["x-http-method-override", "x-http-method", "x-method-override"];
+const OVERRIDE_FIELD: &str = "_method";
+
+/// Keyed at random, so that no page can make two bodies that hash alike.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+
+#[derive(Clone)]
+pub struct Outgoing {
+    /// Fetch's id. Empty for a WebSocket, which waits in the forwarder.
+    pub paused_id: String,
+    pub network_id: String,
+    pub frame: String,
+    /// CDP's resource type, such as `Document` or `XHR`.
+    pub resource: String,
+    pub method: String,
+    pub url: Url,
+    /// With names in lower case.
+    pub headers: Map<String, Value>,
+    pub body: Vec<u8>,
+    /// False when the body holds a file from disk, or is too large to keep.
+    pub whole: bool,
+    /// Of all of the body that Chromium showed, whatever its multipart boundary.
+    digest: u64,
+}
+
+impl Outgoing {
+    pub fn paused(params: &Value) -> Option<Self> {
+        let request = &params["request"];
+        let headers = request["headers"].as_object().into_iter().flatten();
+        let mut outgoing = Self {
+            paused_id: field(params, "requestId").to_owned(),
+            frame: field(params, "frameId").to_owned(),
+            resource: field(params, "resourceType").to_owned(),
+            method: request["method"].as_str()?.to_uppercase(),
+            headers: headers.map(|(name, value)| (name.to_lowercase(), value.clone())).collect(),
+            ..Self::socket(field(params, "networkId"), field(request, "url"))?
+        };
+        if request["hasPostData"] == true {
+            outgoing.take_body(&request["postDataEntries"]);
+        }
+        Some(outgoing)
+    }
+
+    pub fn socket(network_id: &str, url: &str) -> Option<Self> {
+        Some(Self {
+            paused_id: String::new(),
+            network_id: network_id.to_owned(),
+            frame: String::new(),
+            resource: "WebSocket".to_owned(),
+            method: Method::WEBSOCKET.to_owned(),
+            url: url.parse().ok()?,
+            headers: Map::new(),
+            body: Vec::new(),
+            whole: true,
+            digest: 0,
+        })
+    }
+
+    fn take_body(&mut self, entries: &Value) {
+        self.whole = entries.is_array();
+        for entry in entries.as_array().into_iter().flatten() {
+            match entry["bytes"].as_str().and_then(|bytes| STANDARD.decode(bytes).ok()) {
+                Some(bytes) => self.body.extend(bytes),
+                None => self.whole = false,
+            }
+        }
+        let boundary = self.header("content-type").split_once("boundary=");
+        let delimiter = boundary.map(|(_, boundary)| format!("--{boundary}"));
+        let lines = self.body.split(|byte| *byte == b'\n').map(|line| {
+            let rest = delimiter.as_ref().and_then(|it| line.strip_prefix(it.as_bytes()));
+            (rest.is_some(), rest.unwrap_or(line))
+        });
+        let mut hasher = HASHER.build_hasher();
+        lines.for_each(|line| line.hash(&mut hasher));
+        self.digest = hasher.finish();
+        self.whole &= self.body.len() <= MAX_BODY_BYTES;
+        self.body.truncate(MAX_BODY_BYTES);
+        self.body.shrink_to_fit();
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn is_document(&self) -> bool {
+        self.resource == "Document"
+    }
+
+    pub fn is_socket(&self) -> bool {
+        self.paused_id.is_empty()
+    }
+
+    /// For a CORS preflight, the method that it asks about. No page can set this header itself.
+    pub fn preflight_for(&self) -> Option<String> {
+        let asked = self.header("access-control-request-method");
+        (self.method == "OPTIONS" && !asked.is_empty()).then(|| asked.to_uppercase())
+    }
+
+    /// Each method that a server may take it for. The last is the most likely.
+    pub fn methods(&self) -> Vec<String> {
+        let in_form = self.header("content-type").contains("urlencoded").then_some(&self.body);
+        let fields = (self.url.query_pairs())
+            .chain(in_form.into_iter().flat_map(|body| url::form_urlencoded::parse(body)));
+        let fields = fields.filter(|(name, _)| name == OVERRIDE_FIELD).map(|(_, it)| it.into());
+        let overrides = OVERRIDE_HEADERS.iter().map(|name| self.header(name).to_owned());
+        let overrides = overrides.chain(fields).map(|method: String| method.trim().to_uppercase());
+        let writes = overrides.filter(|it| it.parse::<Method>().is_ok() && !Method::is_read(it));
+        std::iter::once(self.method.clone()).chain(writes.take(8)).collect()
+    }
+
+    pub fn likely_method(&self) -> String {
+        self.methods().pop().unwrap_or_default()
+    }
+
+    /// The address, with no credentials and no query.
+    pub fn place(&self) -> String {
+        format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
+    }
+
+    /// What "for the rest of the session" allows.
+    pub fn endpoint(&self) -> String {
+        format!("{} {}", self.methods().join("+"), self.place())
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.methods(), &self.url, self.digest) == (other.methods(), &other.url, other.digest)
+    }
+
+    /// The same for two requests that differ only in numbers, as a page's periodic reports do.
+    pub fn shape(&self) -> u64 {
+        let bytes = self.url.as_str().bytes().chain(self.body.iter().copied());
+        HASHER.hash_one(
+            bytes.filter(|byte| !byte.is_ascii_digit() && *byte != b'.').collect::<Vec<_>>(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    fn form(boundary: &str, value: &str) -> Outgoing {
+        let body = format!(
+            "--{boundary}\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n{value}\r\n--{boundary}--\r\n"
+        );
+        let request = json!({
+            "url": "https://shop.test/", "method": "POST", "hasPostData": true,
+            "headers": { "Content-Type": format!("multipart/form-data; boundary={boundary}") },
+            "postDataEntries": [{ "bytes": STANDARD.encode(body) }],
+        });
+        Outgoing::paused(&json!({ "requestId": "1", "request": request })).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn two_forms_are_the_same_by_their_fields_and_not_their_boundary(
+            one in "[ab\r\n-]{0,3}", other in "[ab\r\n-]{0,3}", tail in "(x----A|x----A--)?"
+        ) {
+            let other = other + &tail;
+            prop_assert_eq!(form("----B", &one).is_same_as(&form("----A", &other)), one == other);
+        }
+    }
+}
