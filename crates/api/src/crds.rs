@@ -10,6 +10,9 @@ use crate::{BrowserPolicy, BrowserSession};
 
 /// A name becomes a label's value.
 pub(crate) const MAX_NAME_BYTES: usize = 63;
+const BLOCKLIST_FILE: &str = "spec.egress.denyFrom.file";
+const OBJECT_NAME: &str = r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
+const DATA_KEY: &str = r"^[-._A-Za-z0-9]+$";
 
 pub fn crds() -> [CustomResourceDefinition; 2] {
     [BrowserPolicy::crd(), BrowserSession::crd()].map(|mut crd| {
@@ -37,6 +40,30 @@ fn finish(root: &mut JSONSchemaProps) {
         ..Default::default()
     }]);
     tidy(root);
+    for (path, pattern) in [
+        ("spec.secrets.name", r"^[A-Za-z0-9][-_.A-Za-z0-9]*$"),
+        ("spec.secrets.secretKeyRef.name", OBJECT_NAME),
+        ("spec.secrets.secretKeyRef.key", DATA_KEY),
+        ("spec.egress.denyFrom.configMapKeyRef.name", OBJECT_NAME),
+        ("spec.egress.denyFrom.configMapKeyRef.key", DATA_KEY),
+        (BLOCKLIST_FILE, r"^[^/.][^/]*(/[^/.][^/]*)*$"),
+    ] {
+        if let Some(field) = path.split('.').try_fold(&mut *root, child) {
+            field.pattern = Some(pattern.to_owned());
+        }
+    }
+}
+
+/// The schema of a field, or of its items if it is a list.
+fn child<'a>(parent: &'a mut JSONSchemaProps, name: &str) -> Option<&'a mut JSONSchemaProps> {
+    let field = parent.properties.as_mut()?.get_mut(name)?;
+    if field.items.is_none() {
+        return Some(field);
+    }
+    match field.items.as_mut()? {
+        JSONSchemaPropsOrArray::Schema(item) => Some(item),
+        JSONSchemaPropsOrArray::Schemas(_) => None,
+    }
 }
 
 fn tidy(schema: &mut JSONSchemaProps) {

@@ -6,6 +6,7 @@
 
 #![expect(clippy::duplicated_attributes, reason = "printer columns may have the same type")]
 
+mod bounds;
 mod crds;
 mod file;
 mod pod;
@@ -15,7 +16,7 @@ mod session;
 mod stored;
 
 pub use crds::{crds, crds_yaml};
-pub use file::{FileError, read_policies};
+pub use file::{FileError, PolicyFile, Values, read_policy_file};
 pub use pod::{Amounts, PodSettings, Quantity, Resources, SandboxMode, Toleration};
 pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus};
 pub use reason::{ISOLATED, READY, Reason};

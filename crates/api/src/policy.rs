@@ -48,6 +48,7 @@ pub struct BrowserPolicySpec {
     /// Values that the agent may type and never see.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub secrets: Vec<SecretRule>,
     /// What is scrubbed from all that leaves the browser.
     pub redaction: Redaction,

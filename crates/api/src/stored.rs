@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, BrowserSession, BrowserSessionSpec,
-    BrowserSessionStatus,
+    BrowserSessionStatus, bounds,
 };
 
 #[derive(Deserialize)]
@@ -29,8 +29,13 @@ fn decode<T: DeserializeOwned>(spec: Option<Value>) -> Result<T, String> {
         .map_err(|error| format!("spec.{}: {}", error.path(), error.inner()))
 }
 
+/// The installed CRDs may be older than this release, and the name of a Secret goes into a URL.
+fn within_bounds(spec: BrowserPolicySpec) -> Result<BrowserPolicySpec, String> {
+    bounds::check(&spec).map(|()| spec).map_err(|fault| fault.to_string())
+}
+
 macro_rules! stored {
-    ($name:ident, $kind:ty, $spec:ty, $status:ty) => {
+    ($name:ident, $kind:ty, $spec:ty, $status:ty, $check:expr) => {
         #[derive(Clone, Debug)]
         pub struct $name {
             pub metadata: ObjectMeta,
@@ -43,7 +48,7 @@ macro_rules! stored {
             fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 let Raw { metadata, spec, status } = Raw::deserialize(from)?;
                 let status = serde_json::from_value(status).unwrap_or_default();
-                Ok(Self { metadata, spec: decode(spec), status })
+                Ok(Self { metadata, spec: decode(spec).and_then($check), status })
             }
         }
 
@@ -78,8 +83,8 @@ macro_rules! stored {
     };
 }
 
-stored!(StoredPolicy, BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus);
-stored!(StoredSession, BrowserSession, BrowserSessionSpec, BrowserSessionStatus);
+stored!(StoredPolicy, BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, within_bounds);
+stored!(StoredSession, BrowserSession, BrowserSessionSpec, BrowserSessionStatus, Ok);
 
 impl StoredPolicy {
     /// `None` when it cannot be decoded or is being deleted. Either way it allows nothing.

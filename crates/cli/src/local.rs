@@ -3,22 +3,26 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
-use cloche_policy::{ActionMode, AllowRule, Grant, Policy};
+use anyhow::{Context, anyhow, bail, ensure};
+use cloche_egress::Blocklists;
+use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig, Sandbox};
 
-use crate::policy;
+use crate::policy::{self, Files};
 use crate::process::say;
 
 #[derive(clap::Args)]
 pub struct LocalArgs {
-    /// A YAML file of BrowserPolicy documents. Repeatable
+    /// A YAML file of BrowserPolicy documents, and of the Secrets that they use. Repeatable
     #[arg(long, env = "CLOCHE_POLICY", value_name = "FILE", value_delimiter = ',')]
     policy: Vec<PathBuf>,
     /// A host that the policy "default" reaches, on ports 80 and 443 unless told. Repeatable
     #[arg(long, env = "CLOCHE_ALLOW", value_name = "HOST[:PORT]", value_delimiter = ',')]
     allow: Vec<AllowRule>,
-    /// With "allow", the agent may click and type under the policy "default"
+    /// For the policy "default": enforce, or audit to record unlisted hosts and let them through
+    #[arg(long, env = "CLOCHE_EGRESS_MODE", value_name = "MODE")]
+    egress: Option<EgressMode>,
+    /// For the policy "default": read-only, confirm (writes wait for you; the default) or allow
     #[arg(long, env = "CLOCHE_ACTIONS", value_name = "MODE")]
     actions: Option<ActionMode>,
     /// A grant for the policy "default": evaluate, uploads, downloads or storage. Repeatable
@@ -33,66 +37,94 @@ pub struct LocalArgs {
 }
 
 impl LocalArgs {
-    pub fn policies(&self) -> anyhow::Result<Vec<Policy>> {
-        let mut found = Vec::new();
-        let by_flags = !self.allow.is_empty() || self.actions.is_some() || !self.grant.is_empty();
+    pub fn policies(&self) -> anyhow::Result<Files> {
+        let mut files = Files::default();
+        let by_flags = !self.allow.is_empty()
+            || self.egress.is_some()
+            || self.actions.is_some()
+            || !self.grant.is_empty();
         if by_flags || self.policy.is_empty() {
-            let mut policy = Policy { name: "default".into(), ..Policy::default() };
-            policy.egress.allow = self.allow.clone();
-            policy.namespace = "default".into();
-            policy.actions.mode = self.actions.unwrap_or(ActionMode::Confirm);
-            policy.actions.grants = self.grant.clone();
-            found.push((policy, "--allow, --actions or --grant".to_owned()));
+            files.add(self.policy_of_flags(), "--allow, --egress, --actions or --grant")?;
         }
         for path in &self.policy {
-            for document in policy::read(path)? {
-                let (policy, file) = (document.policy(), path.display().to_string());
-                let name = &policy.name;
-                let twin = found.iter().find(|(other, _)| other.name == *name);
-                let first = twin.map_or("", |(_, source)| source);
-                ensure!(
-                    twin.is_none(),
-                    "policy {name:?} comes from both {first} and {file}. Keep one"
-                );
-                if document.spec.pod.is_some() {
-                    say(format_args!(
-                        "Note: spec.pod of policy {name:?} applies only in a cluster."
-                    ));
-                }
-                found.push((policy, file));
-            }
+            files.add_file(path, Files::parse(path)?)?;
         }
-        Ok(found.into_iter().map(|(policy, _)| policy).collect())
+        ensure!(!files.policies.is_empty(), "no --policy file holds a BrowserPolicy");
+        if let Some(need) = files.policies.iter().flat_map(|it| files.missing_secrets(it)).next() {
+            bail!("{need}. Add that Secret to a --policy file");
+        }
+        for name in &files.with_pod {
+            say(format_args!("Note: spec.pod of policy {name:?} applies only in a cluster."));
+        }
+        Ok(files)
+    }
+
+    fn policy_of_flags(&self) -> Policy {
+        let mut policy =
+            Policy { name: "default".into(), namespace: "default".into(), ..Policy::default() };
+        policy.egress.mode = self.egress.unwrap_or_default();
+        policy.egress.allow = self.allow.clone();
+        policy.actions.mode = self.actions.unwrap_or(ActionMode::Confirm);
+        policy.actions.grants = self.grant.clone();
+        // Whoever passes flags sits at the MCP client too.
+        policy.approvals.elicitation = true;
+        policy
     }
 
     pub async fn start(
         &self,
-        policies: Vec<Policy>,
+        Files { policies, secrets, config_maps, .. }: Files,
         gateway_port: Option<u16>,
     ) -> anyhow::Result<Arc<LocalBackend>> {
+        let blocklists = Blocklists::local(config_maps);
+        for policy in &policies {
+            blocklists.follow(policy).loaded().await.map_err(|problem| anyhow!(problem))?;
+        }
         let chromium = cloche_browser::find_chromium(self.chromium.as_deref())?;
         let data_dir = self.data_dir.clone().unwrap_or_else(std::env::temp_dir);
         let unusable = format!("cannot keep sessions in {} (see --data-dir)", data_dir.display());
         let using = format!("Browser: {}", chromium.display());
         let program = std::env::current_exe().context("cannot find the cloche binary")?;
-        let config = LocalConfig { policies, program, chromium, data_dir, gateway_port };
+        let config = LocalConfig {
+            policies,
+            secrets,
+            blocklists,
+            program,
+            chromium,
+            data_dir,
+            gateway_port,
+        };
         let backend = LocalBackend::start(config).await.context(unusable)?;
         say(match backend.sandbox() {
             Sandbox::None => format!("{using}, with its sandbox OFF, because this runs as root."),
             _ => format!("{using}, in its sandbox."),
         });
         say("Local mode: the proxy holds pages to the policy, with no NetworkPolicy underneath.");
-        for policy in backend.policies() {
-            say(format_args!("The {}", policy::summary(&policy)));
-            if policy.egress.allow.is_empty() && policy.egress.direct.is_empty() {
-                say(
-                    "  To reach a site, add --allow HOST, or list it in the policy's egress.allow.",
-                );
-            }
-            if policy.check_input().is_err() {
-                say("  To click and type, add --actions allow, or set actions.mode: Allow.");
-            }
-        }
+        backend.policies().iter().for_each(|policy| explain(policy));
         Ok(Arc::new(backend))
+    }
+}
+
+/// What the policy permits, and what to do about it.
+fn explain(policy: &Policy) {
+    say(format_args!("The {}", policy::summary(policy)));
+    if policy.egress.mode == EgressMode::Audit {
+        say("  Audit mode records unlisted hosts and lets them through. After a run that you \
+             trust, `cloche policy suggest` prints its policy.");
+    } else if policy.egress.allow.is_empty() && policy.egress.direct.is_empty() {
+        say("  To reach a site, add --allow HOST, or list it in the policy's egress.allow. To \
+             learn which hosts a task needs, run it once with --egress audit.");
+    }
+    match (policy.actions.mode, policy.approvals.elicitation) {
+        (ActionMode::ReadOnly, _) => {
+            say("  ReadOnly: to click and type, use --actions confirm or --actions allow, or set \
+             actions.mode.")
+        }
+        (ActionMode::Confirm, asks) => say(format_args!(
+            "  Confirm: a form or any other write is held until you approve it, {}by the link in \
+             the reply. To send writes unasked, use --actions allow, or set actions.mode: Allow.",
+            if asks { "in your MCP client or " } else { "" }
+        )),
+        (ActionMode::Allow, _) => {}
     }
 }

@@ -1,17 +1,21 @@
 //! The egress proxy: the only way out of a browser. It never decrypts.
 //!
 //! ```text
-//! CONNECT -> token -> name -> lookup -> addresses -> dial -> 200 -> SNI or Host -> relay
+//! CONNECT -> token -> name -> blocklists -> lookup -> addresses -> dial -> 200 -> SNI or Host -> relay
 //! ```
 
+mod blocklists;
 mod cluster;
 mod connect;
 mod dial;
 mod directory;
 mod greeting;
 mod proxy;
+mod report;
 mod verdict;
 
+pub use blocklists::{Blocklists, Followed};
 pub use cluster::{follow_cluster, serve_canary};
 pub use directory::Directory;
 pub use proxy::Proxy;
+pub use report::{Batches, Reported, Reporter, Verdict, receive_verdicts};

@@ -13,10 +13,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::blocklists::{Blocklists, Followed};
 use crate::connect::{self, Connect};
 use crate::dial::{self, Resolver};
 use crate::directory::{Directory, Member};
 use crate::greeting;
+use crate::report::Reporter;
 use crate::verdict::{Denial, Open, Subject};
 
 /// Chromium connects ahead of need, and keeps an unused connection for about a minute.
@@ -31,13 +33,25 @@ pub struct Proxy {
     placement: Placement,
     resolver: Resolver,
     is_own_port: Box<dyn Fn(u16) -> bool + Send + Sync>,
+    blocklists: Blocklists,
+    reporter: Option<Reporter>,
 }
 
 impl Proxy {
     /// `key` checks the sessions' egress tokens.
     pub fn new(key: PublicKey, directory: Directory, placement: Placement) -> Self {
         let resolver = dial::system_resolver(placement);
-        Self { key, directory, placement, resolver, is_own_port: Box::new(|_| false) }
+        let (is_own_port, blocklists) = (Box::new(|_| false), Blocklists::default());
+        Self { key, directory, placement, resolver, is_own_port, blocklists, reporter: None }
+    }
+
+    /// Without this, a policy that names a blocklist reaches nothing.
+    pub fn with_blocklists(self, blocklists: Blocklists) -> Self {
+        Self { blocklists, ..self }
+    }
+
+    pub fn with_reporter(self, reporter: Reporter) -> Self {
+        Self { reporter: Some(reporter), ..self }
     }
 
     /// Looks names up with `resolve`, in place of the system's resolver.
@@ -78,7 +92,7 @@ impl Proxy {
 
     async fn handle(self: Arc<Self>, mut client: TcpStream, stranger: Arc<()>) {
         let _ = client.set_nodelay(true);
-        let mut subject = Subject::default();
+        let mut subject = Subject { reporter: self.reporter.clone(), ..Subject::default() };
         let request = connect::read(&mut client).await;
         drop(stranger);
         let outcome = match request {
@@ -104,20 +118,27 @@ impl Proxy {
         let mut member = self.directory.member(&uid).ok_or(Denial::Unauthorized)?;
         let policy = member.policy.borrow_and_update().clone();
         subject.session = Some(member.label.clone());
+        subject.namespace = Some(policy.namespace.clone());
         subject.policy = Some(policy.name.clone());
 
         let permit = policy.check(&target, self.placement)?;
         let _slot = member.tunnels.clone().try_acquire_owned().map_err(|_| Denial::TooMany)?;
+        let mut lists = self.blocklists.follow(&policy);
+        // Before the lookup, which would itself tell the domain's owner something.
+        lists.check(&target.host, &[]).await.map_err(Denial::Blocklisted)?;
         let resolved = dial::resolve(&target.host, &self.resolver).await?;
+        lists.check(&target.host, &resolved).await.map_err(Denial::Blocklisted)?;
         let addresses = permit.admit(&resolved, |socket| self.is_own(socket))?;
         let (mut site, address) = dial::dial(&target, addresses).await?;
-        subject.record("allowed", &permit.to_string());
+        subject.private_range = permit.private_range(address).map(|range| range.to_string());
+        subject
+            .record(if permit.is_listed() { "allowed" } else { "unlisted" }, &permit.to_string());
 
         let _open = Open::count();
         tokio::select! {
             // First, so that a change during the lookup or the dial lets no byte through.
             biased;
-            reason = self.revocation(&mut member, &target, address) => {
+            reason = self.revocation(&mut member, lists, &target, address) => {
                 subject.record("revoked", &reason);
             }
             outcome = relay(client, &mut site, &target, early) => {
@@ -129,17 +150,32 @@ impl Proxy {
         Ok(())
     }
 
-    /// Waits until the session ends, or gets a policy that refuses this tunnel.
-    async fn revocation(&self, member: &mut Member, target: &Target, to: AllowedAddress) -> String {
-        while member.policy.changed().await.is_ok() {
+    /// Waits until the session ends, or its policy or a blocklist comes to refuse this tunnel.
+    async fn revocation(
+        &self,
+        member: &mut Member,
+        mut lists: Followed,
+        target: &Target,
+        to: AllowedAddress,
+    ) -> String {
+        loop {
+            tokio::select! {
+                changed = member.policy.changed() => if changed.is_err() {
+                    return "the session has ended.".to_owned();
+                },
+                () = lists.changed() => {}
+            }
             let policy = member.policy.borrow_and_update().clone();
             let permit = policy.check(target, self.placement);
             let admitted = permit.and_then(|permit| permit.admit(&[to.socket().ip()], |_| false));
             if let Err(refusal) = admitted {
                 return refusal.to_string();
             }
+            lists = self.blocklists.follow(&policy);
+            if let Err(reason) = lists.check(&target.host, &[to.socket().ip()]).await {
+                return reason;
+            }
         }
-        "the session has ended.".to_owned()
     }
 
     fn is_own(&self, socket: SocketAddr) -> bool {

@@ -1,4 +1,4 @@
-//! What became of a connection: its answer, its log line and its metric.
+//! What became of a connection: its answer, its log line, its metric and its report.
 
 use std::sync::LazyLock;
 
@@ -7,6 +7,7 @@ use cloche_protocol::tunnel::REASON_HEADER;
 use prometheus::{IntCounterVec, IntGauge, register_int_counter_vec, register_int_gauge};
 
 use crate::directory::MAX_TUNNELS;
+use crate::report::{Reporter, Verdict};
 
 const MAX_REASON_BYTES: usize = 2000;
 
@@ -29,6 +30,8 @@ pub(crate) enum Denial {
     Unauthorized,
     #[error(transparent)]
     Blocked(#[from] Refusal),
+    #[error("{0}")]
+    Blocklisted(String),
     #[error("the session has {MAX_TUNNELS} connections open. Close some tabs.")]
     TooMany,
     #[error("{0}")]
@@ -42,7 +45,7 @@ impl Denial {
         match self {
             Self::Malformed(_) => ("malformed", "400 Bad Request"),
             Self::Unauthorized => ("unauthorized", "407 Proxy Authentication Required"),
-            Self::Blocked(_) => ("blocked", "403 Forbidden"),
+            Self::Blocked(_) | Self::Blocklisted(_) => ("blocked", "403 Forbidden"),
             Self::TooMany => ("too_many", "429 Too Many Requests"),
             Self::Unreachable(_) => ("unreachable", "502 Bad Gateway"),
             Self::Mismatch(_) => ("mismatch", "403 Forbidden"),
@@ -68,17 +71,32 @@ impl Denial {
 /// Who asked for what, as far as it is known yet.
 #[derive(Default)]
 pub(crate) struct Subject {
+    pub reporter: Option<Reporter>,
+    pub namespace: Option<String>,
     pub session: Option<String>,
     pub policy: Option<String>,
     pub target: Option<Target>,
+    pub private_range: Option<String>,
 }
 
 impl Subject {
     pub fn record(&self, verdict: &'static str, reason: &str) {
         VERDICTS.with_label_values(&[verdict]).inc();
-        let Self { session, policy, target } = self;
+        let Self { reporter, namespace, session, policy, target, private_range } = self;
         let destination = target.as_ref().map(Target::to_string);
         tracing::info!(verdict, session, policy, destination, reason, "egress");
+        if let Some(reporter) = reporter {
+            reporter.add(Verdict {
+                time: jiff::Timestamp::now(),
+                namespace: namespace.clone(),
+                policy: policy.clone(),
+                session: session.clone(),
+                target: destination,
+                verdict: verdict.to_owned(),
+                reason: reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned(),
+                private_range: private_range.clone(),
+            });
+        }
     }
 }
 

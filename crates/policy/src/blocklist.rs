@@ -1,9 +1,188 @@
 //! `spec.egress.denyFrom`: long lists of hosts to refuse.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::net::IpAddr;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::address::behind_nat64;
+use crate::secrets::KeyRef;
+use crate::{Host, Invalid};
+
 /// Where a blocklist comes from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Written", into = "Written")]
+pub enum BlocklistSource {
+    ConfigMap(KeyRef),
+    File(String),
+}
+
+/// A blocklist in hosts or plain format, gzipped or not. Set one of the two fields.
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct BlocklistSource {}
+#[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
+struct Written {
+    /// A key of a ConfigMap in the policy's namespace, in data or binaryData.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    config_map_key_ref: Option<KeyRef>,
+    /// In a cluster, a file in the proxy's blocklist folder. On a laptop, a path from the policy
+    /// file's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    file: Option<String>,
+}
+
+impl TryFrom<Written> for BlocklistSource {
+    type Error = &'static str;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        match (written.config_map_key_ref, written.file) {
+            (Some(key), None) => Ok(Self::ConfigMap(key)),
+            (None, Some(file)) => Ok(Self::File(file)),
+            _ => Err("a blocklist needs either configMapKeyRef or file, and not both"),
+        }
+    }
+}
+
+impl From<BlocklistSource> for Written {
+    fn from(source: BlocklistSource) -> Self {
+        match source {
+            BlocklistSource::ConfigMap(key) => Self { config_map_key_ref: Some(key), file: None },
+            BlocklistSource::File(file) => Self { config_map_key_ref: None, file: Some(file) },
+        }
+    }
+}
+
+impl fmt::Display for BlocklistSource {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::ConfigMap(KeyRef { name, key }) => write!(f, "key {key:?} of ConfigMap {name:?}"),
+            Self::File(file) => write!(f, "file {file:?}"),
+        }
+    }
+}
+
+/// A set of domains, each with its subdomains, and of IP addresses.
+///
+/// It keeps a keyed 64-bit hash of each and not its text. A collision, about one lookup in 10^12,
+/// would refuse a host and never let one through.
+#[derive(Default)]
+pub struct Blocklist {
+    key: RandomState,
+    entries: HashSet<u64>,
+    skipped: usize,
+}
+
+impl Blocklist {
+    /// The most text that a list may hold.
+    pub const MAX_BYTES: usize = 128 * 1024 * 1024;
+    const MAX_ENTRIES: usize = 3_000_000;
+
+    /// Published lists hold some junk, which is skipped. A text that is mostly junk is refused,
+    /// since that is what a failed download looks like. No error quotes the text.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(Invalid("it holds more than 128 MiB of text. Split it".into()));
+        }
+        let text = decode(bytes);
+        if text.trim_matches(is_blank).is_empty() {
+            return Err(Invalid("it is empty. If that is meant, put a # comment in it".into()));
+        }
+        let (mut list, mut understood) = (Self::default(), 0);
+        for line in text.split(['\n', '\r']).map(without_comment).filter(|it| !it.is_empty()) {
+            match list.add_line(line) {
+                Some(()) => understood += 1,
+                None => list.skipped += 1,
+            }
+            if list.entries.len() > Self::MAX_ENTRIES {
+                return Err(Invalid("it holds more than 3 million entries. Split it".into()));
+            }
+        }
+        if list.skipped > understood {
+            return Err(Invalid(format!(
+                "{} of its {} lines name no host. Write a domain on each line, or an address and \
+                 a domain as in a hosts file",
+                list.skipped,
+                list.skipped + understood
+            )));
+        }
+        Ok(list)
+    }
+
+    pub fn holds(&self, host: &Host) -> bool {
+        match host {
+            Host::Ip(ip) => [Some(*ip), behind_nat64(*ip).map(IpAddr::V4)]
+                .into_iter()
+                .flatten()
+                .any(|form| self.entries.contains(&self.key.hash_one(form))),
+            Host::Name(name) => {
+                std::iter::successors(Some(name.as_str()), |rest| Some(rest.split_once('.')?.1))
+                    .any(|domain| self.entries.contains(&self.key.hash_one(domain)))
+            }
+        }
+    }
+
+    pub fn entries(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// How many lines were not understood.
+    pub fn skipped(&self) -> usize {
+        self.skipped
+    }
+
+    fn add_line(&mut self, line: &str) -> Option<()> {
+        let Some((first, names)) = line.split_once(is_blank) else {
+            return self.add(line);
+        };
+        first.split('%').next()?.parse::<IpAddr>().ok()?;
+        let names = names.split(is_blank).filter(|name| !is_this_machine(name));
+        names.take(1000).map(|name| self.add(name)).fold(Some(()), Option::and)
+    }
+
+    fn add(&mut self, word: &str) -> Option<()> {
+        let adblock = word.strip_prefix("||").and_then(|rest| rest.strip_suffix('^'));
+        let bare = adblock.or(word.strip_prefix("*.")).or(word.strip_prefix('.')).unwrap_or(word);
+        self.entries.insert(match bare.parse().ok()? {
+            Host::Ip(ip) => self.key.hash_one(ip),
+            Host::Name(name) => self.key.hash_one(name.as_str()),
+        });
+        Some(())
+    }
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
+fn without_comment(line: &str) -> &str {
+    let line = line.trim_matches(is_blank);
+    // In an ad blocker's list, example.com##.banner hides an element and blocks no host.
+    let hides = line.split(is_blank).next().is_some_and(|word| {
+        ["##", "#@#", "#?#", "#$#"].iter().any(|marker| word.contains(marker))
+    });
+    if hides || line.starts_with(['!', ';']) || line.starts_with("[Adblock") {
+        return "";
+    }
+    line.split('#').next().unwrap_or_default().trim_matches(is_blank)
+}
+
+/// A hosts file opens with names such as localhost and ip6-allnodes, which it does not block.
+fn is_this_machine(name: &str) -> bool {
+    !name.contains('.') || name.eq_ignore_ascii_case("localhost.localdomain") || name == "0.0.0.0"
+}
+
+/// A comment in another encoding must not spoil the list.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xff, 0xfe, ..] | [1..=127, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=127, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(bytes),
+    };
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    char::decode_utf16(units).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}

@@ -5,9 +5,9 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Policy;
 use crate::address::{AddressClass, behind_nat64, classify};
 use crate::host::{Host, HostPattern, Target};
+use crate::{EgressMode, Policy, PrivateRange};
 
 /// Where Cloche runs. On a laptop a rule may name the machine itself; in a cluster none can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +59,8 @@ pub struct Permit<'a> {
     policy: &'a Policy,
     target: Target,
     placement: Placement,
-    rule: usize,
+    /// `None` when only Audit mode lets it through.
+    rule: Option<usize>,
 }
 
 impl Policy {
@@ -80,15 +81,28 @@ impl Policy {
     pub fn check(&self, target: &Target, placement: Placement) -> Result<Permit<'_>, Refusal> {
         self.check_deny(&target.host, &target.host)?;
         let rule = (self.egress.allow.iter())
-            .position(|rule| rule.host.matches(&target.host) && rule.ports.contains(target.port))
-            .ok_or_else(|| self.not_listed(target, placement))?;
+            .position(|rule| rule.host.matches(&target.host) && rule.ports.contains(target.port));
+        if rule.is_none() && !self.audits(&target.host) {
+            return Err(self.not_listed(target, placement));
+        }
         let permit = Permit { policy: self, target: target.clone(), placement, rule };
         match &target.host {
             Host::Ip(ip) => permit.check_address(*ip)?,
-            host if host.is_localhost() => permit.check_address([127, 0, 0, 1].into())?,
+            host if host.is_localhost() => {
+                let checked = permit.check_address([127, 0, 0, 1].into());
+                checked.map_err(|it| rule.map_or_else(|| self.not_listed(target, placement), |_| it))?;
+            }
             Host::Name(_) => {}
         }
         Ok(permit)
+    }
+
+    /// Another port must not be a way round the methods and paths of a host's rules.
+    fn audits(&self, host: &Host) -> bool {
+        let mut rules = self.egress.allow.iter().filter(|rule| rule.host.matches(host));
+        self.egress.mode == EgressMode::Audit
+            && !matches!(host, Host::Ip(ip) if classify(*ip) != AddressClass::Public)
+            && rules.all(|rule| rule.methods.is_empty() && rule.paths.is_empty())
     }
 
     fn check_deny(&self, host: &Host, asked_for: &Host) -> Result<(), Refusal> {
@@ -131,6 +145,20 @@ impl Policy {
 }
 
 impl Permit<'_> {
+    /// False when no rule lists the target, and only Audit mode lets it through.
+    pub fn is_listed(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    /// The entry of `privateRanges` that a rule for this very host needs, to reach `address`.
+    pub fn private_range(&self, address: AllowedAddress) -> Option<PrivateRange> {
+        let (host, ip) = (&self.target.host, address.0.ip());
+        let named = self.placement == Placement::Local
+            && (host.is_localhost() || matches!(host, Host::Ip(_)));
+        let mut ranges = self.policy.egress.private_ranges.iter().copied();
+        ranges.find(|range| !named && classify(ip) != AddressClass::Public && range.contains(ip))
+    }
+
     /// Checks all that the name resolved to. One bad address refuses the whole answer.
     /// `is_own` tells the sockets on which Cloche itself listens.
     pub fn admit(
@@ -165,7 +193,8 @@ impl Permit<'_> {
             AddressClass::Public => (true, false),
             AddressClass::Private => (named || listed, true),
             AddressClass::Loopback => {
-                (named || local && (listed || target.host.is_localhost()), local)
+                let by_name = self.is_listed() && target.host.is_localhost();
+                (named || local && (listed || by_name), local)
             }
             AddressClass::LinkLocal => (named, false),
             AddressClass::Reserved => (false, false),
@@ -189,7 +218,8 @@ impl Permit<'_> {
 
 impl fmt::Display for Permit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let rule = &self.policy.egress.allow[self.rule];
-        write!(f, "egress.allow[{}] (host \"{}\", ports {})", self.rule, rule.host, rule.ports)
+        let Some(index) = self.rule else { return f.write_str("egress.mode: Audit") };
+        let rule = &self.policy.egress.allow[index];
+        write!(f, "egress.allow[{index}] (host \"{}\", ports {})", rule.host, rule.ports)
     }
 }

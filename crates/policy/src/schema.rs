@@ -105,7 +105,13 @@ schema!(HostPattern, { "type": "string", "maxLength": 256, "x-kubernetes-validat
 schema!(PrivateRange, { "type": "string", "maxLength": 43, "x-kubernetes-validations": [range_rule()] });
 schema!(DirectCidr, { "type": "string", "maxLength": 43, "x-kubernetes-validations": direct_rules() });
 schema!(Method, { "type": "string", "enum": Method::ALL });
-schema!(PathPrefix, { "type": "string", "maxLength": 1024, "pattern": r"^/[^?#*\\\s]*$" });
+schema!(PathPrefix, {
+    "type": "string",
+    "maxLength": 1024,
+    "pattern": r"^/[^?#*\\\s\pZ]*$",
+    // A `..` segment, plain or encoded. As CEL, 64,000 paths would be over the cost budget.
+    "not": { "pattern": r"(?i)(/|%(25)*(2f|5c))(\.|%(25)*2e){2}($|[/;]|%(25)*(2f|5c|3b|3f|23|00))" },
+});
 schema!(Span, { "type": "string", "maxLength": 32, "x-kubernetes-validations": [span_rule()] });
 schema!(Ports, {
     "type": "array",

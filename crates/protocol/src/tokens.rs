@@ -1,10 +1,11 @@
-//! Signed tokens (JWT, Ed25519). Each of the three keys has one purpose:
+//! Signed tokens (JWT, Ed25519). Each of the four keys has one purpose:
 //!
 //! | Key | Signed by | Checked by | Says |
 //! |---|---|---|---|
 //! | controller | controller | browser | who may bind, and the [`Binding`] itself |
 //! | gateway | gateway | browser | who may drive this one browser |
 //! | egress | controller | proxy | which session a connection belongs to |
+//! | verdicts | proxy | gateway | that a batch of verdicts comes from the proxy |
 
 use std::fmt;
 use std::str::FromStr;
@@ -25,6 +26,7 @@ const SHORT_LIFE: Duration = Duration::from_secs(60);
 const EGRESS_LIFE: Duration = Duration::from_secs(366 * 24 * 3600);
 const MIN_SECRET_BYTES: usize = 32;
 const EGRESS_AUDIENCE: &str = "egress";
+const VERDICTS_AUDIENCE: &str = "verdicts";
 
 #[derive(Debug, thiserror::Error)]
 pub enum TokenError {
@@ -103,6 +105,11 @@ impl SigningKey {
         self.sign(EGRESS_AUDIENCE.into(), EGRESS_LIFE, session_uid)
     }
 
+    /// Vouches for these very bytes, for a minute.
+    pub fn verdicts_token(&self, batch: &[u8]) -> Result<String, TokenError> {
+        self.sign(verdicts_audience(batch), SHORT_LIFE, ())
+    }
+
     fn sign(
         &self,
         aud: String,
@@ -113,6 +120,10 @@ impl SigningKey {
         let header = Header::new(Algorithm::EdDSA);
         Ok(jsonwebtoken::encode(&header, &Claims { aud, exp, body }, &self.private)?)
     }
+}
+
+fn verdicts_audience(batch: &[u8]) -> String {
+    format!("{VERDICTS_AUDIENCE}:{}", URL_SAFE_NO_PAD.encode(digest(&SHA256, batch)))
 }
 
 /// Written as URL-safe base64.
@@ -131,6 +142,10 @@ impl PublicKey {
     /// Gives the session's UID.
     pub fn verify_egress_token(&self, token: &str) -> Result<String, TokenError> {
         self.verify(token, EGRESS_AUDIENCE)
+    }
+
+    pub fn verify_verdicts_token(&self, token: &str, batch: &[u8]) -> Result<(), TokenError> {
+        self.verify(token, &verdicts_audience(batch))
     }
 
     fn verify<T: DeserializeOwned>(&self, token: &str, audience: &str) -> Result<T, TokenError> {

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use cloche_egress::Reported;
+use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, Span};
 use cloche_protocol::link::Endpoint;
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure, Viewport};
 use jiff::Timestamp;
+use secrecy::SecretString;
 use serde::Serialize;
+use tokio::sync::mpsc;
 
 #[async_trait]
 pub trait Backend: Send + Sync {
@@ -19,6 +23,12 @@ pub trait Backend: Send + Sync {
 
     /// The policies as they are now. Cheap enough for every call.
     fn policies(&self) -> Vec<Arc<Policy>>;
+
+    /// The value behind one of the policy's secrets, as it is now.
+    async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure>;
+
+    /// The egress proxy's verdicts, for the first caller only.
+    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>>;
 
     /// Opens a session and waits until it is ready. A session that does not get there is removed,
     /// also when the caller stops waiting. If `id` exists already, waits for that session instead,
@@ -85,17 +95,25 @@ pub enum Sandbox {
     None,
 }
 
-/// The named policy. With no name: `default`, or the only one there is.
+/// The policy called `NAME` or `NAMESPACE/NAME`. With no name: `default`, or the only one there is.
 pub fn choose_policy(policies: &[Arc<Policy>], name: Option<&str>) -> Result<Arc<Policy>, Failure> {
-    let named = policies.iter().find(|policy| policy.name == name.unwrap_or("default"));
-    let known = || policies.iter().map(|policy| policy.name.as_str()).collect::<Vec<_>>();
-    let problem = match (named, name, policies) {
-        (Some(policy), ..) | (None, None, [policy]) => return Ok(policy.clone()),
-        (None, _, []) => "there is no BrowserPolicy yet. Ask the operator to apply one.".to_owned(),
-        (None, Some(name), _) => format!("there is no policy {name:?}. Use one of {:?}.", known()),
-        (None, None, _) => {
+    let wanted = name.unwrap_or("default");
+    let in_full = |policy: &Policy| format!("{}/{}", policy.namespace, policy.name);
+    let named: Vec<_> =
+        policies.iter().filter(|it| it.name == wanted || in_full(it) == wanted).collect();
+    let shown = |policy: &Arc<Policy>| {
+        let alone = policies.iter().filter(|other| other.name == policy.name).count() == 1;
+        if alone { policy.name.clone() } else { in_full(policy) }
+    };
+    let known = || policies.iter().map(shown).collect::<Vec<_>>();
+    let problem = match (named.as_slice(), name, policies) {
+        (&[policy], ..) | ([], None, [policy]) => return Ok(policy.clone()),
+        (_, _, []) => "there is no BrowserPolicy yet. Ask the operator to apply one.".to_owned(),
+        ([], Some(name), _) => format!("there is no policy {name:?}. Use one of {:?}.", known()),
+        ([], None, _) => {
             format!("no policy is named \"default\". Set policy to one of {:?}.", known())
         }
+        _ => format!("several namespaces have a policy {wanted:?}. Use one of {:?}.", known()),
     };
     Err(Failure::new(Code::InvalidArgument, problem))
 }

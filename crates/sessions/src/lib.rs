@@ -8,7 +8,9 @@
 mod backend;
 mod kubernetes;
 mod local;
+mod secret;
 
 pub use backend::{Backend, NewSession, Phase, Sandbox, Session, choose_policy};
+pub use cloche_egress::{Reported, Verdict};
 pub use kubernetes::KubernetesBackend;
 pub use local::{LocalBackend, LocalConfig};

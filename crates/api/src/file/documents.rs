@@ -1,6 +1,7 @@
 //! Checks one YAML document.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use cloche_policy::web_url;
 use kube::{Resource, ResourceExt};
@@ -9,16 +10,26 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_path_to_error::Segment;
 use serde_yaml::Value;
 
-use super::locate::Step;
+use super::locate::{Step, field_name};
+use super::{PolicyFile, values};
 use crate::crds::MAX_NAME_BYTES;
-use crate::{BrowserPolicy, BrowserPolicySpec, BrowserSessionSpec};
+use crate::{BrowserPolicy, BrowserPolicySpec, BrowserSessionSpec, bounds};
 
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub path: Vec<Step>,
     pub problem: String,
 }
 
-fn fault(field: &str, problem: impl ToString) -> Fault {
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match field_name(&self.path).as_str() {
+            "" => f.write_str(&self.problem),
+            field => write!(f, "{field}: {}", self.problem),
+        }
+    }
+}
+
+pub(super) fn fault(field: &str, problem: impl ToString) -> Fault {
     let path = field.split_terminator('.').map(|key| Step::Key(key.into())).collect();
     Fault { path, problem: problem.to_string() }
 }
@@ -39,9 +50,9 @@ struct Document<Spec> {
 /// Kubernetes' own type would let a misspelt field through.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[expect(dead_code, reason = "only the name means anything outside a cluster")]
-struct Metadata {
-    name: Option<String>,
+#[expect(dead_code, reason = "only the name and namespace mean anything outside a cluster")]
+pub(super) struct Metadata {
+    pub name: Option<String>,
     generate_name: Option<String>,
     namespace: Option<String>,
     labels: Option<BTreeMap<String, String>>,
@@ -58,6 +69,16 @@ struct Metadata {
     self_link: Option<IgnoredAny>,
 }
 
+impl Metadata {
+    pub fn namespace(&self) -> Result<String, Fault> {
+        let namespace = self.namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or("default");
+        if is_name(namespace) && !namespace.contains('.') {
+            return Ok(namespace.to_owned());
+        }
+        Err(fault("metadata.namespace", "write at most 63 lower-case letters, digits and dashes"))
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[expect(dead_code, reason = "a list is only its items")]
@@ -68,21 +89,28 @@ struct List {
     items: Vec<Value>,
 }
 
-/// Adds the document's policies to `policies`.
-pub(super) fn collect(value: Value, policies: &mut Vec<BrowserPolicy>) -> Result<(), Fault> {
+/// Adds what the document holds to `file`.
+pub(super) fn collect(value: Value, file: &mut PolicyFile) -> Result<(), Fault> {
     match value.get("kind").and_then(Value::as_str) {
-        Some("BrowserPolicy") => policies.push(policy(resource(value)?, policies)?),
+        Some("BrowserPolicy") => file.policies.push(policy(resource(value)?, &file.policies)?),
+        Some("Secret") => values::collect(&value, &values::SECRET, &mut file.secrets)?,
+        Some("ConfigMap") => values::collect(&value, &values::CONFIG_MAP, &mut file.config_maps)?,
         Some("BrowserSession") => check_session(&resource(value)?.spec)?,
         Some("List" | "BrowserPolicyList") => {
+            // The parser's own message would quote the items, which may be Secrets.
+            if !value["items"].is_sequence() {
+                return Err(fault("items", "write a list of documents"));
+            }
             for (index, item) in decode::<List>(value)?.items.into_iter().enumerate() {
-                collect(item, policies).map_err(|mut fault| {
+                collect(item, file).map_err(|mut fault| {
                     fault.path.splice(..0, [Step::Key("items".into()), Step::Index(index)]);
                     fault
                 })?;
             }
         }
         Some(other) => {
-            return Err(fault("kind", format!("{other:?} is not BrowserPolicy or BrowserSession")));
+            let known = "BrowserPolicy, BrowserSession, Secret or ConfigMap";
+            return Err(fault("kind", format!("{other:?} is not {known}")));
         }
         None if value.is_null() => {}
         None => return Err(fault("kind", "it is missing. Write kind: BrowserPolicy")),
@@ -90,7 +118,7 @@ pub(super) fn collect(value: Value, policies: &mut Vec<BrowserPolicy>) -> Result
     Ok(())
 }
 
-fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
+pub(super) fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let path = error.path().iter().map_while(|segment| match segment {
             Segment::Seq { index } => Some(Step::Index(*index)),
@@ -114,6 +142,7 @@ fn policy(
     Document { metadata, spec, .. }: Document<BrowserPolicySpec>,
     earlier: &[BrowserPolicy],
 ) -> Result<BrowserPolicy, Fault> {
+    let namespace = metadata.namespace()?;
     let Some(name) = metadata.name.filter(|name| is_name(name)) else {
         let rule = format!(
             "a policy needs a name of at most {MAX_NAME_BYTES} lower-case letters, digits, dashes \
@@ -121,23 +150,14 @@ fn policy(
         );
         return Err(fault("metadata.name", rule));
     };
-    if earlier.iter().any(|policy| policy.name_any() == name) {
+    if earlier.iter().any(|it| it.name_any() == name && it.namespace().as_ref() == Some(&namespace))
+    {
         return Err(fault("metadata.name", format!("{name:?} names two policies. Rename one")));
     }
-    let egress = &spec.egress;
-    for (field, size, most) in [
-        ("spec.egress.allow", egress.allow.len(), 1000),
-        ("spec.egress.deny", egress.deny.len(), 1000),
-        ("spec.egress.privateRanges", egress.private_ranges.len(), 64),
-        ("spec.egress.direct", egress.direct.len(), 64),
-        ("spec.actions.grants", spec.actions.grants.len(), 16),
-        ("spec.limits.maxSessions", spec.limits.max_sessions as usize, 100_000),
-    ] {
-        if size > most {
-            return Err(fault(field, format!("{size} is over the limit of {most}")));
-        }
-    }
-    Ok(BrowserPolicy::new(&name, spec))
+    bounds::check(&spec)?;
+    let mut policy = BrowserPolicy::new(&name, spec);
+    policy.metadata.namespace = Some(namespace);
+    Ok(policy)
 }
 
 fn is_name(name: &str) -> bool {

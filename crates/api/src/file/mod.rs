@@ -5,13 +5,16 @@ mod locate;
 #[cfg(test)]
 mod tests;
 mod text;
+mod values;
 
 use std::fmt;
 
 use serde::Deserialize;
 use serde_yaml::Value;
 
-use self::documents::Fault;
+pub(crate) use self::documents::Fault;
+pub(crate) use self::locate::Step;
+pub use self::values::Values;
 use crate::BrowserPolicy;
 
 /// Displays as `FILE:LINE: FIELD: what is wrong`.
@@ -31,30 +34,51 @@ impl fmt::Display for FileError {
     }
 }
 
-/// The `BrowserPolicy` documents of a file, which may be what `kubectl get -o yaml` printed.
+/// What a policy file holds.
+#[derive(Debug, Default)]
+pub struct PolicyFile {
+    pub policies: Vec<BrowserPolicy>,
+    pub secrets: Values,
+    pub config_maps: Values,
+}
+
+/// Reads a file, which may be what `kubectl get -o yaml` printed. No error quotes a Secret's value.
 /// `BrowserSession` documents are checked and left out, so one file can serve `kubectl` too.
-pub fn read_policies(file_name: &str, bytes: &[u8]) -> Result<Vec<BrowserPolicy>, FileError> {
+pub fn read_policy_file(file_name: &str, bytes: &[u8]) -> Result<PolicyFile, FileError> {
     let error = |line, problem: String| {
         // A parser's message may quote a value of any size.
         let problem = problem.chars().take(1000).collect();
         FileError { file: file_name.to_owned(), line, problem }
     };
     let text = text::decode(bytes).map_err(|(line, problem)| error(line, problem))?;
-    let mut policies = Vec::new();
+    let mut file = PolicyFile::default();
     for (index, document) in serde_yaml::Deserializer::from_str(&text).enumerate() {
         let value = Value::deserialize(document)
             .and_then(|mut value| value.apply_merge().map(|()| value))
-            .map_err(|cause| error(cause.location().map(|at| at.line()), cause.to_string()))?;
-        documents::collect(value, &mut policies).map_err(|Fault { path, problem }| {
-            let field = locate::field_name(&path);
-            let problem = if field.is_empty() { problem } else { format!("{field}: {problem}") };
-            error(locate::line_of(&text, index, &path), problem)
+            .map_err(|cause| error(cause.location().map(|at| at.line()), syntax(&cause, &text)))?;
+        documents::collect(value, &mut file).map_err(|fault| {
+            error(locate::line_of(&text, index, &fault.path), fault.to_string())
         })?;
     }
-    if policies.is_empty() {
+    if file.policies.is_empty() && file.secrets.is_empty() && file.config_maps.is_empty() {
         let problem = "it holds no BrowserPolicy. Start one with apiVersion: cloche.dev/v1alpha1 \
                        and kind: BrowserPolicy";
         return Err(error(None, problem.into()));
     }
-    Ok(policies)
+    Ok(file)
+}
+
+/// The YAML reader quotes values and keys, and a password that lacks its quotes can be either.
+fn syntax(cause: &serde_yaml::Error, text: &str) -> String {
+    let lower = text.to_ascii_lowercase();
+    if ["kind: secret", "\"secret\"", "'secret'", "data"]
+        .iter()
+        .any(|sign| lower.match_indices(sign).any(|(at, _)| !lower[..at].ends_with("meta")))
+    {
+        return "this is not valid YAML. Check the indentation, that no key comes twice, and that \
+                values with special characters are in quotes. No more is shown, since the file \
+                may hold a Secret"
+            .to_owned();
+    }
+    cause.to_string()
 }

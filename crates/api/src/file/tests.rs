@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::read_policies;
+use super::{FileError, read_policy_file};
+use crate::BrowserPolicy;
 
 const SHOP: &str = "\
 apiVersion: cloche.dev/v1alpha1
@@ -31,6 +32,10 @@ kind: BrowserSession
 metadata: {name: checkout}
 spec: {startUrl: 'https://shop.example.com/'}
 ";
+
+fn read_policies(name: &str, bytes: &[u8]) -> Result<Vec<BrowserPolicy>, FileError> {
+    read_policy_file(name, bytes).map(|file| file.policies)
+}
 
 fn refusal(text: &str) -> String {
     read_policies("p.yaml", text.as_bytes()).unwrap_err().to_string()

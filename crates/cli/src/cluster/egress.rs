@@ -2,14 +2,17 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Context, bail};
-use cloche_egress::{Directory, Proxy, follow_cluster, serve_canary};
+use anyhow::bail;
+use cloche_egress::{Blocklists, Directory, Proxy, Reporter, follow_cluster, serve_canary};
 use cloche_policy::{Placement, Span};
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+use url::Url;
 
-use super::{ClusterArgs, HealthArgs, read_key};
+use super::{ClusterArgs, HealthArgs, listen, read_key};
+
+const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -35,6 +38,16 @@ pub struct Args {
     /// How long to go on without the API server, before refusing every session
     #[arg(long, env = "CLOCHE_STALE_TIMEOUT", value_name = "SPAN", default_value = "1m")]
     stale_timeout: Span,
+    /// The only folder whose files a policy can name in egress.denyFrom
+    #[arg(long, env = "CLOCHE_BLOCKLIST_DIR", value_name = "DIR")]
+    blocklist_dir: Option<PathBuf>,
+    /// The gateway's --verdicts-listen, as an http address. Without it, verdicts are only logged
+    #[arg(long, env = "CLOCHE_VERDICTS_URL", value_name = "URL", value_parser = cloche_policy::web_url)]
+    #[arg(requires = "verdicts_secret_file")]
+    verdicts_url: Option<Url>,
+    /// The secret that signs verdicts for the gateway
+    #[arg(long, env = "CLOCHE_VERDICTS_SECRET_FILE", value_name = "FILE")]
+    verdicts_secret_file: Option<PathBuf>,
 }
 
 pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
@@ -44,20 +57,35 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let canary = listen(args.canary_listen).await?;
     let listener = listen(args.listen).await?;
     let directory = Directory::default();
-    let proxy = Proxy::new(key, directory.clone(), Placement::Cluster);
+    let lists =
+        Blocklists::cluster(client.clone(), args.blocklist_dir, args.stale_timeout.duration());
+    let mut proxy = Proxy::new(key, directory.clone(), Placement::Cluster).with_blocklists(lists);
+    let (reporter, batches) = Reporter::new();
+    let signer = args.verdicts_secret_file.as_deref().map(read_key).transpose()?;
+    let gateway = args.verdicts_url.zip(signer);
+    if gateway.is_some() {
+        proxy = proxy.with_reporter(reporter.clone());
+    }
+    let report = async {
+        match &gateway {
+            Some((url, signer)) => batches.post_to(url, signer).await,
+            None => std::future::pending().await,
+        }
+    };
+    let work = async {
+        proxy.serve(listener, stop.clone()).await;
+        reporter.flush(FLUSH_DEADLINE).await;
+    };
     let (inform, informed) = tokio::sync::watch::channel(false);
     let follow =
         follow_cluster(client, &namespace, directory, args.stale_timeout.duration(), inform);
     let serve = async {
         tokio::select! {
-            () = proxy.serve(listener, stop.clone()) => Ok(()),
+            () = work => Ok(()),
+            ended = report => bail!("verdicts can no longer be reported: {ended:?}"),
             () = follow => bail!("the watch of sessions has ended"),
             () = serve_canary(canary) => bail!("the canary port has closed"),
         }
     };
     tokio::try_join!(serve, args.health.serve(move || *informed.borrow(), stop.clone())).map(drop)
-}
-
-async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
 }

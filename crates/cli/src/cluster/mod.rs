@@ -11,6 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use cloche_protocol::tokens::SigningKey;
+use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 #[derive(clap::Subcommand)]
@@ -20,7 +21,7 @@ pub enum Command {
     /// Serve MCP and REST for the sessions of a cluster
     Gateway(Box<gateway::Args>),
     /// Run a cluster's egress proxy
-    Egress(egress::Args),
+    Egress(Box<egress::Args>),
     /// Print the CustomResourceDefinitions
     Crds,
 }
@@ -29,7 +30,7 @@ pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<Ex
     match command {
         Command::Controller(args) => controller::run(*args, stop).await?,
         Command::Gateway(args) => gateway::run(*args, stop).await?,
-        Command::Egress(args) => egress::run(args, stop).await?,
+        Command::Egress(args) => egress::run(*args, stop).await?,
         Command::Crds => std::io::stdout().write_all(cloche_api::crds_yaml()?.as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)
@@ -78,6 +79,10 @@ impl HealthArgs {
             cloche_gateway::serve_health(self.health_listen, self.metrics, ready, stop).await;
         served.with_context(|| format!("cannot listen on {}", self.health_listen))
     }
+}
+
+async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
 }
 
 fn read_key(path: &Path) -> anyhow::Result<SigningKey> {

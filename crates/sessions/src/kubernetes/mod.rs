@@ -4,31 +4,39 @@
 mod cache;
 mod view;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::{BrowserSession, BrowserSessionSpec, StoredSession};
+use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, web_url};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
+use k8s_openapi::api::core::v1::Secret;
 use kube::api::{DeleteParams, PostParams, Preconditions};
 use kube::{Api, Client, ResourceExt};
+use secrecy::SecretString;
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
 use self::cache::Cache;
 use self::view::{NAME_ANNOTATION, describe, is_over, outcome};
-use crate::{Backend, NewSession, Phase, Session};
+use crate::{Backend, NewSession, Phase, Reported, Session, secret};
 
 const API_DEADLINE: Duration = Duration::from_secs(30);
 /// For this replica's watch to show what this replica did.
 const CACHE_DEADLINE: Duration = Duration::from_secs(5);
 const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(1);
+/// Without it, whoever may write a policy could have any Secret typed into a page of their own.
+const SECRET_LABEL: &str = "cloche.dev/browser-secret";
 
 pub struct KubernetesBackend {
     api: Api<StoredSession>,
     creator: Api<BrowserSession>,
+    secrets: Api<Secret>,
+    verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
     cache: Cache,
     key: SigningKey,
     open_timeout: Duration,
@@ -45,8 +53,30 @@ impl KubernetesBackend {
     ) -> Self {
         let api = Api::namespaced(client.clone(), namespace);
         let cache = Cache::fill(Api::namespaced(client.clone(), namespace), api.clone()).await;
-        let creator = Api::namespaced(client, namespace);
-        Self { api, creator, cache, key, open_timeout, tasks: TaskTracker::new() }
+        let creator = Api::namespaced(client.clone(), namespace);
+        let (secrets, verdicts) = (Api::namespaced(client, namespace), Mutex::default());
+        Self {
+            api,
+            creator,
+            secrets,
+            verdicts,
+            cache,
+            key,
+            open_timeout,
+            tasks: TaskTracker::new(),
+        }
+    }
+
+    /// Hands on what `cloche_egress::receive_verdicts` receives.
+    pub fn with_verdicts(self, verdicts: mpsc::Receiver<Reported>) -> Self {
+        Self { verdicts: Mutex::new(Some(verdicts)), ..self }
+    }
+
+    fn serves(&self, namespace: &str) -> Result<(), Failure> {
+        if self.api.namespace() == Some(namespace) {
+            return Ok(());
+        }
+        Err(Failure::invalid(format!("this gateway does not serve the namespace {namespace:?}.")))
     }
 
     async fn read(&self, id: &str) -> Result<Option<StoredSession>, Failure> {
@@ -145,7 +175,38 @@ impl Backend for KubernetesBackend {
         self.cache.policies()
     }
 
+    async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
+        self.serves(&policy.namespace)?;
+        let place = &rule.secret_key_ref;
+        let found = call(async {
+            match self.secrets.get_opt(&place.name).await {
+                Err(kube::Error::Api(status)) if status.is_forbidden() => {
+                    tracing::warn!(name = place.name, "RBAC keeps the gateway from a Secret");
+                    Ok(None)
+                }
+                outcome => outcome,
+            }
+        });
+        let opts_in = |it: &Secret| it.labels().get(SECRET_LABEL).is_some_and(|is| is == "true");
+        // One answer for every cause, so that a policy cannot probe for Secrets.
+        let value = found.await?.filter(opts_in).and_then(|it| it.data?.remove(&place.key));
+        let value = value.ok_or_else(|| {
+            let message = format!(
+                "secret {:?} of policy {:?} needs a Secret {:?} with the key {:?} and the label \
+                 {SECRET_LABEL}=true, and the gateway can read none. Ask the Secret's owner.",
+                rule.name, policy.name, place.name, place.key
+            );
+            Failure::new(Code::BlockedByPolicy, message)
+        })?;
+        secret::as_text(rule, &value.0)
+    }
+
+    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
+        self.verdicts.lock().ok()?.take()
+    }
+
     async fn open(&self, session: NewSession) -> Result<Session, Failure> {
+        self.serves(&session.namespace)?;
         let mut waiting_on = None;
         let resource = resource(session)?;
         let opened =

@@ -10,22 +10,30 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use async_trait::async_trait;
-use cloche_egress::{Directory, Proxy};
+use cloche_api::Values;
+use cloche_egress::{Blocklists, Directory, Proxy, Reporter};
+use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
 use jiff::Timestamp;
+use secrecy::SecretString;
 use tokio::net::TcpListener;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::{Backend, NewSession, Phase, Sandbox, Session, choose_policy};
+use crate::{Backend, NewSession, Phase, Reported, Sandbox, Session, choose_policy, secret};
+
+const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
 
 pub struct LocalConfig {
     pub policies: Vec<Policy>,
+    pub secrets: Values,
+    pub blocklists: Blocklists,
     /// The `cloche` binary.
     pub program: PathBuf,
     pub chromium: PathBuf,
@@ -40,6 +48,9 @@ pub struct LocalBackend(Arc<Machine>);
 /// What all sessions share.
 struct Machine {
     policies: Vec<Arc<Policy>>,
+    secrets: Values,
+    reporter: Reporter,
+    verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
     program: PathBuf,
     chromium: PathBuf,
     data_dir: PathBuf,
@@ -70,7 +81,13 @@ impl LocalBackend {
         let key = || SigningKey::generate().map_err(io::Error::other);
         // Chromium refuses to start its sandbox as root.
         let root = rustix::process::geteuid().is_root();
+        let (reporter, batches) = Reporter::new();
+        let (deliver, verdicts) = mpsc::channel(1);
+        tokio::spawn(batches.hand_to(deliver));
         let machine = Arc::new(Machine {
+            secrets: config.secrets,
+            reporter: reporter.clone(),
+            verdicts: Mutex::new(Some(verdicts)),
             policies: config.policies.into_iter().map(Arc::new).collect(),
             program: config.program,
             chromium: config.chromium,
@@ -91,7 +108,9 @@ impl LocalBackend {
                 || ours.slots().values().any(|slot| slot.ports.contains(&port))
         };
         let key = machine.egress_key.public().clone();
-        let proxy = Proxy::new(key, machine.directory.clone(), Placement::Local);
+        let proxy = Proxy::new(key, machine.directory.clone(), Placement::Local)
+            .with_blocklists(config.blocklists)
+            .with_reporter(reporter);
         tokio::spawn(proxy.with_own_ports(is_own).serve(listener, machine.stop.clone()));
         Ok(Self(machine))
     }
@@ -103,7 +122,8 @@ impl LocalBackend {
     /// The session's slot, and whether this call made it.
     fn claim(&self, new: NewSession) -> Result<(Slot, bool), Failure> {
         let machine = &self.0;
-        let policy = choose_policy(&machine.policies, Some(&new.policy))?;
+        let in_full = format!("{}/{}", new.namespace, new.policy);
+        let policy = choose_policy(&machine.policies, Some(&in_full))?;
         let mut slots = machine.slots();
         if machine.stop.is_cancelled() {
             return Err(Failure::new(Code::Unavailable, "Cloche is shutting down."));
@@ -114,7 +134,9 @@ impl LocalBackend {
         }
         let running = slots.values().filter(|slot| {
             let session = slot.state.borrow();
-            slot.is_current() && session.policy == policy.name && session.phase != Phase::Failed
+            slot.is_current()
+                && (&session.namespace, &session.policy) == (&policy.namespace, &policy.name)
+                && session.phase != Phase::Failed
         });
         let most = policy.limits.max_sessions;
         if running.count() >= most as usize {
@@ -185,6 +207,19 @@ impl Backend for LocalBackend {
         self.0.policies.clone()
     }
 
+    async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
+        let value =
+            self.0.secrets.get(&policy.namespace, &rule.secret_key_ref).ok_or_else(|| {
+                let message = format!("no policy file holds the Secret behind {:?}.", rule.name);
+                Failure::new(Code::BlockedByPolicy, message)
+            })?;
+        secret::as_text(rule, value)
+    }
+
+    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
+        self.0.verdicts.lock().ok()?.take()
+    }
+
     async fn open(&self, new: NewSession) -> Result<Session, Failure> {
         let id = new.id.clone();
         let (mut slot, ours) = self.claim(new)?;
@@ -222,5 +257,7 @@ impl Backend for LocalBackend {
         self.0.stop.cancel();
         self.0.lives.close();
         self.0.lives.wait().await;
+        drop(self.take_verdicts());
+        self.0.reporter.flush(FLUSH_DEADLINE).await;
     }
 }

@@ -1,0 +1,180 @@
+//! `cloche policy check`
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{anyhow, bail, ensure};
+use cloche_egress::Blocklists;
+use cloche_policy::blocklist::BlocklistSource;
+use cloche_policy::risk::{Evidence, Source};
+use cloche_policy::{Host, Kind, Method, Passage, Placement, Policy, Route, Target, web_url};
+use cloche_sessions::choose_policy;
+use url::Url;
+
+use super::{Files, summary};
+use crate::process::print;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    file: PathBuf,
+    url: Option<String>,
+    /// The request's method, or WEBSOCKET [default: GET, or WEBSOCKET for a ws: address]
+    #[arg(long, env = "CLOCHE_METHOD")]
+    method: Option<Method>,
+    /// Which of the file's policies to ask. The default is "default", or the only one
+    #[arg(long, env = "CLOCHE_NAME", value_name = "[NAMESPACE/]NAME")]
+    name: Option<String>,
+    /// Give a cluster's verdict, where no rule can open loopback
+    #[arg(long, env = "CLOCHE_CLUSTER")]
+    cluster: bool,
+}
+
+struct Checker {
+    files: Files,
+    lists: Blocklists,
+    placement: Placement,
+}
+
+pub async fn run(Args { file, url, method, name, cluster }: Args) -> anyhow::Result<ExitCode> {
+    let parsed = Files::parse(&file)?;
+    ensure!(!parsed.policies.is_empty(), "{} holds no BrowserPolicy", file.display());
+    for source in parsed.policies.iter().flat_map(|it| &it.spec.egress.deny_from) {
+        let is_plain = |part: &str| !part.is_empty() && !part.starts_with('.');
+        if cluster && matches!(source, BlocklistSource::File(it) if !it.split('/').all(is_plain)) {
+            bail!("in a cluster, {source} must be a name within the proxy's blocklist folder");
+        }
+    }
+    let mut files = Files::default();
+    files.add_file(&file, parsed)?;
+    let policies: Vec<_> = files.policies.iter().cloned().map(Arc::new).collect();
+    let choose = || {
+        let chosen = choose_policy(&policies, name.as_deref());
+        chosen.map_err(|failure| anyhow!("{} The flag is --name.", failure.message))
+    };
+    let checker = Checker {
+        lists: Blocklists::local(files.config_maps.clone()),
+        files,
+        placement: if cluster { Placement::Cluster } else { Placement::Local },
+    };
+    let Some(url) = url else {
+        for policy in if name.is_some() { vec![choose()?] } else { policies.clone() } {
+            checker.describe(&policy).await?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    };
+    let (url, usual) = match url.strip_prefix("ws").filter(|it| it.contains("://")) {
+        Some(rest) => (format!("http{rest}"), Method::WEBSOCKET),
+        None => (url, "GET"),
+    };
+    let method = method.map_or(usual.to_owned(), |it| it.to_string());
+    let policy = choose()?;
+    match web_url(&url) {
+        Ok(url) => checker.judge(&policy, &method, &url).await,
+        // A whole address that no browser of ours opens, such as file:///etc/passwd.
+        Err(cause) if Url::parse(&url).is_ok() => Ok(refused(format_args!("{cause}."))),
+        Err(cause) => Err(cause.into()),
+    }
+}
+
+impl Checker {
+    async fn describe(&self, policy: &Policy) -> anyhow::Result<()> {
+        let mut notes = Vec::new();
+        for source in &policy.egress.deny_from {
+            let mut alone = policy.clone();
+            alone.egress.deny_from = vec![source.clone()];
+            if self.is_elsewhere(policy, source) {
+                notes.push(format!("The blocklist in {source} is not here, so it was not read."));
+                continue;
+            }
+            let lists = self.lists.follow(&alone).loaded().await;
+            if lists.is_err() {
+                // Again as a whole, for the list's true place in the policy.
+                self.lists.follow(policy).loaded().await.map_err(|problem| anyhow!(problem))?;
+            }
+            notes.extend(lists.iter().flatten().map(|list| {
+                let (entries, skipped) = (list.entries(), list.skipped());
+                format!("The blocklist in {source} has {entries} entries; {skipped} lines skipped.")
+            }));
+        }
+        if self.placement == Placement::Local {
+            let missing = self.files.missing_secrets(policy).into_iter();
+            notes.extend(missing.map(|it| format!("The {it}, from a cluster or another file.")));
+        }
+        print(format_args!("valid: {}", summary(policy)));
+        notes.into_iter().for_each(print);
+        Ok(())
+    }
+
+    /// Whether only a cluster, or another file, could give this list.
+    fn is_elsewhere(&self, policy: &Policy, source: &BlocklistSource) -> bool {
+        match source {
+            BlocklistSource::ConfigMap(place) => {
+                self.files.config_maps.get(&policy.namespace, place).is_none()
+            }
+            BlocklistSource::File(path) => {
+                self.placement == Placement::Cluster && !std::path::Path::new(path).exists()
+            }
+        }
+    }
+
+    async fn judge(&self, policy: &Policy, method: &str, url: &Url) -> anyhow::Result<ExitCode> {
+        let target = Target::of_url(url)?;
+        let route = match policy.route(&target, self.placement) {
+            Ok(route) => route,
+            Err(refusal) => return Ok(refused(refusal)),
+        };
+        let mut known = policy.clone();
+        if self.placement == Placement::Cluster {
+            known.egress.deny_from.retain(|source| !self.is_elsewhere(policy, source));
+        }
+        if matches!(route, Route::Proxy(_))
+            && let Err(refusal) = self.lists.follow(&known).check(&target.host, &[]).await
+        {
+            return Ok(refused(refusal));
+        }
+        let passage = match policy.check_request(method, url) {
+            Ok(passage) => passage,
+            Err(refusal) => return Ok(refused(refusal)),
+        };
+        let by = format!("{target} by {route} of policy {:?}", policy.name);
+        print(verdict(policy, method, url, passage, &by));
+        if matches!(target.host, Host::Name(_)) && !target.host.is_localhost() {
+            print("The proxy also checks each address that the name resolves to.");
+        }
+        if known != *policy {
+            print("Blocklists that only the cluster holds were not checked.");
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn verdict(policy: &Policy, method: &str, url: &Url, passage: Passage, by: &str) -> String {
+    if passage == Passage::Read {
+        return format!("allowed: {by}");
+    }
+    let source = &Source::default();
+    let findings = policy.classify(&Evidence { method, url, content_type: "", body: &[], source });
+    match findings.iter().find(|found| policy.needs_approval(found.kind, passage)) {
+        Some(found) => format!(
+            "held: this {method} waits for approval, as kind {} ({}). It may go to {by}",
+            found.kind, found.sign
+        ),
+        None if policy.needs_approval(Kind::Payment, passage)
+            || !policy.approvals.require.is_empty() =>
+        {
+            format!(
+                "allowed: {by}\nThis {method} passes unasked, unless its body, form or control \
+                 shows a kind of write that needs approval."
+            )
+        }
+        None => format!("allowed: {by}\nThis {method} passes unasked."),
+    }
+}
+
+fn refused(reason: impl Display) -> ExitCode {
+    print(format_args!("refused: {reason}"));
+    ExitCode::FAILURE
+}
