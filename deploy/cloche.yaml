@@ -26,6 +26,32 @@ spec:
   ingress:
     - ports: [{port: 3128}, {port: 3129}, {port: 8080}]
 ---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: cloche-gateway
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: gateway
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: cloche
+      app.kubernetes.io/instance: "cloche"
+      app.kubernetes.io/component: gateway
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 8000}]
+    - ports: [{port: 8001}]
+      from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: cloche
+              app.kubernetes.io/instance: "cloche"
+              app.kubernetes.io/component: egress
+---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -62,7 +88,24 @@ kind: ServiceAccount
 metadata: {name: cloche-browser, namespace: "cloche"}
 automountServiceAccountToken: false
 ---
-# The only right outside a namespace: to see whether the CRDs are older than the controller.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: cloche-store
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: store
+  annotations:
+    # An uninstall must not erase the audit trail.
+    helm.sh/resource-policy: keep
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: "5Gi"}
+---
+# The controller's only right outside a namespace: to see whether the CRDs are older than the controller.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: "cloche:cloche:crds"}
@@ -72,12 +115,48 @@ rules:
     resourceNames: [browserpolicies.cloche.dev, browsersessions.cloche.dev]
     verbs: [get]
 ---
+# Lets the gateway ask who holds a token, and what RBAC lets them do.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: "cloche:cloche:reviews"}
+rules:
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+---
+# Bind it in the session namespace. The verb means nothing to the API server itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: cloche-admin}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [administer]}
+---
+# Bind it in the session namespace. The verb means nothing to the API server itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: cloche-agent}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [use]}
+---
+# Bind it in the session namespace. The verb means nothing to the API server itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: cloche-operator}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [operate]}
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: "cloche:cloche:crds"}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "cloche:cloche:crds"}
 subjects:
   - {kind: ServiceAccount, name: cloche-controller, namespace: "cloche"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: "cloche:cloche:reviews"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "cloche:cloche:reviews"}
+subjects:
+  - {kind: ServiceAccount, name: cloche-gateway, namespace: "cloche"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -104,12 +183,17 @@ metadata: {name: cloche-gateway, namespace: "cloche"}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [list, watch]}
   - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, delete]}
+  # RBAC cannot select by label, so the gateway itself checks cloche.dev/browser-secret.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: cloche-egress, namespace: "cloche"}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies, browsersessions], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -174,6 +258,24 @@ spec:
   ports:
     - {name: http, port: 8000}
 ---
+# Apart from the gateway's own Service, so that exposing that one never exposes this port.
+apiVersion: v1
+kind: Service
+metadata:
+  name: cloche-verdicts
+  namespace: "cloche"
+  labels:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: verdicts
+spec:
+  selector:
+    app.kubernetes.io/name: cloche
+    app.kubernetes.io/instance: "cloche"
+    app.kubernetes.io/component: gateway
+  ports:
+    - {name: verdicts, port: 8001}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -209,6 +311,7 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: controller
@@ -306,6 +409,7 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: egress
@@ -321,6 +425,8 @@ spec:
             - {name: CLOCHE_METRICS, value: "true"}
             - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
             - {name: CLOCHE_STALE_TIMEOUT, value: "1m"}
+            - {name: CLOCHE_VERDICTS_SECRET_FILE, value: "/etc/cloche/verdicts"}
+            - {name: CLOCHE_VERDICTS_URL, value: "http://cloche-verdicts.cloche.svc:8001"}
           ports:
             - {name: canary, containerPort: 3129}
             - {name: http, containerPort: 8080}
@@ -360,6 +466,7 @@ spec:
             defaultMode: 288 # 0440
             items:
               - {key: egress, path: egress}
+              - {key: verdicts, path: verdicts}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -372,6 +479,8 @@ metadata:
     app.kubernetes.io/component: gateway
 spec:
   replicas: 1
+  # Two gateways must never share the SQLite store. Unlike a rolling update, this stops the old one.
+  strategy: {type: Recreate}
   selector:
     matchLabels:
       app.kubernetes.io/name: cloche
@@ -396,6 +505,7 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: gateway
@@ -404,16 +514,30 @@ spec:
           args: [gateway]
           env:
             - {name: CLOCHE_ALLOWED_HOST, value: "cloche-gateway,cloche-gateway.cloche,cloche-gateway.cloche.svc,cloche-gateway.cloche.svc.cluster.local"}
+            - {name: CLOCHE_ARTIFACT_MIB, value: "512"}
+            - {name: CLOCHE_ARTIFACT_RETENTION, value: "168h"}
+            - {name: CLOCHE_AUDIT_RETENTION, value: "2160h"}
+            - {name: CLOCHE_CLEANUP_INTERVAL, value: "1h"}
+            - {name: CLOCHE_DATA_DIR, value: "/var/lib/cloche"}
+            - {name: CLOCHE_ENCRYPTION_KEY_FILE, value: "/etc/cloche/encryption"}
             - {name: CLOCHE_GATEWAY_SECRET_FILE, value: "/etc/cloche/gateway"}
+            - {name: CLOCHE_KUBERNETES_AUDIENCE, value: "cloche"}
             - {name: CLOCHE_LISTEN, value: "0.0.0.0:8000"}
             - {name: CLOCHE_LOG, value: "info"}
             - {name: CLOCHE_METRICS, value: "true"}
             - {name: CLOCHE_OPEN_TIMEOUT, value: "2m"}
+            - {name: CLOCHE_PRODUCTION, value: "true"}
+            - {name: CLOCHE_RATE_LIMIT, value: "3000"}
+            - {name: CLOCHE_REQUIRE_OPERATOR_ID, value: "false"}
             - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
-            - {name: CLOCHE_TOKEN_FILE, value: "/etc/cloche/token"}
+            - {name: CLOCHE_TOKEN_FILE, value: "/etc/cloche/tokens"}
             - {name: CLOCHE_TOOL_PROFILE, value: "default"}
+            - {name: CLOCHE_UPLOAD_RETENTION, value: "24h"}
+            - {name: CLOCHE_VERDICTS_LISTEN, value: "0.0.0.0:8001"}
+            - {name: CLOCHE_VERDICTS_SECRET_FILE, value: "/etc/cloche/verdicts"}
           ports:
             - {name: http, containerPort: 8000}
+            - {name: verdicts, containerPort: 8001}
           startupProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2
@@ -442,6 +566,8 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: keys, mountPath: /etc/cloche, readOnly: true}
+            - {"mountPath":"/var/lib/cloche","name":"store"}
+            - {"mountPath":"/tmp","name":"tmp"}
       volumes:
         - name: keys
           secret:
@@ -449,4 +575,8 @@ spec:
             defaultMode: 288 # 0440
             items:
               - {key: gateway, path: gateway}
-              - {key: token, path: token}
+              - {key: verdicts, path: verdicts}
+              - {key: encryption, path: encryption}
+              - {key: tokens, path: tokens}
+        - {"name":"store","persistentVolumeClaim":{"claimName":"cloche-store"}}
+        - {"emptyDir":{},"name":"tmp"}

@@ -16,9 +16,66 @@ imagePullSecrets: []
 # Where policies, sessions and browser pods live. It must exist. Empty: the release's namespace.
 sessionNamespace: ""
 
-# A Secret with the keys token, controller, gateway and egress. Empty: the chart makes one, and
-# keeps it across upgrades. Set it if you render with `helm template`, as Argo CD does.
+# A Secret with the keys controller, gateway, egress, verdicts, encryption and tokens. Empty: the
+# chart makes one, and keeps it across upgrades. Set it if you render with `helm template`, as
+# Argo CD does.
 existingSecret: ""
+
+auth:
+  tokens:
+    enabled: true
+    # A Secret whose key `tokens` has lines such as: TOKEN name=ci role=agent policies=shop
+    # Empty: that key of the Secret above, where the chart puts an agent, an operator and an admin.
+    existingSecret: ""
+  serviceAccounts:
+    enabled: true
+    # Tokens must be made out to this: kubectl create token NAME --audience cloche
+    audience: cloche
+    # The ClusterRoles <release>-agent, -operator and -admin. Turn it off for a second release of
+    # the same name.
+    createRoles: true
+  oidc:
+    # Setting it turns OIDC on. It needs an Ingress or gateway.publicUrl.
+    issuer: ""
+    # Empty: the public address, and its /mcp.
+    audiences: []
+    # Such as ["groups=platform role=operator"].
+    roles: []
+    # For signing in to the dashboard.
+    clientId: ""
+    clientSecret: {name: "", key: client-secret}
+    scopes: []
+  # Requests a minute for each identity.
+  rateLimit: 3000
+  requireOperatorId: false
+
+# Approvals, the audit trail and artifacts.
+store:
+  # DANGER: with false they are erased whenever the gateway's pod is replaced.
+  persistent: true
+  size: 5Gi
+  # Empty: the cluster's default class. SQLite needs a block or local volume, not NFS.
+  storageClassName: ""
+  # A PersistentVolumeClaim of your own.
+  existingClaim: ""
+  retention:
+    audit: 2160h
+    artifacts: 168h
+    uploads: 24h
+  # The most that one policy's artifacts may take up.
+  artifactMiB: 512
+  cleanupInterval: 1h
+
+# Announces each approval, signed with that key of a Secret in the release's namespace.
+webhook:
+  url: ""
+  secret: {name: "", key: secret}
+
+# The gateway's right to get the Secrets that policies type, in the session namespace.
+browserSecrets:
+  enabled: true
+  # Only these. Empty: any, though it uses only those labelled cloche.dev/browser-secret=true.
+  names: []
 
 # DANGER: with false, pages load even on a cluster that ignores NetworkPolicy, where a page that
 # takes over its browser can reach all that a pod can.
@@ -52,8 +109,12 @@ egress:
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}
+  # The volume whose files a policy can name in egress.denyFrom, such as
+  # {persistentVolumeClaim: {claimName: blocklists}}.
+  blocklistVolume: {}
 
 gateway:
+  # At most 1, since the store is SQLite.
   replicas: 1
   resources:
     requests: {cpu: 50m, memory: 64Mi}
@@ -66,6 +127,8 @@ gateway:
   allowedOrigins: []
   # The address in links that the gateway gives out. Empty: the Ingress's, if there is one.
   publicUrl: ""
+  # NetworkPolicy peers that may reach the gateway's port 8000. Empty: anyone.
+  allowFrom: []
 
 ingress:
   enabled: false

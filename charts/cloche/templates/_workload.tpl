@@ -1,6 +1,7 @@
 {{/*
 A component's ServiceAccount and Deployment. Takes a dict of root, component, env, ports (whose
-"http" serves health and metrics) and keys (the only keys of the Secret that it may read).
+"http" serves health and metrics) and keys (the only keys of the Secret that it may read). It may
+also hold secretEnv (a name to a {name, key} of a Secret), mounts and volumes.
 */}}
 {{- define "cloche.workload" -}}
 {{- $values := .root.Values }}
@@ -22,6 +23,10 @@ metadata:
   {{- include "cloche.metadata" $id | nindent 2 }}
 spec:
   replicas: {{ $own.replicas }}
+  {{- if eq .component "gateway" }}
+  # Two gateways must never share the SQLite store. Unlike a rolling update, this stops the old one.
+  strategy: {type: Recreate}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "cloche.labels" $id | nindent 6 }}
@@ -50,6 +55,7 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: {{ .component }}
@@ -60,6 +66,11 @@ spec:
             {{- range $name, $value := $env }}
             {{- if $value }}
             - {name: {{ $name }}, value: {{ $value | quote }}}
+            {{- end }}
+            {{- end }}
+            {{- range $name, $from := .secretEnv }}
+            {{- if $from.name }}
+            - {name: {{ $name }}, valueFrom: {secretKeyRef: {{ toJson $from }}}}
             {{- end }}
             {{- end }}
           ports:
@@ -92,6 +103,9 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: keys, mountPath: /etc/cloche, readOnly: true}
+            {{- range .mounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - name: keys
           secret:
@@ -101,4 +115,7 @@ spec:
               {{- range .keys }}
               - {key: {{ . }}, path: {{ . }}}
               {{- end }}
+        {{- range .volumes }}
+        - {{ toJson . }}
+        {{- end }}
 {{- end -}}

@@ -1,5 +1,14 @@
 {{- $id := list . "egress" }}
+{{- $volumes := list }}
+{{- $mounts := list }}
+{{- with .Values.egress.blocklistVolume }}
+{{- $volumes = list (merge (dict "name" "blocklists") .) }}
+{{- $mounts = list (dict "name" "blocklists" "mountPath" "/var/lib/blocklists" "readOnly" true) }}
+{{- end }}
 {{- $env := dict
+  "CLOCHE_BLOCKLIST_DIR" (empty $mounts | ternary "" "/var/lib/blocklists")
+  "CLOCHE_VERDICTS_URL" (printf "http://%s-verdicts.%s.svc:8001" (include "cloche.name" .) .Release.Namespace)
+  "CLOCHE_VERDICTS_SECRET_FILE" "/etc/cloche/verdicts"
   "CLOCHE_LISTEN" "0.0.0.0:3128"
   "CLOCHE_CANARY_LISTEN" "0.0.0.0:3129"
   "CLOCHE_HEALTH_LISTEN" "0.0.0.0:8080"
@@ -7,7 +16,8 @@
   "CLOCHE_EGRESS_SECRET_FILE" "/etc/cloche/egress"
 }}
 {{- include "cloche.workload" (dict "root" . "component" "egress" "env" $env
-  "ports" (dict "proxy" 3128 "canary" 3129 "http" 8080) "keys" (list "egress")) }}
+  "ports" (dict "proxy" 3128 "canary" 3129 "http" 8080) "keys" (list "egress" "verdicts")
+  "mounts" $mounts "volumes" $volumes) }}
 ---
 apiVersion: v1
 kind: Service

@@ -26,12 +26,22 @@ metadata: {name: {{ $name }}-gateway, namespace: {{ $sessions }}}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [list, watch]}
   - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, delete]}
+  {{- if .Values.browserSecrets.enabled }}
+  # RBAC cannot select by label, so the gateway itself checks cloche.dev/browser-secret.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]
+    {{- with .Values.browserSecrets.names }}
+    resourceNames: {{ toJson . }}
+    {{- end }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: {{ $name }}-egress, namespace: {{ $sessions }}}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies, browsersessions], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
 {{- range $role, $namespace := dict "controller" $sessions "controller-system" $system "gateway" $sessions "egress" $sessions }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -42,7 +52,7 @@ subjects:
   - {kind: ServiceAccount, name: {{ $name }}-{{ trimSuffix "-system" $role }}, namespace: {{ $system }}}
 {{- end }}
 ---
-# The only right outside a namespace: to see whether the CRDs are older than the controller.
+# The controller's only right outside a namespace: to see whether the CRDs are older than the controller.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: "{{ $name }}:{{ .Release.Namespace }}:crds"}
