@@ -6,9 +6,10 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["*.js", "tests/{mcp,cluster}/**/*.js"],
+    files: ["*.js", "tests/{mcp,cluster,identity}/**/*.js"],
     languageOptions: { globals: globals.node },
   },
+  { files: ["crates/gateway/ui/**/*.js"], languageOptions: { globals: globals.browser } },
   {
     // Plain scripts that are joined and share one scope. tsc sees them together, so it checks names.
     files: ["crates/browser/page/**/*.js"],

@@ -1,24 +1,27 @@
-//! Who may call: the Host and Origin checks, and bearer tokens.
+//! The settings for who may call, and the Host and Origin checks.
 
 use std::net::IpAddr;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use aws_lc_rs::constant_time::verify_slices_are_equal;
-use aws_lc_rs::digest::{SHA256, digest};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::Code;
 use url::Url;
 
 use crate::error::ApiError;
+use crate::identity::Authentication;
 
 #[derive(Default)]
 pub struct Access {
-    /// With none, every caller is let in.
-    pub tokens: Vec<String>,
+    pub authentication: Authentication,
+    /// Requests a minute, for each identity.
+    pub rate_limit: Option<NonZeroU32>,
+    pub require_operator_id: bool,
     /// Names that the Host header may hold, besides localhost, IP addresses and `public_url`'s.
     pub hosts: Vec<String>,
     /// Web origins whose pages may call, besides the gateway's own.
@@ -29,7 +32,7 @@ pub struct Access {
 
 impl Access {
     pub fn authenticates(&self) -> bool {
-        !self.tokens.is_empty()
+        self.authentication.is_on()
     }
 
     /// A page can point a name of its own at this gateway (DNS rebinding), but not an address.
@@ -44,26 +47,27 @@ impl Access {
                 || listed.into_iter().any(|host| bare(host.host()) == name))
     }
 
-    fn accepts_origin(&self, origin: &HeaderValue, host: &Authority) -> bool {
+    fn accepts_origin(&self, origin: &HeaderValue, host: &Authority, others: &[Url]) -> bool {
         let Some(origin) = origin.to_str().ok().and_then(|text| Url::parse(text).ok()) else {
             return false;
         };
         let own = Url::parse(&format!("{}://{host}", origin.scheme())).ok();
-        let mut known = self.origins.iter().chain(&self.public_url).chain(&own);
+        let mut known = others.iter().chain(&self.public_url).chain(&own);
         known.any(|url| url.scheme() == origin.scheme() && url.authority() == origin.authority())
     }
 
-    fn accepts_token(&self, headers: &HeaderMap) -> bool {
-        let shown = (headers.get(header::AUTHORIZATION))
-            .and_then(|value| value.to_str().ok()?.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let Some((_, shown)) = shown else { return self.tokens.is_empty() };
-        // Hashing first makes the time the same for every length.
-        let shown = digest(&SHA256, shown.trim().as_bytes());
-        self.tokens.iter().fold(self.tokens.is_empty(), |accepted, token| {
-            let known = digest(&SHA256, token.as_bytes());
-            accepted | verify_slices_are_equal(known.as_ref(), shown.as_ref()).is_ok()
-        })
+    /// Whether the gateway's own page sent this, or a person typed its address. SameSite does not
+    /// say so: it lets another port, or a sibling domain, send the cookie too.
+    pub(crate) fn is_from_own_page(&self, request: &Parts) -> bool {
+        let headers = &request.headers;
+        let site = headers.get("sec-fetch-site");
+        let is_own_origin = match headers.get(header::ORIGIN) {
+            Some(origin) => {
+                host_of(headers).is_some_and(|it| self.accepts_origin(origin, &it, &[]))
+            }
+            None => request.method.is_safe(),
+        };
+        is_own_origin && site.is_none_or(|site| site == "same-origin" || site == "none")
     }
 
     /// Where this caller reaches the gateway, with no slash at the end.
@@ -100,7 +104,7 @@ pub(crate) async fn check_host_and_origin(
     let Some(origin) = request.headers().get(header::ORIGIN).cloned() else {
         return next.run(request).await;
     };
-    if !access.accepts_origin(&origin, &host) {
+    if !access.accepts_origin(&origin, &host, &access.origins) {
         return forbidden("pages of this Origin may not call. Add it with --allowed-origin.");
     }
     let mut response = match *request.method() {
@@ -109,8 +113,8 @@ pub(crate) async fn check_host_and_origin(
     };
     let headers = response.headers_mut();
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-    headers
-        .insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("mcp-session-id"));
+    let exposed = HeaderValue::from_static("mcp-session-id, retry-after, www-authenticate");
+    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, exposed);
     headers.append(header::VARY, HeaderValue::from_static("origin"));
     response
 }
@@ -120,18 +124,4 @@ fn preflight(headers: &HeaderMap) -> Response {
     let allowed = asked.map(|asked| [(header::ACCESS_CONTROL_ALLOW_HEADERS, asked)]);
     let methods = [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE")];
     (StatusCode::NO_CONTENT, methods, allowed, ()).into_response()
-}
-
-pub(crate) async fn check_token(
-    State(access): State<Arc<Access>>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    if access.accepts_token(request.headers()) {
-        request.extensions_mut().insert(cloche_policy::identity::Identity::local());
-        return next.run(request).await;
-    }
-    let message = "the bearer token is missing or wrong. Send Authorization: Bearer TOKEN.";
-    let challenge = [(header::WWW_AUTHENTICATE, "Bearer realm=\"cloche\"")];
-    (challenge, ApiError::from(Failure::new(Code::Unauthorized, message))).into_response()
 }

@@ -1,20 +1,25 @@
-//! The front door: MCP and REST over HTTP, and MCP on stdio. It keeps no state, so any replica
+//! The front door: MCP, REST and the dashboard over HTTP, and MCP on stdio. Any replica
 //! serves any call.
 //!
 //! ```text
-//! request -> Host, Origin -> bearer token -> /mcp (rmcp) or a REST route -> Tools
+//! request -> Host, Origin -> identity -> /mcp (rmcp) or a REST route -> Tools
 //! ```
 
 mod access;
 mod body;
 mod error;
 mod health;
+mod identity;
 mod mcp;
 mod rest;
 mod server;
 mod shared;
+mod ui;
 
 pub use access::Access;
 pub use health::serve_health;
+pub use identity::{
+    Authentication, Oidc, OidcSettings, RoleRule, ServiceAccounts, SetupError, Tokens,
+};
 pub use mcp::{StdioError, bridge_stdio, serve_stdio};
 pub use server::Gateway;

@@ -4,10 +4,10 @@ use std::pin::pin;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use axum::Router;
 use axum::http::{HeaderValue, header};
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::Response;
+use axum::{Extension, Router};
 use cloche_tools::Tools;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -17,9 +17,11 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tower_layer::Layer;
 
+use crate::identity::{self, Gate, Peer};
 use crate::shared::Shared;
-use crate::{Access, access, error, health, mcp, rest};
+use crate::{Access, access, error, health, mcp, rest, ui};
 
 /// Also ends idle connections, so it is longer than the time for which ingresses reuse theirs.
 const HEAD_DEADLINE: Duration = Duration::from_secs(120);
@@ -44,9 +46,12 @@ impl Gateway {
         let access = Arc::new(self.access);
         let shared =
             Shared { tools: self.tools.into(), access: access.clone(), stop: stop.clone() };
+        let gate = Arc::new(Gate::new(access.clone(), shared.tools.clone()));
         let stopping = stop.clone();
         let routes = (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
-            .route_layer(from_fn_with_state(access.clone(), access::check_token))
+            .route_layer(from_fn_with_state(gate.clone(), identity::identify))
+            .merge(identity::metadata::routes(access.clone()))
+            .merge(ui::routes(gate))
             .merge(rest::documentation())
             .fallback(error::no_route)
             .method_not_allowed_fallback(error::wrong_method)
@@ -70,8 +75,8 @@ async fn finish(mut response: Response) -> Response {
 pub(crate) async fn run(listener: TcpListener, routes: Router, stop: CancellationToken) {
     let connections = TaskTracker::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
-        let stream = match accepted {
-            Ok((stream, _)) => stream,
+        let (stream, peer) = match accepted {
+            Ok(accepted) => accepted,
             Err(cause) => {
                 tracing::warn!(%cause, "cannot accept a connection");
                 sleep(Duration::from_millis(100)).await;
@@ -79,10 +84,11 @@ pub(crate) async fn run(listener: TcpListener, routes: Router, stop: Cancellatio
             }
         };
         let _ = stream.set_nodelay(true);
+        let service = Extension(Peer(peer.ip())).layer(routes.clone());
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(HEAD_DEADLINE)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone()));
+            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service));
         let stop = stop.clone();
         connections.spawn(async move {
             let mut connection = pin!(connection);

@@ -1,0 +1,151 @@
+//! Turns a credential into an identity, or into an answer that refuses it.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use cloche_policy::identity::Identity;
+use cloche_tools::Tools;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::cookies::{Jar, SIGNED_IN};
+use super::limits::{Calls, Guesses};
+use super::oidc::Person;
+use super::{Refusal, fingerprint, metadata};
+use crate::Access;
+use crate::error::ApiError;
+
+const MAX_TOKEN_BYTES: usize = 16 * 1024;
+const UNKNOWN: Refusal = Refusal::Wrong("the token is wrong, revoked or meant for another service");
+
+/// The address at the other end of a request's connection.
+#[derive(Clone, Copy)]
+pub(crate) struct Peer(pub IpAddr);
+
+/// A cookie holds one of these and not an identity, so revoking a token ends its cookies.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Credential {
+    Token(String),
+    Person(Person),
+}
+
+pub(crate) struct Gate {
+    pub access: Arc<Access>,
+    tools: Arc<Tools>,
+    cookie_key: [u8; 32],
+    calls: Calls,
+    guesses: Guesses,
+}
+
+impl Gate {
+    pub fn new(access: Arc<Access>, tools: Arc<Tools>) -> Self {
+        let cookie_key = tools.derive_key("dashboard cookies");
+        Self { access, tools, cookie_key, calls: Calls::default(), guesses: Guesses::default() }
+    }
+
+    pub fn jar(&self, headers: &HeaderMap) -> Jar<'_> {
+        Jar { key: &self.cookie_key, secure: self.access.base_url(headers).starts_with("https:") }
+    }
+
+    /// What the request's cookie holds.
+    pub fn cookie(&self, request: &Parts) -> Result<Credential, Refusal> {
+        let credential = self.jar(&request.headers).open(SIGNED_IN, &request.headers);
+        let credential = credential.ok_or(Refusal::Missing)?;
+        self.access.is_from_own_page(request).then_some(credential).ok_or(Refusal::CrossSite)
+    }
+
+    pub async fn identify(&self, credential: &Credential, peer: Peer) -> Result<Identity, Refusal> {
+        let identity = match (credential, &self.access.authentication.oidc) {
+            (Credential::Token(token), _) => self.try_token(token, peer).await?,
+            (Credential::Person(person), Some(oidc)) => oidc.identity(person),
+            (Credential::Person(_), None) => return Err(Refusal::Missing),
+        };
+        if identity.reach.is_empty() { Err(Refusal::NoRole(identity.name)) } else { Ok(identity) }
+    }
+
+    async fn try_token(&self, token: &str, Peer(peer): Peer) -> Result<Identity, Refusal> {
+        let hash = fingerprint(token);
+        let has_passed = self.guesses.has_passed(&hash);
+        if let Some(wait) = self.guesses.bar(peer).filter(|_| !has_passed) {
+            return Err(Refusal::Guessing(wait));
+        }
+        let holder = match self.access.authentication.tokens.holder(&hash).await {
+            Some(holder) => Ok(holder),
+            None => self.ask_its_issuer(token, has_passed).await,
+        };
+        match &holder {
+            Ok(holder) if !holder.reach.is_empty() => self.guesses.pass(hash),
+            Ok(_) | Err(Refusal::Wrong(_)) => self.guesses.fail(peer, hash),
+            Err(_) => {}
+        }
+        holder
+    }
+
+    /// Runs a check of a one-time `code`, within the peer's limit on failed sign-ins.
+    pub async fn guess<T>(
+        &self,
+        code: &str,
+        Peer(peer): Peer,
+        check: impl Future<Output = Result<T, Refusal>>,
+    ) -> Result<T, Refusal> {
+        if let Some(wait) = self.guesses.bar(peer) {
+            return Err(Refusal::Guessing(wait));
+        }
+        check.await.inspect_err(|_| self.guesses.fail(peer, fingerprint(code)))
+    }
+
+    /// The claims are read unchecked, only to choose who checks them.
+    async fn ask_its_issuer(&self, token: &str, has_passed: bool) -> Result<Identity, Refusal> {
+        if token.len() > MAX_TOKEN_BYTES {
+            return Err(UNKNOWN);
+        }
+        let claims: Value =
+            jsonwebtoken::dangerous::insecure_decode_claims(token).map_err(|_| UNKNOWN)?;
+        let ways = &self.access.authentication;
+        if let Some(oidc) = ways.oidc.as_ref().filter(|oidc| oidc.is_named(&claims)) {
+            return oidc.identify(token).await;
+        }
+        let accounts = ways.service_accounts.as_ref().filter(|it| it.is_addressed(&claims));
+        let accounts = accounts.ok_or(UNKNOWN)?;
+        let policies = self.tools.policies();
+        let names = policies.iter().map(|it| (it.namespace.clone(), it.name.clone())).collect();
+        accounts.identify(token, has_passed, &names).await
+    }
+
+    /// Counts one request against the identity's rate limit.
+    pub fn count(&self, identity: &Identity) -> Result<(), Refusal> {
+        let Some(per_minute) = self.access.rate_limit else { return Ok(()) };
+        self.calls.count(&identity.name, per_minute).map_err(Refusal::TooFast)
+    }
+
+    pub fn record(&self, request: &Parts, caller: Option<&Identity>, refusal: &Refusal) {
+        let name = match (refusal, request.extensions.get()) {
+            // Every MCP client begins this way, to learn where to sign in.
+            (Refusal::Missing, _) => return,
+            (Refusal::NoRole(name), _) => name.clone(),
+            (_, Some(Peer(address))) => format!("peer:{address}"),
+            (_, None) => String::new(),
+        };
+        let stranger = Identity { name, ..Identity::default() };
+        let what = format!("{:.16} {:.200}", request.method.as_str(), request.uri.path());
+        self.tools.record_refusal(caller.unwrap_or(&stranger), &what, &refusal.failure());
+    }
+
+    /// Records the refusal, and gives the answer. `caller` is there if they were identified.
+    pub fn refuse(&self, request: &Parts, caller: Option<&Identity>, refusal: Refusal) -> Response {
+        self.record(request, caller, &refusal);
+        let mut response = ApiError::from(refusal.failure()).into_response();
+        if let Some(seconds) = refusal.retry_after() {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if response.status() == StatusCode::UNAUTHORIZED {
+            let (path, wrong) = (request.uri.path(), matches!(refusal, Refusal::Wrong(_)));
+            let challenge = metadata::challenge(&self.access, &request.headers, path, wrong);
+            response.headers_mut().extend(challenge.map(|it| (header::WWW_AUTHENTICATE, it)));
+        }
+        response
+    }
+}

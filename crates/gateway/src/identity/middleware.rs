@@ -1,0 +1,97 @@
+//! Puts an `Identity` into every request that may go on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method, header};
+use axum::middleware::Next;
+use axum::response::Response;
+use cloche_policy::identity::{Identity, Reach};
+use futures::StreamExt;
+
+use super::{Credential, Gate, Peer, Refusal};
+
+const MAX_OPERATOR_CHARS: usize = 128;
+const BETWEEN_STREAM_CHECKS: Duration = Duration::from_secs(5);
+
+pub(crate) async fn identify(
+    State(gate): State<Arc<Gate>>,
+    Extension(peer): Extension<Peer>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (mut parts, body) = request.into_parts();
+    let (mut identity, credential) = match caller(&gate, &parts, peer).await {
+        Ok(found) => found,
+        Err(refusal) => return gate.refuse(&parts, None, refusal),
+    };
+    identity.operator_id = claimed(&parts.headers, "x-operator-id");
+    identity.operator_name = claimed(&parts.headers, "x-operator-name");
+    if let Err(refusal) =
+        gate.count(&identity).and_then(|()| names_operator(&gate, &parts, &identity))
+    {
+        return gate.refuse(&parts, Some(&identity), refusal);
+    }
+    let watcher = credential.filter(|_| parts.method == Method::GET);
+    let watcher = watcher.map(|credential| (credential, identity.reach.clone()));
+    parts.extensions.insert(identity);
+    let response = next.run(Request::from_parts(parts, body)).await;
+    let kind = response.headers().get(header::CONTENT_TYPE);
+    match watcher.filter(|_| kind.is_some_and(|kind| kind == "text/event-stream")) {
+        Some((credential, reach)) => response.map(|events| {
+            let revoked = revoked(gate, credential, peer, reach);
+            Body::from_stream(events.into_data_stream().take_until(revoked))
+        }),
+        None => response,
+    }
+}
+
+async fn caller(
+    gate: &Gate,
+    request: &Parts,
+    peer: Peer,
+) -> Result<(Identity, Option<Credential>), Refusal> {
+    if !gate.access.authenticates() {
+        return Ok((Identity::local(), None));
+    }
+    let credential = match bearer(&request.headers) {
+        Some(token) => Credential::Token(token.to_owned()),
+        None => gate.cookie(request)?,
+    };
+    Ok((gate.identify(&credential, peer).await?, Some(credential)))
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+fn claimed(headers: &HeaderMap, name: &str) -> Option<String> {
+    let text = String::from_utf8_lossy(headers.get(name)?.as_bytes());
+    let shown = text.trim().chars().filter(|letter| !letter.is_control());
+    Some(String::from_iter(shown.take(MAX_OPERATOR_CHARS))).filter(|text| !text.is_empty())
+}
+
+/// The dashboard is spared: its pictures and streams cannot send a header.
+fn names_operator(gate: &Gate, request: &Parts, identity: &Identity) -> Result<(), Refusal> {
+    let is_dashboard = || match identity.authenticated {
+        true => bearer(&request.headers).is_none(),
+        false => request.headers.get("sec-fetch-site").is_some_and(|site| site == "same-origin"),
+    };
+    let passes = !gate.access.require_operator_id || identity.operator_id.is_some();
+    if passes || is_dashboard() { Ok(()) } else { Err(Refusal::NoOperatorId) }
+}
+
+/// A stream of events can stay open for days, and must not outlast the right to read it.
+async fn revoked(gate: Arc<Gate>, credential: Credential, peer: Peer, reach: Vec<Reach>) {
+    loop {
+        tokio::time::sleep(BETWEEN_STREAM_CHECKS).await;
+        if !gate.identify(&credential, peer).await.is_ok_and(|now| now.reach == reach) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Who is calling. What they may then do is for `cloche_tools` to say.
+//!
+//! ```text
+//! bearer token or cookie -> our tokens | OIDC | the API server -> rate limit -> Identity
+//! ```
+
+mod cookies;
+mod gate;
+mod kubernetes;
+mod limits;
+pub(crate) mod metadata;
+mod middleware;
+mod oidc;
+mod recent;
+mod refusal;
+mod roles;
+mod token_file;
+mod tokens;
+
+use aws_lc_rs::digest::{SHA256, digest};
+use cloche_policy::identity::{Identity, Reach};
+
+pub(crate) use self::cookies::{SIGNED_IN, SIGNING_IN};
+pub(crate) use self::gate::{Credential, Gate, Peer};
+pub use self::kubernetes::ServiceAccounts;
+pub(crate) use self::middleware::identify;
+pub(crate) use self::oidc::Attempt;
+pub use self::oidc::{Oidc, OidcSettings, RoleRule};
+pub(crate) use self::refusal::Refusal;
+pub use self::tokens::Tokens;
+
+/// The ways to sign in. With none, every caller is `Identity::local()`.
+#[derive(Default)]
+pub struct Authentication {
+    pub tokens: Tokens,
+    pub service_accounts: Option<ServiceAccounts>,
+    pub oidc: Option<Oidc>,
+}
+
+impl Authentication {
+    pub fn is_on(&self) -> bool {
+        !self.tokens.is_empty() || self.has_a_provider()
+    }
+
+    /// Whether it is certain that no held write could be approved, since its requester never can.
+    pub async fn lacks_an_approver(&self) -> bool {
+        self.is_on() && !self.has_a_provider() && !self.tokens.have_an_approver().await
+    }
+
+    fn has_a_provider(&self) -> bool {
+        self.service_accounts.is_some() || self.oidc.is_some()
+    }
+}
+
+/// A setting that cannot be used, and what to do about it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(String);
+
+type Fingerprint = [u8; 32];
+
+fn fingerprint(text: &str) -> Fingerprint {
+    let mut hash = Fingerprint::default();
+    hash.copy_from_slice(digest(&SHA256, text.as_bytes()).as_ref());
+    hash
+}
+
+fn signed_in(name: String, reach: Vec<Reach>) -> Identity {
+    Identity { name, authenticated: true, reach, ..Identity::default() }
+}

@@ -1,0 +1,157 @@
+//! `/ui/auth/`: a token, or a trip to the OIDC provider, ends in a cookie.
+
+use std::sync::Arc;
+
+use axum::extract::{Query, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
+use axum::routing::get;
+use axum::{Extension, Json, Router};
+use cloche_policy::identity::Identity;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::body;
+use crate::error::ApiError;
+use crate::identity::{Attempt, Credential, Gate, Peer, Refusal, SIGNED_IN, SIGNING_IN};
+
+const CALLBACK: &str = "/ui/auth/callback";
+const NO_PROVIDER: Refusal = Refusal::Wrong("this gateway has no OIDC provider");
+
+pub(super) fn routes() -> Router<Arc<Gate>> {
+    Router::new()
+        .route("/ui/auth/session", get(who).post(with_token).delete(sign_out))
+        .route("/ui/auth/oidc", get(to_provider))
+        .route(CALLBACK, get(from_provider))
+}
+
+fn set(cookies: impl IntoIterator<Item = HeaderValue>, answer: impl IntoResponse) -> Response {
+    let headers = cookies.into_iter().map(|cookie| (header::SET_COOKIE, cookie));
+    (AppendHeaders(headers), answer).into_response()
+}
+
+/// `identity` is null for someone who has yet to sign in.
+async fn who(
+    State(gate): State<Arc<Gate>>,
+    Extension(peer): Extension<Peer>,
+    request: Parts,
+) -> Response {
+    let found = match gate.access.authenticates() {
+        true => async { gate.identify(&gate.cookie(&request)?, peer).await }.await,
+        false => Ok(Identity::local()),
+    };
+    let identity = match found {
+        Ok(identity) => Some(identity),
+        Err(Refusal::Missing | Refusal::Wrong(_) | Refusal::NoRole(_)) => None,
+        Err(refusal) => return gate.refuse(&request, None, refusal),
+    };
+    let oidc = gate.access.authentication.oidc.as_ref();
+    let oidc = oidc.is_some_and(|oidc| oidc.settings.client_id.is_some());
+    Json(json!({ "identity": identity, "oidc": oidc })).into_response()
+}
+
+async fn with_token(
+    State(gate): State<Arc<Gate>>,
+    Extension(peer): Extension<Peer>,
+    request: Request,
+) -> Result<Response, ApiError> {
+    let (request, body) = request.into_parts();
+    // Another site must not sign a person in as someone else.
+    if !gate.access.is_from_own_page(&request) {
+        return Ok(gate.refuse(&request, None, Refusal::CrossSite));
+    }
+    let form = body::object(&request.headers, body).await?;
+    let token = form.get("token").and_then(|token| token.as_str());
+    let token = token.ok_or_else(|| ApiError::invalid("send {\"token\": TOKEN}."))?;
+    let credential = Credential::Token(token.trim().to_owned());
+    Ok(match cookie_for(&gate, &request.headers, &credential, peer).await {
+        Ok(cookie) => set([cookie], StatusCode::NO_CONTENT),
+        Err(refusal) => gate.refuse(&request, None, refusal),
+    })
+}
+
+async fn cookie_for(
+    gate: &Gate,
+    headers: &HeaderMap,
+    credential: &Credential,
+    peer: Peer,
+) -> Result<HeaderValue, Refusal> {
+    gate.count(&gate.identify(credential, peer).await?)?;
+    let cookie = gate.jar(headers).seal(SIGNED_IN, credential);
+    cookie.ok_or(Refusal::Wrong("the token is too long for a cookie"))
+}
+
+async fn sign_out(State(gate): State<Arc<Gate>>, request: Parts) -> Response {
+    match gate.access.is_from_own_page(&request) {
+        true => set(gate.jar(&request.headers).clear(SIGNED_IN), StatusCode::NO_CONTENT),
+        false => gate.refuse(&request, None, Refusal::CrossSite),
+    }
+}
+
+#[derive(Deserialize)]
+struct Departure {
+    next: Option<String>,
+}
+
+async fn to_provider(
+    State(gate): State<Arc<Gate>>,
+    Query(Departure { next }): Query<Departure>,
+    request: Parts,
+) -> Response {
+    let callback = format!("{}{CALLBACK}", gate.access.base_url(&request.headers));
+    let oidc = gate.access.authentication.oidc.as_ref();
+    match async { oidc.ok_or(NO_PROVIDER)?.begin(callback).await }.await {
+        Ok((url, attempt)) => {
+            let cookie = gate.jar(&request.headers).seal(SIGNING_IN, &(attempt, own_page(next)));
+            set(cookie, Redirect::to(url.as_str()))
+        }
+        Err(refusal) => back_with(&refusal, "/ui/").into_response(),
+    }
+}
+
+/// Signing in must not be a way to send someone elsewhere.
+fn own_page(path: Option<String>) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_".contains(&byte);
+    let is_page = |path: &String| path.starts_with("/ui/") && !path.starts_with("/ui/auth/");
+    let path = path.filter(is_page).filter(|path| path.len() < 256 && path.bytes().all(is_plain));
+    path.unwrap_or_else(|| "/ui/".to_owned())
+}
+
+#[derive(Deserialize)]
+struct Return {
+    state: Option<String>,
+    code: Option<String>,
+}
+
+async fn from_provider(
+    State(gate): State<Arc<Gate>>,
+    Extension(peer): Extension<Peer>,
+    Query(Return { state, code }): Query<Return>,
+    request: Parts,
+) -> Response {
+    let jar = gate.jar(&request.headers);
+    let begun: Option<(Attempt, String)> = jar.open(SIGNING_IN, &request.headers);
+    let Some((attempt, next)) = begun.filter(|(it, _)| Some(&it.state) == state.as_ref()) else {
+        return back_with(&Refusal::Missing, "/ui/").into_response();
+    };
+    let signing_in = async {
+        let oidc = gate.access.authentication.oidc.as_ref().ok_or(NO_PROVIDER)?;
+        let code = code.ok_or(Refusal::Wrong("the provider refused the sign-in"))?;
+        let person = gate.guess(&code, peer, oidc.finish(&attempt, &code)).await?;
+        cookie_for(&gate, &request.headers, &Credential::Person(person), peer).await
+    };
+    match signing_in.await {
+        Ok(cookie) => set(jar.clear(SIGNING_IN).into_iter().chain([cookie]), Redirect::to(&next)),
+        Err(refusal) => {
+            gate.record(&request, None, &refusal);
+            set(jar.clear(SIGNING_IN), back_with(&refusal, &next))
+        }
+    }
+}
+
+/// Only a code travels in the address, so a link cannot put its own words on the page.
+fn back_with(refusal: &Refusal, page: &str) -> Redirect {
+    let code = json!(refusal.failure().code);
+    Redirect::to(&format!("{page}?failed={}", code.as_str().unwrap_or_default()))
+}

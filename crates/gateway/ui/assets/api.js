@@ -1,0 +1,65 @@
+// Calls to the gateway. The browser adds the cookie; no script ever holds a credential.
+
+const DEADLINE_MS = 30_000;
+
+/**
+ * @typedef {object} Identity
+ * @property {string} name
+ * @property {boolean} authenticated
+ * @property {{role: "agent" | "operator" | "admin", namespace: string?, policy: string?}[]} reach
+ */
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 if the gateway did not answer.
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Fires `signed-out` when the cookie no longer works. */
+export const gateway = new EventTarget();
+
+let clockOffset = 0;
+
+/** The time by the gateway's clock, which is the one that approvals expire by. */
+export const now = () => Date.now() + clockOffset;
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, body) {
+  const response = await fetch(path, {
+    method,
+    signal: AbortSignal.timeout(DEADLINE_MS),
+    ...(body && { body: JSON.stringify(body), headers: { "content-type": "application/json" } }),
+  }).catch(() => {
+    throw new ApiError(0, "The gateway does not answer.");
+  });
+  const offset = Date.parse(response.headers.get("date") ?? "") - Date.now();
+  // The header has whole seconds, so following small changes would make a countdown stutter.
+  if (Math.abs(offset - clockOffset) > 3000) clockOffset = offset;
+  if (response.ok) return response.status === 204 ? null : response.json();
+  if (response.status === 401 && !path.startsWith("/ui/auth/")) gateway.dispatchEvent(new Event("signed-out"));
+  const answer = await response.json().catch(() => null);
+  throw new ApiError(response.status, answer?.error?.message ?? `The gateway answered ${response.status}.`);
+}
+
+/**
+ * Runs `work` now, and again `ms` after each run, until `signal` is aborted.
+ * @param {number} ms
+ * @param {AbortSignal} signal
+ * @param {() => unknown} work
+ */
+export async function every(ms, signal, work) {
+  while (!signal.aborted) {
+    await work();
+    await new Promise((resolve) => setTimeout(resolve, ms));
+  }
+}

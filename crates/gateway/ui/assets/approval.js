@@ -1,0 +1,170 @@
+// One held write, and the buttons that decide it.
+
+import { call, now } from "./api.js";
+import { badge, el, facts, fill, problem } from "./dom.js";
+import { statusBadge, time, timeLeft, words } from "./format.js";
+
+/**
+ * @typedef {object} Approval
+ * @property {string} id
+ * @property {string} session_id
+ * @property {string} namespace
+ * @property {string} policy
+ * @property {string} kind
+ * @property {string} status
+ * @property {string} reason
+ * @property {string} action
+ * @property {string} origin
+ * @property {{method: string, url: string, headers: Record<string, unknown>, body: string?}} request
+ * @property {string?} screenshot_url
+ * @property {string} requester
+ * @property {string?} scope
+ * @property {string} created_at
+ * @property {string} expires_at
+ * @property {string?} decided_by
+ * @property {string?} decision_comment
+ */
+
+/** @type {Record<string, string>} */
+const OUTCOMES = {
+  approved: "It is sent when the agent goes on.",
+  executed: "It was sent.",
+  rejected: "It will never be sent.",
+  expired: "Its time ran out, so it was never sent.",
+  closed: "Its page or session has gone.",
+};
+
+/** @param {string} id */
+export const approvalPath = (id) => `/approvals/${encodeURIComponent(id)}`;
+
+/** @param {Approval} approval */
+export const kindBadge = ({ kind }) => badge(words(kind), ["payment", "destructive"].includes(kind) ? "bad" : kind === "write" ? "quiet" : "warn");
+
+export class ApprovalCard {
+  #clock = el("span", { className: "clock", role: "timer" });
+  #footer = el("footer", { tabIndex: -1, ariaLive: "polite" });
+
+  /**
+   * @param {Approval} approval
+   * @param {import("./api.js").Identity} identity
+   * @param {{whole: boolean}} options `whole` for the approval's own page.
+   */
+  constructor(approval, identity, { whole }) {
+    this.approval = approval;
+    this.identity = identity;
+    this.comment = whole ? el("input", { maxLength: 500, placeholder: "Comment (optional)", ariaLabel: "Comment" }) : null;
+    const title = words(approval.action.charAt(0)) + approval.action.slice(1);
+    const heading = el("h2", {}, whole ? title : el("a", { href: `/ui${approvalPath(approval.id)}` }, title));
+    const about = facts([
+      ["Page", approval.origin],
+      ["Asked by", approval.requester],
+      ["Policy", `${approval.namespace}/${approval.policy}`],
+      ["Session", whole && el("a", { href: `/ui/audit?${new URLSearchParams({ session_id: approval.session_id })}` }, approval.session_id)],
+      ["Held at", whole && time(approval.created_at)],
+    ]);
+    this.element = el(
+      "article",
+      { className: "card approval", ariaLabel: title },
+      el("header", {}, kindBadge(approval), heading, this.#clock),
+      el("div", { className: "story" }, el("p", {}, approval.reason), request(approval, whole), about),
+      screenshot(approval),
+      this.#footer,
+    );
+    this.#showState();
+  }
+
+  get isPending() {
+    return this.approval.status === "pending";
+  }
+
+  /** @param {Approval} approval */
+  update(approval) {
+    // A poll that began before a decision may answer after it.
+    if (approval.status === this.approval.status || approval.status === "pending") return;
+    this.approval = approval;
+    const hadFocus = this.#footer.contains(document.activeElement);
+    this.#showState();
+    if (hadFocus) this.#footer.focus({ preventScroll: true });
+  }
+
+  async refresh() {
+    this.update(await call("GET", approvalPath(this.approval.id)));
+  }
+
+  tick() {
+    const left = Date.parse(this.approval.expires_at) - now();
+    this.#clock.textContent = ["pending", "approved"].includes(this.approval.status) ? timeLeft(left) : "";
+    this.#clock.classList.toggle("urgent", left < 60_000);
+  }
+
+  #showState() {
+    const { status, scope, decided_by: by, decision_comment: comment } = this.approval;
+    this.tick();
+    if (this.isPending) return fill(this.#footer, this.#obstacle() ?? this.#buttons());
+    const decision = by && `${status === "rejected" ? "Rejected" : "Allowed"}${scope === "session" ? " for the session" : ""} by ${by}.`;
+    const sentence = [decision, OUTCOMES[status], comment && `“${comment}”`].filter(Boolean).join(" ");
+    fill(this.#footer, el("p", { className: "outcome" }, statusBadge(status), el("span", {}, sentence)));
+  }
+
+  /** Says beforehand what the gateway would refuse. */
+  #obstacle() {
+    const { namespace, policy } = this.approval;
+    const decides = this.identity.reach.some(
+      (it) => it.role !== "agent" && (it.namespace ?? namespace) === namespace && (it.policy ?? policy) === policy,
+    );
+    return decides ? null : el("p", { className: "outcome muted" }, "Only an operator of this policy can decide.");
+  }
+
+  #buttons() {
+    const isOwn = this.identity.authenticated && this.identity.name === this.approval.requester;
+    const buttons = el("fieldset", { className: "decision", ariaLabel: "Decide" }, this.comment);
+    /** @type {(label: string, className: string, verb: string, scope?: string) => HTMLButtonElement} */
+    const button = (label, className, verb, scope) => el("button", { className, onclick: () => this.#decide(buttons, verb, scope) }, label);
+    if (isOwn) buttons.append(el("span", { className: "muted" }, "You asked for this, so someone else must allow it."));
+    else buttons.append(button("Allow once", "primary", "approve", "once"));
+    if (!isOwn && this.approval.kind === "write") buttons.append(button("Allow for the session", "", "approve", "session"));
+    buttons.append(button("Reject", "danger", "reject"));
+    return buttons;
+  }
+
+  /**
+   * @param {HTMLFieldSetElement} buttons
+   * @param {string} verb
+   * @param {string} [scope]
+   */
+  async #decide(buttons, verb, scope) {
+    this.#footer.focus({ preventScroll: true });
+    buttons.disabled = true;
+    try {
+      const comment = this.comment?.value.trim() || undefined;
+      this.update(await call("POST", `${approvalPath(this.approval.id)}/${verb}`, { scope, comment }));
+    } catch (error) {
+      buttons.disabled = false;
+      fill(this.#footer, buttons, problem(error));
+    }
+  }
+}
+
+/**
+ * @param {Approval} approval
+ * @param {boolean} whole
+ */
+function request({ request: { method, url, headers, body } }, whole) {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  return el(
+    "div",
+    { className: "request" },
+    el("p", {}, el("strong", {}, method), " ", url),
+    body && el("pre", { tabIndex: 0, ariaLabel: "Body" }, body),
+    whole && lines.length > 0 && el("details", {}, el("summary", {}, "Headers"), el("pre", { tabIndex: 0 }, lines.join("\n"))),
+  );
+}
+
+/** @param {Approval} approval */
+function screenshot({ id, screenshot_url: url }) {
+  const missing = () => el("p", { className: "muted" }, "No picture of the page.");
+  const figure = el("figure");
+  const image = () => el("img", { src: `${approvalPath(id)}/screenshot`, alt: "The page when the write was held", onerror: () => fill(figure, missing()) });
+  fill(figure, url ? image() : missing());
+  return figure;
+}

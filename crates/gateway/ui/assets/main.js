@@ -1,0 +1,25 @@
+import { call, gateway } from "./api.js";
+import { el, fill, problem } from "./dom.js";
+import { showShell } from "./shell.js";
+import { showSignIn } from "./sign-in.js";
+
+const COOKIE_LOST = "The browser did not keep the cookie. Allow cookies here, and use the gateway's public address.";
+
+let signedIn = new AbortController();
+
+/** @param {string} [notice] Shown if it turns out that nobody is signed in. */
+async function start(notice) {
+  signedIn.abort();
+  const { signal } = (signedIn = new AbortController());
+  try {
+    const { identity, oidc } = await call("GET", "/ui/auth/session");
+    if (signal.aborted) return;
+    if (!identity) return showSignIn({ oidc, notice }, () => start(COOKIE_LOST));
+    gateway.addEventListener("signed-out", () => start("Your sign-in has ended."), { signal });
+    showShell(identity, signal, () => start());
+  } catch (error) {
+    fill(document.body, el("main", {}, problem(error, () => start())));
+  }
+}
+
+start();

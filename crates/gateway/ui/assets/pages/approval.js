@@ -1,0 +1,33 @@
+// The page that an approval's link leads to.
+
+import { ApiError, call, every } from "../api.js";
+import { ApprovalCard, approvalPath } from "../approval.js";
+import { el, empty, fill, problem } from "../dom.js";
+
+const POLL_MS = 2000;
+
+/** @type {import("../routes.js").Page} */
+export function approval({ identity, parameters: [id], signal }) {
+  const holder = el("div", { className: "whole" }, el("p", { className: "muted" }, "Loading…"));
+  /** @type {ApprovalCard | undefined} */
+  let card;
+  let isFinal = false;
+
+  every(POLL_MS, signal, async () => {
+    if (isFinal) return;
+    try {
+      const found = await call("GET", approvalPath(id));
+      isFinal = !["pending", "approved"].includes(found.status);
+      if (card) return card.update(found);
+      card = new ApprovalCard(found, identity, { whole: true });
+      fill(holder, card.element);
+    } catch (error) {
+      isFinal = error instanceof ApiError && error.status === 404;
+      if (isFinal) fill(holder, empty("No such approval", `The link is wrong or old, or its policy is not one that ${identity.name} may see.`));
+      else if (!card) fill(holder, problem(error));
+    }
+  });
+  every(1000, signal, () => card?.tick());
+
+  return [el("p", { className: "back" }, el("a", { href: "/ui/" }, "← All approvals")), el("h1", {}, "Held write"), holder];
+}

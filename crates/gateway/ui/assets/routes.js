@@ -1,0 +1,29 @@
+// To add a page, write a module in pages/ and give it a line here.
+
+import { approval } from "./pages/approval.js";
+import { audit } from "./pages/audit.js";
+import { inbox } from "./pages/inbox.js";
+
+/**
+ * @typedef {object} Visit
+ * @property {import("./api.js").Identity} identity
+ * @property {import("./pending.js").Pending} pending
+ * @property {string[]} parameters The groups of the route's pattern.
+ * @property {AbortSignal} signal Aborted when the person leaves the page.
+ * @property {(address: string) => void} go
+ */
+
+/** @typedef {(visit: Visit) => import("./dom.js").Child[]} Page */
+
+/** The menu. */
+export const SECTIONS = [
+  { name: "Approvals", href: "/ui/" },
+  { name: "Audit", href: "/ui/audit" },
+];
+
+/** @type {{pattern: RegExp, section: string, page: Page}[]} */
+export const ROUTES = [
+  { pattern: /^\/ui\/(?:approvals\/?)?$/, section: "Approvals", page: inbox },
+  { pattern: /^\/ui\/approvals\/([\w-]+)\/?$/, section: "Approvals", page: approval },
+  { pattern: /^\/ui\/audit\/?$/, section: "Audit", page: audit },
+];

@@ -1,0 +1,53 @@
+import { call } from "./api.js";
+import { el, fill, problem } from "./dom.js";
+
+/** What the gateway sends back from a trip to the provider. */
+const FAILURES = new Map([
+  ["forbidden", "Your account has no role here. Ask an admin for one."],
+  ["unavailable", "The identity provider does not answer. Try again in a moment."],
+  ["rate_limited", "There were too many attempts. Try again in a minute."],
+]);
+
+/**
+ * The address stays as it is, so a link to an approval still leads there afterwards.
+ * @param {{oidc: boolean, notice?: string}} options
+ * @param {() => void} onSignedIn
+ */
+export function showSignIn({ oidc, notice }, onSignedIn) {
+  const failed = new URLSearchParams(location.search).get("failed");
+  if (failed) history.replaceState(null, "", location.pathname);
+  const said = failed ? (FAILURES.get(failed) ?? "The sign-in did not go through. Try again.") : notice;
+  const message = el("div", {}, said && problem(said));
+  const token = el("input", { type: "password", name: "token", required: true, autocomplete: "current-password" });
+  const submit = el("button", { className: oidc ? "" : "primary" }, "Sign in");
+  const provider = oidc && el("a", { className: "button primary", href: `/ui/auth/oidc?${new URLSearchParams({ next: location.pathname })}` }, "Use single sign-on");
+
+  /** @param {SubmitEvent} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    submit.disabled = true;
+    try {
+      await call("POST", "/ui/auth/session", { token: token.value });
+      onSignedIn();
+    } catch (error) {
+      fill(message, problem(error));
+      token.select();
+    }
+    submit.disabled = false;
+  }
+
+  const form = el(
+    "form",
+    { className: "card", onsubmit },
+    el("img", { src: "/ui/assets/icon.svg", alt: "" }),
+    el("h1", {}, "Sign in to Cloche"),
+    message,
+    provider,
+    oidc && el("p", { className: "muted" }, "or"),
+    el("label", {}, "Token", token),
+    submit,
+  );
+  document.title = "Sign in · Cloche";
+  fill(document.body, el("main", { className: "sign-in" }, form));
+  (provider || token).focus();
+}

@@ -1,0 +1,163 @@
+// A person at the dashboard, in Chromium. The gateway's tests set the stage and check the outcome.
+//
+//   node person.js SCENE GATEWAY_URL [DETAIL]
+//
+// With PICTURES set to a folder, it saves what the person sees: light, dark and on a phone.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { text } from "node:stream/consumers";
+import { chromium } from "playwright-core";
+
+const [scene, gateway, detail] = process.argv.slice(2);
+const DESKTOP = { width: 1200, height: 760 };
+const PHONE = { width: 375, height: 740 };
+
+const executablePath = execFileSync("sh", ["-c", "command -v chromium-headless-shell"], { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath });
+const page = await browser.newPage({ viewport: DESKTOP });
+page.setDefaultTimeout(90_000);
+
+/** @type {string[]} */
+const faults = [];
+page.on("pageerror", (error) => faults.push(String(error)));
+page.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
+page.on("request", (request) => ["127.0.0.1", "localhost"].includes(new URL(request.url()).hostname) || faults.push(request.url()));
+
+/** @param {string | RegExp} words */
+const sees = (words) => page.getByText(words).first().waitFor();
+/** @param {string} name */
+const button = (name) => page.getByRole("button", { name, exact: true });
+/** @param {string} name */
+const link = (name) => page.getByRole("link", { name, exact: true });
+
+/** @param {string} name Checks that the page fits a phone. */
+async function look(name) {
+  /** @param {string} how */
+  const save = (how) => process.env.PICTURES && page.screenshot({ path: `${process.env.PICTURES}/${name}-${how}.png` });
+  await save("light");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await save("dark");
+  await page.setViewportSize(PHONE);
+  await save("phone");
+  assert.equal(await page.locator("html").evaluate((root) => root.scrollWidth), PHONE.width, `${name} is too wide`);
+  await page.setViewportSize(DESKTOP);
+  await page.emulateMedia({ colorScheme: "light" });
+}
+
+/** @param {string} token */
+async function signIn(token) {
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const scenes = {
+  async inbox() {
+    await page.goto(`${gateway}/ui/`);
+    await signIn("a-wrong-token");
+    await sees("token is wrong");
+    await look("sign-in");
+    await signIn("operator");
+    await sees("Nothing is waiting");
+    await look("empty");
+    assert.equal(await page.evaluate("document.cookie + localStorage.length + sessionStorage.length"), "00");
+
+    const click = await fetch(`${gateway}/sessions/${detail}/actions/click`, {
+      method: "POST",
+      headers: { authorization: "Bearer agent", "content-type": "application/json" },
+      body: JSON.stringify({ selector: "#next" }),
+    });
+    assert.equal(click.status, 409);
+    const card = page.getByRole("article");
+    await card.getByRole("img").evaluate((image) => /** @type {HTMLImageElement} */ (image).decode());
+    const shown = await card.innerText();
+    for (const part of ["Payment", "Next", "/sink/pay", "84.00", "token:agent", " left"]) assert.ok(shown.includes(part), shown);
+    assert.doesNotMatch(shown, /4242424242424242|Allow for the session/);
+    assert.match(await page.title(), /^\(1\)/);
+    await look("inbox");
+    await button("Allow once").click();
+    await sees("Allowed by token:operator");
+    await sees("Earlier");
+
+    await page.context().setOffline(true);
+    await sees("The gateway does not answer");
+    await look("offline");
+    await page.context().setOffline(false);
+    await page.getByRole("alert").waitFor({ state: "detached" });
+    await button("Sign out").click();
+    await sees("Sign in to Cloche");
+    assert.deepEqual(await page.context().cookies(), []);
+    console.log((await click.json()).approval.id);
+  },
+
+  async link() {
+    const address = `${gateway}/ui/approvals/${detail}`;
+    await page.goto(address);
+    for (const name of ["guest", "ada"]) {
+      await page.context().clearCookies();
+      await link("Use single sign-on").click();
+      await page.getByLabel("Name").fill(name);
+      await button("Continue").click();
+      await sees(name === "guest" ? "has no role here" : "Held write");
+    }
+    assert.equal(page.url(), address);
+    await page.getByRole("heading", { name: "<img src=x onerror=alert(1)>" }).waitFor();
+    assert.equal(await page.locator("img[src=x]").count(), 0);
+    assert.doesNotMatch(await page.getByRole("article").innerText(), /\u202e/);
+    await look("approval");
+    await page.getByLabel("Comment").fill("Not ours");
+    while (!(await button("Reject").evaluate((it) => it.matches(":focus")))) await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await sees("It will never be sent");
+
+    await page.goto(`${gateway}/ui/approvals/unknown`);
+    await sees("No such approval");
+  },
+
+  async audit() {
+    await page.goto(`${gateway}/ui/`);
+    await signIn("agent");
+    await sees("Only an operator of this policy can decide");
+    await link("Audit").click();
+    await sees("The audit log is for operators");
+    await button("Sign out").click();
+    await signIn("operator");
+    await page.getByRole("link", { name: /^Approvals/ }).click();
+    await button("Allow for the session").click();
+    await sees("Allowed for the session");
+
+    await link("Audit").click();
+    const rows = page.getByRole("list", { name: "Events" }).getByRole("listitem");
+    const firstId = async () => Number(await rows.first().locator("dd").first().textContent());
+    const newest = await firstId();
+    assert.equal(await rows.count(), 50);
+    await rows.first().click();
+    await look("audit");
+    await link("Older").click();
+    await link("Newest").waitFor();
+    assert.ok((await firstId()) <= newest - 50);
+
+    await page.getByLabel("Type").fill("approval");
+    await page.getByLabel("From").fill("2020-01-01T00:00");
+    await button("Apply").click();
+    await rows.first().waitFor();
+    const [download] = await Promise.all([page.waitForEvent("download"), link("Export").click()]);
+    const lines = (await text(await download.createReadStream())).trim().split("\n");
+    assert.deepEqual(lines.map((line) => JSON.parse(line).status).sort(), ["approved", "pending"]);
+    assert.equal(await rows.count(), 2);
+    await page.getByLabel("Who").fill("nobody");
+    await page.keyboard.press("Enter");
+    await sees("No event matches");
+  },
+};
+
+try {
+  await scenes[scene]();
+  assert.deepEqual(faults, []);
+} catch (error) {
+  console.error(faults, await page.locator("body").innerText());
+  throw error;
+} finally {
+  await browser.close();
+}
