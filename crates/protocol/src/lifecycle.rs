@@ -18,6 +18,8 @@ pub struct Binding {
     pub egress_token: String,
     pub start_url: Option<String>,
     pub viewport: Viewport,
+    #[serde(default)]
+    pub setup: crate::saved::Setup,
 }
 
 /// The size of the page, in CSS pixels.

@@ -74,6 +74,7 @@ impl Browser {
             placement: Placement::Cluster,
             start_url: spec.start_url.clone(),
             viewport: spec.viewport.unwrap_or_default(),
+            setup: Default::default(),
         };
         let token = context.keys.controller.binding(&self.endpoint.pod_id, &binding)?;
         Ok(Some(SignedBinding { token, version }))

@@ -94,6 +94,7 @@ impl Life {
             egress_token: machine.egress_key.egress_token(uid)?,
             start_url: new.start_url.clone(),
             viewport: new.viewport.unwrap_or_default(),
+            setup: Default::default(),
         };
         let key = &machine.controller_key;
         let link = Link::connect(&endpoint, key, Scope::Control, LINK_DEADLINE).await?;
