@@ -43,6 +43,7 @@ spec:
             properties:
               actions:
                 default:
+                  mode: Confirm
                   filterScripts: true
                 description: What the agent may do in a page.
                 properties:
@@ -62,13 +63,128 @@ spec:
                     maxItems: 16
                     type: array
                   mode:
-                    description: Allow lets the agent click, type and submit with no approval. With no mode it can navigate and read, and its input is refused.
+                    default: Confirm
+                    description: 'ReadOnly: the agent navigates and reads, and no write leaves. Confirm, the default: every write waits for a person. Allow: only the kinds in approvals.require wait.'
                     enum:
+                    - ReadOnly
+                    - Confirm
                     - Allow
                     type: string
                 type: object
+              approvals:
+                default:
+                  ttl: 15m
+                  elicitation: false
+                description: Which writes wait for a person, and for how long.
+                properties:
+                  elicitation:
+                    default: false
+                    description: Whether the user of an MCP client may approve, when the client can ask them.
+                    type: boolean
+                  require:
+                    description: Kinds that need approval in every mode, Allow too. Write stands for every write.
+                    items:
+                      enum:
+                      - Write
+                      - Post
+                      - Upload
+                      - AccountChange
+                      - Destructive
+                      - Payment
+                      type: string
+                    maxItems: 16
+                    type: array
+                  rules:
+                    description: Says what kind a write is. Where a rule matches, the built-in signs are not used.
+                    items:
+                      description: Gives its kind to the writes that match every list that it sets.
+                      properties:
+                        hosts:
+                          description: Hosts, written as in egress.allow.
+                          items:
+                            maxLength: 256
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a host such as shop.example.com, *.example.com or *, with no scheme, port or path
+                              rule: self == '*' || self.matches(r'^(\*\.)?([-\w\pL\pM\pN\p{So}]{1,63}(\.|$))+$') || isIP(self) || (self.startsWith('[') && self.endsWith(']') && self.contains(':') && isIP(self.substring(1, size(self) - 1)))
+                            - message: write an IPv4 address as four numbers from 0 to 255, with no wildcard
+                              rule: '!self.matches(r''(?i)(^|\.)([0-9]+|0x[0-9a-f]*)\.?$'') || isIP(self)'
+                            - message: a host name has at most 253 characters
+                              rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                        kind:
+                          description: Write marks a request as ordinary, where the built-in signs misjudge it.
+                          enum:
+                          - Write
+                          - Post
+                          - Upload
+                          - AccountChange
+                          - Destructive
+                          - Payment
+                          type: string
+                        methods:
+                          description: Methods, written as in egress.allow.
+                          items:
+                            enum:
+                            - GET
+                            - HEAD
+                            - OPTIONS
+                            - POST
+                            - PUT
+                            - PATCH
+                            - DELETE
+                            - WEBSOCKET
+                            - QUERY
+                            - SEARCH
+                            - PROPFIND
+                            - PROPPATCH
+                            - REPORT
+                            - MKCOL
+                            - COPY
+                            - MOVE
+                            - LOCK
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        paths:
+                          description: Starts of paths, written as in egress.allow.
+                          items:
+                            maxLength: 1024
+                            not:
+                              pattern: (?i)(/|%(25)*(2f|5c))(\.|%(25)*2e){2}($|[/;]|%(25)*(2f|5c|3b|3f|23|00))
+                            pattern: ^/[^?#*\\\s\pZ]*$
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        words:
+                          description: Words or phrases in the control's label, the address, or the name of a field.
+                          items:
+                            maxLength: 100
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                      required:
+                      - kind
+                      type: object
+                    maxItems: 64
+                    type: array
+                  ttl:
+                    default: 15m
+                    description: How long a held write waits. After that it is never sent.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time from 1ms to 8760h, such as 90s, 1h30m or 7d
+                      rule: self.matches(r'(?i)^([1-9][0-9]?|[12][0-9][0-9]|3[0-5][0-9]|36[0-5])d$') || (self.matches(r'(?i)^([0-9]{1,6}(\.[0-9]{1,2})?(ms|s|m|h))+$') && duration(self.lowerAscii()) >= duration('1ms') && duration(self.lowerAscii()) <= duration('8760h'))
+                type: object
               egress:
-                default: {}
+                default:
+                  mode: Enforce
                 description: 'Where the browser may connect. Empty: nowhere.'
                 properties:
                   allow:
@@ -87,6 +203,42 @@ spec:
                             rule: '!self.matches(r''(?i)(^|\.)([0-9]+|0x[0-9a-f]*)\.?$'') || isIP(self)'
                           - message: a host name has at most 253 characters
                             rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
+                        methods:
+                          description: The only methods that this rule allows, with WEBSOCKET for opening one. A write that is listed here needs no approval, and passes under ReadOnly.
+                          items:
+                            enum:
+                            - GET
+                            - HEAD
+                            - OPTIONS
+                            - POST
+                            - PUT
+                            - PATCH
+                            - DELETE
+                            - WEBSOCKET
+                            - QUERY
+                            - SEARCH
+                            - PROPFIND
+                            - PROPPATCH
+                            - REPORT
+                            - MKCOL
+                            - COPY
+                            - MOVE
+                            - LOCK
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        paths:
+                          description: The only paths that this rule allows, each with all below it, such as /v1/catalog/.
+                          items:
+                            maxLength: 1024
+                            not:
+                              pattern: (?i)(/|%(25)*(2f|5c))(\.|%(25)*2e){2}($|[/;]|%(25)*(2f|5c|3b|3f|23|00))
+                            pattern: ^/[^?#*\\\s\pZ]*$
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
                         ports:
                           default:
                           - 80
@@ -116,6 +268,41 @@ spec:
                       - message: a host name has at most 253 characters
                         rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
                     maxItems: 1000
+                    type: array
+                  denyFrom:
+                    description: Blocklists of further hosts to refuse.
+                    items:
+                      description: Where a blocklist comes from.
+                      maxProperties: 1
+                      minProperties: 1
+                      properties:
+                        configMapKeyRef:
+                          description: A key of a ConfigMap in the policy's namespace, in data or binaryData.
+                          properties:
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[-._A-Za-z0-9]+$
+                              type: string
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        file:
+                          description: In a cluster, a file in the proxy's blocklist folder. On a laptop, a path from the policy file's folder.
+                          maxLength: 1024
+                          minLength: 1
+                          pattern: ^[^/.][^/]*(/[^/.][^/]*)*$
+                          type: string
+                      type: object
+                    maxItems: 16
                     type: array
                   direct:
                     description: Address ranges that are opened in the NetworkPolicy itself. Traffic to them skips the proxy, and so its deny list and its log. Pages reach them by IP address only.
@@ -169,6 +356,13 @@ spec:
                       type: object
                     maxItems: 64
                     type: array
+                  mode:
+                    default: Enforce
+                    description: Enforce, the default, refuses unlisted hosts. Audit lets unlisted public hosts through, and records them.
+                    enum:
+                    - Enforce
+                    - Audit
+                    type: string
                   privateRanges:
                     description: Private address ranges that allowed hosts may resolve to.
                     items:
@@ -311,6 +505,160 @@ spec:
                       type: object
                     type: array
                 type: object
+              redaction:
+                default:
+                  classes:
+                  - AwsAccessKey
+                  - AwsSecretKey
+                  - JwtToken
+                  - BearerToken
+                  - PemHeader
+                  - ApiKeyParam
+                  - PasswordField
+                  - CreditCard
+                  - Ssn
+                  - Email
+                  - PhoneUs
+                  - PhoneIntl
+                  - GcpSaKey
+                  - AzureSecret
+                  - GenericHexToken
+                  - GenericB64Secret
+                  pageText: false
+                  screenshots: false
+                description: What is scrubbed from all that leaves the browser.
+                properties:
+                  classes:
+                    default:
+                    - AwsAccessKey
+                    - AwsSecretKey
+                    - JwtToken
+                    - BearerToken
+                    - PemHeader
+                    - ApiKeyParam
+                    - PasswordField
+                    - CreditCard
+                    - Ssn
+                    - Email
+                    - PhoneUs
+                    - PhoneIntl
+                    - GcpSaKey
+                    - AzureSecret
+                    - GenericHexToken
+                    - GenericB64Secret
+                    description: 'The kinds of data to scrub: all 16 if left out, and none if empty. Typed secrets, and credentials in forms, JSON, headers and addresses, are hidden whatever this says.'
+                    items:
+                      enum:
+                      - AwsAccessKey
+                      - AwsSecretKey
+                      - JwtToken
+                      - BearerToken
+                      - PemHeader
+                      - ApiKeyParam
+                      - PasswordField
+                      - CreditCard
+                      - Ssn
+                      - Email
+                      - PhoneUs
+                      - PhoneIntl
+                      - GcpSaKey
+                      - AzureSecret
+                      - GenericHexToken
+                      - GenericB64Secret
+                      - aws_access_key
+                      - aws_secret_key
+                      - jwt_token
+                      - bearer_token
+                      - pem_header
+                      - api_key_param
+                      - password_field
+                      - credit_card
+                      - ssn
+                      - email
+                      - phone_us
+                      - phone_intl
+                      - gcp_sa_key
+                      - azure_secret
+                      - generic_hex_token
+                      - generic_b64_secret
+                      type: string
+                    maxItems: 32
+                    type: array
+                  pageText:
+                    default: false
+                    description: 'Also scrubs the text of pages: snapshots, searches, reading and printing.'
+                    type: boolean
+                  patterns:
+                    description: Regular expressions, in the syntax of Rust's regex crate, whose matches are scrubbed too.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 32
+                    type: array
+                  screenshots:
+                    default: false
+                    description: Also blacks them out in screenshots, by OCR. Pages cannot be printed while this is on.
+                    type: boolean
+                type: object
+              secrets:
+                description: Values that the agent may type and never see.
+                items:
+                  description: A value that the agent types as {{secret:NAME}}, or as {{totp:NAME}} for a one-time code.
+                  properties:
+                    anyField:
+                      description: Lets it be typed into any text field, and not only a password or one-time-code field.
+                      type: boolean
+                    hosts:
+                      description: The hosts whose frames it may be typed into, on any port.
+                      items:
+                        maxLength: 256
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a host such as shop.example.com, *.example.com or *, with no scheme, port or path
+                          rule: self == '*' || self.matches(r'^(\*\.)?([-\w\pL\pM\pN\p{So}]{1,63}(\.|$))+$') || isIP(self) || (self.startsWith('[') && self.endsWith(']') && self.contains(':') && isIP(self.substring(1, size(self) - 1)))
+                        - message: write an IPv4 address as four numbers from 0 to 255, with no wildcard
+                          rule: '!self.matches(r''(?i)(^|\.)([0-9]+|0x[0-9a-f]*)\.?$'') || isIP(self)'
+                        - message: a host name has at most 253 characters
+                          rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                    name:
+                      description: What the agent calls it.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[A-Za-z0-9][-_.A-Za-z0-9]*$
+                      type: string
+                    secretKeyRef:
+                      description: 'A Secret in the policy''s namespace. In a cluster it needs the label cloche.dev/browser-secret: "true".'
+                      properties:
+                        key:
+                          description: The key in its data.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[-._A-Za-z0-9]+$
+                          type: string
+                        name:
+                          description: The object's name.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - hosts
+                  - name
+                  - secretKeyRef
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
             type: object
           status:
             description: Written by the controller.

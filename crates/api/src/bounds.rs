@@ -32,8 +32,10 @@ fn below(step: Step) -> impl FnOnce(Fault) -> Fault {
 }
 
 fn walk(schema: &Value, value: &Value, field: &str) -> Result<(), Fault> {
-    let at_most = |size: u64, keyword: &str| match schema[keyword].as_u64() {
-        Some(most) if size > most => Err(here(format!("{size} is over the limit of {most}"))),
+    let at_most = |size: u64, keyword: &str| match schema[keyword].as_f64() {
+        Some(most) if size as f64 > most => {
+            Err(here(format!("{size} is over the limit of {most}")))
+        }
         _ => Ok(()),
     };
     match value {

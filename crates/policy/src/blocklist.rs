@@ -162,9 +162,10 @@ fn is_blank(character: char) -> bool {
 fn without_comment(line: &str) -> &str {
     let line = line.trim_matches(is_blank);
     // In an ad blocker's list, example.com##.banner hides an element and blocks no host.
-    let hides = line.split(is_blank).next().is_some_and(|word| {
-        ["##", "#@#", "#?#", "#$#"].iter().any(|marker| word.contains(marker))
-    });
+    let hides = line
+        .split(is_blank)
+        .next()
+        .is_some_and(|word| ["##", "#@#", "#?#", "#$#"].iter().any(|marker| word.contains(marker)));
     if hides || line.starts_with(['!', ';']) || line.starts_with("[Adblock") {
         return "";
     }

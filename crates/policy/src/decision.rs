@@ -90,7 +90,9 @@ impl Policy {
             Host::Ip(ip) => permit.check_address(*ip)?,
             host if host.is_localhost() => {
                 let checked = permit.check_address([127, 0, 0, 1].into());
-                checked.map_err(|it| rule.map_or_else(|| self.not_listed(target, placement), |_| it))?;
+                checked.map_err(|it| {
+                    rule.map_or_else(|| self.not_listed(target, placement), |_| it)
+                })?;
             }
             Host::Name(_) => {}
         }

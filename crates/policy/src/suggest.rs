@@ -169,7 +169,8 @@ impl Site {
 fn place(url: &Url) -> String {
     let is_word = |segment: &&str| {
         let version = segment.starts_with('v') && segment.len() <= 3;
-        let fits = |c: char| c.is_ascii_alphabetic() || "-_.".contains(c) || version && c.is_ascii_digit();
+        let fits =
+            |c: char| c.is_ascii_alphabetic() || "-_.".contains(c) || version && c.is_ascii_digit();
         (1..=40).contains(&segment.len()) && segment.chars().all(fits)
     };
     let words = url.path().split('/').skip(1).take_while(is_word).take(16);

@@ -1,3 +1,4 @@
+use cloche_policy::secrets::KeyRef;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -122,8 +123,91 @@ fn a_file_past_a_limit_is_refused() {
     assert!(refusal(&format!("a0: &a0 x\n{}", levels.collect::<String>())).contains("limit"));
 }
 
+const SECRET: &str = "\
+apiVersion: v1
+kind: Secret
+metadata: {name: shop, namespace: web}
+type: Opaque
+data:
+  user: YWRh
+  password: b2xk
+stringData:
+  password: hunter2
+";
+
+#[test]
+fn a_secret_is_known_by_namespace_name_and_key_and_its_text_wins() {
+    let file = read_policy_file("p.yaml", SECRET.as_bytes()).unwrap();
+    let value = |namespace, key: &str| {
+        file.secrets.get(namespace, &KeyRef { name: "shop".into(), key: key.into() })
+    };
+    assert_eq!(value("web", "user"), Some(&b"ada"[..]));
+    assert_eq!(value("web", "password"), Some(&b"hunter2"[..]));
+    assert_eq!((value("default", "user"), value("web", "pin")), (None, None));
+    assert!(!format!("{file:?}").contains("104, 117"), "the value's bytes");
+    assert!(refusal(&format!("{SECRET}---\n{SECRET}")).contains("comes twice"));
+}
+
+#[test]
+fn no_error_quotes_the_value_of_a_secret() {
+    for (right, wrong) in [
+        ("hunter2", "7391"),
+        ("hunter2", "[7391]"),
+        ("hunter2", "{a,b7391}"),
+        ("hunter2", "*b7391"),
+        ("hunter2", "!!int b7391"),
+        ("hunter2", "!b7391"),
+        ("hunter2", "b7391: c"),
+        ("hunter2", "{b7391: a, b7391: c}"),
+        ("b2xk", "b7391!"),
+        ("\n  password: hunter2", " b7391"),
+        ("\n  password: hunter2", " {password: a,b7391}"),
+        ("  password: hunter2", "b7391: a"),
+        ("namespace: web", "labels: b7391"),
+    ] {
+        let message = refusal(&SECRET.replace(right, wrong));
+        assert!(message.starts_with("p.yaml:") && !message.contains("7391"), "{message}");
+    }
+}
+
+#[test]
+fn one_name_can_be_used_once_in_each_namespace() {
+    let other = SHOP.replace("labels: {team: web}", "namespace: web");
+    let policies = read_policies("p.yaml", format!("{SHOP}---\n{other}").as_bytes()).unwrap();
+    let namespaces: Vec<_> = policies.iter().map(|it| it.policy().namespace).collect();
+    assert_eq!(namespaces, ["default", "web"]);
+    assert!(refusal(&other.replace("web", "../web")).contains("metadata.namespace"));
+}
+
+#[test]
+fn a_secret_rule_needs_a_name_of_its_own_and_a_reference_within_the_namespace() {
+    let rule = "{name: pin, secretKeyRef: {name: shop, key: pin}, hosts: [a.test]}";
+    let with = |rules: &str| format!("{SHOP}  secrets: [{rules}]\n");
+    read_policies("p.yaml", with(rule).as_bytes()).unwrap();
+    for (rules, expected) in [
+        (format!("{rule}, {rule}"), "spec.secrets[1]: \"pin\" names two"),
+        (rule.replace("name: pin", "name: 'a}}b'"), "spec.secrets[0].name: "),
+        (rule.replace("name: pin", "name: ''"), "spec.secrets[0].name: "),
+        (rule.replace("shop", "../../other/secrets/shop"), "secretKeyRef.name: "),
+        (rule.replace("key: pin", "key: pin, namespace: other"), "unknown field"),
+    ] {
+        assert!(refusal(&with(&rules)).contains(expected), "{rules}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_password_written_with_no_quotes_is_never_in_an_error(
+        before in "[ -~]{0,4}",
+        after in "[ -~\n]{0,4}",
+    ) {
+        let text = SECRET.replace("hunter2", &format!("{before}hunter2{after}"));
+        if let Err(error) = read_policy_file("p.yaml", text.as_bytes()) {
+            prop_assert!(!error.to_string().contains("hunter2"), "{}", error);
+        }
+    }
 
     #[test]
     fn a_damaged_file_reads_back_the_same_or_is_refused_by_name(at: prop::sample::Index, byte: u8) {

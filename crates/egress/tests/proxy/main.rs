@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used, reason = "tests")]
 
 mod admission;
+mod blocklists;
 mod greetings;
+mod reports;
 mod revocation;
 
 use std::net::SocketAddr;
@@ -52,10 +54,15 @@ impl Bench {
     }
 
     fn allow(&self, hosts: &[&str], private_range: &str) {
+        self.allow_and(hosts, private_range, |_| {});
+    }
+
+    fn allow_and(&self, hosts: &[&str], private_range: &str, adjust: impl FnOnce(&mut Policy)) {
         let mut policy = Policy { name: "shop".into(), ..Policy::default() };
         let rule = |host| format!("{host}:{}", self.port).parse().unwrap();
         policy.egress.allow = hosts.iter().map(rule).collect();
         policy.egress.private_ranges = vec![private_range.parse().unwrap()];
+        adjust(&mut policy);
         self.directory.set(SESSION, "test", Arc::new(policy));
     }
 

@@ -2,13 +2,13 @@ use tokio::net::TcpStream;
 
 use crate::{Bench, SESSION, assert_carries, assert_closes_with_nothing, get};
 
-async fn in_use(bench: &Bench, host: &str) -> (TcpStream, TcpStream) {
+pub async fn in_use(bench: &Bench, host: &str) -> (TcpStream, TcpStream) {
     let (mut client, mut site) = bench.tunnel(host).await;
     assert_carries(&mut client, &mut site, &get(host)).await;
     (client, site)
 }
 
-async fn assert_cut((mut client, mut site): (TcpStream, TcpStream)) {
+pub async fn assert_cut((mut client, mut site): (TcpStream, TcpStream)) {
     assert_closes_with_nothing(&mut client).await;
     assert_closes_with_nothing(&mut site).await;
 }

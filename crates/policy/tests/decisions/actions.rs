@@ -1,4 +1,4 @@
-use cloche_policy::{Grant, Policy};
+use cloche_policy::{ActionMode, Grant, Policy};
 use proptest::prelude::*;
 
 use crate::seeded;
@@ -23,8 +23,9 @@ fn policy(actions: &str) -> Policy {
 }
 
 #[test]
-fn input_and_each_grant_are_off_until_listed() {
-    assert!(policy("{}").check_input().is_err());
+fn read_only_refuses_input_and_each_grant_is_off_until_listed() {
+    assert!(policy("{mode: read-only}").check_input().is_err());
+    assert_eq!(policy("{}").actions.mode, ActionMode::Confirm);
     let listed = policy("{mode: allow, grants: [STORAGE]}");
     assert!(listed.check_input().is_ok() && listed.check_grant(Grant::Storage).is_ok());
     for grant in [Grant::Evaluate, Grant::Uploads, Grant::Downloads] {

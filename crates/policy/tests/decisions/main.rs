@@ -4,7 +4,12 @@
 
 mod actions;
 mod addresses;
+mod audit_mode;
+mod blocklists;
 mod hosts;
+mod kinds;
+mod requests;
+mod suggestions;
 mod values;
 
 use cloche_policy::{Placement, Policy, Target, web_url};
@@ -23,4 +28,13 @@ fn policy(egress: &str) -> Policy {
 fn allows(policy: &Policy, url: &str, placement: Placement) -> bool {
     let target = web_url(url).and_then(|url| Target::of_url(&url));
     target.is_ok_and(|target| policy.route(&target, placement).is_ok())
+}
+
+/// A policy with this whole spec, in YAML.
+fn spec(yaml: &str) -> Policy {
+    serde_yaml::from_str(yaml).unwrap()
+}
+
+fn url(text: &str) -> url::Url {
+    text.parse().unwrap()
 }
