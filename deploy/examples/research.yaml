@@ -1,4 +1,4 @@
-# Every public site, with no clicking or typing, since it sets no actions.mode.
+# Every public site, with no clicking, typing or other write.
 apiVersion: cloche.dev/v1alpha1
 kind: BrowserPolicy
 metadata:
@@ -7,6 +7,8 @@ spec:
   egress:
     allow:
       - host: "*"
+  actions:
+    mode: ReadOnly
   limits:
     maxSessions: 50
     ttl: 20m

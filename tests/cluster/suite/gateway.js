@@ -11,8 +11,9 @@ import { NAMESPACE, PATIENCE_MS, eventually, get } from "./cluster.js";
 /** @type {Awaited<ReturnType<typeof connect>> | undefined} */
 let connection;
 
-export async function bearerToken() {
-  return atob((await get("secret/cloche-keys")).data.token);
+/** @param {"token" | "operator-token"} [key] the first is the agent's */
+export async function bearerToken(key = "token") {
+  return atob((await get("secret/cloche-keys")).data[key]);
 }
 
 async function connect() {
@@ -79,6 +80,20 @@ export async function rest(method, path, body) {
   const response = await fetch(new URL(path, url), init);
   if (!response.ok) assert.fail(`${method} ${path}: ${response.status} ${await response.text()}`);
   return response;
+}
+
+/**
+ * A request with another token, which may fail.
+ * @param {string} token
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<{status: number, body: any}>}
+ */
+export async function restAs(token, method, path, body) {
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  const response = await fetch(new URL(path, (await gateway()).url), { method, headers, body: JSON.stringify(body) });
+  return { status: response.status, body: await response.json() };
 }
 
 /** @type {(...request: Parameters<typeof rest>) => Promise<any>} */

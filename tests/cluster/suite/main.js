@@ -4,6 +4,7 @@
 //     node tests/cluster/suite/main.js
 //
 // It uses the namespaces cloche-test and cloche-test-sites, and each case can run alone.
+// The cluster needs a default StorageClass.
 // One case needs deploy/seccomp on the nodes. One needs CLOCHE_ENFORCE, a command that takes `on`
 // or `off` and switches the cluster's enforcement of NetworkPolicy.
 
@@ -11,6 +12,7 @@ import { after, before, describe } from "node:test";
 
 import { browserCases } from "./browser.js";
 import { disconnect } from "./gateway.js";
+import { guardingCases } from "./guarding.js";
 import { isolationCases } from "./isolation.js";
 import { lifecycleCases } from "./lifecycle.js";
 import { releaseCases } from "./release.js";
@@ -22,5 +24,6 @@ describe("on a cluster", () => {
   lifecycleCases();
   isolationCases();
   browserCases();
+  guardingCases();
   releaseCases();
 });

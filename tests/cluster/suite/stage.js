@@ -73,9 +73,9 @@ export async function setUp() {
 /**
  * A policy that allows the shop and the listed witness, on port 8080.
  * @param {string} name
- * @param {{egress?: object, pod?: object}} [more]
+ * @param {{egress?: object, pod?: object, actions?: object, secrets?: object[]}} [more]
  */
-export async function applyPolicy(name, { egress, pod } = {}) {
+export async function applyPolicy(name, { egress, ...more } = {}) {
   const spec = {
     egress: {
       allow: [hostOf("shop"), hostOf("listed")].map((host) => ({ host, ports: [8080] })),
@@ -84,7 +84,7 @@ export async function applyPolicy(name, { egress, pod } = {}) {
     },
     actions: { mode: "Allow", grants: ["Downloads"] },
     limits: { actionTimeout: "2m", idleTimeout: "1h" },
-    pod,
+    ...more,
   };
   await apply({ apiVersion: "cloche.dev/v1alpha1", kind: "BrowserPolicy", metadata: { name }, spec });
 }
