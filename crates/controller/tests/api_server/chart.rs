@@ -1,7 +1,7 @@
 //! What the chart and the plain manifests install.
 
 use k8s_openapi::api::apps::v1::Deployment;
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Secret};
 use k8s_openapi::api::networking::v1::Ingress;
 use kube::Api;
 use serde_json::{Value, json, to_value};
@@ -23,8 +23,8 @@ async fn each_component_mounts_only_its_own_keys() {
     let stage = Stage::new().await;
     for (component, keys) in [
         ("controller", &["controller", "gateway", "egress"][..]),
-        ("gateway", &["gateway", "token"]),
-        ("egress", &["egress"]),
+        ("gateway", &["gateway", "verdicts", "encryption", "tokens"]),
+        ("egress", &["egress", "verdicts"]),
     ] {
         let items: Vec<_> = keys.iter().map(|key| json!({"key": key, "path": key})).collect();
         assert_eq!(
@@ -61,9 +61,10 @@ async fn an_upgrade_that_adds_an_ingress_keeps_the_keys_and_tells_the_gateway_it
 }
 
 #[tokio::test]
-async fn no_component_may_read_secrets_and_only_the_controller_may_touch_pods() {
+async fn only_the_gateway_may_get_secrets_and_only_the_controller_may_touch_pods() {
     let stage = Stage::new().await;
     let namespace = &stage.settings.session_namespace;
+    let own_keys = format!("get secrets/cloche-keys -n {}", stage.settings.system_namespace);
     for (component, deed, allowed) in [
         ("controller", "create pods", true),
         ("controller", "get secrets", false),
@@ -73,15 +74,45 @@ async fn no_component_may_read_secrets_and_only_the_controller_may_touch_pods() 
         ("gateway", "patch browsersessions --subresource status", false),
         ("gateway", "patch browserpolicies", false),
         ("gateway", "create pods", false),
-        ("gateway", "get secrets", false),
+        ("gateway", "get secrets", true),
+        ("gateway", "list secrets", false),
+        ("gateway", "watch secrets", false),
+        ("gateway", &own_keys, false),
+        ("egress", "get configmaps", true),
+        ("egress", "list configmaps", false),
         ("egress", "create browsersessions", false),
         ("egress", "get secrets", false),
     ] {
         let ask =
-            format!("kubectl auth can-i {deed} -n {namespace} --as {}", stage.account(component));
+            format!("kubectl auth can-i -n {namespace} {deed} --as {}", stage.account(component));
         let (Ok(answer) | Err(answer)) = stage.plane.run(&ask, "").await;
         assert_eq!(answer.trim(), if allowed { "yes" } else { "no" }, "{component}: {deed}");
     }
+}
+
+#[tokio::test]
+async fn the_gateway_runs_in_production_mode_alone_on_a_store_that_outlives_an_uninstall() {
+    let stage = Stage::new().await;
+    let spec = installed::<Deployment>(&stage, "cloche-gateway").await["spec"].take();
+    assert_eq!((&spec["replicas"], &spec["strategy"]["type"]), (&json!(1), &json!("Recreate")));
+    let pod = &spec["template"]["spec"];
+    let production = json!({"name": "CLOCHE_PRODUCTION", "value": "true"});
+    assert!(pod["containers"][0]["env"].as_array().unwrap().contains(&production));
+    assert_eq!(pod["volumes"][1]["persistentVolumeClaim"]["claimName"], "cloche-store");
+
+    let keys = installed::<Secret>(&stage, "cloche-keys").await["data"].take();
+    let namespace = &stage.settings.system_namespace;
+    let install = format!(
+        "helm upgrade --install cloche charts/cloche -n {namespace} --skip-crds \
+         --set auth.serviceAccounts.createRoles=false"
+    );
+    let two = stage.plane.run(&format!("{install},gateway.replicas=2"), "").await;
+    assert!(two.unwrap_err().contains("SQLite"));
+    stage.plane.run(&format!("helm uninstall cloche -n {namespace}"), "").await.unwrap();
+    let claim = installed::<PersistentVolumeClaim>(&stage, "cloche-store").await;
+    assert!(claim["metadata"]["deletionTimestamp"].is_null());
+    stage.plane.run(&install, "").await.unwrap();
+    assert_eq!(installed::<Secret>(&stage, "cloche-keys").await["data"], keys);
 }
 
 #[tokio::test]
@@ -91,5 +122,8 @@ async fn the_plain_manifests_and_the_examples_apply() {
     assert!(!said.contains("Warning"), "{said}");
     plane.run("kubectl apply -n cloche -f deploy/examples", "").await.unwrap();
     let printed = plane.run("kubectl get browserpolicies -n cloche -o yaml", "").await.unwrap();
-    assert_eq!(cloche_api::read_policies("printed", printed.as_bytes()).unwrap().len(), 3);
+    assert_eq!(
+        cloche_api::read_policy_file("printed", printed.as_bytes()).unwrap().policies.len(),
+        5
+    );
 }

@@ -11,9 +11,9 @@ use serde_json::json;
 
 use crate::stage::{Stage, key};
 
-const PATIENT: Duration = Duration::from_secs(90);
+pub const PATIENT: Duration = Duration::from_secs(90);
 
-async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend {
+pub async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend {
     let client = stage.config_of("gateway").await.try_into().unwrap();
     KubernetesBackend::connect(
         client,
@@ -24,12 +24,12 @@ async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend {
     .await
 }
 
-fn new(id: &str) -> NewSession {
+fn new(stage: &Stage, id: &str) -> NewSession {
     let name = Some("Ada's cart".into());
     NewSession {
         id: id.into(),
         name,
-        namespace: "cloche".into(),
+        namespace: stage.settings.session_namespace.clone(),
         policy: "shop".into(),
         start_url: None,
         ttl: None,
@@ -44,8 +44,11 @@ async fn two_replicas_that_open_one_id_share_one_browser_and_the_id_can_be_used_
     stage.policy("shop", json!({})).await;
     let (one, two) = tokio::join!(replica(&stage, PATIENT), replica(&stage, PATIENT));
     assert_eq!(one.policies()[0].name, "shop");
-    let (first, second, _browser) =
-        tokio::join!(one.open(new("s")), two.open(new("s")), stage.run_pod("s", Isolation::Proven));
+    let (first, second, _browser) = tokio::join!(
+        one.open(new(&stage, "s")),
+        two.open(new(&stage, "s")),
+        stage.run_pod("s", Isolation::Proven)
+    );
     let (first, second) = (first.unwrap(), second.unwrap());
     assert_eq!(first.endpoint, second.endpoint);
     assert!(first.network_isolated && first.phase == Phase::Active);
@@ -58,7 +61,8 @@ async fn two_replicas_that_open_one_id_share_one_browser_and_the_id_can_be_used_
         assert_eq!(one.get(id).await.unwrap_err().code, Code::SessionNotFound, "{id}");
         assert_eq!(one.close(id).await.unwrap_err().code, Code::SessionNotFound, "{id}");
     }
-    let (again, _browser) = tokio::join!(one.open(new("s")), stage.run_pod("s", Isolation::Proven));
+    let (again, _browser) =
+        tokio::join!(one.open(new(&stage, "s")), stage.run_pod("s", Isolation::Proven));
     assert_ne!(again.unwrap().endpoint, first.endpoint);
 }
 
@@ -68,9 +72,11 @@ async fn a_session_that_is_refused_gives_its_code_and_is_removed() {
     let _controller = stage.controller().await;
     stage.policy("shop", json!({"limits": {"maxSessions": 0}})).await;
     let gateway = replica(&stage, PATIENT).await;
-    assert_eq!(gateway.open(new("s")).await.unwrap_err().code, Code::LimitExceeded);
-    let elsewhere = NewSession { start_url: Some("http://evil.test/".into()), ..new("s") };
+    assert_eq!(gateway.open(new(&stage, "s")).await.unwrap_err().code, Code::LimitExceeded);
+    let elsewhere = NewSession { start_url: Some("http://evil.test/".into()), ..new(&stage, "s") };
     assert_eq!(gateway.open(elsewhere).await.unwrap_err().code, Code::BlockedByPolicy);
+    let foreign = NewSession { namespace: "other".into(), ..new(&stage, "s") };
+    assert_eq!(gateway.open(foreign).await.unwrap_err().code, Code::InvalidArgument);
     assert!(stage.all::<StoredSession>().await.is_empty());
 }
 
@@ -79,13 +85,13 @@ async fn a_session_that_nobody_waits_for_any_more_is_removed() {
     let stage = Stage::new().await;
     stage.policy("shop", json!({})).await;
     let failure =
-        replica(&stage, Duration::from_secs(1)).await.open(new("late")).await.unwrap_err();
+        replica(&stage, Duration::from_secs(1)).await.open(new(&stage, "late")).await.unwrap_err();
     assert!(failure.code == Code::SessionFailed && failure.message.contains("no controller"));
 
     let _controller = stage.controller().await;
     let gateway = replica(&stage, PATIENT).await;
     tokio::select! {
-        opened = gateway.open(new("left")) => panic!("{opened:?}"),
+        opened = gateway.open(new(&stage, "left")) => panic!("{opened:?}"),
         _ = stage.pod_of("left") => {}
     }
     stage.none_left::<StoredSession>().await;

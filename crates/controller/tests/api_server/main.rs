@@ -3,13 +3,14 @@
 
 #![expect(clippy::unwrap_used, reason = "all of this is a test, its helpers too")]
 
+mod blocklists;
 mod chart;
 mod failures;
 mod gateway;
-mod identity;
 mod lifecycle;
 mod operations;
 mod proxy;
+mod secrets;
 mod stage;
 mod validation;
 mod walls;

@@ -69,7 +69,7 @@ impl Rig {
     }
 }
 
-async fn relay(upstream: String, connected: watch::Receiver<bool>) -> SocketAddr {
+pub async fn relay(upstream: String, connected: watch::Receiver<bool>) -> SocketAddr {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     tokio::spawn(async move {

@@ -1,6 +1,6 @@
 //! The API server and the Rust parsers agree on what is valid.
 
-use cloche_api::{BrowserPolicySpec, StoredPolicy, StoredSession};
+use cloche_api::{StoredPolicy, StoredSession};
 use serde_json::{Value, from_value, json};
 
 use crate::stage::Stage;
@@ -9,11 +9,8 @@ async fn agree(good: &[&str], bad: &[&str], spec: impl Fn(&str) -> Value) {
     let stage = Stage::new().await;
     for (valid, texts) in [(true, good), (false, bad)] {
         for text in texts {
-            assert_eq!(
-                from_value::<BrowserPolicySpec>(spec(text)).is_ok(),
-                valid,
-                "the parser, on {text:?}"
-            );
+            let read = from_value::<StoredPolicy>(json!({"metadata": {}, "spec": spec(text)}));
+            assert_eq!(read.unwrap().spec.is_ok(), valid, "the parser, on {text:?}");
             let applied = stage.try_apply::<StoredPolicy>("p", spec(text)).await;
             assert_eq!(applied.is_ok(), valid, "the API server, on {text:?}: {applied:?}");
         }
@@ -77,7 +74,7 @@ async fn both_refuse_unknown_fields_and_values_out_of_range() {
         r#"{"egress": {"allow": [{"host": "a.test", "ports": []}]}}"#,
         r#"{"egress": {"allow": [{"host": "a.test", "ports": [0]}]}}"#,
         r#"{"egress": {"alow": []}}"#,
-        r#"{"actions": {"mode": "Confirm"}}"#,
+        r#"{"actions": {"mode": "Sometimes"}}"#,
         r#"{"limits": {"maxSessions": -1}}"#,
         r#"{"pod": {"resources": {"limits": {"memory": "1GB"}}}}"#,
         r#"{"pod": {"resources": {"limits": {"cpu": -1}}}}"#,
@@ -88,15 +85,68 @@ async fn both_refuse_unknown_fields_and_values_out_of_range() {
 }
 
 #[tokio::test]
+async fn both_take_the_same_paths() {
+    let good = ["/", "/v1/catalog/", "/a..b", "/.well-known", "/bücher", "/a%20b"];
+    let bad = ["", "v1", "/a?b", "/a/*", "/a b", "/a/..", "/../a", "/a/%2E%2e/b", "/a%2f..;/b"];
+    let spec = |path: &str| json!({"egress": {"allow": [{"host": "a.test", "paths": [path]}]}});
+    agree(&good, &bad, spec).await;
+}
+
+#[tokio::test]
+async fn both_take_the_same_secrets_blocklists_approvals_and_redaction() {
+    let rule = r#"{"name": "pin", "secretKeyRef": {"name": "a", "key": "b"}, "hosts": ["a.test"]}"#;
+    let secrets = |rules: &str| format!(r#"{{"secrets": [{rules}]}}"#);
+    let good = [
+        &secrets(rule),
+        r#"{"egress": {"mode": "Audit", "denyFrom": [{"file": "lists/a.txt"}]}}"#,
+        r#"{"egress": {"denyFrom": [{"configMapKeyRef": {"name": "a.b", "key": "c_d.gz"}}]}}"#,
+        r#"{"egress": {"allow": [{"host": "a.test", "methods": ["POST", "WEBSOCKET"]}]}}"#,
+        r#"{"approvals": {"ttl": "5m", "rules": [{"kind": "Payment", "words": ["zahlen"]}]}}"#,
+        r#"{"redaction": {"classes": [], "patterns": ["ID-[0-9]+"]}}"#,
+    ];
+    let bad = [
+        &secrets(&format!("{rule}, {rule}")),
+        &secrets(&rule.replace("pin", "p n")),
+        &secrets(&rule.replace(r#""a","#, r#""../a","#)),
+        &secrets(&rule.replace(r#""a.test""#, "")),
+        r#"{"egress": {"mode": "Log"}}"#,
+        r#"{"egress": {"denyFrom": [{}]}}"#,
+        r#"{"egress": {"denyFrom": [{"file": ""}]}}"#,
+        r#"{"egress": {"denyFrom": [{"file": "a", "configMapKeyRef": {"name": "a", "key": "b"}}]}}"#,
+        r#"{"egress": {"allow": [{"host": "a.test", "methods": []}]}}"#,
+        r#"{"egress": {"allow": [{"host": "a.test", "methods": ["CONNECT"]}]}}"#,
+        r#"{"approvals": {"require": ["Theft"]}}"#,
+        r#"{"redaction": {"classes": ["Shoe"]}}"#,
+    ];
+    agree(&good, &bad, |spec| serde_json::from_str(spec).unwrap()).await;
+}
+
+#[tokio::test]
+async fn a_clusters_policy_cannot_name_a_file_outside_the_blocklist_folder() {
+    let stage = Stage::new().await;
+    for file in ["/etc/cloche/egress", "../keys", "a/../../keys"] {
+        let spec = json!({"egress": {"denyFrom": [{"file": file}]}});
+        assert!(stage.try_apply::<StoredPolicy>("p", spec).await.is_err(), "{file}");
+    }
+}
+
+#[tokio::test]
 async fn the_largest_policy_fits_the_budget_for_validation() {
     let stage = Stage::new().await;
     let hosts: Vec<_> =
         (0..1000).map(|n| format!("{}.host-{n}.example.com", "a".repeat(60))).collect();
     let allow: Vec<_> = hosts.iter().map(|host| json!({ "host": host })).collect();
     let direct: Vec<_> = (0..64).map(|n| json!({ "cidr": format!("10.{n}.0.0/16") })).collect();
-    stage
-        .policy("large", json!({"egress": {"allow": allow, "deny": hosts, "direct": direct}}))
-        .await;
+    let (few, place) = (&hosts[..16], json!({"name": "a", "key": "b"}));
+    let secrets: Vec<_> = (0..64)
+        .map(|n| json!({"name": format!("s{n}"), "secretKeyRef": place, "hosts": few}))
+        .collect();
+    let spec = json!({
+        "egress": {"allow": allow, "deny": hosts, "direct": direct},
+        "secrets": secrets,
+        "approvals": {"rules": vec![json!({"kind": "Payment", "hosts": few}); 64]},
+    });
+    stage.policy("large", spec).await;
 }
 
 #[tokio::test]

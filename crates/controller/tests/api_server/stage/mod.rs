@@ -78,7 +78,7 @@ impl Stage {
         plane.run("kubectl create --validate=false -f -", &list.to_string()).await.unwrap();
         let install = format!(
             "helm install cloche charts/cloche --skip-crds --disable-openapi-validation -n {system} \
-             --set sessionNamespace={sessions}"
+             --set sessionNamespace={sessions},auth.serviceAccounts.createRoles=false"
         );
         let said = plane.run(&install, "").await.unwrap();
         assert!(!said.contains("PodSecurity"), "{said}");
@@ -139,6 +139,12 @@ impl Stage {
         let applied =
             api.patch(name, &PatchParams::apply("test").force(), &Patch::Apply(object)).await;
         applied.map(drop).map_err(|error| error.to_string())
+    }
+
+    /// Runs `kubectl` in the session namespace.
+    pub async fn kubectl(&self, words: &str, input: &str) {
+        let command = format!("kubectl -n {} {words}", self.settings.session_namespace);
+        self.plane.run(&command, input).await.unwrap();
     }
 
     pub async fn policy(&self, name: &str, spec: Value) {
