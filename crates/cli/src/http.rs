@@ -1,38 +1,55 @@
 //! The flags and start-up of the HTTP gateway, on a laptop and in a cluster.
 
 use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use clap::builder::BoolishValueParser;
 use cloche_gateway::{Access, Gateway};
 use cloche_sessions::Backend;
-use cloche_tools::{Profile, Tools};
+use cloche_store::Store;
+use cloche_tools::{Settings, Tools};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::access::AccessArgs;
+use crate::store::ToolsArgs;
 
+/// For a cluster. On a laptop, `--data-dir` is among the flags of the browsers.
 #[derive(clap::Args)]
 pub struct GatewayArgs {
-    /// Where to listen. Anything but loopback needs a token
+    #[command(flatten)]
+    http: HttpArgs,
+    /// Where the store is kept. The default is $XDG_DATA_HOME/cloche
+    #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct HttpArgs {
+    /// Where to listen. Anything but loopback needs authentication
     #[arg(long, env = "CLOCHE_LISTEN", value_name = "IP:PORT", default_value = "127.0.0.1:8000")]
     listen: SocketAddr,
+    /// Refuse to start without authentication, an encryption key and rate limits
+    #[arg(long, env = "CLOCHE_PRODUCTION", value_parser = BoolishValueParser::new())]
+    production: bool,
     #[command(flatten)]
     access: AccessArgs,
-    /// Which tools to list: default or full
-    #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
-    tool_profile: Profile,
+    #[command(flatten)]
+    tools: ToolsArgs,
     /// Whether to serve /metrics
     #[arg(long, env = "CLOCHE_METRICS", default_value_t = true, action = clap::ArgAction::Set)]
     metrics: bool,
 }
 
-/// A gateway that has its port, and is not serving yet.
+/// A gateway that has its port and its store, and is not serving yet.
 pub struct Listening {
     pub address: SocketAddr,
     listener: TcpListener,
     access: Access,
-    profile: Profile,
+    store: Store,
+    settings: Settings,
     metrics: bool,
 }
 
@@ -41,19 +58,32 @@ pub async fn serve(
     backend: Arc<dyn Backend>,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    args.listen().await?.serve(backend, stop).await;
+    args.http.listen(args.data_dir.as_deref()).await?.serve(backend, stop).await;
     Ok(())
 }
 
-impl GatewayArgs {
-    pub async fn listen(self) -> anyhow::Result<Listening> {
-        let listen = self.listen;
-        let access = self.access.access(listen, false).await?;
+impl HttpArgs {
+    pub async fn listen(self, data_dir: Option<&Path>) -> anyhow::Result<Listening> {
+        let Self { listen, production, access, tools, metrics } = self;
+        let access = access.access(listen, production).await?;
+        // A key that is made on first run lies beside the data that it protects.
+        ensure!(
+            !production || tools.keys.given()?.is_some(),
+            "--production needs an encryption key. Set CLOCHE_ENCRYPTION_KEY or \
+             --encryption-key-file, to the output of: openssl rand -base64 32"
+        );
         let listener = (TcpListener::bind(listen).await).with_context(|| {
             format!("cannot listen on {listen} (--listen takes another address)")
         })?;
-        let (address, profile, metrics) = (listener.local_addr()?, self.tool_profile, self.metrics);
-        Ok(Listening { address, listener, access, profile, metrics })
+        let (store, settings) = tools.open(data_dir).await?;
+        Ok(Listening {
+            address: listener.local_addr()?,
+            listener,
+            access,
+            store,
+            settings,
+            metrics,
+        })
     }
 }
 
@@ -64,11 +94,12 @@ impl Listening {
 
     pub async fn serve(self, backend: Arc<dyn Backend>, stop: CancellationToken) {
         tracing::info!(address = %self.address, "the gateway is listening");
-        let tools = Tools::new(backend.clone(), self.profile);
-        let gateway = Gateway { tools, access: self.access, metrics: self.metrics };
+        let tools = Tools::start(backend, self.store, self.settings);
+        let gateway = Gateway { tools: tools.clone(), access: self.access, metrics: self.metrics };
         tokio::join!(gateway.serve(self.listener, stop.clone()), async {
             stop.cancelled().await;
-            backend.shut_down().await;
+            tools.shut_down().await;
         });
+        tools.flush().await;
     }
 }

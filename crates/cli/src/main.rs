@@ -1,6 +1,7 @@
 //! The `cloche` binary: flags and wiring only.
 
 mod access;
+mod audit;
 mod browser;
 mod cluster;
 mod http;
@@ -8,6 +9,7 @@ mod local;
 mod policy;
 mod process;
 mod serve;
+mod store;
 
 use std::process::ExitCode;
 
@@ -28,12 +30,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve MCP and REST over HTTP, with browsers on this machine
-    Serve(serve::ServeArgs),
+    Serve(Box<serve::ServeArgs>),
     /// Serve MCP on stdio, with browsers on this machine or as a bridge to a gateway
-    Mcp(serve::McpArgs),
+    Mcp(Box<serve::McpArgs>),
     /// Work with policy files
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Work with the audit trail
+    #[command(subcommand)]
+    Audit(audit::Command),
     #[command(flatten)]
     Cluster(cluster::Command),
     #[command(flatten)]
@@ -49,9 +54,10 @@ fn main() -> ExitCode {
 
 async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Serve(args) => serve::serve(args, stop).await?,
-        Command::Mcp(args) => serve::mcp(args, stop).await?,
-        Command::Policy(command) => return Ok(policy::run(command)),
+        Command::Serve(args) => serve::serve(*args, stop).await?,
+        Command::Mcp(args) => serve::mcp(*args, stop).await?,
+        Command::Policy(command) => return Ok(policy::execute(command).await),
+        Command::Audit(command) => return Ok(audit::run(command).await),
         Command::Cluster(command) => return cluster::run(command, stop).await,
         Command::Browser(command) => return browser::run(command, stop).await,
         Command::Completions { shell } => {

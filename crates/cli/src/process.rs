@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use cloche_policy::redaction::Scrubber;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde_json::Value;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
@@ -61,10 +63,27 @@ fn start_logging(filter: &str) -> anyhow::Result<()> {
         .with_current_span(false)
         .with_span_list(false)
         .with_env_filter(filter)
-        .with_writer(io::stderr)
+        .with_writer(|| Scrubbed)
         .log_internal_errors(false)
         .init();
     Ok(())
+}
+
+/// Stderr, for whole lines of the log.
+struct Scrubbed;
+
+impl Write for Scrubbed {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let text = || Value::from(String::from_utf8_lossy(line));
+        let mut entry = serde_json::from_slice(line).unwrap_or_else(|_| text());
+        Scrubber::default().json(&mut entry);
+        io::stderr().write_all(format!("{entry}\n").as_bytes())?;
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
 }
 
 /// Each tunnel takes two descriptors, and shells start with as few as 256.

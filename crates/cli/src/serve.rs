@@ -1,32 +1,35 @@
 //! `cloche serve` and `cloche mcp`: the whole product on one machine.
 
-use cloche_sessions::Backend;
-use cloche_tools::{Profile, Tools};
+use std::net::Ipv4Addr;
+
+use cloche_gateway::{Access, Gateway};
+use cloche_tools::Tools;
+use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::http::GatewayArgs;
+use crate::http::HttpArgs;
 use crate::local::LocalArgs;
 use crate::process::say;
+use crate::store::ToolsArgs;
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
     #[command(flatten)]
     local: LocalArgs,
     #[command(flatten)]
-    gateway: GatewayArgs,
+    gateway: HttpArgs,
 }
 
 #[derive(clap::Args)]
 pub struct McpArgs {
     #[command(flatten)]
     local: LocalArgs,
-    /// Which tools to list: default or full
-    #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
-    tool_profile: Profile,
+    #[command(flatten)]
+    tools: ToolsArgs,
     /// Bridge to the gateway at this address, whose policies, browsers and tool profile then apply
     #[arg(long, env = "CLOCHE_URL", value_parser = cloche_policy::web_url)]
-    #[arg(conflicts_with_all = ["policy", "allow", "actions", "grant"])]
+    #[arg(conflicts_with_all = ["policy", "allow", "egress", "actions", "grant"])]
     url: Option<Url>,
     /// The bearer token for --url. Prefer the variable: others can read a command line
     #[arg(long, env = "CLOCHE_TOKEN", hide_env_values = true)]
@@ -35,7 +38,7 @@ pub struct McpArgs {
 
 pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let policies = args.local.policies()?;
-    let listening = args.gateway.listen().await?;
+    let listening = args.gateway.listen(args.local.data_dir.as_deref()).await?;
     let backend = args.local.start(policies, Some(listening.address.port())).await?;
     let base = format!("http://{}", listening.address);
     let header =
@@ -44,7 +47,8 @@ pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<(
         "Cloche is listening on {base}\n  \
          MCP:  {base}/mcp\n        \
          for example: claude mcp add --transport http cloche {base}/mcp{header}\n  \
-         REST: {base}/docs"
+         REST: {base}/docs\n  \
+         Approvals: {base}/ui/"
     ));
     listening.serve(backend, stop).await;
     Ok(())
@@ -55,10 +59,20 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
         let token = args.token.map(|token| token.trim().to_owned());
         return Ok(cloche_gateway::bridge_stdio(url, token, stop).await?);
     }
-    let backend = args.local.start(args.local.policies()?, None).await?;
+    let policies = args.local.policies()?;
+    let (store, settings) = args.tools.open(args.local.data_dir.as_deref()).await?;
+    // For the person who approves. No policy can open this port to a page.
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let address = listener.local_addr()?;
+    let backend = args.local.start(policies, Some(address.port())).await?;
+    let tools = Tools::start(backend, store, settings);
+    let approvals =
+        Gateway { tools: tools.for_approvals_only(), access: Access::default(), metrics: false };
+    tokio::spawn(approvals.serve(listener, stop.clone()));
+    say(format_args!("Approvals: http://{address}/ui/"));
     say("Cloche is waiting for an MCP client on stdio.");
-    let tools = Tools::new(backend.clone(), args.tool_profile);
-    let served = cloche_gateway::serve_stdio(tools, stop).await;
-    backend.shut_down().await;
+    let served =
+        cloche_gateway::serve_stdio(tools.clone(), format!("http://{address}"), stop).await;
+    tools.shut_down().await;
     Ok(served?)
 }

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use cloche_protocol::{Code, Failure};
-use cloche_tools::reply_json;
+use cloche_tools::{Refused, reply_json};
 use serde_json::{Value, json};
 
 pub(crate) struct ApiError {
@@ -20,13 +20,18 @@ impl ApiError {
     pub fn invalid(message: impl Into<String>) -> Self {
         Failure::invalid(message).into()
     }
+}
 
-    /// Also tells what happened in the session before the failure.
-    pub fn in_session(session_id: &str, mut failure: Failure) -> Self {
+/// Also tells what happened in the session before the failure, and the approval that it needs.
+impl From<Refused> for ApiError {
+    fn from(Refused { mut failure, session_id, approval }: Refused) -> Self {
         let so_far = failure.so_far.take();
         let mut error = Self::from(failure);
+        if let Some(approval) = approval {
+            error.body["approval"] = approval;
+        }
         if let Some(reply) = so_far {
-            error.body["so_far"] = reply_json(session_id, &reply);
+            error.body["so_far"] = reply_json(&session_id, &reply);
         }
         error
     }

@@ -1,8 +1,11 @@
 //! What every handler needs.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
+use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
+use axum::http::request::Parts;
 use cloche_tools::{Call, Tools};
 use tokio_util::sync::CancellationToken;
 
@@ -16,13 +19,25 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    /// What the headers say about a call.
-    pub fn call(&self, headers: &HeaderMap) -> Call {
+    /// What a request says about a call. With no identity, its caller reaches nothing.
+    pub fn call(&self, Parts { headers, extensions, .. }: &Parts) -> Call {
         let key = headers.get("idempotency-key").filter(|key| !key.is_empty());
         Call {
             idempotency_key: key.map(|key| String::from_utf8_lossy(key.as_bytes()).into()),
             base_url: Some(self.access.base_url(headers)),
+            public_url: Some(self.access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty()),
+            caller: extensions.get().cloned().unwrap_or_default(),
             ..Call::default()
         }
+    }
+}
+
+pub(crate) struct RestCall(pub Call);
+
+impl FromRequestParts<Shared> for RestCall {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, shared: &Shared) -> Result<Self, Infallible> {
+        Ok(Self(Call { over_rest: true, ..shared.call(parts) }))
     }
 }

@@ -1,6 +1,6 @@
 //! A page may have taken over its pod, so all that a pod says is cut to size here.
 
-use cloche_protocol::{Code, Failure, PageState, Reply};
+use cloche_protocol::{Code, Failure, Hold, Image, PageState, Reply};
 
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 const MAX_SNAPSHOT_BYTES: usize = 64 * 1024;
@@ -9,6 +9,10 @@ const MAX_URL_BYTES: usize = 2000;
 const MAX_SENTENCE_BYTES: usize = 1000;
 const MAX_NAME_BYTES: usize = 300;
 const MAX_ITEMS: usize = 20;
+const MAX_GUARDED: usize = 200;
+const MAX_HEADERS: usize = 60;
+const MAX_HELD_BODY_BYTES: usize = 64 * 1024;
+const MAX_HELD_PICTURE_BYTES: usize = 3 * 1024 * 1024;
 
 pub(crate) fn cut(text: &mut String, most: usize) {
     if text.len() > most {
@@ -33,12 +37,15 @@ pub(crate) fn reply(mut reply: Reply) -> Result<Reply, Failure> {
         let message = format!("the answer is over {MAX_DATA_BYTES} bytes. Ask for less of it.");
         return Err(Failure::new(Code::LimitExceeded, message));
     }
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
-    if reply.image.as_ref().is_some_and(|image| {
-        !["image/png", "image/jpeg"].contains(&image.mime_type.as_str())
-            || !image.base64.bytes().all(is_base64)
-    }) {
+    if reply.image.as_ref().is_some_and(|image| !is_picture(image)) {
         return Err(Failure::new(Code::Internal, "the browser sent a picture that is none."));
+    }
+    reply.hold.iter_mut().for_each(hold);
+    reply.guarded.truncate(MAX_GUARDED);
+    for guarded in &mut reply.guarded {
+        cut(&mut guarded.method, 20);
+        cut(&mut guarded.url, MAX_URL_BYTES);
+        cut(&mut guarded.reason, MAX_SENTENCE_BYTES);
     }
     reply.page.iter_mut().for_each(page);
     reply.text.iter_mut().for_each(|text| cut(text, MAX_TEXT_BYTES));
@@ -69,6 +76,32 @@ pub(crate) fn reply(mut reply: Reply) -> Result<Reply, Failure> {
     Ok(reply)
 }
 
+fn is_picture(image: &Image) -> bool {
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    ["image/png", "image/jpeg"].contains(&image.mime_type.as_str())
+        && image.base64.bytes().all(is_base64)
+}
+
+fn hold(hold: &mut Hold) {
+    cut(&mut hold.id, MAX_NAME_BYTES);
+    cut(&mut hold.reason, MAX_SENTENCE_BYTES);
+    cut(&mut hold.action, MAX_SENTENCE_BYTES);
+    cut(&mut hold.origin, MAX_NAME_BYTES);
+    hold.screenshot.take_if(|it| it.base64.len() > MAX_HELD_PICTURE_BYTES || !is_picture(it));
+    let request = &mut hold.request;
+    cut(&mut request.method, 20);
+    cut(&mut request.url, MAX_URL_BYTES);
+    request.body.iter_mut().for_each(|body| cut(body, MAX_HELD_BODY_BYTES));
+    let header = |(mut name, value): (String, serde_json::Value)| {
+        let mut value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        cut(&mut name, MAX_NAME_BYTES);
+        cut(&mut value, MAX_SENTENCE_BYTES);
+        (name, value.into())
+    };
+    let headers = std::mem::take(&mut request.headers).into_iter();
+    request.headers = headers.take(MAX_HEADERS).map(header).collect();
+}
+
 /// Gives how many items were dropped.
 fn shorten<T>(items: &mut Vec<T>, cut_item: impl FnMut(&mut T)) -> usize {
     let left_out = items.len().saturating_sub(MAX_ITEMS);
@@ -79,7 +112,7 @@ fn shorten<T>(items: &mut Vec<T>, cut_item: impl FnMut(&mut T)) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use cloche_protocol::{Blocked, Image};
+    use cloche_protocol::{Blocked, HeldRequest};
 
     use super::*;
 
@@ -95,6 +128,19 @@ mod tests {
         let bounded = reply(flood).unwrap();
         assert!(serde_json::to_string(&bounded).unwrap().len() < 100_000);
         assert!(bounded.notices[0].starts_with("5 more"));
+    }
+
+    #[test]
+    fn a_hold_of_any_size_is_cut_to_what_can_be_stored() {
+        let long = || "x".repeat(4 << 20);
+        let headers = (0..1000).map(|at| (at.to_string(), vec!["y"; 1000].into())).collect();
+        let request = HeldRequest { method: long(), url: long(), headers, body: Some(long()) };
+        let screenshot = Some(Image { mime_type: "image/png".into(), base64: long() });
+        let (id, reason, action, origin) = (long(), long(), long(), long());
+        let kind = cloche_policy::Kind::Write;
+        let hold = Some(Hold { id, kind, reason, action, origin, request, screenshot });
+        let bounded = reply(Reply { hold, ..Reply::default() }).unwrap();
+        assert!(serde_json::to_string(&bounded).unwrap().len() < 200_000);
     }
 
     #[test]

@@ -1,27 +1,22 @@
-//! The one path for every call.
+//! The one path for every call: identify, check the policy, record, run, redact, audit.
 
-use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use cloche_protocol::commands::{TabAction, Tabs};
-use cloche_protocol::link::{Endpoint, Link, LinkError};
-use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Code, Command, Event, Failure, Image, Reply, TabInfo};
-use cloche_sessions::{Backend, Phase, Session};
-use futures::Stream;
+use cloche_protocol::{Command, Effect, Failure, Image, Reply, TabInfo};
+use cloche_sessions::Session;
+use futures::FutureExt;
 use prometheus::{HistogramVec, register_histogram_vec};
 use serde_json::Value;
-use tokio::sync::broadcast::error::RecvError;
 
+use crate::approvals::approval_json;
 use crate::arguments::take_text;
-use crate::links::{CONNECT_DEADLINE, Links};
+use crate::audit::{Entry, effect};
 use crate::outcome::Outcome;
+use crate::sessions::Place;
 use crate::tool::Request;
-use crate::{Arguments, Connection, Form, Profile, Tool, bounds, catalogue, render};
-
-const MAX_KEY_BYTES: usize = 200;
-/// HTTP refuses a larger body by itself, and stdio does not.
-const MAX_ARGUMENT_BYTES: usize = 1024 * 1024;
+use crate::{Arguments, Call, Form, Question, Tool, Tools, catalogue, render};
 
 static CALLS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let help = "Tool calls, by tool and by ok or the failure's code.";
@@ -30,46 +25,28 @@ static CALLS: LazyLock<HistogramVec> = LazyLock::new(|| {
         .expect("a new metric")
 });
 
-pub struct Tools {
-    pub(crate) backend: Arc<dyn Backend>,
-    pub(crate) links: Links,
-    profile: Profile,
-}
-
-/// What the transport knows about a call.
-#[derive(Clone, Default)]
-pub struct Call {
-    pub session_id: Option<String>,
-    pub connection: Option<Connection>,
-    pub caller: cloche_policy::identity::Identity,
-    pub idempotency_key: Option<String>,
-    /// Where the caller reaches this gateway over HTTP. Without it, files are MCP resources.
-    pub base_url: Option<String>,
-}
-
 /// A tool's result.
+#[derive(Default)]
 pub struct Answer {
     pub text: String,
     pub image: Option<Image>,
     /// An alias answers in JSON, of which `text` is the text.
     pub json: Option<Value>,
     pub failure: Option<Failure>,
+    /// The approval that the call ran into.
+    pub approval: Option<Value>,
+    /// What to ask the client's user about it. The call is then made again, with the answer.
+    pub question: Option<Question>,
+}
+
+/// A route's failure.
+pub struct Refused {
+    pub failure: Failure,
+    pub session_id: String,
+    pub approval: Option<Value>,
 }
 
 impl Tools {
-    pub fn new(backend: Arc<dyn Backend>, profile: Profile) -> Self {
-        Self { backend, links: Links::default(), profile }
-    }
-
-    /// The profile's tools, less those that no policy grants.
-    pub fn listed(&self) -> impl Iterator<Item = &'static Tool> {
-        let policies = self.backend.policies();
-        catalogue().iter().filter(move |tool| {
-            let granted = |grant| policies.iter().any(|it| it.actions.grants.contains(&grant));
-            tool.profile <= self.profile && tool.grant.is_none_or(granted)
-        })
-    }
-
     /// Calls a tool by its name or an alias. Fails only when there is no such tool.
     pub async fn call(
         &self,
@@ -77,15 +54,24 @@ impl Tools {
         arguments: Arguments,
         call: Call,
     ) -> Result<Answer, Failure> {
-        let (tool, form) = catalogue::find(name)?;
-        let base_url = call.base_url.clone();
-        let (outcome, json) = self.perform(tool, form, arguments, call).await;
+        let (tool, form) = catalogue::find(name).or_else(|unknown| {
+            let mut entry = self.begin("tools.call", &call)?;
+            entry.detail("name", name);
+            entry.finish(Err(unknown))
+        })?;
+        let (outcome, json) = self.perform(tool, form, arguments, call.clone()).await;
         let text = match &json {
             Ok(Some(json)) => json.to_string(),
-            other => render::text(&outcome, other.as_ref().err(), base_url.as_deref()),
+            other => render::text(&outcome, other.as_ref().err(), call.base_url.as_deref()),
         };
-        let failure = json.as_ref().err().cloned();
-        Ok(Answer { text, image: outcome.reply.image, json: json.ok().flatten(), failure })
+        Ok(Answer {
+            text,
+            failure: json.as_ref().err().cloned(),
+            json: json.ok().flatten(),
+            approval: outcome.held.as_ref().map(|held| approval_json(&held.approval, &call)),
+            question: outcome.held.as_ref().and_then(|held| self.question(held, &call)),
+            image: outcome.reply.image,
+        })
     }
 
     /// Calls one of a tool's forms.
@@ -95,8 +81,9 @@ impl Tools {
         form: &Form,
         arguments: Arguments,
         call: Call,
-    ) -> Result<Value, Failure> {
-        Ok(self.perform(tool, Some(form), arguments, call).await.1?.unwrap_or_default())
+    ) -> Result<Value, Refused> {
+        let (outcome, json) = self.perform(tool, Some(form), arguments, call.clone()).await;
+        json.map(Option::unwrap_or_default).map_err(|failure| outcome.refused(failure, &call))
     }
 
     async fn perform(
@@ -108,89 +95,108 @@ impl Tools {
     ) -> (Outcome, Result<Option<Value>, Failure>) {
         let started = Instant::now();
         let mut outcome = Outcome::default();
+        let mut entry = match self.begin(tool.name, &call) {
+            Ok(entry) => entry,
+            Err(failure) => return (outcome, Err(failure)),
+        };
         let result = async {
-            call.take_from(&mut arguments)?;
-            let request = match form {
-                Some(form) => (form.parser)(arguments.clone())?,
-                None => tool.parse(std::mem::take(&mut arguments))?,
-            };
-            self.run(request, &call, &mut outcome).await?;
+            let request = read(tool, form, &mut arguments, &mut call);
+            if request.is_err() {
+                // So that the session's tenant sees this refusal too.
+                let _ = self.existing_session(&call, &mut entry).await;
+            }
+            self.run(request?, &call, &mut entry, &mut outcome).boxed().await?;
             Ok(form.map(|form| (form.shape)(&arguments, &outcome)))
         };
         let result: Result<_, Failure> = result.await;
         if let Err(Failure { so_far: Some(so_far), .. }) = &result {
             outcome.absorb(Reply::clone(so_far));
         }
+        entry.reply(&outcome.reply);
+        outcome.held.iter().for_each(|held| entry.concerns(&held.approval));
+        call.risk.iter().for_each(|risk| entry.detail("risk", &risk.to_string()));
         let code = result.as_ref().map_or_else(|failure| failure.code.to_string(), |_| "ok".into());
         let took = started.elapsed();
         CALLS.with_label_values(&[tool.name, &code]).observe(took.as_secs_f64());
         // Arguments and answers stay out of the log: they hold passwords and page content.
         let (session, millis) = (outcome.session_id(), took.as_millis() as u64);
         tracing::info!(tool = tool.name, session, code, millis, "call");
-        (outcome, result)
+        (outcome, entry.finish(result))
     }
 
     async fn run(
         &self,
         request: Request,
         call: &Call,
+        entry: &mut Entry,
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
-        let key = call.idempotency_key.as_deref();
+        if let Some(answered) = &call.answered {
+            return self.take_answer(answered, call, entry, outcome).await;
+        }
         match request {
             Request::Page(command) => {
-                let session = self.session_for(&command, call, outcome).await?;
-                let reply = self.command(outcome.session.insert(session), &command, key).await?;
-                outcome.absorb(reply);
+                entry.command(&command);
+                let session = self.prepare(&command, call, entry, outcome).await?;
+                self.drive(&session, command, call, outcome).await?;
+            }
+            Request::Repeat(command, id) => {
+                entry.command(&command);
+                self.execute_for(&id, &command, call, entry, outcome).await?;
+            }
+            Request::AwaitApproval(id, within) => {
+                self.execute_once_approved(&id, within, call, entry, outcome).await?;
             }
             Request::BackgroundTab(url) => {
-                let session = outcome.session.insert(self.existing_session(call).await?);
-                outcome.reply = self.open_behind(session, url, key).await?;
+                let session = self.existing_session(call, entry).await?;
+                outcome.session = Some(session.clone());
+                self.open_behind(&session, url, call, entry, outcome).await?;
             }
             Request::Create(asked, look) => {
-                let session = outcome.session.insert(self.create(asked).await?);
-                outcome.opened = true;
+                let new = self.plan(asked, call, entry)?;
+                entry.record_start().await?;
+                let session = self.open(new, call, outcome).await?;
                 // The session exists, so its caller must learn of it whatever its first page does.
-                outcome.reply =
-                    self.command(session, &look, None).await.unwrap_or_else(|failure| {
-                        let mut reply = failure.so_far.as_deref().cloned().unwrap_or_default();
-                        reply.notices.push(failure.to_string());
-                        reply
-                    });
+                let call = Call { idempotency_key: None, ..call.clone() };
+                if let Err(failure) = self.drive(&session, look, &call, outcome).await {
+                    outcome.reply = failure.so_far.as_deref().cloned().unwrap_or_default();
+                    outcome.reply.notices.push(failure.to_string());
+                }
             }
-            Request::List => outcome.sessions = Some(self.list().await?),
-            Request::Get => {
-                let session = self.existing_session(call).await?;
-                outcome.sessions = Some(vec![(session.clone(), self.page_of(&session).await)]);
-                outcome.session = Some(session);
-            }
+            Request::List { ended } => self.list(ended, call, outcome).await?,
+            Request::Get => self.describe(call, entry, outcome).await?,
             Request::Close => {
-                let session = outcome.session.insert(self.existing_session(call).await?);
-                self.backend.close(&session.id).await?;
+                let session = outcome.session.insert(self.existing_session(call, entry).await?);
+                entry.record_start().await?;
+                self.close(session, &call.caller).await?;
                 outcome.closed = true;
             }
         }
         Ok(())
     }
 
-    /// No command reaches a browser but through here.
-    pub(crate) async fn command(
+    /// Checks and records a command, and gives its session, opened now if this is its first use.
+    async fn prepare(
         &self,
-        session: &Session,
         command: &Command,
-        idempotency_key: Option<&str>,
-    ) -> Result<Reply, Failure> {
-        let endpoint = endpoint_of(session)?;
-        let policy = self.policy_of(session)?;
-        command.check(&policy)?;
-        let key = self.backend.gateway_key();
-        let extras = cloche_protocol::Extras {
-            idempotency_key: idempotency_key.map(str::to_owned),
-            ..Default::default()
-        };
-        match self.links.run(endpoint, key, command, &extras, &policy).await {
-            Ok(reply) => bounds::reply(reply),
-            Err(error) => Err(self.explain(session, error).await),
+        call: &Call,
+        entry: &mut Entry,
+        outcome: &mut Outcome,
+    ) -> Result<Session, Failure> {
+        match self.place_for(command, call, entry, outcome).await? {
+            Place::Existing(session) => {
+                outcome.session = Some(session.clone());
+                crate::drive::endpoint_of(&session)?;
+                command.check(&*self.policy_of(&session)?)?;
+                if effect(command) != Effect::Reads {
+                    entry.record_start().await?;
+                }
+                Ok(session)
+            }
+            Place::New(new) => {
+                entry.record_start().await?;
+                self.open(new, call, outcome).await
+            }
         }
     }
 
@@ -198,95 +204,36 @@ impl Tools {
         &self,
         session: &Session,
         url: Option<String>,
-        key: Option<&str>,
-    ) -> Result<Reply, Failure> {
+        call: &Call,
+        entry: &mut Entry,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
         let tabs = |action, index, url| Command::from(Tabs { action, index, url });
-        let before = self.command(session, &tabs(TabAction::List, None, None), None).await?;
+        let open = tabs(TabAction::New, None, url);
+        entry.command(&open);
+        entry.record_start().await?;
+        let before = self.tell(session, &tabs(TabAction::List, None, None), &call.caller).await?;
         let before = serde_json::from_value::<Vec<TabInfo>>(before.data["tabs"].clone());
         let active = before.unwrap_or_default().iter().find(|tab| tab.active).map(|tab| tab.index);
-        self.command(session, &tabs(TabAction::New, None, url), key).await?;
-        self.command(session, &tabs(TabAction::Select, active, None), None).await
-    }
-
-    async fn explain(&self, session: &Session, error: LinkError) -> Failure {
-        let advice = match error {
-            LinkError::Refused(failure) => return bounds::failure(failure),
-            LinkError::Timeout(_) => return Failure::new(Code::Timeout, format!("{error}.")),
-            LinkError::Unreachable(_) => "Nothing was done. Try again.",
-            _ => "The action may have run: look at the page before you repeat it.",
-        };
-        // The backend learns why a browser went a moment after its link breaks.
-        for _ in 0..20 {
-            let now = self.backend.get(&session.id).await;
-            if let Err(failure) = now.and_then(|now| endpoint_of(&now).map(drop)) {
-                return failure;
-            }
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-        bounds::failure(Failure::new(Code::Unavailable, format!("{error}. {advice}")))
-    }
-
-    /// A session's events from now until it ends.
-    pub async fn events(&self, id: &str) -> Result<impl Stream<Item = Event> + use<>, Failure> {
-        let session = self.session(id).await?;
-        let endpoint = endpoint_of(&session)?;
-        // A link of its own, which closes when the watcher leaves.
-        let watch = async {
-            let key = self.backend.gateway_key();
-            let link = Link::connect(endpoint, key, Scope::Drive, CONNECT_DEADLINE).await?;
-            Ok((link.watch(CONNECT_DEADLINE).await?, link))
-        };
-        let watching = match watch.await {
-            Ok(watching) => watching,
-            Err(error) => return Err(self.explain(&session, error).await),
-        };
-        Ok(futures::stream::unfold(watching, |(mut events, link)| async {
-            let event = match events.recv().await {
-                Ok(event) => event,
-                Err(RecvError::Lagged(_)) => Event { kind: "lagged".into(), data: Value::Null },
-                Err(RecvError::Closed) => return None,
-            };
-            Some((event, (events, link)))
-        }))
-    }
-}
-
-impl Call {
-    /// Moves the arguments that every tool takes to here.
-    fn take_from(&mut self, arguments: &mut Arguments) -> Result<(), Failure> {
-        if serde_json::to_vec(arguments).is_ok_and(|json| json.len() > MAX_ARGUMENT_BYTES) {
-            return Err(Failure::new(Code::LimitExceeded, "the arguments are over 1 MiB."));
-        }
-        if let Some(named) = take_text(arguments, "session_id")?
-            && *self.session_id.get_or_insert_with(|| named.clone()) != named
-        {
-            return Err(Failure::invalid("session_id differs from the session in the path."));
-        }
-        if let Some(key) = take_text(arguments, "idempotency_key")? {
-            self.idempotency_key = Some(key);
-        }
-        if self.idempotency_key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
-            return Err(Failure::invalid(format!(
-                "the idempotency key is over {MAX_KEY_BYTES} bytes."
-            )));
-        }
+        self.drive(session, open, call, outcome).await?;
+        let back = tabs(TabAction::Select, active, None);
+        outcome.absorb(self.tell(session, &back, &call.caller).await?);
         Ok(())
     }
 }
 
-fn endpoint_of(session: &Session) -> Result<&Endpoint, Failure> {
-    session.endpoint.as_ref().ok_or_else(|| {
-        let (id, reason) = (&session.id, session.reason.as_deref().unwrap_or("it is starting"));
-        let reason = reason.trim_end_matches('.');
-        bounds::failure(match session.phase {
-            Phase::Failed => Failure::new(
-                Code::SessionFailed,
-                format!("session {id} has failed: {reason}. Open a new one."),
-            ),
-            _ => Failure::new(
-                Code::Unavailable,
-                format!("session {id} is not ready: {reason}. Try again shortly."),
-            ),
-        })
-    })
+/// Leaves in `arguments` what a form's reply is made from.
+fn read(
+    tool: &Tool,
+    form: Option<&Form>,
+    arguments: &mut Arguments,
+    call: &mut Call,
+) -> Result<Request, Failure> {
+    call.take_from(arguments)?;
+    let Some(form) = form else { return tool.parse(std::mem::take(arguments)) };
+    match (take_text(arguments, "approval_id")?, (form.parser)(arguments.clone())?) {
+        (None, request) => Ok(request),
+        (Some(id), Request::Page(command)) => Ok(Request::Repeat(command, id)),
+        (Some(_), _) => Err(Failure::invalid("approval_id goes with the action that was held.")),
+    }
 }

@@ -2,27 +2,42 @@
 //!
 //! ```text
 //! MCP tool, alias, REST route --parse--> Request --Tools::run--> Outcome --> text or JSON
-//!                     (find the session, check the policy, run, bound the answer)
+//!       (check reach and policy, record, fill in secrets, run, store a held write, audit)
 //! ```
 //!
 //! A tool is declared once, in `catalogue`. Its listing, its REST routes, its aliases, the OpenAPI
 //! document and the reference page all come from there.
 
+mod approvals;
 mod arguments;
+mod audit;
 mod bounds;
 mod call;
 mod catalogue;
+mod context;
+mod drive;
 mod files;
+mod history;
+mod keeping;
 mod links;
+mod listing;
+mod maintenance;
 mod outcome;
+mod reach;
 mod render;
 mod schema;
+mod secrets;
+mod service;
 mod sessions;
 mod tool;
 
-pub use call::{Answer, Call, Tools};
+pub use approvals::{Answered, Question, Webhook};
+pub use call::{Answer, Refused};
 pub use catalogue::catalogue;
+pub use context::Call;
 pub use files::artifact_path;
+pub use maintenance::Upkeep;
 pub use outcome::reply_json;
+pub use service::{Settings, Tools};
 pub use sessions::Connection;
 pub use tool::{Arguments, Form, Profile, Route, Tool};

@@ -1,10 +1,15 @@
 //! What a call came to, and its JSON forms.
 
-use cloche_protocol::{Download, PageState, Reply};
+use std::sync::Arc;
+
+use cloche_policy::Policy;
+use cloche_protocol::{Download, Failure, PageState, Reply};
 use cloche_sessions::{Phase, Session};
+use cloche_store::SessionRecord;
 use serde_json::{Value, json};
 
-use crate::artifact_path;
+use crate::approvals::{Held, approval_json};
+use crate::{Call, Refused, artifact_path};
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -14,6 +19,10 @@ pub(crate) struct Outcome {
     pub closed: bool,
     /// The answer to a listing.
     pub sessions: Option<Vec<(Session, Option<PageState>)>>,
+    pub ended: Vec<SessionRecord>,
+    /// Set where the answer should name its secrets.
+    pub policy: Option<Arc<Policy>>,
+    pub held: Option<Held>,
     pub reply: Reply,
 }
 
@@ -22,6 +31,11 @@ impl Outcome {
     pub fn absorb(&mut self, mut reply: Reply) {
         reply.notices.splice(..0, self.reply.notices.drain(..));
         self.reply = reply;
+    }
+
+    pub fn refused(&self, failure: Failure, call: &Call) -> Refused {
+        let approval = self.held.as_ref().map(|held| approval_json(&held.approval, call));
+        Refused { failure, session_id: self.session_id().to_owned(), approval }
     }
 
     pub fn session_id(&self) -> &str {
@@ -71,6 +85,7 @@ pub(crate) fn session_json(session: &Session, page: Option<&PageState>) -> Value
     json!({
         "id": session.id,
         "name": session.name,
+        "namespace": session.namespace,
         "policy": session.policy,
         "status": session.phase,
         "live": session.phase == Phase::Active,
@@ -82,6 +97,27 @@ pub(crate) fn session_json(session: &Session, page: Option<&PageState>) -> Value
         "takeover_url": null,
         "remote_access": { "active": false },
         "isolation": { "network_policy": session.network_isolated, "sandbox": session.sandbox },
+    })
+}
+
+pub(crate) fn ended_json(session: &SessionRecord) -> Value {
+    let ending = session.ending.as_ref();
+    json!({
+        "id": session.id,
+        "name": session.name,
+        "namespace": session.namespace,
+        "policy": session.policy,
+        "status": ending.map(|it| &it.status),
+        "live": false,
+        "reason": ending.map(|it| &it.reason),
+        "created_at": session.created_at,
+        "expires_at": session.expires_at,
+        "ended_at": ending.map(|it| it.at),
+        "current_url": "",
+        "title": "",
+        "takeover_url": null,
+        "remote_access": { "active": false },
+        "isolation": {},
     })
 }
 

@@ -22,6 +22,14 @@ pub(crate) fn text(outcome: &Outcome, failure: Option<&Failure>, base_url: Optio
         lines.extend(sessions.iter().map(|(session, page)| session_line(session, page.as_ref())));
         lines.extend(sessions.is_empty().then(|| "There are no sessions.".to_owned()));
     }
+    lines.extend(outcome.ended.iter().filter_map(|session| {
+        let ending = session.ending.as_ref()?;
+        Some(format!("Session: {} is {}: {}", session.id, ending.status, ending.reason))
+    }));
+    lines.extend(outcome.policy.iter().flat_map(|policy| &policy.secrets).map(|secret| {
+        let hosts = Vec::from_iter(secret.hosts.iter().map(ToString::to_string)).join(", ");
+        format!("Secret: {{{{secret:{}}}}} can be typed on {hosts}", secret.name)
+    }));
     lines.extend(reply.page.iter().map(|page| format!("Page: {}", page_line(page))));
     lines.extend(reply.dialog.iter().map(|dialog| {
         let message = quoted(&dialog.message);
@@ -83,7 +91,7 @@ fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-fn one_line(line: &str) -> String {
+pub(crate) fn one_line(line: &str) -> String {
     line.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
 }
 

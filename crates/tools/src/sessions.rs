@@ -1,27 +1,28 @@
 //! Which session a call means, and opening one.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use aws_lc_rs::digest::{SHA256, digest};
+use cloche_policy::secrets::placeholders;
 use cloche_policy::{Policy, Target, web_url};
-use cloche_protocol::{Code, Command, Failure, PageState, Viewport};
+use cloche_protocol::{Code, Command, Failure, Viewport};
 use cloche_sessions::{NewSession, Phase, Session, choose_policy};
-use futures::StreamExt;
+use cloche_store::SessionRecord;
 use uuid::Uuid;
 
 use crate::arguments::inputs;
+use crate::audit::Entry;
 use crate::outcome::Outcome;
-use crate::{Call, Tools, bounds};
+use crate::{Call, Tools};
 
 const MAX_NAME_CHARS: usize = 200;
-const STATUS_DEADLINE: Duration = Duration::from_secs(5);
 
 inputs! {
     CreateSession {
         ..
         name: String,
         policy: String,
+        namespace: String,
         start_url: String,
         /// Such as 10m
         ttl: String,
@@ -47,18 +48,24 @@ impl Connection {
         self.0.to_string()
     }
 
-    /// A hash, so that a list of sessions does not give their connections away.
-    fn session_id(&self) -> String {
-        format!("mcp-{}", hex(&digest(&SHA256, self.0.as_bytes()).as_ref()[..8]))
+    /// A hash, so that a list of sessions does not give their connections away. The caller is
+    /// part of it, so that a connection's id opens nothing to anyone else.
+    fn session_id(&self, caller: &str) -> String {
+        let hash = digest(&SHA256, &[self.0.as_bytes(), caller.as_bytes()].concat());
+        format!("mcp-{}", hex(&hash.as_ref()[..8]))
     }
 }
 
-fn hex(bytes: &[u8]) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+pub(crate) fn random_hex() -> String {
+    hex(&Uuid::new_v4().as_bytes()[..6])
+}
+
 fn fresh_id() -> String {
-    format!("s-{}", hex(&Uuid::new_v4().as_bytes()[..6]))
+    format!("s-{}", random_hex())
 }
 
 /// The address that a command starts by opening.
@@ -77,97 +84,173 @@ fn needs_session_id() -> Failure {
     )
 }
 
+/// Where a command is to run.
+pub(crate) enum Place {
+    Existing(Session),
+    New(NewSession),
+}
+
+pub(crate) fn reaches(call: &Call, session: &Session) -> bool {
+    call.caller.role_in(&session.namespace, &session.policy).is_some()
+}
+
+fn own_session_id(call: &Call) -> Option<String> {
+    call.connection.as_ref().map(|connection| connection.session_id(&call.caller.name))
+}
+
 impl Tools {
     /// Closes a connection's own session, if it has one.
-    pub async fn hang_up(&self, connection: &Connection) -> Result<(), Failure> {
-        match self.backend.close(&connection.session_id()).await {
+    pub async fn hang_up(&self, call: &Call) -> Result<(), Failure> {
+        let mut entry = self.begin("connection.close", call)?;
+        let closed = match self.existing_session(call, &mut entry).await {
+            Ok(session) => self.close(&session, &call.caller).await,
+            Err(failure) => Err(failure),
+        };
+        entry.finish(match closed {
             Err(failure) if failure.code != Code::SessionNotFound => Err(failure),
             _ => Ok(()),
-        }
+        })
     }
 
-    pub async fn session_ids(&self) -> Result<Vec<String>, Failure> {
-        Ok(self.backend.list().await?.into_iter().map(|session| session.id).collect())
-    }
-
-    pub(crate) async fn session(&self, id: &str) -> Result<Session, Failure> {
+    /// No caller gets at a session but through here.
+    pub(crate) async fn session(
+        &self,
+        id: &str,
+        call: &Call,
+        entry: &mut Entry,
+    ) -> Result<Session, Failure> {
         let in_a_name = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '.');
-        if id.len() > 253 || !id.starts_with(char::is_alphanumeric) || !id.chars().all(in_a_name) {
-            let shown: String = id.chars().take(64).collect();
-            let message = format!("there is no session {shown:?}. List the sessions, or open one.");
-            return Err(Failure::new(Code::SessionNotFound, message));
+        if id.len() <= 253 && id.starts_with(char::is_alphanumeric) && id.chars().all(in_a_name) {
+            match self.backend.get(id).await {
+                Ok(session) if reaches(call, &session) => {
+                    entry.place(&session.namespace, &session.policy, id);
+                    self.policy_of(&session).iter().for_each(|policy| entry.redact_as(policy));
+                    return Ok(session);
+                }
+                Err(failure) if failure.code != Code::SessionNotFound => return Err(failure),
+                _ => {}
+            }
         }
-        self.backend.get(id).await
+        let shown: String = id.chars().take(64).collect();
+        let message = match self.ended(id, call).await {
+            Some(SessionRecord { namespace, policy, ending: Some(ending), .. }) => {
+                entry.place(&namespace, &policy, id);
+                format!("session {shown} has ended: {}. Open a new one.", ending.reason)
+            }
+            _ => {
+                entry.detail("session", &shown);
+                format!("there is no session {shown:?}. It may have ended. Open a new one.")
+            }
+        };
+        Err(Failure::new(Code::SessionNotFound, message))
+    }
+
+    pub(crate) async fn ended(&self, id: &str, call: &Call) -> Option<SessionRecord> {
+        self.store.ended_sessions(Some(id), &call.caller.reach).await.ok()?.into_iter().next()
     }
 
     /// The session that a call names, or else its connection's. Opens none.
-    pub(crate) async fn existing_session(&self, call: &Call) -> Result<Session, Failure> {
-        let own = || call.connection.as_ref().map(Connection::session_id);
-        self.session(&call.session_id.clone().or_else(own).ok_or_else(needs_session_id)?).await
+    pub(crate) async fn existing_session(
+        &self,
+        call: &Call,
+        entry: &mut Entry,
+    ) -> Result<Session, Failure> {
+        let id = call.session_id.clone().or_else(|| own_session_id(call));
+        self.session(&id.ok_or_else(needs_session_id)?, call, entry).await
     }
 
-    /// The session to run `command` in, opened now if that is its first use.
-    pub(crate) async fn session_for(
+    pub(crate) async fn place_for(
         &self,
         command: &Command,
         call: &Call,
+        entry: &mut Entry,
         outcome: &mut Outcome,
-    ) -> Result<Session, Failure> {
-        let id = match (&call.session_id, &call.connection) {
-            (Some(id), _) => return self.session(id).await,
+    ) -> Result<Place, Failure> {
+        let id = match (&call.session_id, own_session_id(call)) {
+            (Some(id), _) => return self.session(id, call, entry).await.map(Place::Existing),
             (None, None) => first_url(command).map(|_| fresh_id()).ok_or_else(needs_session_id)?,
-            (None, Some(connection)) => match self.backend.get(&connection.session_id()).await {
-                Ok(session) if session.phase == Phase::Active => return Ok(session),
-                Ok(Session { phase: Phase::Failed, reason, .. }) => {
-                    self.hang_up(connection).await?;
-                    let reason = reason.unwrap_or_default();
+            (None, Some(id)) => match self.session(&id, call, entry).await {
+                Ok(session) if session.phase == Phase::Active => {
+                    return Ok(Place::Existing(session));
+                }
+                Ok(session) if session.phase == Phase::Failed => {
+                    self.close(&session, &call.caller).await?;
+                    let reason = session.reason.unwrap_or_default();
                     let notice =
                         format!("The last browser failed, and its pages are lost: {reason}");
                     outcome.reply.notices.push(notice);
-                    connection.session_id()
+                    id
                 }
                 Err(failure) if failure.code != Code::SessionNotFound => return Err(failure),
-                _ => connection.session_id(),
+                _ => id,
             },
         };
-        let policy = choose_policy(&self.backend.policies(), None).map_err(|mut failure| {
-            failure.message.push_str(" browser_create_session takes a policy.");
-            failure
-        })?;
+        let policy =
+            choose_policy(&self.policies_of(&call.caller), None).map_err(|mut failure| {
+                failure.message.push_str(" browser_create_session takes a policy.");
+                failure
+            })?;
+        let new = new_session(id, &policy, entry);
         // No browser is started for a call that is sure to be refused.
         command.check(&policy)?;
         if let Some(url) = first_url(command).filter(|url| web_url(url).is_ok()) {
             self.check_url(url, &policy)?;
         }
-        let (namespace, policy) = (policy.namespace.clone(), policy.name.clone());
-        let new = NewSession {
-            id,
-            name: None,
-            namespace,
-            policy,
-            start_url: None,
-            ttl: None,
-            viewport: None,
-        };
-        let session = self.backend.open(new).await?;
-        outcome.opened = true;
-        Ok(session)
+        Ok(Place::New(new))
     }
 
-    pub(crate) async fn create(&self, asked: CreateSession) -> Result<Session, Failure> {
-        let CreateSession { name, policy, start_url, ttl, viewport } = asked;
-        let policy = choose_policy(&self.backend.policies(), policy.as_deref())?;
+    /// Checks what a caller asks of a new session. It chooses among its own policies only.
+    pub(crate) fn plan(
+        &self,
+        asked: CreateSession,
+        call: &Call,
+        entry: &mut Entry,
+    ) -> Result<NewSession, Failure> {
+        let CreateSession { name, policy, namespace, start_url, ttl, viewport } = asked;
+        let mut own = self.policies_of(&call.caller);
+        if let Some(namespace) = namespace {
+            own.retain(|policy| policy.namespace == namespace);
+            if own.is_empty() {
+                let message = format!("there is no policy in namespace \"{namespace:.64}\".");
+                return Err(Failure::invalid(message));
+            }
+        }
+        let policy = choose_policy(&own, policy.as_deref())?;
+        let new = new_session(fresh_id(), &policy, entry);
         if name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
             return Err(Failure::invalid(format!("name is over {MAX_NAME_CHARS} characters.")));
+        }
+        if start_url.as_ref().is_some_and(|url| !placeholders(url).is_empty()) {
+            let message = "start_url is stored, so it takes no secret. Open the session, and then \
+                navigate.";
+            return Err(Failure::invalid(message));
         }
         let start_url = start_url.map(|url| self.check_url(&url, &policy)).transpose()?;
         let ttl = ttl.map(|ttl| ttl.parse()).transpose();
         let ttl = ttl.map_err(|cause| Failure::invalid(format!("ttl: {cause}.")))?;
         let viewport = viewport.map(Viewport::check).transpose()?;
-        let (id, namespace, policy) = (fresh_id(), policy.namespace.clone(), policy.name.clone());
-        self.backend
-            .open(NewSession { id, name, namespace, policy, start_url, ttl, viewport })
-            .await
+        if let Some(url) = start_url.clone() {
+            entry.command(&cloche_protocol::commands::Navigate { url }.into());
+        }
+        Ok(NewSession { name, start_url, ttl, viewport, ..new })
+    }
+
+    pub(crate) async fn open(
+        &self,
+        new: NewSession,
+        call: &Call,
+        outcome: &mut Outcome,
+    ) -> Result<Session, Failure> {
+        let session = self.backend.open(new).await?;
+        // A backend gives the session that has this id already, whosever it is.
+        if !reaches(call, &session) {
+            let message = "this connection's session is out of your reach now. Connect again.";
+            return Err(Failure::new(Code::SessionNotFound, message));
+        }
+        self.note_opened(&session, &call.caller).await;
+        outcome.opened = true;
+        outcome.policy = self.policy_of(&session).ok();
+        Ok(outcome.session.insert(session).clone())
     }
 
     /// Gives the address in its normal form.
@@ -178,32 +261,21 @@ impl Tools {
         Ok(url.into())
     }
 
+    pub(crate) fn policy_named(&self, namespace: &str, name: &str) -> Option<Arc<Policy>> {
+        self.backend.policies().into_iter().find(|it| it.name == name && it.namespace == namespace)
+    }
+
     pub(crate) fn policy_of(&self, session: &Session) -> Result<Arc<Policy>, Failure> {
-        let policy = self.backend.policies().into_iter().find(|it| it.name == session.policy);
-        policy.ok_or_else(|| {
+        self.policy_named(&session.namespace, &session.policy).ok_or_else(|| {
             let message = format!("the session's policy {:?} is gone or invalid.", session.policy);
             Failure::new(Code::BlockedByPolicy, message)
         })
     }
+}
 
-    pub(crate) async fn list(&self) -> Result<Vec<(Session, Option<PageState>)>, Failure> {
-        let mut sessions = self.backend.list().await?;
-        sessions.sort_by_key(|session| session.created_at);
-        let with_page = |session| async move {
-            let page = self.page_of(&session).await;
-            (session, page)
-        };
-        Ok(futures::stream::iter(sessions).map(with_page).buffered(64).collect().await)
-    }
-
-    /// Does not count as use of the session, nor wait for a call that runs in it.
-    pub(crate) async fn page_of(&self, session: &Session) -> Option<PageState> {
-        let status = async {
-            let link = self.links.get(session.endpoint.as_ref()?, self.backend.gateway_key()).await;
-            link.ok()?.status(STATUS_DEADLINE).await.ok()?.page
-        };
-        let mut page = tokio::time::timeout(STATUS_DEADLINE, status).await.ok()??;
-        bounds::page(&mut page);
-        Some(page)
-    }
+fn new_session(id: String, policy: &Policy, entry: &mut Entry) -> NewSession {
+    entry.place(&policy.namespace, &policy.name, &id);
+    entry.redact_as(policy);
+    let (namespace, policy) = (policy.namespace.clone(), policy.name.clone());
+    NewSession { id, name: None, namespace, policy, start_url: None, ttl: None, viewport: None }
 }

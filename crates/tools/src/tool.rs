@@ -41,11 +41,16 @@ impl FromStr for Profile {
 /// What a call asks for, whichever way it came in.
 pub(crate) enum Request {
     Page(Command),
+    /// The command that was held, again, with the id of its approval.
+    Repeat(Command, String),
+    AwaitApproval(String, std::time::Duration),
     /// Opens a tab and goes back to the one that was active.
     BackgroundTab(Option<String>),
     /// Opens a session, and answers with the command's reply.
     Create(CreateSession, Command),
-    List,
+    List {
+        ended: bool,
+    },
     Get,
     Close,
 }
@@ -121,6 +126,12 @@ impl Tool {
         if let Some(properties) = self.input_schema["properties"].as_object_mut() {
             properties.retain(|name, _| !names.contains(&name.as_str()));
         }
+        self
+    }
+
+    /// Lists `risk`, which every tool takes.
+    pub(crate) fn labelled(mut self) -> Self {
+        self.input_schema["properties"]["risk"] = json!({ "type": "string" });
         self
     }
 

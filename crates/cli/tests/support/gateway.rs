@@ -1,7 +1,7 @@
 //! `cloche serve` on a free port, with a data folder of its own.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
@@ -20,7 +20,7 @@ pub struct Gateway {
     pub token: Option<String>,
     process: Child,
     log: Arc<Mutex<String>>,
-    data_dir: TempDir,
+    data_dir: Arc<TempDir>,
     client: reqwest::Client,
 }
 
@@ -37,7 +37,15 @@ impl Gateway {
     }
 
     pub fn start_with(args: &[&str], variables: &[(&str, &str)]) -> Self {
-        let data_dir = tempfile::tempdir().unwrap();
+        Self::start_in(tempfile::tempdir().unwrap().into(), args, variables)
+    }
+
+    /// Another gateway on the same data folder.
+    pub fn another(&self, args: &[&str], variables: &[(&str, &str)]) -> Self {
+        Self::start_in(self.data_dir.clone(), args, variables)
+    }
+
+    fn start_in(data_dir: Arc<TempDir>, args: &[&str], variables: &[(&str, &str)]) -> Self {
         let mut process = cloche()
             .env("CLOCHE_LISTEN", "127.0.0.1:0")
             .args(["serve", "--data-dir"])
@@ -131,6 +139,13 @@ impl Gateway {
 
     pub fn data_dir(&self) -> &Path {
         self.data_dir.path()
+    }
+
+    pub fn session_folders(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.data_dir()).unwrap().flatten();
+        let of_sessions =
+            entries.filter(|it| it.file_name().to_string_lossy().starts_with("cloche-"));
+        of_sessions.map(|entry| entry.path()).collect()
     }
 
     /// Sends a signal and waits for the exit. Kills a process that outstays the deadline.

@@ -27,6 +27,9 @@ pub fn cloche() -> Command {
             command.env_remove(name);
         }
     }
+    // The default data folder is the developer's own.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    command.env("XDG_DATA_HOME", folder.path());
     command
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cloche_tools::Answered;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ListResourceTemplatesResult, ListResourcesResult,
     ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
@@ -13,10 +14,12 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransportConfig, StreamableHttpError,
 };
 use rmcp::{ErrorData, RoleClient, ServerHandler, ServiceExt};
+use serde_json::json;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use super::asking::{RELAYED, Turn, converse};
 use super::handler::{Context, key_in_meta, server_info, with_progress};
 use super::stdio::{self, StdioError};
 
@@ -67,6 +70,31 @@ fn root_of(error: &(dyn std::error::Error + 'static)) -> String {
 
 struct Bridge(Peer<RoleClient>);
 
+impl Bridge {
+    async fn turn(
+        &self,
+        request: &CallToolRequestParams,
+        context: &Context,
+        answered: Option<Answered>,
+    ) -> Result<Turn, ErrorData> {
+        let mut arguments = request.arguments.clone().unwrap_or_default();
+        if let Some(key) = key_in_meta(context) {
+            arguments.entry("idempotency_key").or_insert(key.into());
+        }
+        let mut request =
+            CallToolRequestParams::new(request.name.clone()).with_arguments(arguments);
+        request.meta.get_or_insert_default().0.0.insert(RELAYED.into(), json!(answered));
+        match forward(context, self.0.call_tool_once(request)).await? {
+            CallToolResponse::Complete(mut result) => {
+                let question = result.meta.take().and_then(|mut meta| meta.0.remove(RELAYED));
+                let question = question.and_then(|it| serde_json::from_value(it).ok());
+                Ok(Turn { result, question })
+            }
+            _ => Err(ErrorData::internal_error("the gateway's answer is no tool result", None)),
+        }
+    }
+}
+
 async fn forward<T>(
     context: &Context,
     call: impl Future<Output = Result<T, ServiceError>>,
@@ -102,12 +130,7 @@ impl ServerHandler for Bridge {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut arguments = request.arguments.unwrap_or_default();
-        if let Some(key) = key_in_meta(&context) {
-            arguments.entry("idempotency_key").or_insert(key.into());
-        }
-        let request = CallToolRequestParams::new(request.name).with_arguments(arguments);
-        forward(&context, self.0.call_tool_once(request)).await
+        converse(&request, &context, |answered| self.turn(&request, &context, answered)).await
     }
 
     async fn list_resources(

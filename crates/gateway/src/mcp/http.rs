@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
@@ -13,13 +14,16 @@ use axum::{Json, Router};
 use cloche_protocol::{Code, Failure};
 use cloche_tools::{Call, Connection};
 use futures::future::BoxFuture;
+use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt, stream};
 use rmcp::model::{ErrorData, ProtocolVersion};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::asking::{Asker, Unanswered};
 use super::handler::{HEARTBEAT, Handler};
 use crate::body;
 use crate::error::ApiError;
@@ -27,6 +31,8 @@ use crate::shared::Shared;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";
+/// Ends the id of a connection whose client can ask its user.
+const ELICITS: &str = ".elicits";
 const MAX_ENDED: usize = 1024;
 
 #[derive(Clone)]
@@ -34,7 +40,8 @@ struct Endpoint {
     shared: Shared,
     service: StreamableHttpService<Handler, NeverSessionManager>,
     /// The connections that were last ended here, so that a stray call gets 404 and no browser.
-    ended: Arc<Mutex<VecDeque<Connection>>>,
+    ended: Arc<Mutex<VecDeque<(String, Connection)>>>,
+    unanswered: Unanswered,
 }
 
 pub(crate) fn routes(shared: Shared) -> Router {
@@ -53,6 +60,7 @@ pub(crate) fn routes(shared: Shared) -> Router {
         shared,
         service,
         ended: Arc::default(),
+        unanswered: Unanswered::default(),
     })
 }
 
@@ -62,16 +70,28 @@ async fn exchange(
 ) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
     let bytes = body::read(&parts.headers, body).await?;
-    let initializes = match serde_json::from_slice::<Value>(&bytes) {
-        Ok(message) => message["method"] == "initialize",
+    let message = match serde_json::from_slice::<Value>(&bytes) {
+        Ok(message) => message,
         Err(cause) => {
             let error = ErrorData::parse_error(format!("the body is not JSON: {cause}."), None);
             let answer = json!({ "jsonrpc": "2.0", "id": null, "error": error });
             return Ok((StatusCode::BAD_REQUEST, Json(answer)).into_response());
         }
     };
-    let connection = if initializes { None } else { endpoint.connection_of(&parts.headers)? };
-    parts.extensions.insert(Call { connection, ..endpoint.shared.call(&parts.headers) });
+    let (initializes, mut call) = (message["method"] == "initialize", endpoint.shared.call(&parts));
+    if !initializes {
+        call.connection = endpoint.connection_of(&parts.headers, &call)?;
+    }
+    if endpoint.unanswered.take(&call.caller.name, &message) {
+        return Ok(StatusCode::ACCEPTED.into_response());
+    }
+    let (stream, mut questions) = mpsc::channel(1);
+    let id = parts.headers.get(SESSION_HEADER).filter(|_| call.connection.is_some());
+    if id.is_some_and(|id| id.as_bytes().ends_with(ELICITS.as_bytes())) {
+        let (caller, unanswered) = (call.caller.name.clone(), endpoint.unanswered.clone());
+        parts.extensions.insert(Asker { caller, stream, unanswered });
+    }
+    parts.extensions.insert(call);
     if parts.headers.get(header::ACCEPT).is_none_or(|accept| accept == "*/*") {
         let both = HeaderValue::from_static("application/json, text/event-stream");
         parts.headers.insert(header::ACCEPT, both);
@@ -80,34 +100,55 @@ async fn exchange(
     let mut answer = async move { endpoint.service.handle(request).await.map(Body::new) }.boxed();
     if initializes {
         let answer = answer.await;
-        let id =
-            answer.status().is_success().then(|| [(SESSION_HEADER, Connection::generate().id())]);
+        let id = answer.status().is_success().then(|| [(SESSION_HEADER, new_id(&message))]);
         return Ok((id, answer).into_response());
     }
-    Ok(timeout(HEARTBEAT, &mut answer).await.unwrap_or_else(|_| keep_alive(answer)))
+    let first_question = tokio::select! {
+        done = timeout(HEARTBEAT, &mut answer) => match done {
+            Ok(response) if !is_event_stream(&response) => return Ok(response),
+            Ok(response) => {
+                answer = async { response }.boxed();
+                None
+            }
+            Err(_) => None,
+        },
+        Some(question) = questions.recv() => Some(question),
+    };
+    let more = stream::poll_fn(move |context| questions.poll_recv(context));
+    Ok(keep_alive(answer, stream::iter(first_question).chain(more).boxed()))
 }
 
-async fn hang_up(
-    State(endpoint): State<Endpoint>,
-    headers: HeaderMap,
-) -> Result<StatusCode, ApiError> {
-    let Some(connection) = endpoint.connection_of(&headers)? else {
+fn new_id(initialize: &Value) -> String {
+    let elicitation = initialize["params"]["capabilities"]["elicitation"].as_object();
+    let shows_forms =
+        elicitation.is_some_and(|it| it.contains_key("form") || !it.contains_key("url"));
+    Connection::generate().id() + if shows_forms { ELICITS } else { "" }
+}
+
+async fn hang_up(State(endpoint): State<Endpoint>, parts: Parts) -> Result<StatusCode, ApiError> {
+    let call = endpoint.shared.call(&parts);
+    let Some(connection) = endpoint.connection_of(&parts.headers, &call)? else {
         let message = "DELETE ends a connection, and so needs its Mcp-Session-Id.";
         return Err(ApiError::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidArgument, message));
     };
-    endpoint.shared.tools.hang_up(&connection).await?;
+    let call = Call { connection: Some(connection.clone()), ..call };
+    endpoint.shared.tools.hang_up(&call).await?;
     let mut ended = endpoint.ended();
-    ended.push_front(connection);
+    ended.push_front((call.caller.name, connection));
     ended.truncate(MAX_ENDED);
     Ok(StatusCode::NO_CONTENT)
 }
 
 impl Endpoint {
-    fn ended(&self) -> MutexGuard<'_, VecDeque<Connection>> {
+    fn ended(&self) -> MutexGuard<'_, VecDeque<(String, Connection)>> {
         self.ended.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn connection_of(&self, headers: &HeaderMap) -> Result<Option<Connection>, Failure> {
+    fn connection_of(
+        &self,
+        headers: &HeaderMap,
+        call: &Call,
+    ) -> Result<Option<Connection>, Failure> {
         let revision = headers.get("mcp-protocol-version").map(HeaderValue::as_bytes);
         let has_connections = revision < Some(ProtocolVersion::V_2026_07_28.as_str().as_bytes());
         let Some(id) = headers.get(SESSION_HEADER).filter(|_| has_connections) else {
@@ -115,15 +156,21 @@ impl Endpoint {
         };
         let message =
             "this Mcp-Session-Id has ended, or is not one of ours. Send initialize again.";
-        let connection = id.to_str().ok().and_then(Connection::from_id);
-        let connection = connection.filter(|connection| !self.ended().contains(connection));
+        let connection =
+            id.to_str().ok().and_then(|id| Connection::from_id(id.trim_end_matches(ELICITS)));
+        let has_ended =
+            |it: &Connection| self.ended().contains(&(call.caller.name.clone(), it.clone()));
+        let connection = connection.filter(|connection| !has_ended(connection));
         connection.map(Some).ok_or_else(|| Failure::new(Code::SessionNotFound, message))
     }
 }
 
 /// rmcp sends nothing, not even headers, until a call has something to say. This turns a slow
-/// answer into an event stream, with comments until it comes.
-fn keep_alive(answer: BoxFuture<'static, Response>) -> Response {
+/// answer into an event stream, with comments and questions until it comes.
+fn keep_alive(
+    answer: BoxFuture<'static, Response>,
+    questions: BoxStream<'static, Value>,
+) -> Response {
     let comment = || Body::from(": working\n\n");
     let rest = stream::unfold(Some(answer), move |answer| async move {
         let mut answer = answer?;
@@ -133,13 +180,20 @@ fn keep_alive(answer: BoxFuture<'static, Response>) -> Response {
         })
     });
     let events = stream::iter([comment()]).chain(rest).flat_map(Body::into_data_stream);
+    let questions = questions.map(|question| Some(Ok(format!("data: {question}\n\n").into())));
+    let events = stream::select(events.map(Some).chain(stream::iter([None])), questions);
+    let events = events.scan((), |(), event| std::future::ready(event));
     let headers = [("content-type", EVENT_STREAM), ("x-accel-buffering", "no")];
     (headers, Body::from_stream(events)).into_response()
 }
 
-fn as_events(response: Response) -> Body {
+fn is_event_stream(response: &Response) -> bool {
     let kind = response.headers().get(header::CONTENT_TYPE);
-    if kind.is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes())) {
+    kind.is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes()))
+}
+
+fn as_events(response: Response) -> Body {
+    if is_event_stream(&response) {
         return response.into_body();
     }
     let text = |text: &'static str| stream::iter([Ok(Bytes::from(text))]);

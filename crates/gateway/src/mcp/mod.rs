@@ -1,5 +1,6 @@
 //! MCP, on rmcp.
 
+mod asking;
 mod bridge;
 mod handler;
 mod http;

@@ -1,7 +1,5 @@
 //! `browser://` resources. Each is a tool call by another name.
 
-use std::sync::Arc;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_protocol::{Code, Failure};
@@ -35,10 +33,10 @@ pub(super) fn templates() -> Vec<ResourceTemplate> {
     VIEWS.into_iter().chain([file]).map(template).collect()
 }
 
-pub(super) async fn list(tools: &Tools) -> Result<Vec<Resource>, Failure> {
+pub(super) async fn list(tools: &Tools, call: &Call) -> Result<Vec<Resource>, Failure> {
     let all = Resource::new(SESSIONS, "sessions").with_description("The sessions");
     let mut resources = vec![all.with_mime_type(JSON)];
-    for id in tools.session_ids().await? {
+    for id in tools.session_ids(call).await? {
         resources.extend(VIEWS.map(|(view, kind, description)| {
             Resource::new(format!("browser://{id}/{view}"), format!("{id} {view}"))
                 .with_mime_type(kind)
@@ -49,25 +47,25 @@ pub(super) async fn list(tools: &Tools) -> Result<Vec<Resource>, Failure> {
 }
 
 pub(super) async fn read(
-    tools: &Arc<Tools>,
+    tools: &Tools,
     uri: &str,
-    base_url: Option<String>,
+    asked: Call,
 ) -> Result<ResourceContents, Failure> {
     let unknown = || Failure::new(Code::NotFound, "there is no such resource. List the resources.");
     let text = |text: String, kind| ResourceContents::text(text, uri).with_mime_type(kind);
     let blob = |base64: String, kind| ResourceContents::blob(base64, uri).with_mime_type(kind);
     if uri == SESSIONS {
-        return Ok(text(call(tools, "browser.list_sessions", None).await?.text, JSON));
+        return Ok(text(call(tools, &asked, "browser.list_sessions", None).await?.text, JSON));
     }
     let path = uri.strip_prefix("browser://").and_then(|path| path.split_once('/'));
     let (id, view) = path.ok_or_else(unknown)?;
     let field = async |tool, name| {
-        let json = call(tools, tool, Some(id)).await?.json.unwrap_or_default();
+        let json = call(tools, &asked, tool, Some(id)).await?.json.unwrap_or_default();
         Ok::<Value, Failure>(json[name].clone())
     };
     match view {
         "screenshot" => {
-            let image = call(tools, "browser_take_screenshot", Some(id)).await?.image;
+            let image = call(tools, &asked, "browser_take_screenshot", Some(id)).await?.image;
             Ok(blob(image.ok_or_else(unknown)?.base64, "image/png"))
         }
         "dom" => {
@@ -78,9 +76,8 @@ pub(super) async fn read(
         "network" => Ok(text(field("browser.get_network_log", "entries").await?.to_string(), JSON)),
         _ => {
             let name = percent_decode_str(view.strip_prefix("files/").ok_or_else(unknown)?);
-            let (size, pieces) =
-                tools.clone().read_file(id, name.decode_utf8_lossy().into()).await?;
-            if base_url.is_some() && size > MAX_FILE_BYTES_OVER_HTTP {
+            let (size, pieces) = tools.read_file(id, &name.decode_utf8_lossy(), &asked).await?;
+            if asked.base_url.is_some() && size > MAX_FILE_BYTES_OVER_HTTP {
                 let message = "the file is over 8 MiB. Fetch it by its /artifacts/ link.";
                 return Err(Failure::new(Code::LimitExceeded, message));
             }
@@ -89,8 +86,14 @@ pub(super) async fn read(
     }
 }
 
-async fn call(tools: &Tools, name: &str, session_id: Option<&str>) -> Result<Answer, Failure> {
-    let call = Call { session_id: session_id.map(str::to_owned), ..Call::default() };
+async fn call(
+    tools: &Tools,
+    asked: &Call,
+    name: &str,
+    session_id: Option<&str>,
+) -> Result<Answer, Failure> {
+    let call =
+        Call { session_id: session_id.map(str::to_owned), idempotency_key: None, ..asked.clone() };
     let mut answer = tools.call(name, Default::default(), call).await?;
     answer.failure.take().map_or(Ok(answer), Err)
 }

@@ -1,6 +1,8 @@
 //! MCP on standard input and output, which is one connection.
 
+use cloche_policy::identity::Identity;
 use cloche_tools::{Call, Connection, Tools};
+use futures::FutureExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt};
 use tokio_util::sync::CancellationToken;
@@ -17,10 +19,19 @@ pub enum StdioError {
     Gateway(String, String),
 }
 
-/// Serves until the client closes its end, or `stop`.
-pub async fn serve_stdio(tools: Tools, stop: CancellationToken) -> Result<(), StdioError> {
-    let call = Call { connection: Some(Connection::generate()), ..Call::default() };
-    serve(Handler { tools: tools.into(), call }, stop).await
+/// Serves until the client closes its end, or `stop`. A person approves writes at `public_url`.
+pub async fn serve_stdio(
+    tools: Tools,
+    public_url: String,
+    stop: CancellationToken,
+) -> Result<(), StdioError> {
+    let (connection, public_url) = (Some(Connection::generate()), Some(public_url));
+    let call = Call { connection, caller: Identity::local(), public_url, ..Call::default() };
+    let handler = Handler { tools: tools.clone().into(), call: call.clone() };
+    let served = serve(handler, stop.clone()).await;
+    // Should this fail, the session ends with the process.
+    let _ = stop.run_until_cancelled(tools.hang_up(&call).boxed()).await;
+    served
 }
 
 pub(super) async fn serve(

@@ -1,4 +1,4 @@
-//! Files, streamed to and from a session's pod.
+//! Files, streamed to a session's pod, and from it or the store.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Path, Query, Reque
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use cloche_protocol::{Code, Failure, FileInfo, MAX_FILE_BYTES};
-use cloche_tools::artifact_path;
+use cloche_tools::{Call, artifact_path};
 use futures::{Stream, StreamExt, stream};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use crate::body;
 use crate::error::ApiError;
-use crate::shared::Shared;
+use crate::shared::{RestCall, Shared};
 
 /// The file, and the multipart framing around it.
 const MAX_BODY_BYTES: u64 = MAX_FILE_BYTES + 64 * 1024;
@@ -26,6 +26,7 @@ pub(super) async fn upload(
     State(shared): State<Shared>,
     Path(id): Path<String>,
     Query(query): Query<HashMap<String, String>>,
+    RestCall(call): RestCall,
     request: Request,
 ) -> Result<Json<Value>, ApiError> {
     let (parts, body) = request.into_parts();
@@ -35,10 +36,10 @@ pub(super) async fn upload(
     let staged = if kind.is_some_and(|kind| kind.starts_with(b"multipart/form-data")) {
         let mut request = Request::from_parts(parts, body);
         DefaultBodyLimit::max(MAX_BODY_BYTES as usize).apply(&mut request);
-        stage_part(&shared, &id, query.get("name"), request).await
+        stage_part(&shared, &id, query.get("name"), request, &call).await
     } else {
         let name = query.get("name").ok_or_else(no_file)?;
-        shared.tools.stage_file(&id, name, steadily(body.into_data_stream())).await
+        shared.tools.stage_file(&id, name, steadily(body.into_data_stream()), &call).await
     };
     let FileInfo { name, size } = staged.map_err(|failure| match failure.code {
         Code::LimitExceeded => {
@@ -55,6 +56,7 @@ async fn stage_part(
     id: &str,
     name: Option<&String>,
     request: Request,
+    call: &Call,
 ) -> Result<FileInfo, Failure> {
     let form = Multipart::from_request(request, &()).await;
     let mut form = form.map_err(|cause| Failure::invalid(cause.body_text()))?;
@@ -63,7 +65,10 @@ async fn stage_part(
         let field =
             field.map_err(|cause| Failure::invalid(cause.body_text()))?.ok_or_else(no_file)?;
         if let Some(own_name) = field.file_name().map(str::to_owned) {
-            return shared.tools.stage_file(id, name.unwrap_or(&own_name), steadily(field)).await;
+            return shared
+                .tools
+                .stage_file(id, name.unwrap_or(&own_name), steadily(field), call)
+                .await;
         }
     }
 }
@@ -93,8 +98,9 @@ fn steadily<E: std::fmt::Display>(
 pub(super) async fn artifact(
     State(shared): State<Shared>,
     Path((id, name)): Path<(String, String)>,
+    RestCall(call): RestCall,
 ) -> Result<impl IntoResponse, ApiError> {
-    let (size, pieces) = shared.tools.read_file(&id, name.clone()).await?;
+    let (size, pieces) = shared.tools.read_file(&id, &name, &call).await?;
     let kind = match name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
         "png" => "image/png",
         "jpg" | "jpeg" => "image/jpeg",

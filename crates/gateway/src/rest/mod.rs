@@ -1,7 +1,10 @@
 //! The REST routes: the catalogue's forms, and the few that stream.
 
+mod approvals;
+mod declared;
 mod files;
 mod openapi;
+mod oversight;
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -22,7 +25,7 @@ use serde_json::{Value, json};
 use crate::body;
 use crate::error::ApiError;
 use crate::mcp::tool_result;
-use crate::shared::Shared;
+use crate::shared::{RestCall, Shared};
 
 pub(crate) fn routes() -> Router<Shared> {
     let mut routes = Router::new()
@@ -30,7 +33,9 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/mcp/tools/call", post(call_tool))
         .route("/sessions/{id}/events", get(events))
         .route("/sessions/{id}/uploads", post(files::upload))
-        .route("/artifacts/{id}/{name}", get(files::artifact));
+        .route("/artifacts/{id}/{name}", get(files::artifact))
+        .merge(approvals::routes())
+        .merge(oversight::routes());
     for tool in catalogue() {
         for (form, route) in tool.forms.iter().filter_map(|form| Some((form, form.route?))) {
             let handler = move |State(shared), Path(path), request| {
@@ -61,10 +66,8 @@ async fn call_form(
     if parts.method == Method::POST {
         arguments.extend(body::object(&parts.headers, body).await?);
     }
-    let id = path.remove("id");
-    let call = Call { session_id: id.clone(), ..shared.call(&parts.headers) };
-    let answer = shared.tools.call_form(tool, form, arguments, call).await;
-    answer.map(Json).map_err(|failure| ApiError::in_session(&id.unwrap_or_default(), failure))
+    let call = Call { session_id: path.remove("id"), over_rest: true, ..shared.call(&parts) };
+    Ok(Json(shared.tools.call_form(tool, form, arguments, call).await?))
 }
 
 /// A query holds only text. The schema says which of it is meant as a number or a boolean.
@@ -78,8 +81,11 @@ fn typed(query: Vec<(String, String)>, schema: &Value) -> Arguments {
     query.into_iter().map(read).collect()
 }
 
-async fn list_tools(State(shared): State<Shared>) -> Json<Value> {
-    Json(shared.tools.listed().map(Tool::listing).collect())
+async fn list_tools(
+    State(shared): State<Shared>,
+    RestCall(call): RestCall,
+) -> Result<Json<Value>, ApiError> {
+    Ok(Json(shared.tools.listed(&call)?.into_iter().map(Tool::listing).collect()))
 }
 
 #[derive(Deserialize)]
@@ -91,19 +97,19 @@ struct ToolCall {
 
 async fn call_tool(
     State(shared): State<Shared>,
+    RestCall(call): RestCall,
     headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
+    let call = Call { over_rest: false, ..call };
     let ToolCall { name, arguments } =
         ToolCall::deserialize(body::object(&headers, body).await?)
             .map_err(|cause| ApiError::invalid(format!("{:.200}.", cause.to_string())))?;
-    let answer =
-        shared.tools.call(&name, arguments.unwrap_or_default(), shared.call(&headers)).await;
+    let answer = shared.tools.call(&name, arguments.unwrap_or_default(), call).await;
     let mut result = tool_result(answer.unwrap_or_else(|unknown| Answer {
         text: unknown.to_string(),
-        image: None,
-        json: None,
         failure: Some(unknown),
+        ..Answer::default()
     }));
     result.result_type = None;
     Ok(Json(result))
@@ -112,8 +118,9 @@ async fn call_tool(
 async fn events(
     State(shared): State<Shared>,
     Path(id): Path<String>,
+    RestCall(call): RestCall,
 ) -> Result<impl IntoResponse, ApiError> {
-    let events = shared.tools.events(&id).await?.map(move |event| {
+    let events = shared.tools.events(&id, &call).await?.map(move |event| {
         let json = json!({ "event": event.kind, "session_id": id, "data": event.data });
         Event::default().data(json.to_string())
     });

@@ -54,60 +54,19 @@ fn document() -> Value {
                 path if path.contains("/actions/") => "Actions",
                 _ => "Pages",
             };
-            add(route, tag, input(route.method, &form.input_schema));
+            let mut schema = form.input_schema.clone();
+            if tag == "Actions" {
+                for name in ["risk", "approval_id"] {
+                    schema["properties"][name] = text.clone();
+                }
+            }
+            add(route, tag, input(route.method, &schema));
         }
     }
-    for (method, path, summary, tag, more) in other_routes() {
-        add(Route { method, path, summary }, tag, more);
+    for (route, tag, more) in super::declared::routes() {
+        add(route, tag, more);
     }
     document
-}
-
-/// The routes that are no tool's form.
-fn other_routes() -> [(&'static str, &'static str, &'static str, &'static str, Value); 8] {
-    let file = json!({ "type": "string", "format": "binary" });
-    let upload = json!({
-        "parameters": [{ "name": "name", "in": "query", "schema": { "type": "string" } }],
-        "requestBody": { "content": {
-            "multipart/form-data": { "schema": { "type": "object", "properties": { "file": file } } },
-            "application/octet-stream": { "schema": file },
-        }},
-    });
-    let call = json!({
-        "type": "object",
-        "properties": { "name": { "type": "string" }, "arguments": { "type": "object" } },
-        "required": ["name"],
-    });
-    let gives = |kind| json!({ "responses": responses(kind) });
-    let open = |kind| json!({ "responses": responses(kind), "security": [] });
-    [
-        (
-            "GET",
-            "/sessions/{id}/events",
-            "Watch the session",
-            "Sessions",
-            gives("text/event-stream"),
-        ),
-        ("POST", "/sessions/{id}/uploads", "Stage a file for upload", "Files", upload),
-        (
-            "GET",
-            "/artifacts/{id}/{name}",
-            "Fetch a file",
-            "Files",
-            gives("application/octet-stream"),
-        ),
-        ("GET", "/mcp/tools", "List the tools", "Tools", Value::Null),
-        ("POST", "/mcp/tools/call", "Call any tool", "Tools", input("POST", &call)),
-        ("GET", "/healthz", "Whether the process is alive", "Health", open("application/json")),
-        ("GET", "/readyz", "Whether it takes calls", "Health", open("application/json")),
-        (
-            "GET",
-            "/metrics",
-            "Prometheus metrics, unless switched off",
-            "Health",
-            open("text/plain"),
-        ),
-    ]
 }
 
 fn operation(Route { method, path, summary }: Route, tag: &str) -> Value {
@@ -123,7 +82,7 @@ fn operation(Route { method, path, summary }: Route, tag: &str) -> Value {
     })
 }
 
-fn responses(kind: &str) -> Value {
+pub(super) fn responses(kind: &str) -> Value {
     let error = json!({ "schema": { "$ref": "#/components/schemas/Error" } });
     json!({
         "200": { "description": "Done", "content": { kind: {} } },
@@ -131,7 +90,7 @@ fn responses(kind: &str) -> Value {
     })
 }
 
-fn input(method: &str, schema: &Value) -> Value {
+pub(super) fn input(method: &str, schema: &Value) -> Value {
     let fields = schema["properties"].as_object().into_iter().flatten();
     if method != "POST" {
         let parameter = |(name, schema)| json!({ "name": name, "in": "query", "schema": schema });

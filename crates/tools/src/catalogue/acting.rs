@@ -29,8 +29,7 @@ inputs! {
         element_id: String,
         /// Default true
         clear_first: bool,
-        /// Leaves the page's changes out of the reply
-        #[allow(dead_code, reason = "the reply takes it from the arguments")]
+        /// Hides the text from now on, and leaves the page's changes out of the reply
         sensitive: bool,
     }
     Choose {
@@ -125,7 +124,8 @@ fn aim(Point { selector, element_id, x, y }: Point) -> Result<Hover, Failure> {
 pub(super) fn type_into(asked: TypeInto) -> Result<Request, Failure> {
     let target = target(asked.element_id, asked.selector)?;
     let append = asked.clear_first == Some(false);
-    Ok(Type { target, text: asked.text, append, ..Type::default() }.into())
+    let sensitive = asked.sensitive == Some(true);
+    Ok(Type { target, text: asked.text, append, sensitive, ..Type::default() }.into())
 }
 
 pub(super) fn typed(asked: &Arguments, done: &Outcome) -> Value {

@@ -40,7 +40,7 @@ inputs! {
         /// Not used
         #[serde(rename = "confidence")]
         _confidence: f64,
-        /// Not used: the policy decides
+        /// The same as risk. It can only add to what needs approval
         #[serde(rename = "risk_category")]
         _risk_category: String,
     }

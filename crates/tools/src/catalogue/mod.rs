@@ -1,6 +1,7 @@
 //! Every tool, by family. A model reads the descriptions in every conversation: keep them short.
 
 mod acting;
+mod approvals;
 mod batch;
 mod execute;
 mod files;
@@ -25,14 +26,30 @@ pub fn catalogue() -> &'static [Tool] {
             seeing::tools(),
             acting::tools(),
             batch::tools(),
+            approvals::tools(),
             logs::tools(),
             files::tools(),
             state::tools(),
             sessions::tools(),
         ];
-        families.into_iter().flatten().collect()
+        families.into_iter().flatten().map(labelled).collect()
     });
     &ALL
+}
+
+/// The tools whose action can cause a write list `risk`. Its values are spelt out once.
+fn labelled(tool: Tool) -> Tool {
+    let can_write = "navigate reload click type fill_form press_key select_option drag \
+        handle_dialog batch file_upload evaluate";
+    let name = tool.name.trim_start_matches("browser_");
+    let mut tool = if can_write.split(' ').any(|it| it == name) { tool.labelled() } else { tool };
+    if name == "click" {
+        let risk = &mut tool.input_schema["properties"]["risk"];
+        risk["enum"] =
+            json!(["write", "post", "upload", "account_change", "destructive", "payment"]);
+        risk["description"] = "What it does, if more than reading. Only adds approvals".into();
+    }
+    tool
 }
 
 /// The tool of this name, or the tool and the form of this alias.

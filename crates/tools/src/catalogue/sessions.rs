@@ -5,13 +5,15 @@ use cloche_protocol::{Effect, Failure};
 use serde_json::{Value, json};
 
 use crate::arguments::Nothing;
-use crate::outcome::{Outcome, session_json};
+use crate::outcome::{Outcome, ended_json, session_json};
+use crate::secrets::names_json;
 use crate::sessions::CreateSession;
 use crate::tool::Request;
 use crate::{Form, Tool};
 
 pub(super) fn tools() -> Vec<Tool> {
-    let list = |_: Nothing| Ok(Request::List);
+    let list = |_: Nothing| Ok(Request::List { ended: false });
+    let list_all = |_: Nothing| Ok(Request::List { ended: true });
     let get = |_: Nothing| Ok(Request::Get);
     let close = |_: Nothing| Ok(Request::Close);
     let open = |asked: CreateSession| Ok(Request::Create(asked, PageInfo {}.into()));
@@ -31,14 +33,14 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list)
             .hiding(&["session_id"])
             .form(
-                Form::new(list, |_, done| listed(done))
-                    .route("GET /sessions", "List the sessions")
+                Form::new(list_all, |_, done| listed(done))
+                    .route("GET /sessions", "List the sessions, live and ended")
                     .alias("browser.list_sessions"),
             ),
         Tool::new("browser_get_session", "A session's state and page.", Effect::Reads, get)
             .full()
             .form(
-                Form::new(get, |_, done| listed(done)[0].clone())
+                Form::new(get, |_, done| with_secrets(listed(done)[0].clone(), done))
                     .route("GET /sessions/{id}", "Get a session")
                     .alias("browser.get_session"),
             ),
@@ -63,10 +65,18 @@ fn created(done: &Outcome) -> Value {
     if let Some(fields) = session.as_object_mut() {
         fields.shift_remove("session");
     }
+    with_secrets(session, done)
+}
+
+fn with_secrets(mut session: Value, done: &Outcome) -> Value {
+    if let Some(policy) = &done.policy {
+        session["secrets"] = names_json(policy);
+    }
     session
 }
 
 fn listed(done: &Outcome) -> Value {
     let sessions = done.sessions.iter().flatten();
-    sessions.map(|(session, page)| session_json(session, page.as_ref())).collect()
+    let live = sessions.map(|(session, page)| session_json(session, page.as_ref()));
+    live.chain(done.ended.iter().map(ended_json)).collect()
 }

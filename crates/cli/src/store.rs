@@ -1,0 +1,144 @@
+//! The flags of the store and of the one path, for every command that serves calls.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use cloche_policy::Span;
+use cloche_store::{Keys, Retention, Store};
+use cloche_tools::{Profile, Settings, Upkeep, Webhook};
+use url::Url;
+
+const MIN_WEBHOOK_SECRET_CHARS: usize = 16;
+
+#[derive(clap::Args)]
+pub struct KeyArgs {
+    /// Encryption keys, parted by commas, the current one first. Prefer the variable or the file
+    #[arg(long, env = "CLOCHE_ENCRYPTION_KEY", value_name = "KEYS", hide_env_values = true)]
+    encryption_key: Option<String>,
+    /// A file of encryption keys, one a line. The default is made in the data folder on first run
+    #[arg(long, env = "CLOCHE_ENCRYPTION_KEY_FILE", value_name = "FILE")]
+    #[arg(conflicts_with = "encryption_key")]
+    encryption_key_file: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct ToolsArgs {
+    /// Which tools to list: default or full
+    #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
+    tool_profile: Profile,
+    #[command(flatten)]
+    pub keys: KeyArgs,
+    /// How long audit events and ended sessions are kept
+    #[arg(long, env = "CLOCHE_AUDIT_RETENTION", value_name = "SPAN", default_value = "2160h")]
+    audit_retention: Span,
+    /// How long screenshots, PDFs, downloads and ended approvals are kept
+    #[arg(long, env = "CLOCHE_ARTIFACT_RETENTION", value_name = "SPAN", default_value = "168h")]
+    artifact_retention: Span,
+    /// How long copies of staged files are kept
+    #[arg(long, env = "CLOCHE_UPLOAD_RETENTION", value_name = "SPAN", default_value = "24h")]
+    upload_retention: Span,
+    /// How many MiB of files are kept for each policy. Past that, its oldest go
+    #[arg(long, env = "CLOCHE_ARTIFACT_MIB", value_name = "MIB", default_value_t = 512)]
+    artifact_mib: u32,
+    /// How often what is old is removed
+    #[arg(long, env = "CLOCHE_CLEANUP_INTERVAL", value_name = "SPAN", default_value = "1h")]
+    cleanup_interval: Span,
+    /// Where to announce each approval. Needs a secret
+    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_URL", value_name = "URL", hide_env_values = true)]
+    #[arg(value_parser = cloche_policy::web_url)]
+    approval_webhook_url: Option<Url>,
+    /// What signs the webhook. Prefer the variable or the file
+    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_SECRET", value_name = "SECRET")]
+    #[arg(hide_env_values = true)]
+    approval_webhook_secret: Option<String>,
+    /// A file that holds the webhook's secret
+    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_SECRET_FILE", value_name = "FILE")]
+    #[arg(conflicts_with = "approval_webhook_secret")]
+    approval_webhook_secret_file: Option<PathBuf>,
+}
+
+/// Where the store, and the key that is made on first run, are.
+pub struct DataFolder(PathBuf);
+
+impl DataFolder {
+    pub fn find(given: Option<&Path>) -> anyhow::Result<Self> {
+        let absolute =
+            |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+        let users =
+            absolute("XDG_DATA_HOME").or_else(|| Some(absolute("HOME")?.join(".local/share")));
+        let folder = given.map(Path::to_owned).or(users.map(|it| it.join("cloche")));
+        folder.map(Self).context("there is no HOME to keep data in. Give --data-dir")
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.0.join("store")
+    }
+
+    pub fn key_file(&self) -> PathBuf {
+        self.0.join("encryption.key")
+    }
+
+    fn make(&self) -> std::io::Result<()> {
+        use std::os::unix::fs::DirBuilderExt;
+        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.0)
+    }
+}
+
+pub fn read_keys(path: &Path) -> anyhow::Result<Keys> {
+    let read = || anyhow::Ok(std::fs::read_to_string(path)?.parse()?);
+    read().with_context(|| format!("cannot use the encryption keys in {}", path.display()))
+}
+
+impl KeyArgs {
+    pub fn given(&self) -> anyhow::Result<Option<Keys>> {
+        match (&self.encryption_key, &self.encryption_key_file) {
+            (Some(keys), _) => Ok(Some(keys.parse().context("cannot use CLOCHE_ENCRYPTION_KEY")?)),
+            (None, path) => path.as_deref().map(read_keys).transpose(),
+        }
+    }
+}
+
+impl ToolsArgs {
+    pub async fn open(self, data_dir: Option<&Path>) -> anyhow::Result<(Store, Settings)> {
+        let (webhook, given, folder) =
+            (self.webhook()?, self.keys.given()?, DataFolder::find(data_dir)?);
+        let store = async {
+            folder.make()?;
+            let keys = given.map_or_else(|| Keys::read_or_make(&folder.key_file()), Ok)?;
+            Store::open(&folder.store(), keys).await
+        };
+        let store = store.await.map_err(|cause| {
+            anyhow::anyhow!(
+                "cannot use the store in {} (see --data-dir): {cause}",
+                folder.0.display()
+            )
+        })?;
+        let retention = Retention {
+            events: self.audit_retention.duration(),
+            artifacts: self.artifact_retention.duration(),
+            uploads: self.upload_retention.duration(),
+        };
+        let upkeep = Upkeep {
+            retention,
+            interval: self.cleanup_interval.duration(),
+            artifact_bytes_per_policy: u64::from(self.artifact_mib) << 20,
+        };
+        Ok((store, Settings { profile: self.tool_profile, upkeep, webhook }))
+    }
+
+    fn webhook(&self) -> anyhow::Result<Option<Webhook>> {
+        let Some(url) = &self.approval_webhook_url else { return Ok(None) };
+        let secret = match (&self.approval_webhook_secret, &self.approval_webhook_secret_file) {
+            (Some(secret), _) => secret.clone(),
+            (None, Some(path)) => std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?,
+            (None, None) => bail!("a webhook must be signed. Set CLOCHE_APPROVAL_WEBHOOK_SECRET"),
+        };
+        let secret = secret.trim_start_matches('\u{feff}').trim();
+        ensure!(
+            secret.len() >= MIN_WEBHOOK_SECRET_CHARS,
+            "the webhook's secret needs {MIN_WEBHOOK_SECRET_CHARS} characters or more"
+        );
+        Ok(Some(Webhook::new(url.clone(), secret).context("cannot set up the webhook")?))
+    }
+}

@@ -1,0 +1,205 @@
+//! Approvals.
+//!
+//! ```text
+//! pending --> approved --> executed        either of the first two --> rejected, expired, closed
+//! ```
+
+mod record;
+
+use cloche_policy::identity::{Identity, Reach};
+pub use record::{Approval, ApprovalStatus, HeldWrite};
+use serde::Deserialize;
+use serde_json::json;
+
+use self::record::{COLUMNS, Row};
+use crate::audit::append;
+use crate::database::{Sql, push_equal, push_reach};
+use crate::error::Result;
+use crate::{Store, now};
+
+const OPEN: &str = "status IN ('pending', 'approved')";
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ApprovalFilter {
+    pub status: Option<ApprovalStatus>,
+    pub session_id: Option<String>,
+    pub limit: Option<u32>,
+}
+
+pub enum Change {
+    Approve {
+        by: String,
+        scope: &'static str,
+        comment: Option<String>,
+    },
+    Reject {
+        by: String,
+        comment: Option<String>,
+    },
+    /// Claims the one execution.
+    Execute,
+    /// The browser no longer held the write when it was to be sent.
+    NotSent,
+    Expire,
+    Close,
+}
+
+impl Store {
+    /// Does nothing, and gives false, if that hold has an approval already.
+    pub async fn add_approval(
+        &self,
+        approval: &Approval,
+        screenshot: Option<Vec<u8>>,
+        caller: &Identity,
+    ) -> Result<bool> {
+        let id = &approval.id;
+        let write = self.keys.seal(&format!("write {id}"), serde_json::to_vec(&approval.write)?)?;
+        let screenshot = screenshot.map(|it| self.keys.seal(&format!("screenshot {id}"), it));
+        let mut sql = Sql::new(
+            "INSERT INTO approvals (id, namespace, policy, session_id, session_created_at, \
+             browser, hold_id, requester, status, created_at, updated_at, expires_at, \
+             sealed_write, sealed_screenshot) VALUES (",
+        );
+        (sql.separated(", ").push_bind(id).push_bind(&approval.namespace))
+            .push_bind(&approval.policy)
+            .push_bind(&approval.session_id)
+            .push_bind(approval.session_created_at.as_millisecond())
+            .push_bind(&approval.browser)
+            .push_bind(&approval.hold_id)
+            .push_bind(&approval.requester)
+            .push("'pending'")
+            .push_bind(approval.created_at.as_millisecond())
+            .push_bind(approval.created_at.as_millisecond())
+            .push_bind(approval.expires_at.as_millisecond())
+            .push_bind(write)
+            .push_bind(screenshot.transpose()?);
+        sql.push(") ON CONFLICT (browser, hold_id) DO NOTHING");
+        self.change_once(sql, approval.event(ApprovalStatus::Pending).by(caller)).await
+    }
+
+    /// Gives false if the approval was no longer in a state for that change.
+    pub async fn change_approval(
+        &self,
+        approval: &Approval,
+        change: Change,
+        caller: &Identity,
+    ) -> Result<bool> {
+        use ApprovalStatus::*;
+        let (to, from, in_time) = match change {
+            Change::Approve { .. } => (Approved, "status = 'pending'", true),
+            Change::Reject { .. } => (Rejected, OPEN, true),
+            Change::Execute => (Executed, "status = 'approved'", true),
+            Change::NotSent => (Closed, "status = 'executed'", false),
+            Change::Expire => (Expired, OPEN, false),
+            Change::Close => (Closed, OPEN, false),
+        };
+        let (now, mut event) = (now().as_millisecond(), approval.event(to).by(caller));
+        let mut sql = Sql::new("UPDATE approvals SET status = ");
+        sql.push_bind(to.to_string()).push(", updated_at = ").push_bind(now);
+        if let Change::Approve { scope, .. } = change {
+            sql.push(", scope = ").push_bind(scope);
+            event.details["scope"] = scope.into();
+        }
+        match change {
+            Change::Approve { by, comment, .. } | Change::Reject { by, comment } => {
+                event.details["decided_by"] = json!(by);
+                event.details["comment"] = json!(comment);
+                sql.push(", decided_at = ").push_bind(now).push(", decided_by = ").push_bind(by);
+                sql.push(", comment = ").push_bind(comment)
+            }
+            Change::Execute => sql.push(", executed_at = ").push_bind(now),
+            Change::NotSent => sql.push(", executed_at = NULL"),
+            Change::Expire | Change::Close => &mut sql,
+        };
+        sql.push(" WHERE id = ").push_bind(&approval.id).push(" AND ").push(from);
+        if in_time {
+            sql.push(" AND expires_at > ").push_bind(now);
+        }
+        self.change_once(sql, event).await
+    }
+
+    /// Runs a conditional statement. If it changes a row, that and `event` commit together.
+    pub(crate) async fn change_once(&self, mut sql: Sql, event: crate::Event) -> Result<bool> {
+        let mut transaction = self.database.begin().await?;
+        let changed = sql.build().execute(&mut *transaction).await?.rows_affected() > 0;
+        if changed {
+            append(&mut transaction, &self.keys, vec![event]).await?;
+        }
+        transaction.commit().await?;
+        Ok(changed)
+    }
+
+    pub async fn approval(&self, id: &str) -> Result<Option<Approval>> {
+        let mut sql = select();
+        sql.push("id = ").push_bind(id);
+        Ok(self.fetch_approvals(sql).await?.pop())
+    }
+
+    pub async fn approval_for(&self, browser: &str, hold_id: &str) -> Result<Option<Approval>> {
+        let mut sql = select();
+        sql.push("browser = ").push_bind(browser).push(" AND hold_id = ").push_bind(hold_id);
+        Ok(self.fetch_approvals(sql).await?.pop())
+    }
+
+    pub async fn count_open_approvals(&self, browser: &str) -> Result<i64> {
+        let mut sql = Sql::new(format!("SELECT count(*) FROM approvals WHERE {OPEN}"));
+        sql.push(" AND browser = ").push_bind(browser);
+        Ok(sql.build_query_scalar().fetch_one(&self.database.readers).await?)
+    }
+
+    /// Newest first.
+    pub async fn approvals(
+        &self,
+        filter: &ApprovalFilter,
+        reach: &[Reach],
+    ) -> Result<Vec<Approval>> {
+        let mut sql = select();
+        push_reach(&mut sql, reach);
+        push_equal(&mut sql, "session_id", &filter.session_id);
+        if let Some(status) = filter.status {
+            sql.push(format_args!(" AND CASE WHEN {OPEN} AND expires_at <= "));
+            sql.push_bind(now().as_millisecond()).push(" THEN 'expired' ELSE status END = ");
+            sql.push_bind(status.to_string());
+        }
+        sql.push(" ORDER BY created_at DESC LIMIT ");
+        sql.push_bind(i64::from(filter.limit.unwrap_or(100).clamp(1, 500)));
+        self.fetch_approvals(sql).await
+    }
+
+    pub async fn approval_screenshot(&self, id: &str) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT sealed_screenshot FROM approvals WHERE id = $1");
+        let sealed: Option<Option<Vec<u8>>> =
+            query.bind(id).fetch_optional(&self.database.readers).await?;
+        sealed.flatten().map(|it| self.keys.open(&format!("screenshot {id}"), &it)).transpose()
+    }
+
+    /// Ends the approvals that are overdue, or whose session has ended.
+    pub async fn settle_approvals(&self) -> Result<()> {
+        let mut sql = select();
+        sql.push(OPEN).push(" AND (expires_at <= ").push_bind(now().as_millisecond()).push(
+            " OR EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session_id \
+             AND sessions.created_at = session_created_at AND ended_at IS NOT NULL)) LIMIT 500",
+        );
+        for approval in self.fetch_approvals(sql).await? {
+            let overdue = approval.status == ApprovalStatus::Expired;
+            let change = if overdue { Change::Expire } else { Change::Close };
+            self.change_approval(&approval, change, &Identity::default()).await?;
+        }
+        Ok(())
+    }
+
+    /// One that no listed key opens counts as absent, so that it does not hide the others.
+    async fn fetch_approvals(&self, mut sql: Sql) -> Result<Vec<Approval>> {
+        let rows: Vec<Row> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        let open = |row: Row| {
+            let opened = row.open(&self.keys);
+            opened.inspect_err(|cause| tracing::warn!(%cause, "cannot read an approval")).ok()
+        };
+        Ok(rows.into_iter().filter_map(open).collect())
+    }
+}
+
+fn select() -> Sql {
+    Sql::new(format!("SELECT {COLUMNS} FROM approvals WHERE "))
+}

@@ -1,0 +1,129 @@
+//! One event, as it is shown and as it is stored.
+
+use cloche_policy::identity::Identity;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Event {
+    /// Its place in the chain, from 1. Set when it is stored, as is `hash`.
+    pub id: i64,
+    pub timestamp: Timestamp,
+    pub event_type: String,
+    pub status: String,
+    pub action: Option<String>,
+    pub namespace: Option<String>,
+    pub policy: Option<String>,
+    pub session_id: Option<String>,
+    pub approval_id: Option<String>,
+    pub identity: Option<String>,
+    pub operator: Operator,
+    pub details: Value,
+    pub hash: String,
+}
+
+/// What the operator headers claimed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Operator {
+    pub id: Option<String>,
+    pub name: Option<String>,
+}
+
+impl Event {
+    pub fn new(event_type: &str, status: impl ToString) -> Self {
+        let (event_type, status) = (event_type.to_owned(), status.to_string());
+        Self { timestamp: crate::now(), event_type, status, details: json!({}), ..Self::default() }
+    }
+
+    pub fn by(self, who: &Identity) -> Self {
+        let operator = Operator { id: who.operator_id.clone(), name: who.operator_name.clone() };
+        Self { identity: Some(who.name.clone()).filter(|it| !it.is_empty()), operator, ..self }
+    }
+
+    pub fn in_session(self, namespace: &str, policy: &str, session_id: &str) -> Self {
+        let [namespace, policy, session_id] =
+            [namespace, policy, session_id].map(|text| Some(text.to_owned()));
+        Self { namespace, policy, session_id, ..self }
+    }
+}
+
+#[derive(sqlx::FromRow)]
+pub(super) struct Row {
+    pub id: i64,
+    pub at: i64,
+    pub event_type: String,
+    pub status: String,
+    pub action: Option<String>,
+    pub namespace: Option<String>,
+    pub policy: Option<String>,
+    pub session_id: Option<String>,
+    pub approval_id: Option<String>,
+    pub identity: Option<String>,
+    pub operator_id: Option<String>,
+    pub operator_name: Option<String>,
+    pub details: String,
+    pub hash: String,
+}
+
+impl Row {
+    pub fn of(event: Event, id: i64) -> Self {
+        Self {
+            id,
+            at: event.timestamp.as_millisecond(),
+            event_type: event.event_type,
+            status: event.status,
+            action: event.action,
+            namespace: event.namespace,
+            policy: event.policy,
+            session_id: event.session_id,
+            approval_id: event.approval_id,
+            identity: event.identity,
+            operator_id: event.operator.id,
+            operator_name: event.operator.name,
+            details: event.details.to_string(),
+            hash: String::new(),
+        }
+    }
+
+    /// What `hash` signs: every other column, so that no edit can hide a row from a filter.
+    pub fn signed_text(&self, previous_hash: &str) -> String {
+        json!([
+            previous_hash,
+            self.id,
+            self.at,
+            self.event_type,
+            self.status,
+            self.action,
+            self.namespace,
+            self.policy,
+            self.session_id,
+            self.approval_id,
+            self.identity,
+            self.operator_id,
+            self.operator_name,
+            self.details,
+        ])
+        .to_string()
+    }
+}
+
+impl From<Row> for Event {
+    fn from(row: Row) -> Self {
+        Self {
+            id: row.id,
+            timestamp: crate::time(row.at),
+            event_type: row.event_type,
+            status: row.status,
+            action: row.action,
+            namespace: row.namespace,
+            policy: row.policy,
+            session_id: row.session_id,
+            approval_id: row.approval_id,
+            identity: row.identity,
+            operator: Operator { id: row.operator_id, name: row.operator_name },
+            details: serde_json::from_str(&row.details).unwrap_or(Value::String(row.details)),
+            hash: row.hash,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Finding events.
+
+use cloche_policy::identity::Reach;
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::event::{Event, Row};
+use crate::Store;
+use crate::database::{Sql, push_equal, push_reach};
+use crate::error::Result;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EventFilter {
+    pub event_type: Option<String>,
+    pub status: Option<String>,
+    pub action: Option<String>,
+    pub namespace: Option<String>,
+    pub policy: Option<String>,
+    pub session_id: Option<String>,
+    pub approval_id: Option<String>,
+    pub identity: Option<String>,
+    pub operator_id: Option<String>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    pub before: Option<i64>,
+    /// Also turns the order to oldest first.
+    pub after: Option<i64>,
+    pub limit: Option<u32>,
+}
+
+impl Store {
+    /// A page of the events in `reach`, and with `untenanted` also of those that have no tenant.
+    pub async fn events(
+        &self,
+        filter: &EventFilter,
+        reach: &[Reach],
+        untenanted: bool,
+    ) -> Result<Vec<Event>> {
+        let mut sql = Sql::new("SELECT * FROM audit_events WHERE (");
+        push_reach(&mut sql, reach);
+        sql.push(if untenanted { " OR namespace IS NULL)" } else { ")" });
+        for (column, value) in [
+            ("event_type", &filter.event_type),
+            ("status", &filter.status),
+            ("action", &filter.action),
+            ("namespace", &filter.namespace),
+            ("policy", &filter.policy),
+            ("session_id", &filter.session_id),
+            ("approval_id", &filter.approval_id),
+            ("identity", &filter.identity),
+            ("operator_id", &filter.operator_id),
+        ] {
+            push_equal(&mut sql, column, value);
+        }
+        for (condition, value) in [
+            (" AND at >= ", filter.since.map(Timestamp::as_millisecond)),
+            (" AND at < ", filter.until.map(Timestamp::as_millisecond)),
+            (" AND id < ", filter.before),
+            (" AND id > ", filter.after),
+        ] {
+            if let Some(value) = value {
+                sql.push(condition).push_bind(value);
+            }
+        }
+        sql.push(if filter.after.is_some() { " ORDER BY id" } else { " ORDER BY id DESC" });
+        sql.push(" LIMIT ").push_bind(i64::from(filter.limit.unwrap_or(100).clamp(1, 1000)));
+        let rows: Vec<Row> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        Ok(rows.into_iter().map(Event::from).collect())
+    }
+}

@@ -1,0 +1,145 @@
+//! The history of sessions. What is live is the backend's to say.
+
+use cloche_policy::identity::{Identity, Reach};
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::database::{Sql, push_equal, push_reach};
+use crate::error::Result;
+use crate::{Event, Store, now, time};
+
+const MAX_LISTED: i64 = 200;
+
+#[derive(Clone, Debug)]
+pub struct SessionRecord {
+    pub id: String,
+    /// Tells apart sessions that had the same id.
+    pub created_at: Timestamp,
+    pub namespace: String,
+    pub policy: String,
+    pub name: Option<String>,
+    pub expires_at: Option<Timestamp>,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ending {
+    /// `closed`, `failed` or `interrupted`.
+    pub status: String,
+    pub reason: String,
+    pub at: Timestamp,
+}
+
+impl Ending {
+    pub fn now(status: &str, reason: impl Into<String>) -> Self {
+        Self { status: status.to_owned(), reason: reason.into(), at: now() }
+    }
+
+    pub fn interrupted() -> Self {
+        Self::now("interrupted", "Cloche stopped while it ran")
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct Row {
+    id: String,
+    created_at: i64,
+    namespace: String,
+    policy: String,
+    name: Option<String>,
+    expires_at: Option<i64>,
+    owner: String,
+    status: String,
+    reason: Option<String>,
+    ended_at: Option<i64>,
+}
+
+impl From<Row> for SessionRecord {
+    fn from(row: Row) -> Self {
+        let Row { id, namespace, policy, name, status, reason, .. } = row;
+        let reason = reason.unwrap_or_default();
+        let ending = row.ended_at.map(|at| Ending { status, reason, at: time(at) });
+        let (created_at, expires_at) = (time(row.created_at), row.expires_at.map(time));
+        Self { id, created_at, namespace, policy, name, expires_at, ending }
+    }
+}
+
+impl SessionRecord {
+    fn event(&self, status: &str, caller: &Identity) -> Event {
+        Event::new("session", status).by(caller).in_session(&self.namespace, &self.policy, &self.id)
+    }
+}
+
+impl Store {
+    /// Does nothing if it is known. A `local` session lives no longer than this process.
+    pub async fn add_session(
+        &self,
+        session: &SessionRecord,
+        local: bool,
+        caller: &Identity,
+    ) -> Result<()> {
+        let mut sql = Sql::new(
+            "INSERT INTO sessions (id, created_at, namespace, policy, name, expires_at, owner, \
+             status) VALUES (",
+        );
+        (sql.separated(", ").push_bind(&session.id))
+            .push_bind(session.created_at.as_millisecond())
+            .push_bind(&session.namespace)
+            .push_bind(&session.policy)
+            .push_bind(&session.name)
+            .push_bind(session.expires_at.map(Timestamp::as_millisecond))
+            .push_bind(self.owner_of(local));
+        sql.push(", 'active') ON CONFLICT (id, created_at) DO NOTHING");
+        self.change_once(sql, session.event("opened", caller)).await.map(drop)
+    }
+
+    /// Only the first ending counts.
+    pub async fn end_session(
+        &self,
+        session: &SessionRecord,
+        Ending { status, reason, at }: Ending,
+        caller: &Identity,
+    ) -> Result<()> {
+        let event =
+            Event { details: json!({ "reason": reason }), ..session.event(&status, caller) };
+        let mut sql = Sql::new("UPDATE sessions SET status = ");
+        sql.push_bind(status).push(", reason = ").push_bind(reason);
+        sql.push(", ended_at = ").push_bind(at.as_millisecond());
+        sql.push(" WHERE ended_at IS NULL AND id = ").push_bind(&session.id);
+        sql.push(" AND created_at = ").push_bind(session.created_at.as_millisecond());
+        self.change_once(sql, event).await.map(drop)
+    }
+
+    /// This process's sessions, or else the cluster's, that are not known to have ended. On the
+    /// way, marks those of processes that are gone as interrupted.
+    pub async fn running_sessions(&self, local: bool) -> Result<Vec<SessionRecord>> {
+        let rows = sqlx::query_as::<_, Row>("SELECT * FROM sessions WHERE ended_at IS NULL");
+        let mut own = Vec::new();
+        for row in rows.fetch_all(&self.database.readers).await? {
+            if row.owner == self.owner_of(local) {
+                own.push(row.into());
+            } else if !row.owner.is_empty() && self.owner.is_gone(&row.owner) {
+                self.end_session(&row.into(), Ending::interrupted(), &Identity::default()).await?;
+            }
+        }
+        Ok(own)
+    }
+
+    /// The last to end come first.
+    pub async fn ended_sessions(
+        &self,
+        id: Option<&str>,
+        reach: &[Reach],
+    ) -> Result<Vec<SessionRecord>> {
+        let mut sql = Sql::new("SELECT * FROM sessions WHERE ended_at IS NOT NULL AND ");
+        push_reach(&mut sql, reach);
+        push_equal(&mut sql, "id", &id.map(str::to_owned));
+        sql.push(" ORDER BY ended_at DESC LIMIT ").push_bind(MAX_LISTED);
+        let rows: Vec<Row> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        Ok(rows.into_iter().map(SessionRecord::from).collect())
+    }
+
+    fn owner_of(&self, local: bool) -> &str {
+        if local { &self.owner.id } else { "" }
+    }
+}

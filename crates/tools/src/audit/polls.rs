@@ -1,0 +1,23 @@
+//! The dashboard lists the approvals every few seconds. That is recorded once a minute.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use cloche_policy::identity::Identity;
+
+const WINDOW: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Polls(Mutex<HashMap<String, Instant>>);
+
+impl Polls {
+    pub fn is_repeat(&self, caller: &Identity) -> bool {
+        let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        recent.retain(|_, since| since.elapsed() < WINDOW);
+        let key = caller.name.clone();
+        let repeat = recent.contains_key(&key);
+        recent.entry(key).or_insert_with(Instant::now);
+        repeat
+    }
+}

@@ -1,0 +1,192 @@
+//! Following sessions to their end, however they were opened and however they end.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use cloche_policy::Placement;
+use cloche_policy::identity::Identity;
+use cloche_protocol::Failure;
+use cloche_protocol::commands::PageInfo;
+use cloche_sessions::{Phase, Session};
+use cloche_store::{Ending, SessionRecord};
+use futures::FutureExt;
+use jiff::{SignedDuration, Timestamp};
+use tokio::time::{sleep, timeout};
+use tokio_util::task::TaskTracker;
+
+use crate::Tools;
+use crate::audit::unavailable;
+
+const LAST_WORDS_DEADLINE: Duration = Duration::from_secs(1);
+const COPY_DEADLINE: Duration = Duration::from_secs(30);
+
+/// A session's id, and the millisecond at which it was made.
+type Key = (String, i64);
+
+/// What this process knows of each session that it has driven.
+#[derive(Default)]
+pub(crate) struct Uses(Mutex<HashMap<Key, Use>>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Use {
+    last: Timestamp,
+    closing: bool,
+    /// Files on their way out of the pod.
+    pub copies: TaskTracker,
+}
+
+impl Uses {
+    pub fn touch(&self, session: &Session) -> Use {
+        let mut all = self.all();
+        let used = all.entry(key(&record(session))).or_default();
+        used.last = Timestamp::now();
+        used.clone()
+    }
+
+    fn set_closing(&self, session: &SessionRecord, closing: bool) {
+        self.all().entry(key(session)).and_modify(|used| used.closing = closing);
+    }
+
+    pub async fn all_copied(&self) {
+        let all: Vec<_> = self.all().values().cloned().collect();
+        for used in all {
+            used.copies.close();
+            used.copies.wait().await;
+        }
+    }
+
+    fn all(&self) -> MutexGuard<'_, HashMap<Key, Use>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn key(session: &SessionRecord) -> Key {
+    (session.id.clone(), session.created_at.as_millisecond())
+}
+
+fn record(session: &Session) -> SessionRecord {
+    let Session { id, created_at, namespace, policy, name, expires_at, .. } = session.clone();
+    SessionRecord { id, created_at, namespace, policy, name, expires_at, ending: None }
+}
+
+fn ending_of(session: &Session) -> Option<Ending> {
+    let mut reason = session.reason.clone().unwrap_or_default();
+    crate::bounds::cut(&mut reason, 1000);
+    (session.phase == Phase::Failed).then(|| Ending::now("failed", reason))
+}
+
+fn closed_by_a_call() -> Ending {
+    Ending::now("closed", "a caller closed it")
+}
+
+impl Tools {
+    fn is_local(&self) -> bool {
+        self.backend.placement() == Placement::Local
+    }
+
+    /// Should the store fail, `follow_sessions` makes up for it.
+    pub(crate) async fn note_opened(&self, session: &Session, caller: &Identity) {
+        let added = self.store.add_session(&record(session), self.is_local(), caller).await;
+        let _ = added.map_err(unavailable);
+    }
+
+    pub(crate) async fn close(&self, session: &Session, caller: &Identity) -> Result<(), Failure> {
+        // Any reply brings the writes and downloads that nobody has been told of yet.
+        let last_words = PageInfo {}.into();
+        if session.endpoint.is_some() {
+            let _ =
+                timeout(LAST_WORDS_DEADLINE, self.tell(session, &last_words, caller).boxed()).await;
+        }
+        let (copies, record) = (self.uses.touch(session).copies, record(session));
+        copies.close();
+        let _ = timeout(COPY_DEADLINE, copies.wait()).await;
+        self.uses.set_closing(&record, true);
+        let closed = self.backend.close(&session.id).await;
+        closed.inspect_err(|_| self.uses.set_closing(&record, false))?;
+        let noted = async {
+            self.store.add_session(&record, self.is_local(), &Identity::default()).await?;
+            let ending = ending_of(session).unwrap_or_else(closed_by_a_call);
+            self.store.end_session(&record, ending, caller).await?;
+            self.store.settle_approvals().await
+        };
+        let _ = noted.await.map_err(unavailable);
+        Ok(())
+    }
+
+    pub(crate) async fn follow_sessions(self) {
+        let pause = Duration::from_secs(if self.is_local() { 2 } else { 5 });
+        loop {
+            let _ = self.catch_up().await;
+            self.count_refusals(false);
+            sleep(pause).await;
+        }
+    }
+
+    /// Brings the history up to date where the store allows, and gives the live sessions.
+    pub(crate) async fn catch_up(&self) -> Result<Vec<Session>, Failure> {
+        // In this order, a session that opens in between is not taken for one that has ended.
+        let known = self.store.running_sessions(self.is_local()).await;
+        let live = self.backend.list().await?;
+        let noted = async { self.note_changes(known?, &live).await };
+        let _ = noted.await.map_err(unavailable);
+        Ok(live)
+    }
+
+    async fn note_changes(
+        &self,
+        known: Vec<SessionRecord>,
+        live: &[Session],
+    ) -> Result<(), cloche_store::Error> {
+        let nobody = Identity::default();
+        let mut gone: HashMap<_, _> = known.into_iter().map(|it| (key(&it), it)).collect();
+        let mut alive = std::collections::HashSet::new();
+        for session in live {
+            let record = record(session);
+            alive.insert(key(&record));
+            if gone.remove(&key(&record)).is_none() && session.phase != Phase::Starting {
+                self.store.add_session(&record, self.is_local(), &nobody).await?;
+            }
+            if let Some(ending) = ending_of(session) {
+                self.store.end_session(&record, ending, &nobody).await?;
+            }
+        }
+        for record in gone.values() {
+            self.store.end_session(record, self.why_gone(record), &nobody).await?;
+        }
+        let lately = Timestamp::now() - SignedDuration::from_mins(2);
+        self.uses.all().retain(|key, used| used.last > lately || alive.contains(key));
+        self.store.settle_approvals().await
+    }
+
+    fn why_gone(&self, session: &SessionRecord) -> Ending {
+        let (used, now) = (self.uses.all().get(&key(session)).cloned(), Timestamp::now());
+        let quiet = now.duration_since(used.as_ref().map_or(session.created_at, |it| it.last));
+        let policy = self.policy_named(&session.namespace, &session.policy);
+        let idle =
+            policy.is_some_and(|it| quiet.unsigned_abs() >= it.limits.idle_timeout.duration());
+        if used.is_some_and(|used| used.closing) {
+            closed_by_a_call()
+        } else if session.expires_at.is_some_and(|end| end <= now) {
+            Ending::now("closed", "its ttl ran out")
+        } else if self.is_local() && self.stop.is_cancelled() {
+            Ending::interrupted()
+        } else if idle || self.is_local() {
+            Ending::now("closed", "it was idle for limits.idleTimeout")
+        } else {
+            Ending::now("closed", "its BrowserSession was deleted")
+        }
+    }
+
+    /// A cluster's sessions outlive the gateway. Local ones end with it.
+    pub(crate) async fn interrupt_sessions(&self) -> Result<(), cloche_store::Error> {
+        if self.is_local() {
+            for session in self.store.running_sessions(true).await? {
+                let live = self.backend.get(&session.id).await.is_ok();
+                let ending = if live { Ending::interrupted() } else { self.why_gone(&session) };
+                self.store.end_session(&session, ending, &Identity::default()).await?;
+            }
+        }
+        self.store.settle_approvals().await
+    }
+}

@@ -1,0 +1,91 @@
+//! Removing what is old, on a timer and on request.
+
+use std::time::Duration;
+
+use cloche_protocol::Failure;
+use cloche_store::{Event, Retention};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+
+use crate::audit::unavailable;
+use crate::reach::too_low;
+use crate::{Call, Tools};
+
+/// How much is kept, and for how long.
+pub struct Upkeep {
+    pub retention: Retention,
+    pub interval: Duration,
+    pub artifact_bytes_per_policy: u64,
+}
+
+/// The last report. Held while a cleanup runs, so that only one does.
+#[derive(Default)]
+pub(crate) struct LastCleanup(Mutex<Value>);
+
+impl Tools {
+    pub async fn maintenance_status(&self, call: &Call) -> Result<Value, Failure> {
+        let entry = self.begin("maintenance.status", call)?;
+        let Upkeep { retention, interval, artifact_bytes_per_policy } = &self.settings.upkeep;
+        let hours = |span: Duration| span.as_secs_f64() / 3600.0;
+        let status = async {
+            self.check_admin(call)?;
+            let last_report = self.last_cleanup.0.lock().await.clone();
+            Ok(json!({
+                "cleanup_on_startup": true,
+                "cleanup_interval_seconds": interval.as_secs_f64(),
+                "artifact_retention_hours": hours(retention.artifacts),
+                "upload_retention_hours": hours(retention.uploads),
+                "audit_retention_hours": hours(retention.events),
+                "artifact_bytes_per_policy": artifact_bytes_per_policy,
+                "last_report": last_report,
+            }))
+        };
+        entry.finish(status.await)
+    }
+
+    pub async fn clean_up(&self, call: &Call) -> Result<Value, Failure> {
+        let mut entry = self.begin("maintenance.cleanup", call)?;
+        let report = async {
+            self.check_admin(call)?;
+            entry.record_start().await?;
+            self.clean().await
+        };
+        let report = report.await;
+        entry.finish(report)
+    }
+
+    pub(crate) async fn clean_on_a_timer(self) {
+        loop {
+            let _ = self.clean().await;
+            tokio::time::sleep(self.settings.upkeep.interval).await;
+        }
+    }
+
+    async fn clean(&self) -> Result<Value, Failure> {
+        let mut last = self.last_cleanup.0.lock().await;
+        let cleaned =
+            self.store.clean(self.settings.upkeep.retention).await.map_err(unavailable)?;
+        if let Some(flaw) = &cleaned.audit_flaw {
+            tracing::error!(flaw, "the audit trail is broken, and is not trimmed from there on");
+        }
+        let removed = json!(cleaned.removed);
+        if cleaned.removed != Default::default() {
+            let details = json!({ "removed": removed });
+            self.store.note(Event { details, ..Event::new("cleanup", "ok") });
+        }
+        *last = json!({
+            "ran_at": Timestamp::now(),
+            "removed": removed,
+            "audit_flaw": cleaned.audit_flaw,
+        });
+        Ok(last.clone())
+    }
+
+    fn check_admin(&self, Call { caller, .. }: &Call) -> Result<(), Failure> {
+        match self.administers(caller) {
+            true => Ok(()),
+            false => Err(too_low(caller, "the role admin in every namespace of this gateway")),
+        }
+    }
+}

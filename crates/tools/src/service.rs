@@ -1,0 +1,102 @@
+//! Starting and stopping the one path, and the work that it does between calls.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cloche_policy::Policy;
+use cloche_sessions::Backend;
+use cloche_store::{Event, Store};
+use serde_json::json;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use crate::approvals::Webhook;
+use crate::audit::{Polls, Refusals};
+use crate::history::Uses;
+use crate::links::Links;
+use crate::maintenance::LastCleanup;
+use crate::{Profile, Upkeep};
+
+/// For each step of stopping that waits on a browser or on the store.
+const STOP_DEADLINE: Duration = Duration::from_secs(2);
+
+pub struct Settings {
+    pub profile: Profile,
+    pub upkeep: Upkeep,
+    pub webhook: Option<Webhook>,
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Tools {
+    pub(crate) backend: Arc<dyn Backend>,
+    pub(crate) store: Store,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) links: Arc<Links>,
+    pub(crate) uses: Arc<Uses>,
+    pub(crate) refusals: Arc<Refusals>,
+    pub(crate) polls: Arc<Polls>,
+    pub(crate) last_cleanup: Arc<LastCleanup>,
+    pub(crate) only_approvals: bool,
+    pub(crate) stop: CancellationToken,
+}
+
+impl Tools {
+    pub fn start(backend: Arc<dyn Backend>, store: Store, settings: Settings) -> Self {
+        let tools = Self {
+            backend,
+            store,
+            settings: settings.into(),
+            links: Arc::default(),
+            uses: Arc::default(),
+            refusals: Arc::default(),
+            polls: Arc::default(),
+            last_cleanup: Arc::default(),
+            only_approvals: false,
+            stop: CancellationToken::new(),
+        };
+        let details = json!({ "version": env!("CARGO_PKG_VERSION") });
+        tools.store.note(Event { details, ..Event::new("gateway", "started") });
+        let until_stopped = || tools.stop.clone();
+        tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().follow_sessions()));
+        tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().clean_on_a_timer()));
+        if let Some(verdicts) = tools.backend.take_verdicts() {
+            tokio::spawn(crate::audit::record_verdicts(tools.store.clone(), verdicts));
+        }
+        tools
+    }
+
+    /// The same path, for a port that is there only so that a person can decide on approvals.
+    pub fn for_approvals_only(&self) -> Self {
+        Self { only_approvals: true, ..self.clone() }
+    }
+
+    /// Ends whatever cannot outlive this process, and writes what is left to record.
+    pub async fn shut_down(&self) {
+        self.stop.cancel();
+        let _ = timeout(STOP_DEADLINE, self.uses.all_copied()).await;
+        let _ = timeout(STOP_DEADLINE, self.interrupt_sessions()).await;
+        self.backend.shut_down().await;
+        self.flush().await;
+    }
+
+    /// Writes the events that nobody has waited for.
+    pub async fn flush(&self) {
+        self.count_refusals(true);
+        let _ = timeout(STOP_DEADLINE, self.store.record(Vec::new())).await;
+    }
+
+    /// Every policy, whoever asks.
+    pub fn policies(&self) -> Vec<Arc<Policy>> {
+        self.backend.policies()
+    }
+
+    /// A key that is the same wherever the current encryption key is.
+    pub fn derive_key(&self, purpose: &str) -> [u8; 32] {
+        let mut key = [0; 32];
+        let secret = self.store.keys().sign("derived key", purpose);
+        let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, secret.as_bytes());
+        key.copy_from_slice(digest.as_ref());
+        key
+    }
+}
