@@ -7,38 +7,12 @@
 
 import assert from "node:assert/strict";
 
-import * as current from "@modelcontextprotocol/client";
-import * as currentStdio from "@modelcontextprotocol/client/stdio";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { connect } from "./connect.js";
 
-const [revision, site, server, ...args] = process.argv.slice(2);
-const token = process.env.CLOCHE_TOKEN;
-const overHttp = /^https?:/.test(server);
-const http = { requestInit: { headers: new Headers(token ? { Authorization: `Bearer ${token}` } : {}) } };
-const stdio = { command: server, args, env: /** @type {Record<string, string>} */ (process.env) };
-const identity = { name: "cloche-test", version: "1" };
+const [revision, site, ...server] = process.argv.slice(2);
+const overHttp = /^https?:/.test(server[0]);
 
-/** Version 1 of the SDK speaks 2025-11-25, and version 2 is pinned to 2026-07-28. */
-async function connect() {
-  if (revision === "2025-11-25") {
-    const client = new Client(identity);
-    await client.connect(
-      overHttp ? new StreamableHTTPClientTransport(new URL(server), http) : new StdioClientTransport(stdio),
-    );
-    return client;
-  }
-  const client = new current.Client(identity, { versionNegotiation: { mode: { pin: revision } } });
-  await client.connect(
-    overHttp
-      ? new current.StreamableHTTPClientTransport(new URL(server), http)
-      : new currentStdio.StdioClientTransport(stdio),
-  );
-  return client;
-}
-
-const client = await connect();
+const client = await connect(revision, server);
 const used = { calls: 0, bytes: 0, tools: (await client.listTools()).tools.length };
 /** @type {{session_id?: string}} */
 const session = {};

@@ -43,9 +43,7 @@ impl From<Failure> for ApiError {
             Code::InvalidArgument => StatusCode::BAD_REQUEST,
             Code::Unauthorized => StatusCode::UNAUTHORIZED,
             Code::BlockedByPolicy | Code::Forbidden => StatusCode::FORBIDDEN,
-            Code::ApprovalRequired | Code::ApprovalClosed => StatusCode::CONFLICT,
             Code::SessionNotFound | Code::NotFound => StatusCode::NOT_FOUND,
-            Code::StaleRef | Code::NotActionable | Code::DialogOpen => StatusCode::CONFLICT,
             Code::ScriptError => StatusCode::UNPROCESSABLE_ENTITY,
             Code::LimitExceeded | Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
             Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
@@ -54,6 +52,8 @@ impl From<Failure> for ApiError {
             }
             Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             Code::Timeout => StatusCode::GATEWAY_TIMEOUT,
+            // The rest say that the page, or an approval, is in no state for the call.
+            _ => StatusCode::CONFLICT,
         };
         Self::new(status, code, message)
     }

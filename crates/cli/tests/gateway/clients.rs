@@ -20,7 +20,7 @@ use crate::support::{DEADLINE, Gateway, Site, cloche, eventually, ref_of, reposi
 const TOKEN: &str = "a-token-for-this-test";
 const BINARY: &str = env!("CARGO_BIN_EXE_cloche");
 
-type Client = RunningService<RoleClient, ()>;
+pub type Client = RunningService<RoleClient, ()>;
 
 fn guarded(site: &Site) -> Gateway {
     Gateway::start_with(
@@ -34,6 +34,8 @@ async fn typescript(revision: &str, site: &Site, server: &[&str]) {
     assert!(installed, "this test needs the SDKs. Run: npm ci");
     let mut node = Command::new("node");
     node.arg(repository().join("tests/mcp/task.js")).args([revision, &site.url("/")]).args(server);
+    let data = tempfile::tempdir().unwrap();
+    node.env("CLOCHE_DATA_DIR", data.path());
     let output = node.env("CLOCHE_TOKEN", TOKEN).kill_on_drop(true).output();
     let output = timeout(DEADLINE, output).await.unwrap().expect("this test needs node");
     assert!(output.status.success(), "{revision}: {}", String::from_utf8_lossy(&output.stderr));
@@ -119,7 +121,7 @@ async fn the_rust_sdk_does_the_task_over_http() {
     }
 }
 
-async fn on_stdio(args: &[&str]) -> (Client, Child) {
+pub async fn on_stdio(args: &[&str]) -> (Client, Child) {
     let mut command = Command::from(cloche());
     command.arg("mcp").args(args).env("CLOCHE_TOKEN", TOKEN).kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -137,7 +139,7 @@ async fn the_rust_sdk_does_the_task_over_the_bridge() {
 }
 
 #[tokio::test]
-async fn embedded_stdio_serves_a_download_as_a_resource_and_leaves_nothing_behind() {
+async fn embedded_stdio_serves_a_download_as_a_resource_and_leaves_only_its_store_behind() {
     let (site, data) = (Site::start(), tempfile::tempdir().unwrap());
     let (host, folder) = (site.host(), data.path().to_str().unwrap());
     let args =
@@ -154,7 +156,10 @@ async fn embedded_stdio_serves_a_download_as_a_resource_and_leaves_nothing_behin
 
     client.cancel().await.unwrap();
     assert!(timeout(DEADLINE, child.wait()).await.unwrap().unwrap().success());
-    assert_eq!(std::fs::read_dir(&data).unwrap().count(), 0);
+    let mut left =
+        Vec::from_iter(std::fs::read_dir(&data).unwrap().flatten().map(|it| it.file_name()));
+    left.sort();
+    assert_eq!(left, ["encryption.key", "store"]);
 }
 
 #[tokio::test]

@@ -29,7 +29,7 @@ fn child(gateway: &Gateway) -> i32 {
 }
 
 fn is_clean(gateway: &Gateway) -> bool {
-    processes(gateway).is_empty() && fs::read_dir(gateway.data_dir()).unwrap().count() == 0
+    processes(gateway).is_empty() && gateway.session_folders().is_empty()
 }
 
 fn everything_in(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
@@ -158,6 +158,6 @@ async fn shutdown_does_not_wait_for_streams_calls_or_silent_clients() {
     assert!(gateway.stop(Signal::TERM).success());
     println!("shutdown took {:?}", started.elapsed());
     assert!(started.elapsed() < Duration::from_secs(30));
-    assert_eq!(fs::read_dir(gateway.data_dir()).unwrap().count(), 0);
+    assert!(gateway.session_folders().is_empty());
     eventually("nothing was left", async || is_clean(&gateway)).await;
 }

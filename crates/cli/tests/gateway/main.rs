@@ -4,10 +4,13 @@
 
 mod access;
 mod aliases;
+mod approvals;
+mod audit;
 mod bad_input;
 mod clients;
 mod command_line;
 mod files;
+mod history;
 mod identity;
 mod lifecycle;
 mod mcp;
@@ -15,9 +18,11 @@ mod policies;
 mod replicas;
 mod rest;
 mod rpc;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 
+use serde_json::Value;
 use support::{Gateway, Site};
 
 /// The test site, and a gateway that may act on it.
@@ -28,6 +33,15 @@ fn shop(more: &[&str]) -> (Site, Gateway) {
     (site, gateway)
 }
 
+/// The answer to a GET that must succeed.
+async fn get(gateway: &Gateway, path: &str) -> Value {
+    let (status, answer) = gateway.rest(&format!("GET {path}"), Value::Null).await;
+    assert_eq!(status, 200, "{path}: {answer}");
+    answer
+}
+
+/// How many sessions have not ended.
 async fn session_count(gateway: &Gateway) -> usize {
-    gateway.rest("GET /sessions", serde_json::Value::Null).await.1.as_array().unwrap().len()
+    let sessions = get(gateway, "/sessions").await;
+    sessions.as_array().unwrap().iter().filter(|session| session["ended_at"].is_null()).count()
 }

@@ -1,10 +1,12 @@
 //! Several gateways before one backend, as in a cluster.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cloche_policy::{ActionMode, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig};
-use cloche_tools::{Profile, Tools};
+use cloche_store::{Retention, Store};
+use cloche_tools::{Profile, Settings, Tools, Upkeep};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -13,12 +15,15 @@ use crate::rpc::{OLD, Rpc};
 use crate::support::{Site, http, ref_of};
 
 /// Runs `calls` against a new gateway, which is gone afterwards.
-async fn on_a_replica<T>(backend: &Arc<LocalBackend>, calls: impl AsyncFnOnce(String) -> T) -> T {
+async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) -> T {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (url, stop) =
         (format!("http://{}", listener.local_addr().unwrap()), CancellationToken::new());
-    let tools = Tools::new(backend.clone(), Profile::Default);
-    let gateway = cloche_gateway::Gateway { tools, access: Default::default(), metrics: false };
+    let gateway = cloche_gateway::Gateway {
+        tools: tools.clone(),
+        access: Default::default(),
+        metrics: false,
+    };
     let serving = tokio::spawn(gateway.serve(listener, stop.clone()));
     let result = calls(url).await;
     stop.cancel();
@@ -34,6 +39,8 @@ async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
     policy.actions.mode = ActionMode::Allow;
     let config = LocalConfig {
         policies: vec![policy],
+        secrets: Default::default(),
+        blocklists: Default::default(),
         program: env!("CARGO_BIN_EXE_cloche").into(),
         chromium: cloche_browser::find_chromium(None).unwrap(),
         data_dir: data.path().into(),
@@ -41,10 +48,20 @@ async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
     };
     let backend = Arc::new(LocalBackend::start(config).await.unwrap());
 
-    let rpc = on_a_replica(&backend, async |url| Rpc::connect(&url, OLD).await).await;
+    let store =
+        Store::open(&data.path().join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
+    let fresh = || {
+        let day = Duration::from_secs(86_400);
+        let retention = Retention { events: day, artifacts: day, uploads: day };
+        let upkeep = Upkeep { retention, interval: day, artifact_bytes_per_policy: 0 };
+        let settings = Settings { profile: Profile::Default, upkeep, webhook: None };
+        Tools::start(backend.clone(), store.clone(), settings)
+    };
+
+    let rpc = on_a_replica(&fresh(), async |url| Rpc::connect(&url, OLD).await).await;
     let call = async |name, arguments| {
         let at = |url| Rpc { url: format!("{url}/mcp"), ..rpc.clone() };
-        on_a_replica(&backend, async |url| at(url).call(name, arguments).await).await
+        on_a_replica(&fresh(), async |url| at(url).call(name, arguments).await).await
     };
     let page = call("browser_navigate", json!({ "url": site.url("/div") })).await;
     call("browser_click", json!({ "target": ref_of(&page, "Plain tile") })).await;
