@@ -37,7 +37,7 @@ function inputSource({ ref, point, presses, clicks }) {
     source: {
       control: submits && pressed && pressed !== document.body ? labelOf(pressed) : '',
       fields: sent.filter((field) => attr(field, 'type') !== 'hidden').flatMap((field) =>
-        [attr(field, 'name'), attr(field, 'autocomplete'), nameOf(field, 'textbox')].map((text) => clip(text ?? '', 100))),
+        [attr(field, 'name'), attr(field, 'autocomplete'), nameOf(field, 'textbox')].map((text) => cut(text ?? '', 100))),
       hasMessage: sent.some((field) => matches(field, MESSAGE_ENTRY) && !matches(field, '[role=combobox],[role=searchbox]') && isVisible(field)),
     },
   };

@@ -101,7 +101,13 @@ impl Forwarder {
             to_chromium.shutdown().await
         };
         let up = copy_while_guarded(&self.browser, from_chromium, to_site);
+        // A socket that a person opened was never approved for the agent.
+        let is_lent = self.for_websockets
+            && !binding.policy.opens_every_socket(&target)
+            && self.browser.read(|state| state.control.is_taken());
+        let handed_back = self.browser.until(|state| (!state.control.is_taken()).then_some(()));
         tokio::select! {
+            () = handed_back, if is_lent => Ok(()),
             copied = async { tokio::try_join!(up, down) } => copied.map(drop),
             _ = narrowed => Ok(()),
         }

@@ -16,6 +16,8 @@ mod files;
 mod forwarder;
 mod guard;
 mod isolation;
+mod live;
+mod logins;
 mod ocr;
 mod pdf;
 mod scripts;
@@ -24,8 +26,9 @@ mod session;
 mod state;
 mod supervisor;
 mod text;
+mod trace;
 
-pub use chromium::{NoChromium, find_chromium};
+pub use chromium::{NoChromium, find_chromium, find_full_chromium};
 pub use pdf::print_pdf_text;
 pub use supervisor::{Config, Error, Listening, supervise};
 

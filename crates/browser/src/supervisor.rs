@@ -17,9 +17,10 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::cdp::Cdp;
-use crate::chromium::{Forwarders, Launch};
+use crate::chromium::{Display, Forwarders, Launch};
 use crate::files::Files;
 use crate::forwarder::Forwarder;
+use crate::live::Control;
 use crate::session::Session;
 use crate::state::Browser;
 use crate::{endpoint, guard, isolation};
@@ -34,6 +35,7 @@ pub struct Config {
     pub canary: Option<SocketAddr>,
     pub chromium: PathBuf,
     pub chromium_sandbox: bool,
+    pub headed: bool,
     /// Must be empty or absent. It is removed at the end.
     pub work_dir: PathBuf,
     pub start_timeout: Duration,
@@ -104,15 +106,26 @@ async fn run(
     let websocket_socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let forwarders =
         Forwarders { web: socks.local_addr()?, sockets: websocket_socks.local_addr()? };
+    let display = match config.headed {
+        true => {
+            let opened = timeout(config.start_timeout, Display::open(work_dir)).await;
+            let opened = opened.map_err(|_| Error::StartTimeout(config.start_timeout))?;
+            Some(opened.map_err(|error| Error::Start(error.to_string()))?)
+        }
+        false => None,
+    };
     let launch = Launch {
         program: &config.chromium,
         work_dir,
         forwarders,
         sandbox: config.chromium_sandbox,
+        display: display.as_ref(),
     };
     let (mut chromium, commands, replies) =
         launch.start().map_err(|error| Error::Start(error.to_string()))?;
     let browser = Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming")));
+    let vnc = display.as_ref().and_then(|display| display.vnc.clone());
+    browser.update(|state| state.control = Control::new(work_dir.join("chosen"), vnc));
 
     let (binding, bound) = watch::channel(None);
     let forwarder = Forwarder {

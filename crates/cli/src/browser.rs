@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cloche_browser::{Config, find_chromium, print_pdf_text, supervise};
+use cloche_browser::{Config, find_chromium, find_full_chromium, print_pdf_text, supervise};
 use cloche_policy::Span;
 use cloche_protocol::tokens::PublicKey;
 use tokio_util::sync::CancellationToken;
@@ -44,6 +44,9 @@ pub struct Args {
     /// Whether Chromium keeps its own sandbox
     #[arg(long, env = "CLOCHE_CHROMIUM_SANDBOX", default_value_t = true, action = clap::ArgAction::Set)]
     chromium_sandbox: bool,
+    /// Whether Chromium has a window: on the display if there is one, and otherwise on a virtual one
+    #[arg(long, env = "CLOCHE_HEADED", default_value_t = false, action = clap::ArgAction::Set)]
+    headed: bool,
     /// A new or empty folder for the profile and the session's files. It is removed at the end
     #[arg(long, env = "CLOCHE_WORK_DIR")]
     work_dir: PathBuf,
@@ -72,6 +75,7 @@ async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> 
             stop.cancel();
         });
     }
+    let find = if args.headed { find_full_chromium } else { find_chromium };
     let config = Config {
         listen: args.listen,
         pod_id: args.pod_id,
@@ -79,7 +83,8 @@ async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> 
         gateway_key: args.gateway_key,
         proxy: args.proxy,
         canary: args.canary,
-        chromium: find_chromium(args.chromium.as_deref())?,
+        chromium: find(args.chromium.as_deref())?,
+        headed: args.headed,
         chromium_sandbox: args.chromium_sandbox,
         work_dir: args.work_dir,
         start_timeout: args.start_timeout.duration(),

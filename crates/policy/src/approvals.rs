@@ -21,7 +21,7 @@ pub struct Approvals {
     pub ttl: Span,
     /// Whether the user of an MCP client may approve, when the client can ask them.
     pub elicitation: bool,
-    /// Says what kind a write is. Where a rule matches, the built-in signs are not used.
+    /// Says what kind a write is. A rule of kind Write switches the built-in signs off.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
     pub rules: Vec<KindRule>,

@@ -82,10 +82,10 @@ impl PathPrefix {
 
     /// For rules that add a duty: true if any reading of the path matches.
     pub(crate) fn may_hold(&self, url: &Url) -> bool {
-        let path = decoded(url.path()).to_lowercase();
+        let path = decoded(&decoded(url.path())).to_lowercase();
         let segments = path.split(['/', '\\']).filter_map(|segment| segment.split(';').next());
         let plain: String =
-            segments.filter(|it| !it.is_empty()).flat_map(|segment| ["/", segment]).collect();
+            segments.filter(|it| !["", "."].contains(it)).flat_map(|segment| ["/", segment]).collect();
         may_climb(&path) || is_below(&plain, decoded(&self.0).to_lowercase().trim_end_matches('/'))
     }
 }

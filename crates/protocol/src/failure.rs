@@ -27,6 +27,9 @@ pub enum Code {
     StaleRef,
     NotActionable,
     DialogOpen,
+    HumanInControl,
+    /// The browser is waiting for the gateway to load a saved login into it.
+    AwaitsRestore,
     NavigationFailed,
     /// The page's renderer crashed or does not answer.
     PageCrashed,

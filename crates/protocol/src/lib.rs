@@ -11,8 +11,11 @@ mod extras;
 mod failure;
 mod lifecycle;
 pub mod link;
+pub mod live;
 mod reply;
+pub mod saved;
 pub mod tokens;
+pub mod trace;
 pub mod tunnel;
 mod writes;
 

@@ -23,6 +23,10 @@ pub enum NoChromium {
         install_command()
     )]
     NotInstalled,
+    #[error(
+        "a headed session needs full Chromium or Chrome, and the headless shell has no window. On Debian, install chromium"
+    )]
+    OnlyHeadless,
 }
 
 /// The given program if there is one, and otherwise the best that is installed.
@@ -34,6 +38,15 @@ pub fn find_chromium(given: Option<&Path>) -> Result<PathBuf, NoChromium> {
             .find_map(|name| which::which(name).ok())
             .ok_or(NoChromium::NotInstalled),
     }
+}
+
+/// The same for a browser with a window.
+pub fn find_full_chromium(given: Option<&Path>) -> Result<PathBuf, NoChromium> {
+    let is_full = |path: &&Path| {
+        !path.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"))
+    };
+    let mut programs = given.into_iter().chain(CANDIDATES.map(Path::new)).filter(is_full);
+    programs.find_map(|name| which::which(name).ok()).ok_or(NoChromium::OnlyHeadless)
 }
 
 fn install_command() -> &'static str {

@@ -3,6 +3,8 @@
 use std::net::SocketAddr;
 use std::path::Path;
 
+use super::display::SCREEN;
+
 /// Chromium's own services are pointed at this name, and the forwarder drops it without a word.
 /// Otherwise they would fill the list of blocked hosts, or reach Google under `*`.
 pub const NOWHERE: &str = "chromium-services.invalid";
@@ -22,8 +24,7 @@ const CONTAINMENT: [&str; 7] = [
     "--remote-debugging-pipe",
 ];
 
-const BEHAVIOUR: [&str; 23] = [
-    "--headless",
+const BEHAVIOUR: [&str; 22] = [
     // A link that scrolls to a text tells whether the page holds it, a secret too.
     "--disable-scroll-to-text-fragment",
     "--disable-gpu",
@@ -99,7 +100,7 @@ pub struct Forwarders {
     pub sockets: SocketAddr,
 }
 
-pub fn flags(profile: &Path, forwarders: Forwarders, sandbox: bool) -> Vec<String> {
+pub fn flags(profile: &Path, forwarders: Forwarders, sandbox: bool, headed: bool) -> Vec<String> {
     let mut flags: Vec<_> = CONTAINMENT.into_iter().chain(BEHAVIOUR).map(str::to_owned).collect();
     // Over SOCKS every request is a tunnel, so a refusal can never look like a page that loaded.
     // Only WebSockets take the last rule, which is how the guard gets to see them.
@@ -111,6 +112,13 @@ pub fn flags(profile: &Path, forwarders: Forwarders, sandbox: bool) -> Vec<Strin
     flags.extend(SERVICE_ADDRESSES.map(|flag| format!("{flag}https://{NOWHERE}/")));
     flags.push(format!("--user-data-dir={}", profile.display()));
     flags.extend((!sandbox).then(|| "--no-sandbox".to_owned()));
+    if headed {
+        flags.push(format!("--window-size={},{}", SCREEN.0, SCREEN.1));
+        // The last one keeps the bar about unsupported flags from covering the page.
+        flags.extend(["--window-position=0,0", "--test-type"].map(str::to_owned));
+    } else {
+        flags.push("--headless".to_owned());
+    }
     flags.push("about:blank".to_owned());
     flags
 }

@@ -1,9 +1,11 @@
 //! Finding Chromium, and starting it so that its only way out is our forwarder.
 
+mod display;
 mod find;
 mod flags;
 mod process;
 
-pub use find::{NoChromium, find_chromium};
+pub use display::Display;
+pub use find::{NoChromium, find_chromium, find_full_chromium};
 pub use flags::{Forwarders, NOWHERE};
 pub use process::Launch;

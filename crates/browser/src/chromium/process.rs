@@ -14,6 +14,7 @@ use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
+use super::Display;
 use super::flags::{Forwarders, PREFERENCES, flags};
 use crate::lock;
 use crate::text::clip;
@@ -26,6 +27,8 @@ pub struct Launch<'a> {
     pub work_dir: &'a Path,
     pub forwarders: Forwarders,
     pub sandbox: bool,
+    /// With none, it is headless.
+    pub display: Option<&'a Display>,
 }
 
 pub struct Process {
@@ -45,9 +48,10 @@ impl Launch<'_> {
         let (their_replies, replies) = pipe::pipe()?;
         let kept = ["PATH", "LANG", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH"];
         let mut child = Command::new(self.program)
-            .args(flags(&profile, self.forwarders, self.sandbox))
+            .args(flags(&profile, self.forwarders, self.sandbox, self.display.is_some()))
             .env_clear()
             .envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(self.display.iter().flat_map(|display| display.variables.clone()))
             .env("HOME", self.work_dir)
             // Relative, because Chromium puts a socket there, and a socket's path must be short.
             .env("TMPDIR", ".")

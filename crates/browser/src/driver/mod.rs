@@ -14,6 +14,7 @@ mod holding;
 mod intent;
 mod keyboard;
 mod keys;
+mod logins;
 mod logs;
 mod mouse;
 mod navigation;
@@ -21,6 +22,7 @@ mod observe;
 mod page;
 mod picture;
 mod read;
+mod recording;
 mod refs;
 mod scroll;
 mod search;
@@ -76,6 +78,7 @@ pub fn without_page(browser: &Browser, command: &Command) -> Option<Outcome> {
     Some(match command {
         Command::ReadFile(command) => transfer::read_file(browser, command),
         Command::WriteFile(command) => transfer::write_file(browser, command),
+        Command::ReadTrace(command) => recording::read_trace(browser, command),
         _ => return None,
     })
 }
@@ -103,9 +106,21 @@ impl Driver {
             self.policy = binding.policy.clone();
         }
         self.placement = binding.placement;
+        self.check_setup(&command, binding).await?;
+        if let Some(refusal) = self.browser.read(|state| state.control.refusal())
+            && !spares_person(&command)
+        {
+            return Err(refusal);
+        }
         self.extras = extras;
         let mut outcome = match command {
             Command::Decide(decide) if !decide.send => Ok(self.reject(&decide.hold)),
+            Command::RequestTakeover(asked) => {
+                let takeover = self.browser.update(|state| state.request_takeover(&asked.reason));
+                Ok(Reply { data: serde_json::json!(takeover), ..Reply::default() })
+            }
+            Command::SaveState(save) => self.save_state(save).await,
+            Command::Restore(restore) => self.restore(restore, binding).await,
             Command::Batch(batch) => self.batch(batch).await,
             command => self.step(command).await,
         };
@@ -116,7 +131,7 @@ impl Driver {
 
     /// A dialog stops its page, and with it every call in flight. So it ends the command at once,
     /// as does a held write that the page is stuck on.
-    async fn step(&mut self, command: Command) -> Outcome {
+    async fn run_step(&mut self, command: Command) -> Outcome {
         let browser = self.browser.clone();
         let open = browser.read(|state| state.dialogs.front().cloned());
         self.intent = intent::Intent::of(&command);
@@ -131,6 +146,7 @@ impl Driver {
                 browser.update(|state| state.guard.claim = None);
             }
         }
+        let spares_person = spares_person(&command);
         let awaits_writes = matches!(command, Command::Evaluate(_));
         let outcome = tokio::select! {
             outcome = self.dispatch(command) => outcome,
@@ -138,6 +154,10 @@ impl Driver {
                 self.action = None;
                 let stuck = Failure::new(Code::Timeout, "the page is waiting for a held write.");
                 Err(self.ask_approval(&claim, Reply::default()).await.unwrap_or(stuck))
+            }
+            refusal = browser.until(|state| state.control.refusal()), if !spares_person => {
+                browser.update(|state| state.guard.claim = None);
+                return Err(refusal);
             }
             (_, dialog) = browser.until(|state| state.dialogs.front().cloned()) => {
                 return if self.delivered { Ok(Reply::default()) } else { Err(dialog_open(&dialog)) };
@@ -188,10 +208,10 @@ impl Driver {
                 Box::pin(async { Ok(transfer::list_downloads(&self.browser)) })
             }
             Command::PageInfo(_) => Box::pin(async { Ok(Reply::default()) }),
-            Command::Batch(_) | Command::ReadFile(_) | Command::WriteFile(_) => {
+            Command::Batch(_) | Command::ReadFile(_) | Command::WriteFile(_) | Command::SaveState(_) | Command::Restore(_) | Command::ReadTrace(_) | Command::RequestTakeover(_) => {
                 Box::pin(async move {
                     without_page(&self.browser, &command).unwrap_or_else(|| {
-                        Err(Failure::invalid("a batch cannot hold another batch."))
+                        Err(Failure::invalid("a batch holds only page tools."))
                     })
                 })
             }
@@ -208,6 +228,14 @@ impl Driver {
 
     fn notice(&self, sentence: impl Into<String>) {
         self.browser.update(|state| state.notice(sentence));
+    }
+}
+
+/// Whether a command neither disturbs a person who has control, nor shows what they type.
+fn spares_person(command: &Command) -> bool {
+    match command {
+        Command::Decide(decide) => !decide.send,
+        other => matches!(other, Command::PageInfo(_) | Command::SaveState(_) | Command::RequestTakeover(_)),
     }
 }
 

@@ -16,6 +16,8 @@ use crate::text::field;
 /// The page gets no answer to these, so nothing can be waiting on them.
 const UNANSWERED: [&str; 2] = ["Ping", "CSPViolationReport"];
 const REMEMBERED_SHAPES: usize = 200;
+const LISTED: &str = "a rule lists its method";
+const BY_MODE: &str = "the mode is Allow";
 
 pub(super) enum Verdict {
     Read,
@@ -98,6 +100,14 @@ impl State {
             Ok(passage) => passage,
             Err(refusal) => return Verdict::Refuse(refusal),
         };
+        let opens_freely = |target: Target| policy.opens_every_socket(&target);
+        if request.is_socket() && Target::of_url(&request.url).is_ok_and(opens_freely) {
+            let listed = passage == Passage::ListedWrite;
+            return Verdict::Send(if listed { LISTED } else { BY_MODE });
+        }
+        if passage != Passage::Read && self.control.is_taken() {
+            return Verdict::Send("a person has control");
+        }
         let claim = self.guard.claim.as_ref().filter(|claim| self.belongs_to(claim, request));
         let finding = match passage {
             Passage::Read => claim.and_then(|claim| labelled_read(policy, claim, request)),
@@ -106,11 +116,11 @@ impl State {
         let finding = match (finding, passage) {
             (Some(finding), _) => finding,
             (None, Passage::Read) => return Verdict::Read,
-            (None, Passage::ListedWrite) => return Verdict::Send("a rule lists its method"),
+            (None, Passage::ListedWrite) => return Verdict::Send(LISTED),
             (None, _) if self.guard.remembered.contains(&request.endpoint()) => {
                 return Verdict::Send("it is approved for the session");
             }
-            (None, _) => return Verdict::Send("the mode is Allow"),
+            (None, _) => return Verdict::Send(BY_MODE),
         };
         // Nobody is asked about a write that the proxy would refuse.
         match (host_refusal(binding, request), claim) {

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::State;
 use crate::cdp::Event;
 use crate::scripts::WORLD;
-use crate::text::{clip, field};
+use crate::text::field;
 
 /// Schemes that a tab may show. Tools open http and https only, and this holds for every other way.
 const SHOWN_SCHEMES: [&str; 5] = ["http:", "https:", "about:", "blob:", "chrome-error:"];
@@ -117,8 +117,9 @@ impl State {
             "Page.frameNavigated" => self.navigated(session, &params["frame"]),
             "Page.navigatedWithinDocument" => {
                 self.edit_frame(session, id, |frame| frame.asked = None);
+                let url = self.redact_clipped(field(params, "url"), 2000);
                 if let Some(tab) = self.tab_mut(id) {
-                    tab.page.url = clip(field(params, "url"), 2000);
+                    tab.page.url = url;
                 }
             }
             // A frame that is swapped lives on in another process.
@@ -138,10 +139,10 @@ impl State {
 
     fn navigated(&mut self, session: &str, info: &Value) {
         let (id, loader, shown) = (field(info, "id"), field(info, "loaderId"), field(info, "url"));
-        let unreachable = info["unreachableUrl"].as_str().map(|url| clip(url, 2000));
+        let unreachable = info["unreachableUrl"].as_str().map(|url| self.redact_clipped(url, 2000));
         let url = unreachable
             .clone()
-            .unwrap_or_else(|| clip(&format!("{shown}{}", field(info, "urlFragment")), 2000));
+            .unwrap_or_else(|| self.redact_clipped(&format!("{shown}{}", field(info, "urlFragment")), 2000));
         self.edit_frame(session, id, |frame| {
             frame.committed = Some(Instant::now());
             frame.unreachable = unreachable;

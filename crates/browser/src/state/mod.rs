@@ -23,9 +23,12 @@ use tokio::time::{Instant, timeout_at};
 use crate::cdp::{self, Cdp};
 use crate::files::Files;
 use crate::guard::Guard;
+use crate::live::Control;
 use crate::lock;
+use crate::logins::Logins;
 use crate::secrets::Secrets;
 use crate::text::{clip, field};
+use crate::trace::Trace;
 
 /// Of each kind of happening, a reply tells at most this many.
 const MAX_UNTOLD: usize = 10;
@@ -43,6 +46,9 @@ pub struct State {
     pub binding: Option<Arc<Binding>>,
     pub secrets: Secrets,
     pub guard: Guard,
+    pub control: Control,
+    pub logins: Logins,
+    pub trace: Trace,
     pub tabs: Vec<Tab>,
     /// The id of the tab that commands go to.
     pub active: String,
@@ -97,6 +103,9 @@ impl Browser {
             cdp: cdp.clone(),
             binding: None,
             guard: Guard::default(),
+            control: Control::default(),
+            logins: Logins::default(),
+            trace: Trace::default(),
             secrets: Secrets::default(),
             tabs: Vec::new(),
             active: String::new(),
@@ -151,12 +160,17 @@ impl Browser {
 
 impl State {
     pub fn apply(&mut self, event: &cdp::Event) {
+        if self.apply_logins(event) {
+            return;
+        }
         let params = event.params;
         match event.method {
+            // What a person types would be in the requests, and often in the console.
+            "Network.requestWillBeSent" | "Network.webSocketCreated" | "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" if self.control.is_taken() => {}
             "Page.javascriptDialogOpening" => {
                 let dialog = Dialog {
                     kind: clip(field(params, "type"), 20),
-                    message: clip(field(params, "message"), 1000),
+                    message: self.page_text_clipped(field(params, "message"), 1000),
                 };
                 self.announce("dialog", json!(dialog));
                 self.dialogs.push_back((event.session.to_owned(), dialog));

@@ -89,10 +89,11 @@ impl State {
             "Target.targetInfoChanged" => {
                 // Until a page has a title, Chromium gives its address for one.
                 let (title, url) = (field(info, "title"), field(info, "url"));
+                let shown = self.page_text_clipped(title, 300);
                 if let Some(tab) =
                     self.tab_mut(field(info, "targetId")).filter(|_| !url.contains(title))
                 {
-                    tab.page.title = clip(title, 300);
+                    tab.page.title = shown;
                 }
             }
             "Inspector.targetCrashed" => {
@@ -142,6 +143,7 @@ impl State {
                     ..Default::default()
                 },
             );
+            self.emulate(session, kind);
             self.cdp.post(session, auto_attach());
         }
         self.cdp.post(session, runtime::RunIfWaitingForDebuggerParams {});
@@ -150,7 +152,7 @@ impl State {
     fn add_tab(&mut self, id: &str, session: &str, info: &Value) {
         let page = PageState { url: "about:blank".to_owned(), ..PageState::default() };
         let opener = field(info, "openerId").to_owned();
-        if self.tabs.is_empty() {
+        if self.tabs.is_empty() || self.control.is_taken() {
             id.clone_into(&mut self.active);
         } else if self.popup_asked.take().is_some() || !opener.is_empty() {
             self.untold.tabs.push(id.to_owned());

@@ -17,7 +17,11 @@ use tokio::net::TcpListener;
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_util::sync::CancellationToken;
 
+use crate::page::FULL;
 use crate::support::{DEADLINE, cloche};
+
+/// In place of a program: full Chromium on a virtual display.
+pub const HEADED: &str = "headed";
 
 pub struct BareBrowser {
     pub endpoint: Endpoint,
@@ -31,6 +35,8 @@ pub struct BareBrowser {
 
 impl BareBrowser {
     pub async fn start(program: &str, canary: Option<SocketAddr>) -> Self {
+        let headed = program == HEADED;
+        let program = if headed { FULL } else { program };
         let [controller, gateway, egress] = [(); 3].map(|()| SigningKey::generate().unwrap());
         let (directory, folder) = (Directory::default(), tempfile::tempdir().unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -41,6 +47,9 @@ impl BareBrowser {
             .arg(format!("--gateway-key={}", gateway.public()))
             .arg(format!("--proxy={}", listener.local_addr().unwrap()))
             .args(canary.map(|canary| format!("--canary={canary}")))
+            .arg(format!("--headed={headed}"))
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
             .arg("--work-dir")
             .arg(folder.path())
             .stdin(Stdio::piped())
@@ -72,15 +81,15 @@ impl BareBrowser {
         let egress = serde_json::from_value(egress).unwrap();
         let policy = Policy { name: "test".to_owned(), egress, ..Policy::default() };
         self.directory.set(session, session, Arc::new(policy.clone()));
-        Binding {
-            session_uid: session.to_owned(),
-            policy,
-            policy_version: version,
-            placement: Placement::Local,
-            egress_token: self.egress.egress_token(session).unwrap(),
-            start_url: None,
-            viewport: Viewport::default(),
-        }
+        let binding = json!({
+            "sessionUid": session,
+            "policy": policy,
+            "policyVersion": version,
+            "placement": Placement::Local,
+            "egressToken": self.egress.egress_token(session).unwrap(),
+            "viewport": Viewport::default(),
+        });
+        serde_json::from_value(binding).unwrap()
     }
 
     pub async fn bind(&self, binding: &Binding) -> Result<Status, LinkError> {

@@ -60,6 +60,8 @@ mod faults;
 mod files;
 mod grants;
 mod leaks;
+mod live;
+mod logins;
 mod moving;
 mod page;
 mod pictures;

@@ -52,8 +52,8 @@ impl Policy {
         let mut found: Vec<_> = (rules.filter(|(_, rule)| rule.matches(evidence, &body)))
             .map(|(at, rule)| Finding { kind: rule.kind, sign: format!("approvals.rules[{at}]") })
             .collect();
-        if found.is_empty() {
-            found = signs::find(evidence, &body);
+        if !found.iter().any(|finding| finding.kind == Kind::Write) {
+            found.extend(signs::find(evidence, &body));
         }
         let own = |kind, sign: &str| Finding { kind, sign: sign.to_owned() };
         found.extend(evidence.source.label.map(|kind| own(kind, "the agent's own label")));

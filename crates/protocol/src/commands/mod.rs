@@ -6,6 +6,7 @@
 mod acting;
 mod files;
 mod navigation;
+mod people;
 mod seeing;
 mod state;
 
@@ -14,6 +15,7 @@ use cloche_policy::secrets::{Placeholder, placeholders};
 use cloche_policy::{Grant, Policy};
 pub use files::*;
 pub use navigation::*;
+pub use people::*;
 pub use seeing::*;
 use serde::{Deserialize, Serialize};
 pub use state::*;
@@ -154,6 +156,10 @@ commands! {
     "Cloche.writeFile" WriteFile Moves Uploads;
     "Cloche.readFile" ReadFile Reads;
     "Cloche.listDownloads" ListDownloads Reads;
+    "Cloche.saveState" SaveState Reads;
+    "Cloche.restore" Restore Moves;
+    "Cloche.readTrace" ReadTrace Reads;
+    "Cloche.requestTakeover" RequestTakeover Moves;
 }
 
 impl Command {
@@ -202,7 +208,11 @@ impl Batch {
         }
         self.steps.iter().try_for_each(|step| match step {
             Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
-            Command::Decide(_) => Err(Failure::invalid("a batch cannot decide on a held write.")),
+            Command::Decide(_)
+            | Command::SaveState(_)
+            | Command::Restore(_)
+            | Command::ReadTrace(_)
+            | Command::RequestTakeover(_) => Err(Failure::invalid("a batch holds only page tools.")),
             _ => step.check(policy),
         })
     }

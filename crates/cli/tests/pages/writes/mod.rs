@@ -2,6 +2,6 @@
 
 mod holding;
 mod kinds;
-mod rig;
+pub mod rig;
 mod rules;
 mod sockets;

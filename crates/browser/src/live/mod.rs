@@ -1,0 +1,113 @@
+//! The live view: frames out, and a person's input in.
+//!
+//! Any number of links may watch. One person at a time has control, and while they do the agent's
+//! commands are refused, their writes need no approval, and nothing that they type is logged.
+
+mod chooser;
+mod control;
+mod desktop;
+mod input;
+mod screencast;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cloche_protocol::live::{Hello, Input, Shown};
+pub use control::Control;
+use futures::{Sink, SinkExt, Stream, StreamExt};
+use serde_json::{Value, json};
+use tokio::time::{interval, timeout};
+use tokio_tungstenite::tungstenite::{self, Message};
+
+use self::input::Hands;
+use self::screencast::Screencast;
+use crate::secrets::Outgoing;
+use crate::session::Session;
+use crate::state::State;
+
+const SEND_DEADLINE: Duration = Duration::from_secs(30);
+const TICK: Duration = Duration::from_secs(1);
+
+pub trait Socket:
+    Sink<Message> + Stream<Item = Result<Message, tungstenite::Error>> + Unpin
+{
+}
+impl<T> Socket for T where
+    T: Sink<Message> + Stream<Item = Result<Message, tungstenite::Error>> + Unpin
+{
+}
+
+/// Ends at the first fault.
+pub async fn serve(mut socket: impl Socket, hello: Value, session: Arc<Session>) -> Option<()> {
+    let Hello { person, thumbnail, desktop } = serde_json::from_value(hello).ok()?;
+    session.binding().ok()?;
+    if desktop {
+        return desktop::relay(socket, &person?, &session.browser).await;
+    }
+    let browser = &session.browser;
+    let mut screencast = Screencast::attach(browser.cdp.clone(), thumbnail).await?;
+    let mut hands = person.clone().map(|person| Hands::new(session.clone(), person));
+    let mut events = browser.read(|state| state.events.subscribe());
+    let (mut shown, mut ticks) = (None, interval(TICK));
+    loop {
+        let news = browser.until(|state| {
+            let now = (state.active.clone(), state.shown_to(person.as_deref()));
+            Some(now).filter(|now| Some(now) != shown.as_ref())
+        });
+        let told = tokio::select! {
+            biased;
+            (tab, state) = news => {
+                screencast.follow(&tab).await;
+                let told = browser.read(Outgoing::new).scrub(state.clone()).ok()?;
+                shown = Some((tab, state));
+                told
+            }
+            message = socket.next() => {
+                let Message::Text(text) = message?.ok()? else { continue };
+                let answer = match (&mut hands, serde_json::from_str::<Input>(&text)) {
+                    (Some(hands), Ok(input)) => hands.apply(input).await,
+                    (Some(_), Err(_)) => Err("That input cannot be read.".to_owned()),
+                    (None, _) => Err("This view only watches.".to_owned()),
+                };
+                match answer {
+                    Ok(None) => continue,
+                    Ok(Some(told)) => told,
+                    Err(text) => Shown::Notice { text },
+                }
+            }
+            frame = screencast.next() => {
+                timeout(SEND_DEADLINE, socket.send(Message::binary(frame?))).await.ok()?.ok()?;
+                continue;
+            }
+            Ok(event) = events.recv() => {
+                let is_refusal = event.kind == "blocked" || event.data["fate"] == "refused";
+                let in_control = browser.read(|state| state.control.is_with(person.as_deref()));
+                match event.data["reason"].as_str().filter(|_| is_refusal && in_control) {
+                    Some(reason) => Shown::Notice { text: reason.to_owned() },
+                    None => continue,
+                }
+            }
+            _ = ticks.tick() => {
+                browser.read(|state| state.control.note_present(person.as_deref()));
+                screencast.tick();
+                continue;
+            }
+        };
+        let text = Message::text(json!(told).to_string());
+        timeout(SEND_DEADLINE, socket.send(text)).await.ok()?.ok()?;
+    }
+}
+
+impl State {
+    fn shown_to(&self, person: Option<&str>) -> Shown {
+        Shown::State {
+            tabs: self.tab_list(),
+            viewport: self.viewport,
+            takeover: self.control.takeover.clone(),
+            in_control: self.control.is_with(person),
+            dialog: self.dialogs.front().map(|(_, dialog)| dialog.clone()),
+            chooser: self.chooser.as_ref().map(|chooser| chooser.multiple),
+            has_desktop: self.control.desktop.is_some(),
+        }
+    }
+}
