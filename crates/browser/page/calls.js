@@ -3,18 +3,20 @@
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
-  activity, aim, beginTyping, boxInView, chooseOptions, domOutline, drawRefs, drawnFrames, endTyping,
+  activity, aim, beginTyping, boxInView, checkKey, chooseOptions, cover, destination, domOutline, drawRefs, drawnFrames, dropSelection, endTyping,
   expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, inputSource, isChecked, measures, nextFrame,
-  pressLanded, query, read, scrollPane, setStorage, showsText, snapshot, throughFrame,
+  pressLanded, query, read, replaceWhole, scrollPane, setStorage, showsText, snapshot, submitAgain, throughFrame, uncover,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
 };
 
 /**
  * Answers in JSON text, which has no nesting for the protocol to stumble on.
- * @param {{name: string, request: unknown, firstRef: number, acknowledged: number}} call
+ * @param {{name: string, request: unknown, firstRef: number, acknowledged: number, veil: any}} call
  */
-async function answerCall({ name, request, firstRef, acknowledged }) {
+async function answerCall({ name, request, firstRef, acknowledged, veil }) {
+  endAbandonedCover(name);
+  resumeVeil(veil);
   resumeRefs(firstRef, acknowledged);
   // A call that was cut short must not leave the page deaf to the next press.
   if (name !== 'pressLanded') press = null;
@@ -24,7 +26,8 @@ async function answerCall({ name, request, firstRef, acknowledged }) {
   } catch (error) {
     outcome = { failure: error instanceof Refusal ? { code: error.code, message: error.message } : { code: 'internal', message: clip(String(error), 300) } };
   }
-  return JSON.stringify({ ...outcome, nextRef, suspects: suspects.length, title: clip(squeeze(document.title), 300) });
+  const title = clip(squeeze(document.title), 300);
+  return JSON.stringify({ ...outcome, nextRef, suspects: suspects.length, title, hasShownPassword, touched: [...touched] });
 }
 
 /** @param {string} greeting */
@@ -34,4 +37,5 @@ function install(greeting) {
   Object.defineProperty(globalThis, 'cloche', { value: { answerCall, nodeOf, takeSuspects, adoptRoot } });
   awaitHooks(greeting);
   listenForPresses();
+  addEventListener('beforeinput', guardEdit, true);
 }

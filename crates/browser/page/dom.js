@@ -16,7 +16,9 @@ function unshadowed(prototype, name) {
 /** @type {(element: Element) => string} */
 const tagOf = unshadowed(Element.prototype, 'localName');
 /** @type {(element: Element, name: string) => string | null} */
-const attr = unshadowed(Element.prototype, 'getAttribute');
+const bareAttr = unshadowed(Element.prototype, 'getAttribute');
+/** @type {(element: Element) => NamedNodeMap} */
+const attributesOf = unshadowed(Element.prototype, 'attributes');
 /** @type {(element: Element) => DOMRect} */
 const boxOf = unshadowed(Element.prototype, 'getBoundingClientRect');
 /** @type {(element: Element) => DOMRectList} */
@@ -42,11 +44,22 @@ const nextSibling = unshadowed(Node.prototype, 'nextSibling');
 /** @type {(node: Node) => Node | null} */
 const parentNode = unshadowed(Node.prototype, 'parentNode');
 /** @type {(node: Node) => string} */
-const rawText = unshadowed(Node.prototype, 'textContent');
+const bareText = unshadowed(Node.prototype, 'textContent');
 /** @type {(node: Node) => boolean} */
 const isConnected = unshadowed(Node.prototype, 'isConnected');
 /** @type {(node: Node) => Document | ShadowRoot} */
 const treeOf = unshadowed(Node.prototype, 'getRootNode');
+
+const WORDED_ATTRIBUTES = new Set(['alt', 'aria-label', 'aria-placeholder', 'aria-valuetext', 'placeholder', 'title', 'value']);
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+function attr(element, name) {
+  const value = bareAttr(element, name);
+  return value && WORDED_ATTRIBUTES.has(name) ? masked(value) : value;
+}
 
 /** Deeper elements are left out, so that no page can overflow our stack. */
 const MAX_DEPTH = 600;
@@ -99,7 +112,7 @@ function rootOf(element) {
   const root = openRootOf(element) ?? closedRoots.get(element);
   if (root) return root;
   const tag = tagOf(element);
-  const likely = tag.includes('-') || (PLAIN_HOSTS.has(tag) && !element.firstElementChild && !rawText(element).trim());
+  const likely = tag.includes('-') || (PLAIN_HOSTS.has(tag) && !element.firstElementChild && !bareText(element).trim());
   if (likely && suspects.length < MAX_SUSPECTS && !suspected.has(element)) {
     suspected.add(element);
     suspects.push(element);
@@ -205,7 +218,7 @@ const isRendered = (element, style) =>
  */
 function isVisible(element) {
   if (getComputedStyle(element).display === 'contents') {
-    return childrenOf(element).some((child) => child instanceof Element ? isVisible(child) : Boolean(rawText(child).trim()));
+    return childrenOf(element).some((child) => child instanceof Element ? isVisible(child) : Boolean(bareText(child).trim()));
   }
   const box = boxOf(element);
   return checkVisibility(element, { visibilityProperty: true }) && box.width > 0 && box.height > 0;
@@ -242,13 +255,20 @@ const squeeze = (text) => text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu
  * @param {string} text
  * @param {number} most
  */
-const clip = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text).toWellFormed();
+const cut = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text).toWellFormed();
+
+/**
+ * For all but the words of HTML itself.
+ * @param {string} text
+ * @param {number} most
+ */
+const clip = (text, most) => cut(masked(text), most);
 
 /**
  * Page text as it stands in our output: in quotes, on one line, and never like one of our marks.
  * @param {string} text
  */
-const quote = (text, most = 200) => JSON.stringify(clip(squeeze(text), most)).replace(/\[(?=(ref|cursor)=)/gi, '[ ');
+const quote = (text, most = 200) => JSON.stringify(clip(squeeze(masked(text)), most)).replace(/\[(?=(ref|cursor)=)/gi, '[ ');
 
 const encoder = new TextEncoder();
 /** @param {string} text */

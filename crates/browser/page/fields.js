@@ -80,16 +80,20 @@ const fieldReady = ({ ref }) => fieldProblem(controlOf(ref, `${TEXT_FIELD},selec
 
 /**
  * Focuses a field and selects what the text will replace.
- * @param {{ref: number, text: string, append: boolean}} request
+ * @param {{ref: number, text: string, append: boolean, sensitive: boolean}} request
  */
-function beginTyping({ ref, text, append }) {
+function beginTyping({ ref, text, append, sensitive }) {
   const field = controlOf(ref, TEXT_FIELD);
   if (!(field instanceof HTMLElement) || !(matches(field, TEXT_FIELD) || field.isContentEditable)) {
     const other = field instanceof HTMLSelectElement ? 'browser_select_option' : 'browser_click or browser_press_key';
     throw new Refusal('not_actionable', `${describe(field)} takes no text. Use ${other}, or choose a text field.`);
   }
-  watchTree(treeOf(field));
   const host = lineage(field).find(isEditorRoot) ?? field;
+  if (sensitive) concealed.add(field);
+  const isHidden = isConcealed(field);
+  if (isSealed(host) && (append || host !== field)) throw onlyWhole(host);
+  if (sealed.has(field)) return { entry: 'sealed', isHidden: isPassword(field) };
+  watchTree(treeOf(field));
   /** @type {HTMLElement} */ (host).focus();
   if (!isWithin(focusedElement() ?? document, host)) throw new Refusal('not_actionable', `${describe(field)} does not take the focus.`);
   const before = heldText(field);
@@ -101,11 +105,11 @@ function beginTyping({ ref, text, append }) {
       throw new Refusal('invalid_argument', `${describe(field)} does not take ${quote(text)}. Give it ${PICKER_FORMATS.get(field.type)}.`);
     }
     announceChange(field);
-    return 'done';
+    return { entry: 'done', isHidden };
   }
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
-  return field.isContentEditable ? 'editor' : 'input';
+  return { entry: field.isContentEditable ? 'editor' : 'input', isHidden };
 }
 
 /**
@@ -115,12 +119,11 @@ function beginTyping({ ref, text, append }) {
 function endTyping() {
   if (!typing) return {};
   const { field, before, expected } = typing;
-  typing = null;
   const held = heldText(field);
   typedValues.set(field, held);
   const plain = (/** @type {string} */ text) => squeeze(text.replace(/[\u200b\ufeff]/g, ''));
   if (plain(held) === plain(expected)) return {};
-  const holds = `${describe(field)} holds ${isPassword(field) ? 'something else than was typed' : quote(held)}`;
+  const holds = `${describe(field)} holds ${isConcealed(field) ? 'something else than was typed' : quote(held)}`;
   const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
   const reformatted = letters(held).includes(letters(expected)) && letters(expected) !== '' && !held.includes(before || '\0');
   // Code inputs pass the focus on, and terminals and tag inputs empty themselves as they take text.

@@ -23,7 +23,7 @@ function elementsWithText(text, most) {
     let deeper = false;
     let ownText = '';
     for (let child = firstChild(at); child && found.length < most; child = nextSibling(child)) {
-      if (child instanceof Text) ownText += child.data;
+      if (child instanceof Text) ownText += textOf(child);
       if (!(child instanceof Element) || depth > MAX_DEPTH || !dense(rawText(child)).includes(denseNeedle)) continue;
       deeper = search(child, depth + 1) || deeper;
     }
@@ -44,7 +44,7 @@ function elementsWithText(text, most) {
 function elementsLabelled(needle) {
   return selectAll(`input,textarea,select,${TEXT_ATTRIBUTES.map((name) => `[${name}]`)}`).filter((element) => {
     const value = element instanceof HTMLSelectElement ? rawText(element) : shownValue(element) ?? (tagOf(element) === 'input' ? attr(element, 'value') : '');
-    const texts = [isPassword(element) ? '' : value, ...TEXT_ATTRIBUTES.map((name) => attr(element, name))];
+    const texts = [isConcealed(element) ? '' : value, ...TEXT_ATTRIBUTES.map((name) => attr(element, name))];
     return texts.some((text) => text && folded(text).includes(needle)) && isVisible(element);
   });
 }
@@ -103,10 +103,11 @@ const showsText = ({ text }) => elementsWithText(text, 1).length > 0;
 
 /** @param {{selector: string, most: number}} request */
 function query({ selector, most }) {
+  checkSelector(selector);
   const all = selectAll(selector);
   const elements = all.slice(0, most).map((element) => ({
     ref: refOf(element),
-    tag: clip(tagOf(element), 40),
+    tag: cut(tagOf(element), 40),
     text: clip(visibleText(element, 300), 300),
     href: element instanceof HTMLAnchorElement && element.href ? clip(element.href, 500) : null,
     value: shownValue(element) === null ? null : clip(shownValue(element) ?? '', 300),

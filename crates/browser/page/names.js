@@ -108,7 +108,7 @@ function contentName(element, naming) {
   let text = generatedText(element, '::before');
   for (const child of childrenOf(element)) {
     if (child instanceof Element) text += partName(child, naming);
-    else if (child instanceof Text) text += inDrawnCase(child.data.slice(0, 2000), element);
+    else if (child instanceof Text) text += inDrawnCase(textOf(child).slice(0, 2000), element);
     if (text.length > 2000) break;
   }
   return text + generatedText(element, '::after');
@@ -141,7 +141,7 @@ function generatedText(element, pseudo) {
   const text = strings.slice(strings.lastIndexOf('/') + 1).map((string) => string.slice(1, -1)).join('')
     .replace(/\\([\da-f]+ ?|.)/g, (_, escaped) => (/^[\da-f]/.test(escaped) ? ' ' : escaped))
     .replace(/\p{Co}/gu, '');
-  return style.display === 'inline' ? text : ` ${text} `;
+  return style.display === 'inline' ? masked(text) : ` ${masked(text)} `;
 }
 
 /**
@@ -159,7 +159,7 @@ function visibleText(element, most) {
     for (const child of childrenOf(at)) {
       if (text.length > most) return;
       if (child instanceof Element) collect(child, depth + 1);
-      else if (child instanceof Text && style.visibility === 'visible') text += child.data.replace(/\s+/g, ' ');
+      else if (child instanceof Text && style.visibility === 'visible') text += textOf(child).replace(/\s+/g, ' ');
     }
     text += gap;
   })(element, 0);

@@ -117,10 +117,10 @@ class Outline {
    */
   text(node, around, inView) {
     if (this.run) {
-      if (this.run.text.length < 20 * MAX_TEXT_CHARS) this.run.text += node.data.slice(0, 20 * MAX_TEXT_CHARS);
+      if (this.run.text.length < 20 * MAX_TEXT_CHARS) this.run.text += textOf(node).slice(0, 20 * MAX_TEXT_CHARS);
     } else if (node.data.trim()) {
       if (!this.hasRoom(inView)) this.gap(node, around.depth);
-      else this.run = { node, text: node.data.slice(0, 20 * MAX_TEXT_CHARS), depth: around.depth, inView };
+      else this.run = { node, text: textOf(node).slice(0, 20 * MAX_TEXT_CHARS), depth: around.depth, inView };
     }
   }
 

@@ -31,16 +31,16 @@ class Reader {
     const tag = tagOf(element);
     if (tag === 'br') return '\n';
     if (FRAME_TAGS.has(tag)) return isVisible(element) ? `\n\n${FRAME_MARK}${refOf(element)}${FRAME_MARK}\n\n` : '';
-    if (element instanceof HTMLTextAreaElement) return `\n${this.escape(element.value.replaceAll(FRAME_MARK, ''))}\n`;
+    if (element instanceof HTMLTextAreaElement) return `\n${this.escape((shownValue(element) ?? '').replaceAll(FRAME_MARK, ''))}\n`;
     if (tag === 'input' || tag === 'select') {
       const value = shownValue(element) ?? (roleOf(element) === 'button' ? nameOf(element, 'button') : `[${checkedState(element) ? 'x' : ' '}]`);
       return ` ${this.escape(squeeze(value))} `;
     }
     if (element instanceof HTMLTableElement && roleOf(element) && !firstWithin(element, 'table')) return this.table(element, depth);
-    if (tag === 'pre' && this.markdown) return fenced(/** @type {HTMLElement} */ (element).innerText.slice(0, this.room));
+    if (tag === 'pre' && this.markdown) return fenced(masked(heldText(element)).slice(0, this.room));
     if (isEditorRoot(element) && style.whiteSpaceCollapse !== 'collapse' && /mono/i.test(style.fontFamily)) {
       // innerText counts an empty line's block and its br.
-      const lines = /** @type {HTMLElement} */ (element).innerText.slice(0, this.room).replaceAll(FRAME_MARK, '');
+      const lines = masked(heldText(element)).slice(0, this.room).replaceAll(FRAME_MARK, '');
       const code = firstWithin(element, ':scope > div') ? lines.replaceAll('\n\n', '\n') : lines;
       return this.markdown ? fenced(code) : `\n${code}\n`;
     }
@@ -64,7 +64,7 @@ class Reader {
       let part = '';
       if (child instanceof Element) part = this.element(child, depth + 1);
       else if (child instanceof Text && style.visibility === 'visible' && this.shows(child)) {
-        const text = child.data.slice(0, Math.max(0, this.room)).replaceAll(FRAME_MARK, '');
+        const text = textOf(child).slice(0, Math.max(0, this.room)).replaceAll(FRAME_MARK, '');
         this.room -= text.length;
         part = this.escape(style.whiteSpaceCollapse === 'collapse' ? text.replace(/\s+/g, ' ') : text);
       }
@@ -149,7 +149,7 @@ function fenced(code) {
 }
 
 /**
- * With shadow roots, and without the values of password fields.
+ * With shadow roots, and without the values of masked fields.
  * @param {Element} element
  */
 function htmlOf(element) {
@@ -157,10 +157,13 @@ function htmlOf(element) {
   const inert = document.implementation.createHTMLDocument('');
   const shell = inert.importNode(element, false).outerHTML;
   const end = shell.lastIndexOf('</');
-  const inner = Element.prototype.getHTML.call(element, { shadowRoots });
-  const html = (end < 0 ? shell : shell.slice(0, end) + inner + shell.slice(end)).slice(0, MAX_READ_CHARS);
-  return html.replaceAll(FRAME_MARK, '').replace(/<input\b(?:[^>"]|"[^"]*")*>/g, (input) =>
-    (/ type="password"|-password"/i.test(input) ? input.replace(/ value="[^"]*"/, '') : input));
+  const inner = withTextHidden(() => Element.prototype.getHTML.call(element, { shadowRoots }));
+  const maskedInputs = new Set(selectAll('input[value]').filter(isConcealed).map((input) => input.outerHTML));
+  const whole = end < 0 ? shell : shell.slice(0, end) + inner + shell.slice(end);
+  // Cut after a tag, so that no attribute is left in part.
+  const html = whole.length > MAX_READ_CHARS ? whole.slice(0, whole.lastIndexOf('>', MAX_READ_CHARS) + 1) : whole;
+  return html.replace(/<input\b(?:[^>"]|"[^"]*")*>/g, (input) =>
+    (maskedInputs.has(input) || / type="password"|-password"/i.test(input) ? input.replace(/ value="[^"]*"/, '') : input)).replaceAll(FRAME_MARK, '');
 }
 
 /** @param {{format: string, viewport: boolean, target: number | null}} request */
@@ -169,8 +172,8 @@ function read({ format, viewport, target }) {
   if (format === 'html') return htmlOf(scope ?? document.documentElement).toWellFormed();
   const reader = new Reader(format === 'markdown', viewport);
   const text = reader.element(scope ?? document.body ?? document.documentElement, 0);
-  const cut = reader.room < 0 ? '\n\n(The page goes on. Read a part of it with target.)' : '';
-  return `${text.replace(/ +\n/g, '\n').replace(/\n{3,}/g, '\n\n').trim()}${cut}`.toWellFormed();
+  const rest = reader.room < 0 ? '\n\n(The page goes on. Read a part of it with target.)' : '';
+  return `${text.replace(/ +\n/g, '\n').replace(/\n{3,}/g, '\n\n').trim()}${rest}`.toWellFormed();
 }
 
 /** The page's headings, forms and counts, for `observe`. */
@@ -182,11 +185,11 @@ function domOutline() {
     headings: drawn('h1,h2,h3', 20).map((heading) => ({ level: tagOf(heading), text: clip(visibleText(heading, 150), 150) })),
     forms: drawn('form', 5).map((form) => ({
       action: clip(attr(form, 'action') ?? '', 300),
-      method: clip(attr(form, 'method') ?? 'get', 10).toLowerCase(),
+      method: cut(attr(form, 'method') ?? 'get', 10).toLowerCase(),
       fields: Element.prototype.querySelectorAll.call(form, 'input,select,textarea,button')[Symbol.iterator]()
         .filter(isVisible).take(20).map((field) => ({
           tag: tagOf(field),
-          type: clip(attr(field, 'type') ?? '', 20),
+          type: cut(attr(field, 'type') ?? '', 20),
           name: clip(attr(field, 'name') ?? '', 80),
           label: clip(nameOf(field, roleOf(field)), 80),
           disabled: isDisabled(field),

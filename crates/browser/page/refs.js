@@ -182,7 +182,7 @@ function steadyText(container, except) {
   (function collect(/** @type {Element} */ at) {
     for (const child of childrenOf(at)) {
       if (budget-- < 0 || row.length > MAX_ROW_CHARS) return;
-      if (child instanceof Text) row += ` ${child.data.slice(0, MAX_ROW_CHARS).trim()}`;
+      if (child instanceof Text) row += ` ${textOf(child).slice(0, MAX_ROW_CHARS).trim()}`;
       if (!(child instanceof Element) || child === except || matches(child, FLEETING)) continue;
       if (tagOf(child) === 'img') row += ` ${attr(child, 'alt') ?? ''}`;
       else if (child instanceof HTMLInputElement) rowFields.push({ field: new WeakRef(child), value: child.value });

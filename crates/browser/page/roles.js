@@ -107,10 +107,6 @@ function isEditorRoot(element) {
 /** @param {Element} element */
 const isDisabled = (element) => matches(element, ':disabled,[aria-disabled=true],[aria-disabled=true] *');
 
-/** @param {Element} element */
-const isPassword = (element) => element instanceof HTMLInputElement
-  && (element.type === 'password' || /(current|new)-password/.test(element.autocomplete));
-
 /**
  * @param {Element} element
  * @returns {boolean | 'mixed' | null} Null where the element cannot be checked.
@@ -129,10 +125,16 @@ function checkedState(element) {
  * @returns {string | null}
  */
 function shownValue(element) {
+  const value = heldValue(element);
+  return value && (isConcealed(element) ? MASK : masked(value));
+}
+
+/** @param {Element} element */
+function heldValue(element) {
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...element.files ?? []].map((file) => file.name).join(', ');
     if (['button', 'checkbox', 'radio'].includes(INPUT_ROLES[element.type])) return null;
-    return isPassword(element) && element.value ? '••••••••' : element.value;
+    return element.value;
   }
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ');

@@ -129,7 +129,7 @@ function snapshot({ extent, bytes, indent, target, cursor, controls }) {
     const pinned = pinnedElements(extent === 'after' ? [...shownBefore, ...changedNodes()].filter(isConnected) : []);
     const entries = fit(new Outline({ bytes, spareBytes: 0, pinned }).walk(root).filter(({ role }) => role !== 'more'), bytes, indent);
     if (extent === 'before') beginAction();
-    shownBefore = extent === 'before' ? entries.map(({ node }) => node) : [];
+    if (extent === 'before') shownBefore = entries.map(({ node }) => node);
     return { ...write(entries.filter(({ role }) => role !== 'more'), indent, controls), complete: entries.at(-1)?.role !== 'more' };
   }
   const inOrder = (/** @type {Node | null} */ from) => fit(new Outline({ bytes, spareBytes: 0, from, marked }).walk(root), bytes, indent);

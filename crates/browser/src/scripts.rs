@@ -14,8 +14,8 @@ static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_str
 
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
-        "dom" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
-        "storage" "picture" "source" "calls"
+        "dom" "veil" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
+        "sealed" "storage" "picture" "cover" "source" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)
 });

@@ -17,6 +17,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use crate::driver::{Driver, without_page};
+use crate::secrets::{Outgoing, check_placeholders};
 use crate::state::{Browser, viewport_override};
 use crate::{Config, lock};
 
@@ -82,9 +83,10 @@ impl Session {
             } else {
                 last.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
             },
-            page: binding
-                .as_ref()
-                .and_then(|_| self.browser.read(|state| Some(state.active_tab()?.page.clone()))),
+            page: binding.as_ref().and_then(|_| {
+                self.browser
+                    .read(|state| Outgoing::new(state).scrub(state.active_tab()?.page.clone()).ok())
+            }),
             bound: binding.map(|own| Bound {
                 session_uid: own.session_uid.clone(),
                 policy_version: own.policy_version,
@@ -149,9 +151,10 @@ impl Session {
             });
         });
         // The turn is taken now, so that the first command finds the start page loaded.
-        let (Some(url), Ok(mut driver)) =
-            (binding.start_url.clone(), self.driver.clone().try_lock_owned())
-        else {
+        let (Some(url), Ok(mut driver)) = (
+            binding.start_url.clone().filter(|_| !binding.setup.awaits_restore),
+            self.driver.clone().try_lock_owned(),
+        ) else {
             return;
         };
         let (session, binding) = (self.clone(), binding.clone());
@@ -202,6 +205,7 @@ impl Session {
     async fn execute(self: Arc<Self>, command: Command, extras: Extras) -> Outcome {
         let _busy = self.busy();
         command.check(&self.binding()?.policy)?;
+        check_placeholders(&command)?;
         if let Some(outcome) = without_page(&self.browser, &command) {
             return outcome;
         }
@@ -212,7 +216,13 @@ impl Session {
         let binding = self.binding()?;
         command.check(&binding.policy)?;
         let method = command.method();
+        let is_for_store = matches!(command, Command::SaveState(_) | Command::Restore(_));
         let mut outcome = driver.run(command, extras, &binding).await;
+        // A saved login goes to the store and not to a model, and is of no use scrubbed.
+        if is_for_store {
+            return outcome
+                .or_else(|failure| self.browser.read(Outgoing::new).outcome(Err(failure)));
+        }
         self.browser.update(|state| {
             let error = outcome.as_ref().err().map(|failure| failure.code);
             state.announce(
@@ -228,7 +238,7 @@ impl Session {
                 }
             }
         });
-        outcome
+        self.browser.read(Outgoing::new).outcome(outcome)
     }
 
     /// Holds the idle clock at zero until dropped.

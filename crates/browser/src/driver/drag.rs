@@ -11,6 +11,7 @@ use super::mouse::{Press, missed};
 use super::refs::Element;
 use super::target::{Point, Use};
 use super::{Driver, Outcome};
+use crate::secrets::{Matter, refused_after_secret};
 use crate::state::Document;
 
 const DRAG_STEPS: u8 = 5;
@@ -36,6 +37,7 @@ impl Driver {
             Some(source) => source.document.clone(),
             None => self.top().await?,
         };
+        self.drop_selections().await?;
         self.begin(Some(&document)).await?;
         self.browser.update(|state| state.drag = None);
         let press = Press::default();
@@ -51,6 +53,13 @@ impl Driver {
         };
         let (end, dragged) =
             (*carried.as_ref().unwrap_or(&start), self.browser.update(|state| state.drag.take()));
+        let redactor = self.redactor(Matter::Granted);
+        let carried = match &dragged {
+            Some(data) if redactor.holds_secret(&data.to_string()) => {
+                Err(refused_after_secret("this drag would carry it", "Drag something else"))
+            }
+            _ => carried,
+        };
         self.delivered = carried.is_ok();
         let session = self.tab().await?.session;
         let drag_events: &[&str] = if carried.is_ok() {

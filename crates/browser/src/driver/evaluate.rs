@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::page::{HANDLES, page_changed};
 use super::{Driver, MAX_ANSWER_BYTES, Outcome};
 use crate::scripts::around_script;
-use crate::text::{clip, field, quote};
+use crate::secrets::{Matter, OVERLAP_BYTES};
+use crate::text::{field, quote};
 
 /// Leaves room within 50 KB for the lines around it.
 const MAX_RESULT_BYTES: usize = MAX_ANSWER_BYTES - 1000;
@@ -26,9 +27,11 @@ impl Driver {
     }
 
     pub(super) async fn evaluate(&mut self, Evaluate { function, target }: Evaluate) -> Outcome {
+        self.browser.update(|state| state.secrets.admit_script())?;
         let element = self.locate_optional(target.as_deref()).await?;
         self.begin(element.as_ref().map(|element| &element.document)).await?;
-        let function = around_script(&self.as_expression(&function).await?, MAX_RESULT_BYTES);
+        let function =
+            around_script(&self.as_expression(&function).await?, MAX_RESULT_BYTES + OVERLAP_BYTES);
         let ran = match element {
             Some(element) => {
                 self.call::<String>(
@@ -66,11 +69,13 @@ impl Driver {
             }
             ran => ran?,
         };
+        let redactor = self.redactor(Matter::PageText);
         if let Some(details) = ran.get("exceptionDetails") {
             let thrown = &details["exception"];
             let said = thrown["description"]
                 .as_str()
                 .map_or_else(|| thrown["value"].to_string(), str::to_owned);
+            let said = redactor.clipped(&said, 1000);
             let first_line = said.lines().next().unwrap_or_default();
             return Err(Failure::new(
                 Code::ScriptError,
@@ -78,7 +83,7 @@ impl Driver {
             ));
         }
         let whole = field(&ran["result"], "value");
-        let text = clip(whole, MAX_RESULT_BYTES);
+        let text = redactor.clipped(whole, MAX_RESULT_BYTES);
         if whole.len() > MAX_RESULT_BYTES {
             self.notice("The result was cut at 50 KB. Return less.");
         }

@@ -1,12 +1,13 @@
 //! Typing and pressing keys.
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+use cloche_policy::secrets::placeholders;
 use cloche_protocol::commands::{PressKey, Type};
 use cloche_protocol::{Code, Failure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::keys::{chord, typed};
+use super::keys::{chord, purpose_of, typed};
 use super::page::unless_gone;
 use super::refs::Element;
 use super::target::Use;
@@ -23,6 +24,16 @@ enum Entry {
     Editor,
     /// A picker, whose value the script has set.
     Done,
+    /// A field that was given a secret.
+    Sealed,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Begun {
+    entry: Entry,
+    /// Whether the field is masked.
+    is_hidden: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,6 +49,9 @@ impl Driver {
                 "slowly types at most {MAX_SLOW_CHARS} characters. Leave it out, or use append."
             )));
         }
+        if command.sensitive && placeholders(&command.text).is_empty() {
+            self.browser.update(|state| state.secrets.hide_typed(&command.text));
+        }
         let (field, _) = self.ready(&command.target, Use::Field).await?;
         self.begin(Some(&field.document)).await?;
         self.enter_text(&field, &command).await?;
@@ -50,9 +64,18 @@ impl Driver {
 
     /// Types into a field, and checks that the field then holds the text.
     pub(super) async fn enter_text(&mut self, field: &Element, command: &Type) -> Outcome<()> {
+        if !placeholders(&command.text).is_empty() {
+            return self.enter_secret(field, command).await;
+        }
         let text = command.text.replace("\r\n", "\n");
-        let request = json!({ "ref": field.number, "text": text, "append": command.append });
-        let entry: Entry = self.call(&field.document, "beginTyping", request).await?;
+        let request = json!({ "ref": field.number, "text": text, "append": command.append, "sensitive": command.sensitive });
+        let Begun { entry, is_hidden } = self.call(&field.document, "beginTyping", request).await?;
+        if is_hidden {
+            self.browser.update(|state| state.secrets.hide_typed(&text));
+        }
+        if entry == Entry::Sealed {
+            return self.replace_whole(field, &text, false).await;
+        }
         if entry != Entry::Done {
             if command.append {
                 self.send_input(chord("ArrowRight")?).await?;
@@ -118,6 +141,7 @@ impl Driver {
             Some(target) => Some(self.ready(&target, Use::Focus).await?.0.document),
             None => None,
         };
+        self.check_key(purpose_of(&events)).await?;
         self.begin(focused.as_ref()).await?;
         self.delivered = true;
         self.send_input(events).await?;

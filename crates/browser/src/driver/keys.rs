@@ -180,6 +180,40 @@ fn editing_command(code: &str, modifiers: i64) -> Option<&'static str> {
     })
 }
 
+/// What a chord could do to a field that holds a secret.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// Moves the focus or the caret.
+    Move,
+    Enter,
+    Erase,
+    Edit,
+    /// Uses the clipboard or the undo history.
+    Transfer,
+}
+
+pub fn purpose_of(chord: &[DispatchKeyEventParams]) -> Purpose {
+    let Some(last_down) = chord.iter().rfind(|event| event.r#type != DispatchKeyEventType::KeyUp)
+    else {
+        return Purpose::Edit;
+    };
+    let modifiers = last_down.modifiers.unwrap_or_default();
+    let is_shortcut = modifiers & (CONTROL | META) != 0;
+    match last_down.code.as_deref().unwrap_or_default() {
+        "KeyC" | "KeyX" | "KeyV" | "KeyY" | "KeyZ" if is_shortcut => Purpose::Transfer,
+        "Insert" | "ContextMenu" => Purpose::Transfer,
+        "Delete" if modifiers & SHIFT != 0 => Purpose::Transfer,
+        "Backspace" if modifiers & ALT != 0 => Purpose::Transfer,
+        "KeyA" if is_shortcut => Purpose::Move,
+        "Tab" if modifiers & !SHIFT == 0 => Purpose::Move,
+        "Escape" | "Home" | "End" | "ArrowLeft" | "ArrowRight" => Purpose::Move,
+        "Enter" => Purpose::Enter,
+        "Backspace" | "Delete" => Purpose::Erase,
+        _ => Purpose::Edit,
+    }
+}
+
 pub fn typed(character: char) -> Vec<DispatchKeyEventParams> {
     let key = Key::of_char(character);
     [true, false].map(|down| key.event(down, if key.needs_shift { SHIFT } else { 0 })).into()

@@ -5,12 +5,13 @@ use std::time::Duration;
 use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use cloche_protocol::commands::{Console, Level, Network};
 use cloche_protocol::{Code, Failure};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use super::{ANSWER_BYTES, Driver, Outcome, answer, in_range};
+use crate::secrets::Matter;
 use crate::state::{Browser, ConsoleEntry, Request};
-use crate::text::{clip, field, newest_lines, quote};
+use crate::text::{field, newest_lines, quote};
 
 const MAX_BODY_BYTES: usize = 8000;
 const BODY_DEADLINE: Duration = Duration::from_secs(3);
@@ -147,16 +148,20 @@ impl Driver {
             request.status.is_some_and(|status| (300..400).contains(&status) && status != 304);
         let asked =
             self.browser.cdp.send(&request.session, GetResponseBodyParams::new(request.id.clone()));
+        let redactor = self.redactor(Matter::Traffic);
+        let scrubbed = |headers: Map<String, Value>| -> Value {
+            headers.into_iter().map(|(name, value)| (name, redactor.json(value))).collect()
+        };
         let body = match timeout(BODY_DEADLINE, asked).await {
             _ if redirected => String::new(),
             Ok(Ok(body)) if body["base64Encoded"] == true => "(not text)".to_owned(),
-            Ok(Ok(body)) => clip(field(&body, "body"), MAX_BODY_BYTES),
+            Ok(Ok(body)) => redactor.clipped(field(&body, "body"), MAX_BODY_BYTES),
             _ => "(not kept: it is unfinished or too large, or its page has gone)".to_owned(),
         };
         let mut entry = request_json(&request);
-        entry["request_headers"] = request.request_headers.into();
+        entry["request_headers"] = scrubbed(request.request_headers);
         entry["request_body"] = request.post_data.into();
-        entry["response_headers"] = request.response_headers.into();
+        entry["response_headers"] = scrubbed(request.response_headers);
         entry["response_body"] = body.into();
         Ok(answer(entry.to_string(), json!({ "entries": [entry] })))
     }

@@ -13,6 +13,7 @@ use super::page::{page_changed, unless_gone};
 use super::refs::Element;
 use super::target::{Point, RETRY_DELAY, Use};
 use super::{Driver, Outcome};
+use crate::secrets::refused_after_secret;
 use crate::text::quote;
 
 #[derive(Clone, Copy, Default)]
@@ -70,6 +71,10 @@ impl Driver {
     }
 
     pub(super) async fn click(&mut self, command: Click) -> Outcome {
+        if command.button == Button::Middle && self.has_used_secret() {
+            let danger = "the middle button pastes what was last selected";
+            return Err(refused_after_secret(danger, "Click with Control to open a tab"));
+        }
         let modifiers =
             command.modifiers.iter().fold(0, |bits, modifier| bits | modifier_bit(*modifier));
         let press = Press { button: command.button, modifiers, double: command.double_click };

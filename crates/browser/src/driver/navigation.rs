@@ -6,6 +6,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
     GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
     StopLoadingParams,
 };
+use cloche_policy::secrets::placeholders;
 use cloche_policy::{Target, web_url};
 use cloche_protocol::{Code, Failure};
 use tokio::time::{Instant, timeout};
@@ -20,6 +21,9 @@ const PARTING_DEADLINE: Duration = Duration::from_secs(2);
 impl Driver {
     /// The proxy would refuse it too, but the tab would lose its page to an error page first.
     pub(super) fn check_address(&self, address: &str) -> Outcome<String> {
+        if !placeholders(address).is_empty() {
+            return Err(Failure::invalid("only browser_navigate takes a secret in an address."));
+        }
         let url = web_url(address).map_err(|error| {
             let names_scheme = url::Url::parse(address)
                 .is_ok_and(|url| !url.scheme().contains('.') && url.scheme() != "localhost");
@@ -34,13 +38,14 @@ impl Driver {
     }
 
     pub(super) async fn navigate(&mut self, address: &str) -> Outcome {
-        let url = self.check_address(address)?;
+        let (url, _offer) = self.offer_login(address).await?;
         let session = self.prepare_to_leave().await?;
         let sent = self.browser.cdp.send(&session, NavigateParams::new(&url));
         let answer = timeout(self.navigation_timeout(), sent)
             .await
             .map_err(|_| self.give_up_loading())??;
         let reply = self.finish().await?;
+        let url = self.browser.read(|state| state.redact(&url));
         let downloaded = answer["isDownload"] == true;
         match field(&answer, "errorText") {
             error if error.is_empty() || downloaded => Ok(reply),

@@ -9,6 +9,7 @@ use super::snapshot::{Extent, Scope};
 use super::{Driver, Outcome, in_range};
 use crate::files::Kind;
 use crate::ocr;
+use crate::secrets::Matter;
 use crate::text::{clip, field, quote};
 
 const OUTLINE_BYTES: usize = 7000;
@@ -34,6 +35,7 @@ impl Driver {
             Some(file) => {
                 ocr::read(
                     &self.browser.read(|state| state.files.path(&file.name, &[Kind::Whole]))?,
+                    &self.redactor(Matter::PageText),
                     self.navigation_timeout(),
                 )
                 .await

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::refs::Element;
+use super::secrets::{Veil, keeps_changing};
 use super::{Driver, Outcome};
 use crate::state::Document;
 use crate::text::field;
@@ -21,6 +22,17 @@ use crate::text::field;
 pub const HANDLES: &str = "cloche";
 /// Hosts of closed roots can hide further hosts.
 const MAX_ROOT_ROUNDS: usize = 5;
+const MAX_VEIL_ROUNDS: usize = 8;
+/// Calls that must not run twice. When they succeed, their answers hold no text of the page.
+const RUN_ONCE: [&str; 7] = [
+    "activity",
+    "chooseOptions",
+    "pressLanded",
+    "replaceWhole",
+    "scrollPane",
+    "setStorage",
+    "submitAgain",
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +43,8 @@ struct Envelope {
     next_ref: u64,
     suspects: usize,
     title: String,
+    has_shown_password: bool,
+    touched: Vec<String>,
 }
 
 pub fn page_changed() -> Failure {
@@ -66,12 +80,40 @@ impl Driver {
         serde_json::from_value(value).map_err(garbled)
     }
 
+    /// An answer that was made from text which must be hidden is dropped, with its refs.
     async fn call_once(
         &mut self,
         document: &Document,
         name: &str,
         request: &Value,
     ) -> Outcome<(Value, usize)> {
+        let mut veil = self.browser.read(|state| Veil::for_call(state, name));
+        for _ in 0..MAX_VEIL_ROUNDS {
+            let mut envelope = self.exchange(document, name, request, veil.as_ref()).await?;
+            let touched = std::mem::take(&mut envelope.touched);
+            let is_clean = veil.as_mut().is_none_or(|veil| veil.clears(touched));
+            if !is_clean && (envelope.failure.is_some() || !RUN_ONCE.contains(&name)) {
+                continue;
+            }
+            self.refs.record(document, envelope.next_ref);
+            if is_clean && self.is_current(document) && name != "cover" {
+                self.browser.update(|state| {
+                    state.secrets.has_shown_password |= envelope.has_shown_password;
+                    state.tab_mut(&document.frame).map(|tab| tab.page.title = envelope.title)
+                });
+            }
+            return envelope.failure.map_or(Ok((envelope.value, envelope.suspects)), Err);
+        }
+        Err(keeps_changing())
+    }
+
+    async fn exchange(
+        &self,
+        document: &Document,
+        name: &str,
+        request: &Value,
+        veil: Option<&Veil>,
+    ) -> Outcome<Envelope> {
         if !self.is_current(document) {
             return Err(page_changed());
         }
@@ -80,21 +122,14 @@ impl Driver {
             "request": request,
             "firstRef": self.refs.next(),
             "acknowledged": self.refs.acknowledged(document),
+            "veil": veil,
         });
         let command = CallFunctionOnParams {
             await_promise: Some(true),
             ..in_document(document, "(call) => cloche.answerCall(call)", by_value(call))
         };
         let answer = self.ask(&document.session, command).await?;
-        let envelope: Envelope =
-            serde_json::from_str(field(&answer["result"], "value")).map_err(garbled)?;
-        self.refs.record(document, envelope.next_ref);
-        if self.is_current(document) {
-            self.browser.update(|state| {
-                state.tab_mut(&document.frame).map(|tab| tab.page.title = envelope.title)
-            });
-        }
-        envelope.failure.map_or(Ok((envelope.value, envelope.suspects)), Err)
+        serde_json::from_str(field(&answer["result"], "value")).map_err(garbled)
     }
 
     /// Asks Chromium which of the suspected hosts have a closed root, and hands those to the script.

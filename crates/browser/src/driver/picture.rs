@@ -14,6 +14,9 @@ use tokio::time::timeout;
 use super::snapshot::{Extent, Scope};
 use super::target::Rect;
 use super::{Driver, MAX_ANSWER_BYTES, Outcome};
+use crate::files::Kind;
+use crate::pdf;
+use crate::secrets::{Matter, black_out, refused_after_secret, scrub_download};
 use crate::state::Document;
 use crate::text::field;
 
@@ -29,6 +32,13 @@ struct Measures {
     viewport: Rect,
     width: f64,
     height: f64,
+}
+
+fn too_large() -> Failure {
+    Failure::new(
+        Code::LimitExceeded,
+        "the picture does not fit in 5 MB. Take the viewport or one element.",
+    )
 }
 
 impl Driver {
@@ -49,11 +59,22 @@ impl Driver {
                 .controls;
             self.call::<()>(&top, "drawRefs", json!({ "controls": controls })).await?;
         }
-        let captured = self.capture(&top, area, beyond_viewport, command.r#type).await;
+        let captured = self
+            .covered(|driver| {
+                Box::pin(driver.capture(top.clone(), area, beyond_viewport, command.r#type))
+            })
+            .await;
         if command.refs {
             self.call::<()>(&top, "drawRefs", json!({ "controls": [] })).await?;
         }
-        let (base64, kind, scale) = captured?;
+        let (mut base64, kind, scale) = captured?;
+        if self.policy.redaction.screenshots {
+            let redactor = self.redactor(Matter::Picture);
+            base64 = black_out(base64, &redactor, self.navigation_timeout()).await?;
+        }
+        if base64.len() > MAX_BASE64_BYTES {
+            return Err(too_large());
+        }
         let data = json!({ "width": (area.width * scale).round() as u32, "height": (area.height * scale).round() as u32 });
         let extension = if kind == ImageType::Png { "png" } else { "jpeg" };
         if command.save {
@@ -119,7 +140,7 @@ impl Driver {
 
     async fn capture(
         &self,
-        top: &Document,
+        top: Document,
         area: Rect,
         beyond_viewport: bool,
         wanted: ImageType,
@@ -143,7 +164,7 @@ impl Driver {
                 capture_beyond_viewport: Some(beyond_viewport),
                 ..CaptureScreenshotParams::default()
             };
-            let taken = match self.render(top, command).await {
+            let taken = match self.render(&top.session, command).await {
                 Err(failure) if failure.code == Code::LimitExceeded => continue,
                 taken => taken?,
             };
@@ -155,20 +176,17 @@ impl Driver {
                 ));
             }
         }
-        Err(Failure::new(
-            Code::LimitExceeded,
-            "the picture does not fit in 5 MB. Take the viewport or one element.",
-        ))
+        Err(too_large())
     }
 
     /// A large page takes long to draw, and is not hung for that.
     async fn render(
         &self,
-        top: &Document,
+        session: &str,
         command: impl chromiumoxide_types::Command,
     ) -> Outcome<Value> {
         let limit = self.navigation_timeout();
-        let drawn = timeout(limit, self.browser.cdp.send(&top.session, command)).await;
+        let drawn = timeout(limit, self.browser.cdp.send(session, command)).await;
         Ok(drawn.map_err(|_| {
             Failure::new(
                 Code::Timeout,
@@ -178,14 +196,49 @@ impl Driver {
     }
 
     pub(super) async fn print_pdf(&mut self, PrintPdf { landscape }: PrintPdf) -> Outcome {
+        if self.policy.redaction.screenshots {
+            return Err(Failure::new(
+                Code::BlockedByPolicy,
+                "redaction.screenshots is on, and the images in a PDF cannot be checked. Take a screenshot.",
+            ));
+        }
         let top = self.top().await?;
         let command = PrintToPdfParams {
             landscape: Some(landscape),
             print_background: Some(true),
             ..PrintToPdfParams::default()
         };
-        let printed = self.render(&top, command).await?;
-        self.save_capture("page", "pdf", field(&printed, "data"))
+        let printed = self
+            .covered(|driver| {
+                let (session, command) = (top.session.clone(), command.clone());
+                Box::pin(async move { driver.render(&session, command).await })
+            })
+            .await?;
+        let reply = self.save_capture("page", "pdf", field(&printed, "data"))?;
+        if let Some(file) = &reply.file
+            && let Err(failure) = self.check_printed(&file.name).await
+        {
+            self.browser.update(|state| state.files.remove(&file.name));
+            return Err(failure);
+        }
+        Ok(reply)
+    }
+
+    /// A PDF also holds what no cover reaches, such as the page's address.
+    async fn check_printed(&self, name: &str) -> Outcome<()> {
+        let path = self.browser.read(|state| state.files.path(name, &[Kind::Whole]))?;
+        let redactor = self.redactor(Matter::Granted).distinctive();
+        scrub_download(&path, &redactor)?;
+        if self.has_used_secret()
+            && let Ok(text) = pdf::text_of(&path, self.navigation_timeout()).await
+            && redactor.holds_secret(&text)
+        {
+            return Err(refused_after_secret(
+                "the printed page would show it",
+                "Take a screenshot",
+            ));
+        }
+        Ok(())
     }
 
     fn save_capture(&self, stem: &str, extension: &str, base64: &str) -> Outcome {

@@ -9,6 +9,7 @@ use super::refs::Element;
 use super::{ANSWER_BYTES, Driver, MAX_ANSWER_BYTES, Outcome, answer, in_range};
 use crate::files::Kind;
 use crate::pdf;
+use crate::secrets::Matter;
 use crate::state::Document;
 use crate::text::{pages, quote};
 
@@ -24,6 +25,7 @@ impl Driver {
             command.target.is_some() || command.viewport || command.format == ReadFormat::Html;
         let opened_pdf =
             self.browser.read(|state| state.downloads.opened_pdf.clone()).filter(|_| !reads_page);
+        let is_file = command.file.is_some() || opened_pdf.is_some();
         let text = match command.file.clone().or(opened_pdf) {
             Some(name) => self.text_of_file(&name).await?,
             None => {
@@ -35,6 +37,10 @@ impl Driver {
                 self.text_of(&document, target, &command, &mut 0).await?
             }
         };
+        // The page's script has hidden what is drawn. That leaves files, and the rest of the HTML.
+        let redactor = self.redactor(Matter::PageText);
+        let is_drawn = !is_file && command.format != ReadFormat::Html;
+        let text = if is_drawn { redactor.distinctive() } else { redactor }.text(&text);
         let pages = pages(&text, bytes);
         let (page, count) = (in_range("page", command.page, 1, 1..=pages.len())?, pages.len());
         let content = pages[page - 1];

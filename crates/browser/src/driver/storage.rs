@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Driver, MAX_ANSWER_BYTES, Outcome, answer, in_range};
 use crate::cdp::BROWSER;
+use crate::secrets::Matter;
 use crate::text::{clip, quote};
 
 const COOKIE_FIELDS: [&str; 8] =
@@ -29,10 +30,13 @@ impl Driver {
             let session = self.tab().await?.session;
             self.ask(&session, network::GetCookiesParams { urls: Some(urls) }).await?
         };
+        let redactor = self.redactor(Matter::Granted);
         let known_fields = |cookie: &Value| -> Map<_, _> {
             COOKIE_FIELDS
                 .iter()
-                .filter_map(|name| Some(((*name).to_owned(), cookie.get(name)?.clone())))
+                .filter_map(|name| {
+                    Some(((*name).to_owned(), redactor.json(cookie.get(name)?.clone())))
+                })
                 .collect()
         };
         let cookies: Vec<_> =
@@ -75,7 +79,7 @@ impl Driver {
         let pairs: Vec<(String, String)> = self
             .call(&top, "getStorage", json!({ "area": command.area, "key": command.key }))
             .await?;
-        let items: Value = pairs.into_iter().collect();
+        let items = self.redactor(Matter::Granted).json(pairs.into_iter().collect());
         if items.to_string().len() > 40 * MAX_ANSWER_BYTES {
             return Err(Failure::new(
                 Code::LimitExceeded,

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc};
 
+use crate::secrets::Outgoing;
 use crate::session::Session;
 use crate::text::{clip, quote};
 
@@ -34,7 +35,8 @@ pub async fn answer(
             response_message(id, params.and_then(|params| session.bind(&params.binding)))
         }
         (Scope::Drive, WATCH) => {
-            tokio::spawn(relay(session.browser.read(|state| state.events.subscribe()), outbox));
+            let events = session.browser.read(|state| state.events.subscribe());
+            tokio::spawn(relay(session, events, outbox));
             response_message(id, Ok(json!({})))
         }
         (Scope::Drive, other) if other != BIND => {
@@ -53,14 +55,18 @@ pub async fn answer(
     }
 }
 
-async fn relay(mut events: broadcast::Receiver<Event>, outbox: mpsc::Sender<String>) -> Option<()> {
+async fn relay(
+    session: Arc<Session>,
+    mut events: broadcast::Receiver<Event>,
+    outbox: mpsc::Sender<String>,
+) -> Option<()> {
     loop {
         let received = tokio::select! {
             received = events.recv() => received,
             () = outbox.closed() => return None,
         };
         let event = match received {
-            Ok(event) => event,
+            Ok(event) => session.browser.read(Outgoing::new).scrub(event).ok()?,
             Err(RecvError::Lagged(missed)) => {
                 Event { kind: "lagged".to_owned(), data: json!({ "missed": missed }) }
             }

@@ -58,6 +58,9 @@ async fn converse(
             message = socket.next(), if calls.len() < MAX_CALLS_PER_CONNECTION => {
                 let Message::Text(text) = message?.ok()? else { continue };
                 let request: Request = serde_json::from_str(&text).ok()?;
+                if scope == Scope::Drive && request.method == cloche_protocol::live::LIVE {
+                    return crate::live::serve(socket, request.params, session).await;
+                }
                 match &client {
                     Some(client) => calls.spawn(client.pass(request)),
                     None => calls.spawn(domain::answer(session.clone(), scope, request, outbox.clone())),

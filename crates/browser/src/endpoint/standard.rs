@@ -42,6 +42,8 @@ pub struct Client {
 impl Client {
     pub async fn attach(session: Arc<Session>, outbox: mpsc::Sender<String>) -> Option<Self> {
         session.binding().ok()?;
+        // Nothing that such a client reads is scrubbed.
+        session.browser.update(|state| state.secrets.admit_script()).ok()?;
         let attached =
             session.browser.cdp.send(BROWSER, AttachToBrowserTargetParams {}).await.ok()?;
         let root = field(&attached, "sessionId").to_owned();

@@ -1,21 +1,168 @@
 //! The secrets and sensitive texts that this session has typed, and keeping them out of sight.
+//!
+//! Text is scrubbed where it enters, before anything clips or searches it: page text through
+//! `page/veil.js`, and the logs as they are stored. `outgoing` then checks all that leaves.
 
-use serde_json::Value;
+mod challenge;
+mod download;
+mod outgoing;
+mod pixels;
+mod redactor;
+mod values;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub use challenge::Login;
+use cloche_policy::redaction::{Redaction, Scrubber};
+use cloche_policy::secrets::placeholders;
+use cloche_protocol::commands::HandleDialog;
+use cloche_protocol::{Code, Command, Failure};
+pub use download::scrub_download;
+pub use outgoing::Outgoing;
+pub use pixels::black_out;
+pub use redactor::{OVERLAP_BYTES, Redactor};
+use values::Values;
 
 use crate::state::State;
 
-#[derive(Default)]
-pub struct Secrets {}
+const MAX_SECRETS: usize = 500;
+const MAX_TYPED: usize = 100;
+const MAX_VALUE_BYTES: usize = 8 * 1024;
 
-impl State {
-    /// Hides typed secrets, and what the policy's redaction finds, in an address or a body.
-    pub fn redact(&self, text: &str) -> String {
-        text.to_owned()
+#[derive(Default)]
+pub struct Secrets {
+    /// The policy's, which are never forgotten.
+    secrets: Vec<String>,
+    /// Passwords and sensitive text that the agent gave. The oldest give way.
+    typed: VecDeque<String>,
+    searched: Redactor,
+    /// Rises whenever there is more to hide.
+    pub version: u64,
+    has_run_scripts: bool,
+    /// A page has turned a password field into a plain one.
+    pub has_shown_password: bool,
+    pub login: Option<Login>,
+}
+
+impl Secrets {
+    /// Whether a secret of the policy has been given to a site.
+    pub fn in_use(&self) -> bool {
+        !self.secrets.is_empty()
     }
 
-    /// Answers `Fetch.authRequired`.
-    pub fn answer_challenge(&mut self, params: &Value) {
-        let answer = serde_json::json!({ "requestId": params["requestId"], "authChallengeResponse": { "response": "CancelAuth" } });
-        drop(self.cdp.send_raw(crate::cdp::BROWSER, "Fetch.continueWithAuth", answer));
+    /// The secrets and the typed texts, oldest first, for a saved login to carry.
+    pub fn values(&self) -> (Vec<String>, Vec<String>) {
+        (self.secrets.clone(), self.typed.iter().rev().cloned().collect())
+    }
+
+    /// Must come before the value reaches a page.
+    pub fn admit_secret(&mut self, value: &str) -> Result<(), Failure> {
+        if self.has_run_scripts {
+            return Err(Failure::new(
+                Code::BlockedByPolicy,
+                "this session has run a script, which could be listening for a secret. Open a new \
+                 session, and use no browser_evaluate in it.",
+            ));
+        }
+        if self.secrets.iter().any(|known| known == value) {
+            return Ok(());
+        }
+        if value.len() > MAX_VALUE_BYTES || self.secrets.len() >= MAX_SECRETS {
+            return Err(Failure::new(
+                Code::LimitExceeded,
+                format!(
+                    "a session takes {MAX_SECRETS} secrets and codes of up to {MAX_VALUE_BYTES} \
+                     bytes. Use a shorter one, or open a new session."
+                ),
+            ));
+        }
+        self.secrets.push(value.to_owned());
+        self.searched.secrets = Arc::new(Values::new(self.secrets.iter().map(|it| &**it), true));
+        self.version += 1;
+        Ok(())
+    }
+
+    /// A script could give a secret back in a form that no scrubbing knows.
+    pub fn admit_script(&mut self) -> Result<(), Failure> {
+        if self.in_use() {
+            return Err(refused_after_secret("a script could read it", "Use the page tools"));
+        }
+        self.has_run_scripts = true;
+        Ok(())
+    }
+
+    pub fn hide_typed(&mut self, text: &str) {
+        let text = &text[..text.floor_char_boundary(MAX_VALUE_BYTES)];
+        if text.trim().is_empty() || self.typed.iter().any(|known| known == text) {
+            return;
+        }
+        self.typed.truncate(MAX_TYPED - 1);
+        self.typed.push_front(text.to_owned());
+        self.searched.typed = Arc::new(Values::new(self.typed.iter().map(|it| &**it), false));
+        self.version += 1;
+    }
+}
+
+/// A placeholder is never given to a page as text.
+pub fn check_placeholders(command: &Command) -> Result<(), Failure> {
+    match command {
+        Command::Batch(batch) => batch.steps.iter().try_for_each(check_placeholders),
+        Command::HandleDialog(HandleDialog { prompt_text: Some(text), .. })
+            if !placeholders(text).is_empty() =>
+        {
+            Err(Failure::new(
+                Code::BlockedByPolicy,
+                "a secret cannot be typed into a dialog, only into a field.",
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn refused_after_secret(danger: &str, instead: &str) -> Failure {
+    Failure::new(
+        Code::BlockedByPolicy,
+        format!("this session has used a secret, and {danger}. {instead}, or open a new session."),
+    )
+}
+
+/// What a text is, which decides whether the policy's classes apply. Typed values always do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Matter {
+    /// Console lines, addresses, headers and bodies.
+    Traffic,
+    PageText,
+    /// The text of a page that is about to be drawn.
+    Picture,
+    /// Cookies, storage and files, which a grant hands over as they are.
+    Granted,
+}
+
+impl State {
+    pub fn redactor(&self, matter: Matter) -> Redactor {
+        let redaction = self.binding.as_ref().map(|binding| &binding.policy.redaction);
+        let has_classes = match matter {
+            Matter::Traffic => true,
+            Matter::PageText => redaction.is_some_and(|it| it.page_text),
+            Matter::Picture => redaction.is_some_and(|it| it.page_text || it.screenshots),
+            Matter::Granted => false,
+        };
+        let classes =
+            has_classes.then(|| redaction.map_or_else(Scrubber::default, Redaction::scrubber));
+        Redactor { classes, ..self.secrets.searched.clone() }
+    }
+
+    /// Hides typed secrets, and what the policy's redaction finds, in an address or a body.
+    pub fn redact(&self, text: &str) -> String {
+        self.redactor(Matter::Traffic).text(text)
+    }
+
+    pub fn redact_clipped(&self, text: &str, bytes: usize) -> String {
+        self.redactor(Matter::Traffic).clipped(text, bytes)
+    }
+
+    pub fn page_text_clipped(&self, text: &str, bytes: usize) -> String {
+        self.redactor(Matter::PageText).clipped(text, bytes)
     }
 }

@@ -3,9 +3,11 @@
 use chromiumoxide_cdp::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
 use cloche_protocol::commands::Level;
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::{State, push_bounded};
 use crate::cdp::Event;
+use crate::secrets::OVERLAP_BYTES;
 use crate::text::{clip, field, quote};
 
 const MAX_ENTRIES: usize = 500;
@@ -13,6 +15,7 @@ const MAX_TEXT_BYTES: usize = 2000;
 
 #[derive(Clone)]
 pub struct ConsoleEntry {
+    pub at: Instant,
     pub level: Level,
     pub text: String,
     pub location: String,
@@ -49,15 +52,16 @@ impl State {
         {
             self.cdp.post(event.session, ReleaseObjectGroupParams::new("console"));
         }
-        let url = clip(field(source, "url"), 300);
+        let url = self.redact_clipped(field(source, "url"), 300);
         let entry = ConsoleEntry {
+            at: Instant::now(),
             level: match level {
                 "error" | "assert" | "uncaught" => Level::Error,
                 "warning" => Level::Warning,
                 "debug" | "verbose" => Level::Debug,
                 _ => Level::Info,
             },
-            text: clip(&text, MAX_TEXT_BYTES),
+            text: self.redact_clipped(&text, MAX_TEXT_BYTES),
             location: match source["lineNumber"].as_u64() {
                 Some(line) if !url.is_empty() => format!("{url}:{}", line + 1),
                 _ => url,
@@ -76,23 +80,30 @@ impl State {
 
 const THREW: &str = "A script of the page threw";
 
+/// V8 cuts the middle out of a long string, and a part of a secret would not be recognised.
+fn previewed(property: &Value) -> &str {
+    match field(property, "value") {
+        cut if cut.contains('…') && cut.len() >= 100 => "(a long text)",
+        whole => whole,
+    }
+}
+
 /// A remote object as the console would print it.
 fn shown(object: &Value) -> String {
     let properties = object["preview"]["properties"].as_array();
     match (&object["value"], properties, field(object, "subtype")) {
-        (Value::String(text), ..) => clip(text, MAX_TEXT_BYTES),
-        (_, Some(items), "array") => format!(
-            "[{}]",
-            items.iter().map(|item| field(item, "value")).collect::<Vec<_>>().join(", ")
-        ),
+        (Value::String(text), ..) => clip(text, MAX_TEXT_BYTES + OVERLAP_BYTES),
+        (_, Some(items), "array") => {
+            format!("[{}]", items.iter().map(previewed).collect::<Vec<_>>().join(", "))
+        }
         (_, Some(properties), "") => {
-            let pairs = properties.iter().map(|property| {
-                format!("{}: {}", field(property, "name"), field(property, "value"))
-            });
+            let pairs = properties
+                .iter()
+                .map(|property| format!("{}: {}", field(property, "name"), previewed(property)));
             format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
         }
         (value, ..) => match object["description"].as_str() {
-            Some(description) => clip(description, MAX_TEXT_BYTES),
+            Some(description) => clip(description, MAX_TEXT_BYTES + OVERLAP_BYTES),
             None if object["type"] == "undefined" => "undefined".to_owned(),
             None => value.to_string(),
         },

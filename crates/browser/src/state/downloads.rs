@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use super::{MAX_UNTOLD, State, push_bounded};
 use crate::cdp::{BROWSER, Event};
 use crate::files::Kind;
+use crate::secrets::{Matter, scrub_download};
 use crate::text::{clip, field};
 
 const MAX_RECORDS: usize = 1000;
@@ -91,7 +92,7 @@ impl State {
     }
 
     fn begin_download(&mut self, guid: &str, params: &Value) {
-        let suggested = field(params, "suggestedFilename");
+        let suggested = &self.redactor(Matter::Granted).text(field(params, "suggestedFilename"));
         // To open a PDF is to read a page, which needs no grant.
         let named = match &self.downloads.refusal {
             Some(refusal) if !is_pdf(suggested) => Err(format!("blocked_by_policy: {refusal}")),
@@ -99,7 +100,7 @@ impl State {
         };
         let download = Download {
             name: named.clone().unwrap_or_else(|_| clip(suggested, 120)),
-            url: clip(field(params, "url"), 500),
+            url: self.redact_clipped(field(params, "url"), 500),
             size: 0,
             saved: false,
             note: Some("It is still arriving.".to_owned()),
@@ -127,7 +128,9 @@ impl State {
         let kind = if self.downloads.refusal.is_some() { Kind::ReadOnly } else { Kind::Whole };
         let fault = match field(params, "state") {
             "canceled" => "The download failed.".to_owned(),
-            "completed" => match self.files.adopt(&name, &arrived, kind) {
+            "completed" => match scrub_download(&arrived, &self.redactor(Matter::Granted))
+                .and_then(|()| self.files.adopt(&name, &arrived, kind))
+            {
                 Ok(size) => {
                     self.downloads.records[at].download.size = size;
                     if is_pdf(&name) {

@@ -1,10 +1,12 @@
 //! The log of requests. Bodies stay in Chromium's own bounded buffer until they are asked for.
 
+use cloche_policy::redaction::{HIDDEN, names_credential};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::{State, Unreached, push_bounded};
 use crate::cdp::Event;
+use crate::secrets::{Matter, Redactor};
 use crate::text::{clip, field};
 
 const MAX_REQUESTS: usize = 1000;
@@ -23,6 +25,7 @@ pub struct Request {
     pub frame: String,
     pub loader: String,
     pub method: String,
+    /// Redacted, so that a filter cannot search what is hidden.
     pub url: String,
     /// CDP's resource type, such as `Document` or `Fetch`.
     pub kind: String,
@@ -53,10 +56,10 @@ impl Request {
         self.failure.as_deref() == Some("net::ERR_ABORTED")
     }
 
-    fn respond(&mut self, response: &Value) {
+    fn respond(&mut self, response: &Value, redactor: &Redactor) {
         self.status = response["status"].as_u64().and_then(|status| status.try_into().ok());
         self.mime = clip(field(response, "mimeType"), 100);
-        self.response_headers = headers(&response["headers"]);
+        self.response_headers = headers(&response["headers"], redactor);
         self.heard = Some(Instant::now());
     }
 }
@@ -70,7 +73,8 @@ impl State {
         match (event.method, known) {
             ("Network.requestWillBeSent", _) => {
                 if let Some(at) = known.filter(|_| params["redirectResponse"].is_object()) {
-                    self.requests[at].respond(&params["redirectResponse"]);
+                    let redactor = self.redactor(Matter::Traffic);
+                    self.requests[at].respond(&params["redirectResponse"], &redactor);
                     self.requests[at].ended = Some(now);
                 }
                 self.add_request(event, &params["request"], field(params, "type"));
@@ -80,7 +84,8 @@ impl State {
                 "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived",
                 Some(at),
             ) => {
-                self.requests[at].respond(&params["response"]);
+                let redactor = self.redactor(Matter::Traffic);
+                self.requests[at].respond(&params["response"], &redactor);
                 // A cross-site frame's document is asked for in one session and arrives in another.
                 event.session.clone_into(&mut self.requests[at].session);
             }
@@ -127,6 +132,7 @@ impl State {
             return;
         }
         self.requests_seen += 1;
+        let redactor = self.redactor(Matter::Traffic);
         let request = Request {
             number: self.requests_seen,
             id: field(event.params, "requestId").to_owned(),
@@ -135,14 +141,16 @@ impl State {
             frame: field(event.params, "frameId").to_owned(),
             loader: field(event.params, "loaderId").to_owned(),
             method: clip(request["method"].as_str().unwrap_or("GET"), 20),
-            url: clip(url, 2000),
+            url: redactor.clipped(url, 2000),
             kind: clip(kind, 30),
             status: None,
             mime: String::new(),
             bytes: 0,
-            request_headers: headers(&request["headers"]),
+            request_headers: headers(&request["headers"], &redactor),
             response_headers: Map::new(),
-            post_data: request["postData"].as_str().map(|body| clip(body, MAX_POST_BYTES)),
+            post_data: request["postData"]
+                .as_str()
+                .map(|body| redactor.clipped(body, MAX_POST_BYTES)),
             started: Instant::now(),
             heard: None,
             ended: None,
@@ -165,14 +173,16 @@ impl State {
     }
 }
 
-fn headers(all: &Value) -> Map<String, Value> {
+/// Few are ever asked for, so only those that must be cut are scrubbed here.
+fn headers(all: &Value, redactor: &Redactor) -> Map<String, Value> {
     let shown = |(name, value): (&String, &Value)| {
         let name = clip(&name.to_lowercase(), 100);
-        let hidden = CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
-        let value = if hidden {
-            "[hidden]".to_owned()
-        } else {
-            clip(value.as_str().unwrap_or_default(), MAX_HEADER_BYTES)
+        let hidden =
+            names_credential(&name) || CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
+        let value = match value.as_str().unwrap_or_default() {
+            _ if hidden => HIDDEN.to_owned(),
+            long if long.len() > MAX_HEADER_BYTES => redactor.clipped(long, MAX_HEADER_BYTES),
+            short => short.to_owned(),
         };
         (name, value.into())
     };

@@ -1,0 +1,78 @@
+//! The last check of every reply, failure, event and status.
+
+use cloche_protocol::{Code, Failure, Reply};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Matter, Redactor};
+use crate::state::State;
+
+pub struct Outgoing {
+    addresses: Redactor,
+    page_text: Redactor,
+    /// For text with refs, roles and sentences of ours in it.
+    mixed: Redactor,
+}
+
+impl Outgoing {
+    pub fn new(state: &State) -> Self {
+        let page_text = state.redactor(Matter::PageText);
+        let addresses = state.redactor(Matter::Traffic);
+        Self { addresses, mixed: page_text.distinctive(), page_text }
+    }
+
+    pub fn outcome(&self, outcome: Result<Reply, Failure>) -> Result<Reply, Failure> {
+        match outcome {
+            Ok(reply) => self.scrub(reply),
+            Err(Failure { code, message, so_far }) => {
+                Err(Failure { code, message: self.sentence(&message), so_far: self.scrub(so_far)? })
+            }
+        }
+    }
+
+    /// Goes by the serialised form, so that no field can be forgotten.
+    pub fn scrub<T: Serialize + DeserializeOwned>(&self, message: T) -> Result<T, Failure> {
+        let scrubbed = serde_json::to_value(message).and_then(|mut value| {
+            self.member("", &mut value);
+            serde_json::from_value(value)
+        });
+        scrubbed.map_err(|_| Failure::new(Code::Internal, "the answer could not be scrubbed."))
+    }
+
+    fn member(&self, key: &str, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                *text = match key {
+                    "base64" | "mime_type" | "kind" | "fate" => return,
+                    "url" => self.mixed.text(&self.addresses.text(text)),
+                    "title" | "message" => self.page_text.text(text),
+                    "notices" | "reason" | "action" => self.sentence(text),
+                    _ => self.mixed.text(text),
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.member(key, item)),
+            Value::Object(members) => {
+                members.iter_mut().for_each(|(key, item)| self.member(key, item));
+            }
+            _ => {}
+        }
+    }
+
+    /// In a sentence of ours, what comes from elsewhere stands in quotes.
+    fn sentence(&self, sentence: &str) -> String {
+        let sentence = self.mixed.text(sentence);
+        let scrub = |(at, part): (usize, &str)| match at % 2 {
+            0 => part.to_owned(),
+            _ if part.contains("://") => self.addresses.text(part),
+            _ => self.page_text.text(part),
+        };
+        let mut escaped = false;
+        let parts = sentence.split(|character| {
+            let is_quote = character == '"' && !escaped;
+            escaped = character == '\\' && !escaped;
+            is_quote
+        });
+        parts.enumerate().map(scrub).collect::<Vec<_>>().join("\"")
+    }
+}
