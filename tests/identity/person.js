@@ -76,6 +76,8 @@ const scenes = {
     assert.doesNotMatch(shown, /4242424242424242|Allow for the session/);
     assert.match(await page.title(), /^\(1\)/);
     await look("inbox");
+    await card.getByRole("img").click();
+    await button("Close").click();
     await button("Allow once").click();
     await sees("Allowed by token:operator");
     await sees("Earlier");
@@ -104,7 +106,7 @@ const scenes = {
     assert.equal(page.url(), address);
     await page.getByRole("heading", { name: "<img src=x onerror=alert(1)>" }).waitFor();
     assert.equal(await page.locator("img[src=x]").count(), 0);
-    assert.doesNotMatch(await page.getByRole("article").innerText(), /\u202e/);
+    await sees("<img src=x onerror=alert(1)> \\u202etxet");
     await look("approval");
     await page.getByLabel("Comment").fill("Not ours");
     while (!(await button("Reject").evaluate((it) => it.matches(":focus")))) await page.keyboard.press("Tab");

@@ -151,20 +151,28 @@ export class ApprovalCard {
  */
 function request({ request: { method, url, headers, body } }, whole) {
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  const isForm = lines.some((line) => /^content-type: application\/x-www-form-urlencoded/i.test(line));
+  const fields = isForm && body && facts([...new URLSearchParams(body)].map(([name, value]) => [name, value || " "]));
   return el(
     "div",
     { className: "request" },
     el("p", {}, el("strong", {}, method), " ", url),
-    body && el("pre", { tabIndex: 0, ariaLabel: "Body" }, body),
+    body && el("div", { className: "body", tabIndex: 0, role: "group", ariaLabel: "Body" }, fields || body),
     whole && lines.length > 0 && el("details", {}, el("summary", {}, "Headers"), el("pre", { tabIndex: 0 }, lines.join("\n"))),
   );
 }
 
 /** @param {Approval} approval */
 function screenshot({ id, screenshot_url: url }) {
-  const missing = () => el("p", { className: "muted" }, "No picture of the page.");
-  const figure = el("figure");
-  const image = () => el("img", { src: `${approvalPath(id)}/screenshot`, alt: "The page when the write was held", onerror: () => fill(figure, missing()) });
-  fill(figure, url ? image() : missing());
+  const missing = el("p", { className: "muted" }, "No picture of the page.");
+  const figure = el("figure", {}, missing);
+  if (!url) return figure;
+  const image = () => el("img", { src: `${approvalPath(id)}/screenshot`, alt: "The page when the write was held", onerror: () => fill(figure, missing) });
+  const large = el("dialog", { onclick: () => large.close() });
+  const enlarge = () => {
+    if (!large.firstChild) fill(large, image(), el("button", {}, "Close"));
+    large.showModal();
+  };
+  fill(figure, el("button", { title: "Enlarge", onclick: enlarge }, image()), large);
   return figure;
 }

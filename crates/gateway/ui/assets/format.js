@@ -24,5 +24,5 @@ export function timeLeft(ms) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
-  return `${minutes}:${String(seconds % 60).padStart(2, "0")} left`;
+  return minutes >= 5 ? `${minutes} min left` : `${minutes ? `${minutes} min ` : ""}${seconds % 60} s left`;
 }

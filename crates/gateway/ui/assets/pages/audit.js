@@ -30,7 +30,7 @@ const FILTERS = [
  * @property {string?} approval_id
  * @property {string?} identity
  * @property {{id: string?, name: string?}} operator
- * @property {object} details
+ * @property {{method?: string, url?: string}} details
  * @property {string} hash
  */
 
@@ -110,7 +110,7 @@ function row(event) {
     {},
     time(event.timestamp),
     el("span", { className: "muted type" }, event.event_type),
-    el("span", { className: "what" }, event.action),
+    el("span", { className: "what" }, [event.action ?? event.details.method, event.details.url].filter(Boolean).join(" ")),
     el("span", { className: "muted who" }, event.identity),
     statusBadge(event.status),
   );

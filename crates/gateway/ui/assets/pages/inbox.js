@@ -2,7 +2,7 @@
 
 import { call, every } from "../api.js";
 import { ApprovalCard, approvalPath, kindBadge } from "../approval.js";
-import { el, empty, fill, problem } from "../dom.js";
+import { el, empty, fill } from "../dom.js";
 import { statusBadge, time } from "../format.js";
 import { MOST_PENDING } from "../pending.js";
 
@@ -30,7 +30,8 @@ export function inbox({ identity, pending, signal }) {
   const showHistory = () =>
     call("GET", "/approvals?limit=30").then(
       (approvals) => earlier(history, approvals.filter((/** @type {any} */ it) => it.status !== "pending" && !shown.has(it.id))),
-      (error) => pending.error || fill(history, problem(error)),
+      // The shell reports it, since its poll of the same route fails too.
+      () => {},
     );
 
   // New cards go last, so that no button slides under a pointer that was aimed at another.
@@ -76,7 +77,7 @@ export function inbox({ identity, pending, signal }) {
 function earlier(section, approvals) {
   // Drawing the same rows again would take the keyboard's focus away.
   const state = approvals.map(({ id, status }) => id + status).join();
-  if (section.dataset.state === state && !section.querySelector(".problem")) return;
+  if (section.dataset.state === state) return;
   section.dataset.state = state;
   const rows = approvals.map((approval) => {
     const what = el("span", { className: "what" }, `${approval.request.method} ${approval.request.url}`);
