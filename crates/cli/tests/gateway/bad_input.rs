@@ -96,9 +96,9 @@ async fn an_empty_allowlist_reaches_nothing_and_says_how_to_allow_a_host() {
 }
 
 #[tokio::test]
-async fn without_an_action_mode_the_agent_looks_but_does_not_act() {
+async fn under_read_only_the_agent_looks_but_does_not_act() {
     let site = Site::start();
-    let gateway = Gateway::start(&["--allow", &site.host()]);
+    let gateway = Gateway::start(&["--allow", &site.host(), "--actions", "read-only"]);
     let id = gateway.open(json!({ "start_url": site.url("/div") })).await;
     assert!(gateway.ok(&id, "browser_snapshot", json!({})).await.contains("Plain tile"));
     let click = format!("POST /sessions/{id}/actions/click");

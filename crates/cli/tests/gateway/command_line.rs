@@ -1,6 +1,11 @@
 //! Start-up refusals, `policy check` and `completions`.
 
-use crate::support::cloche;
+use std::process::Stdio;
+use std::sync::mpsc::RecvTimeoutError;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{DEADLINE, cloche};
 
 const POLICIES: &str = "\
 apiVersion: cloche.dev/v1alpha1
@@ -29,7 +34,17 @@ fn run(line: &str) -> (i32, String) {
     }
     let mut command = cloche();
     command.current_dir(&folder).env("CLOCHE_LISTEN", "127.0.0.1:0");
-    let output = command.args(line.split(' ')).output().unwrap();
+    command.args(line.split(' ')).stdin(Stdio::null());
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (pid, (ended, end)) = (Pid::from_child(&child), std::sync::mpsc::channel::<()>());
+    // A server that starts when it should not would never end.
+    std::thread::spawn(move || {
+        if end.recv_timeout(DEADLINE) == Err(RecvTimeoutError::Timeout) {
+            let _ = kill_process(pid, Signal::TERM);
+        }
+    });
+    let output = child.wait_with_output().unwrap();
+    drop(ended);
     (
         output.status.code().unwrap(),
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
@@ -70,8 +85,8 @@ fn a_wrong_setting_stops_the_start_and_says_what_to_do() {
         ("serve --policy good.yaml --policy good.yaml", "comes from both"),
         ("serve --allow https://a.test/", "no scheme, port or path"),
         ("serve --allow a*.test", "wildcard"),
-        ("serve --actions confirm", "only \"allow\" exists"),
-        ("mcp --actions read-only", "only \"allow\" exists"),
+        ("serve --actions sometimes", "not an action mode"),
+        ("serve --audit-retention never", "not a length of time"),
         ("serve --grant everything", "not a grant"),
         ("serve --listen 0.0.0.0:0", "no authentication"),
         ("serve --listen [::]:0", "no authentication"),

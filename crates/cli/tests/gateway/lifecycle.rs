@@ -118,6 +118,8 @@ async fn a_dead_browser_shows_as_failed_and_its_connection_gets_a_new_one() {
     );
     let fresh = rpc.call("browser_snapshot", json!({})).await;
     assert!(opened(&fresh) == id && fresh.contains("The last browser failed"), "{fresh}");
+    let ending = crate::get(&gateway, "/audit/events?event_type=session&status=failed").await;
+    assert!(ending[0]["details"]["reason"].as_str().unwrap().contains("SIGKILL"), "{ending}");
 }
 
 #[tokio::test]

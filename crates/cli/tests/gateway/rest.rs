@@ -80,7 +80,7 @@ async fn a_script_does_the_task_over_rest() {
     assert_eq!(gateway.rest("GET /sessions", Value::Null).await.1[0]["name"], "task");
     assert_eq!(routes.ask("DELETE", "", Value::Null).await["closed"], true);
     let (status, gone) = gateway.rest(&format!("GET /sessions/{}", routes.1), Value::Null).await;
-    assert_eq!((status, &gone["error"]["code"]), (404, &json!("session_not_found")));
+    assert_eq!((status, &gone["status"]), (200, &json!("closed")));
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::approvals::Desk;
 use crate::audit::stored_bytes_hold;
 use crate::get;
 use crate::support::{Gateway, Site};
@@ -52,6 +53,22 @@ async fn an_agent_logs_in_with_a_secret_that_no_reply_approval_log_or_store_hold
         assert!(!seen.contains(PASSWORD), "{seen}");
     }
     assert!(!stored_bytes_hold(&gateway, PASSWORD.as_bytes()));
+}
+
+#[tokio::test]
+async fn text_that_is_typed_as_sensitive_over_rest_is_hidden_from_then_on() {
+    let desk = Desk::open("", &[]).await;
+    let shown = async || desk.gateway.ok(&desk.id, "browser_snapshot", json!({})).await;
+    desk.act("type", json!({ "selector": "#field", "text": "open-words" })).await;
+    assert!(shown().await.contains("open-words"));
+    let typing = json!({ "selector": "#field", "text": "first-hidden", "sensitive": true });
+    let action =
+        json!({ "action": "type", "selector": "#field", "text": "next-hidden", "sensitive": true });
+    for (route, body) in [("type", typing), ("execute", json!({ "action": action }))] {
+        assert_eq!(desk.act(route, body).await.0, 200);
+        assert!(!shown().await.contains("-hidden"), "{route}");
+        desk.act("reload", json!({})).await;
+    }
 }
 
 #[tokio::test]

@@ -46,7 +46,9 @@ enum Scope {
 impl Tools {
     pub async fn approvals(&self, filter: &ApprovalFilter, call: &Call) -> Result<Value, Failure> {
         let found = self.store.approvals(filter, &call.caller.reach).await.map_err(unavailable);
-        let found = found.map(|all| all.iter().map(|it| approval_json(it, call)).collect());
+        let found = found.map(|all| {
+            all.iter().filter(|it| is_visible(it, call)).map(|it| approval_json(it, call)).collect()
+        });
         if found.is_ok() && self.polls.is_repeat(&call.caller) {
             return found;
         }
@@ -145,7 +147,7 @@ impl Tools {
         entry: &mut Entry,
     ) -> Result<Approval, Failure> {
         let found = self.store.approval(id).await.map_err(unavailable)?;
-        let found = found.filter(|it| call.caller.role_in(&it.namespace, &it.policy).is_some());
+        let found = found.filter(|approval| is_visible(approval, call));
         found.inspect(|approval| entry.concerns(approval)).ok_or_else(|| {
             entry.detail("approval", id);
             no_approval(id)
@@ -155,6 +157,12 @@ impl Tools {
     async fn reread(&self, Approval { id, .. }: &Approval) -> Result<Approval, Failure> {
         self.store.approval(id).await.map_err(unavailable)?.ok_or_else(|| no_approval(id))
     }
+}
+
+/// A process with no authentication may share its store with one that has it.
+fn is_visible(approval: &Approval, Call { caller, .. }: &Call) -> bool {
+    caller.role_in(&approval.namespace, &approval.policy).is_some()
+        && (caller.authenticated || caller.name == approval.requester)
 }
 
 fn no_approval(id: &str) -> Failure {

@@ -138,6 +138,11 @@ async fn with_authentication_neither_the_requester_nor_an_agent_can_approve() {
     desk.refuses(&approval, "reject", "forbidden").await;
     desk.refuses(&approval, "execute", "approval_required").await;
 
+    let open_to_all = desk.gateway.another(&[], &[]);
+    let approve = format!("POST /approvals/{}/approve", approval["id"].as_str().unwrap());
+    assert_eq!(open_to_all.rest(&approve, Value::Null).await.0, 404);
+    assert_eq!(get(&open_to_all, "/approvals").await, json!([]));
+
     desk.gateway.token = Some("token-of-a-person".into());
     assert_eq!(desk.must(&approval, "approve").await["decided_by"], "token:person");
     desk.gateway.token = Some("token-of-the-asker".into());
