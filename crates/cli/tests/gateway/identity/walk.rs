@@ -60,6 +60,7 @@ async fn no_route_tool_or_resource_shows_or_changes_what_is_another_tenants() {
             faults.push(format!("{stranger} found {probe:?}: {answer:.400}"));
         }
     }
+    assert_eq!(faults, [""; 0]);
     for filter in ["session_id=SESSION", "approval_id=APPROVAL", "policy=shop", "format=jsonl"] {
         let probe = Probe::new(&format!("GET /audit/events?{filter}"), Value::Null);
         assert!(probe.send(gateway, "operator", &ids).await.contains("token:agent"), "{filter}");
@@ -68,7 +69,6 @@ async fn no_route_tool_or_resource_shows_or_changes_what_is_another_tenants() {
             assert!(answer.starts_with("200") && !answer.contains("token:agent"), "{answer}");
         }
     }
-    assert_eq!(faults, [""; 0]);
     assert_eq!(state(&tenants, &ids).await, before);
     assert_eq!(tenants.received().await, Value::Null);
 
