@@ -1,0 +1,21 @@
+//! Commands for logins, traces and takeover. The gateway sends them, and no batch holds them.
+
+use super::parameters;
+
+parameters! {
+    /// Offset 0 takes the state anew. Data: a [`crate::saved::Piece`] of its JSON text.
+    SaveState { offset: usize, }
+
+    /// Takes a saved state's JSON text in pieces, and loads it with the `last`.
+    Restore {
+        offset: usize,
+        piece: String,
+        last: bool,
+    }
+
+    /// Data: the [`crate::trace::Recorded`] steps after number `after`.
+    ReadTrace { after: u64, }
+
+    /// Asks for a person. Data: a [`crate::live::Takeover`].
+    RequestTakeover { reason: String, }
+}

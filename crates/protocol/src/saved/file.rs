@@ -1,0 +1,213 @@
+//! A state as JSON text. An error says where the fault is, and never quotes what stands there.
+
+use cloche_policy::{Host, web_url};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{Hidden, MAX_STATE_BYTES, SavedCookie, SavedOrigin, SavedState};
+use crate::{Code, Failure};
+
+const MAX_NESTING: usize = 256;
+const MAX_COOKIES: usize = 10_000;
+const MAX_ORIGINS: usize = 2_000;
+/// The end of the year 9999. Playwright refuses a later expiry.
+const LAST_EXPIRY: f64 = 253_402_300_799.0;
+
+/// Any JSON object would pass for an empty state.
+#[derive(Deserialize)]
+struct Outline {
+    cookies: Option<IgnoredAny>,
+    origins: Option<IgnoredAny>,
+}
+
+impl SavedState {
+    /// Reads what [`Self::to_json`] wrote.
+    pub fn from_json(bytes: &[u8]) -> Result<Self, Failure> {
+        if bytes.len() > MAX_STATE_BYTES {
+            return Err(too_much("is larger than 32 MiB"));
+        }
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        if is_garbled {
+            return Err(unreadable("it is not UTF-8 or UTF-16 text"));
+        }
+        if !text.trim_start().starts_with('{') {
+            return Err(unreadable("it is not a JSON object with cookies and origins"));
+        }
+        if nesting(&text) > MAX_NESTING {
+            return Err(too_much(&format!("nests deeper than {MAX_NESTING} levels")));
+        }
+        if let Outline { cookies: None, origins: None } = parse(&text)? {
+            return Err(unreadable("it has neither cookies nor origins"));
+        }
+        let mut state: Self = parse(&text)?;
+        if state.cookies.len() > MAX_COOKIES || state.all_origins().count() > MAX_ORIGINS {
+            return Err(too_much(&format!(
+                "has over {MAX_COOKIES} cookies or {MAX_ORIGINS} origins"
+            )));
+        }
+        state.normalise().map_err(|cause| unreadable(&cause))?;
+        Ok(state)
+    }
+
+    /// Reads a storage-state file. It cannot bring tabs, or values to hide.
+    pub fn from_playwright(bytes: &[u8]) -> Result<Self, Failure> {
+        Ok(Self { hidden: Hidden::default(), ..Self::from_json(bytes)?.without_tabs() })
+    }
+
+    /// All of it, secrets too.
+    pub fn to_json(&self) -> String {
+        // Only a map with keys that are not strings could fail, and there is none.
+        serde_json::to_string(self).unwrap_or_default()
+    }
+
+    /// Playwright ignores the fields that it does not know, and importing brings them back.
+    pub fn to_playwright(&self) -> String {
+        let mut file = Self { hidden: Hidden::default(), ..self.clone().without_tabs() };
+        for cookie in &mut file.cookies {
+            cookie.expires = Some(cookie.expiry().map_or(-1.0, |at| at.min(LAST_EXPIRY)));
+            cookie.same_site.get_or_insert_with(|| "Lax".to_owned());
+        }
+        file.to_json()
+    }
+
+    fn normalise(&mut self) -> Result<(), String> {
+        each("cookies", &mut self.cookies, SavedCookie::normalise)?;
+        each("origins", &mut self.origins, SavedOrigin::normalise)?;
+        each("partitionedOrigins", &mut self.partitioned_origins, SavedOrigin::normalise)?;
+        each("tabs", &mut self.tabs, |tab| {
+            each("origins", &mut tab.origins, SavedOrigin::normalise)
+        })
+    }
+}
+
+impl SavedCookie {
+    fn normalise(&mut self) -> Result<(), String> {
+        if let Some(url) = self.url.take().filter(|_| self.domain.is_empty()) {
+            let url = web_url(&url).map_err(|_| "url is not an http or https address")?;
+            url.host_str().unwrap_or_default().clone_into(&mut self.domain);
+            url.path().rsplit_once('/').unwrap_or_default().0.clone_into(&mut self.path);
+            self.secure |= url.scheme() == "https";
+        }
+        self.domain = self.domain.trim().to_lowercase();
+        if self.domain.strip_prefix('.').unwrap_or(&self.domain).parse::<Host>().is_err() {
+            return Err("domain is not a host name".to_owned());
+        }
+        if self.path.is_empty() {
+            "/".clone_into(&mut self.path);
+        }
+        let same_site = self.same_site.take().unwrap_or_default().trim().to_lowercase();
+        self.same_site = match same_site.as_str() {
+            "" | "unspecified" => None,
+            "strict" => Some("Strict".to_owned()),
+            "lax" => Some("Lax".to_owned()),
+            "none" | "no_restriction" => Some("None".to_owned()),
+            _ => return Err("sameSite is not Strict, Lax or None".to_owned()),
+        };
+        self.partition_key.take_if(|site| site.is_empty());
+        self.partition_key.iter_mut().try_for_each(|site| to_origin("partitionKey", site))
+    }
+}
+
+impl SavedOrigin {
+    fn normalise(&mut self) -> Result<(), String> {
+        to_origin("origin", &mut self.origin)?;
+        self.top_level_site.iter_mut().try_for_each(|site| to_origin("topLevelSite", site))?;
+        let areas = [
+            ("localStorage", &mut self.local_storage),
+            ("sessionStorage", &mut self.session_storage),
+        ];
+        for (area, items) in areas {
+            each(area, items, |item| {
+                let parts = [("name", &item.name), ("value", &item.value)];
+                match parts.into_iter().find(|(_, json)| !json.get().starts_with('"')) {
+                    Some((part, _)) => Err(format!("{part} is not a string")),
+                    None => Ok(()),
+                }
+            })?;
+        }
+        each("indexedDB", &mut self.indexed_db, |database| {
+            each("stores", &mut database.stores, |store| {
+                match store.records.iter().position(|record| !record.get().starts_with('{')) {
+                    Some(at) => Err(format!("records[{at}] is not an object")),
+                    None => Ok(()),
+                }
+            })
+        })
+    }
+}
+
+fn to_origin(field: &str, text: &mut String) -> Result<(), String> {
+    let url = web_url(text).map_err(|_| format!("{field} is not an http or https origin"))?;
+    *text = url.origin().ascii_serialization();
+    Ok(())
+}
+
+fn each<T>(
+    name: &str,
+    items: &mut [T],
+    check: impl Fn(&mut T) -> Result<(), String>,
+) -> Result<(), String> {
+    let mut items = items.iter_mut().enumerate();
+    items.try_for_each(|(at, item)| check(item).map_err(|cause| format!("{name}[{at}].{cause}")))
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Failure> {
+    serde_json::from_str(text).map_err(|error| {
+        let place = format!("line {} column {}", error.line(), error.column());
+        // The message quotes the value that it found, ahead of what it expected.
+        let message = error.to_string();
+        let message = message.strip_suffix(&format!(" at {place}")).unwrap_or_default();
+        unreadable(&match message.rsplit_once(", expected ") {
+            _ if error.is_eof() => format!("it is cut short at {place}"),
+            _ if !error.is_data() => format!("it is not JSON at {place}"),
+            Some((_, expected)) => format!("{place} should hold {}", in_plain_words(expected)),
+            None if message.starts_with("missing field")
+                || message.starts_with("duplicate field") =>
+            {
+                format!("{message} at {place}")
+            }
+            None => format!("{place} holds a wrong value"),
+        })
+    })
+}
+
+fn in_plain_words(expected: &str) -> &str {
+    match expected {
+        "f64" => "a number",
+        "u64" => "a whole number",
+        "a sequence" => "a list",
+        _ if expected.starts_with("struct ") => "an object",
+        _ => expected,
+    }
+}
+
+/// The parser does not count the levels of what it keeps as text.
+fn nesting(text: &str) -> usize {
+    let (mut depth, mut deepest, mut in_string, mut escaped) = (0_usize, 0, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
+fn unreadable(cause: &str) -> Failure {
+    Failure::invalid(format!(
+        "the storage state cannot be read: {cause}. Give the JSON that Playwright's storageState() \
+         writes."
+    ))
+}
+
+fn too_much(fact: &str) -> Failure {
+    Failure::new(
+        Code::LimitExceeded,
+        format!("the storage state {fact}. Leave out the sites that the login does not need."),
+    )
+}
