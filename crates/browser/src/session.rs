@@ -146,6 +146,7 @@ impl Session {
         lock(&self.activity).1 = Instant::now();
         self.browser.update(|state| {
             state.viewport = binding.viewport;
+            state.emulate_all();
             state.tabs.iter().for_each(|tab| {
                 self.browser.cdp.post(&tab.session, viewport_override(binding.viewport))
             });

@@ -1,0 +1,79 @@
+//! Putting a saved state into a browser that has opened no page yet.
+
+use std::collections::BTreeSet;
+
+use cloche_protocol::saved::{SavedOrigin, SavedState};
+use cloche_protocol::{Code, Failure};
+use serde_json::{Value, json};
+
+use super::bench::{Bench, ask};
+use super::cookies;
+use super::places::Place;
+use crate::state::{Browser, Tab};
+
+const MAX_NAMED: usize = 10;
+
+/// Loads all but the tabs and their sessionStorage. Gives a sentence if cookies were refused.
+pub async fn load_lasting(
+    browser: &Browser,
+    saved: &SavedState,
+) -> Result<Option<String>, Failure> {
+    browser.update(|state| {
+        saved.hidden.typed.iter().for_each(|text| state.secrets.hide_typed(text));
+        saved.hidden.secrets.iter().try_for_each(|value| state.secrets.admit_secret(value))
+    })?;
+    let lasting =
+        |origin: &SavedOrigin| SavedOrigin { session_storage: Vec::new(), ..origin.clone() };
+    let origins: Vec<_> = saved.all_origins().map(lasting).filter(|it| !it.is_empty()).collect();
+    if !origins.is_empty() {
+        let bench = Bench::hidden(browser).await?;
+        for origin in origins {
+            write(&bench, &origin).await?;
+            browser.update(|state| state.logins.places.add(Place::of(&origin)));
+        }
+    }
+    let refused = cookies::write(browser, &saved.cookies).await?;
+    let domains: BTreeSet<_> = refused.iter().map(String::as_str).collect();
+    Ok((!refused.is_empty()).then(|| {
+        let named = Vec::from_iter(domains.into_iter().take(MAX_NAMED)).join(", ");
+        format!("Chromium refused {} of the saved cookies, for {named}.", refused.len())
+    }))
+}
+
+/// Gives a blank tab the sessionStorage of these origins, and leaves it blank with no history.
+pub async fn load_tab(
+    browser: &Browser,
+    tab: &Tab,
+    origins: &[SavedOrigin],
+) -> Result<(), Failure> {
+    let filled: Vec<_> = origins.iter().filter(|it| !it.session_storage.is_empty()).collect();
+    if filled.is_empty() {
+        return Ok(());
+    }
+    let bench = Bench::in_tab(browser, &tab.session).await?;
+    for origin in filled {
+        let (place, items) = (Place::of(origin), origin.session_storage.clone());
+        write(&bench, &SavedOrigin { session_storage: items.clone(), ..place.with_nothing() })
+            .await?;
+        browser.update(|state| state.logins.mirror.replace(&tab.id, place, items));
+    }
+    // The bench's frames go while nobody looks. The state then hears of a document that is new.
+    let blank = json!({ "url": "about:blank" });
+    bench.ask("Page.navigate", blank.clone()).await?;
+    bench.ask("Runtime.evaluate", json!({ "expression": "0" })).await?;
+    drop(bench);
+    for (method, params) in [
+        ("Page.navigate", blank),
+        ("Runtime.evaluate", json!({ "expression": "0" })),
+        ("Page.resetNavigationHistory", Value::Null),
+    ] {
+        ask(browser, &tab.session, method, params).await?;
+    }
+    Ok(())
+}
+
+async fn write(bench: &Bench<'_>, origin: &SavedOrigin) -> Result<(), Failure> {
+    let json = serde_json::to_string(origin);
+    let json = json.map_err(|_| Failure::new(Code::Internal, "the state cannot be written."))?;
+    bench.run(&Place::of(origin), "write", &json).await
+}

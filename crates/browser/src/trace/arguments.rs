@@ -1,0 +1,52 @@
+//! A command's arguments as a trace may show them.
+
+use cloche_policy::redaction::HIDDEN;
+use cloche_policy::secrets::placeholders;
+use cloche_protocol::Command;
+use serde_json::{Value, json};
+
+use crate::secrets::Redactor;
+
+/// What these hold goes into a page, and may be anything from a password to a diagnosis.
+const GIVEN_TO_PAGES: [&str; 3] = ["text", "value", "promptText"];
+const MAX_TEXT_BYTES: usize = 2000;
+const MAX_BYTES: usize = 32 * 1024;
+
+pub fn shown_arguments(command: &Command, redactor: &Redactor) -> Value {
+    let mut arguments = json!(command)["params"].take();
+    hide("", &mut arguments, redactor);
+    // A text can be typed one key at a time.
+    if let Command::PressKey(press) = command
+        && types_a_character(&press.key)
+    {
+        arguments["key"] = HIDDEN.into();
+    }
+    if arguments.to_string().len() > MAX_BYTES {
+        json!({ "leftOut": "too long" })
+    } else {
+        arguments
+    }
+}
+
+fn hide(name: &str, value: &mut Value, redactor: &Redactor) {
+    match value {
+        Value::String(text) if is_placeholder(text) => {}
+        Value::String(text) if GIVEN_TO_PAGES.contains(&name) => HIDDEN.clone_into(text),
+        Value::String(text) => *text = redactor.clipped(text, MAX_TEXT_BYTES),
+        Value::Array(items) => items.iter_mut().for_each(|item| hide(name, item, redactor)),
+        Value::Object(members) => {
+            members.iter_mut().for_each(|(name, member)| hide(name, member, redactor));
+        }
+        _ => {}
+    }
+}
+
+fn is_placeholder(text: &str) -> bool {
+    placeholders(text).first().is_some_and(|(range, _)| range.len() == text.len())
+}
+
+fn types_a_character(key: &str) -> bool {
+    let key = key.strip_prefix("Shift+").unwrap_or(key);
+    let bare = ["Key", "Digit", "Numpad"].iter().find_map(|prefix| key.strip_prefix(prefix));
+    bare.unwrap_or(key).chars().count() == 1
+}
