@@ -28,7 +28,7 @@ pub struct LocalArgs {
     /// A grant for the policy "default": evaluate, uploads, downloads or storage. Repeatable
     #[arg(long, env = "CLOCHE_GRANT", value_delimiter = ',')]
     grant: Vec<Grant>,
-    /// Where sessions keep their files while they live. The default is the temporary folder
+    /// Where the store and the sessions' files are kept [default for the store: $XDG_DATA_HOME/cloche]
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
     /// The Chromium or Chrome to run. The default is the headless shell, or else any on the PATH

@@ -2,10 +2,14 @@
 
 mod check;
 mod files;
+mod record;
+mod suggest;
+mod yaml;
 
 use std::process::ExitCode;
 
 use cloche_policy::{ActionMode, EgressMode, Policy};
+use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::files::Files;
 use crate::process::say;
@@ -16,17 +20,29 @@ pub enum Command {
     ///
     /// Exits with 0 for valid, allowed or held, 1 for refused, and 2 for a bad file or address.
     Check(check::Args),
-}
-
-pub fn run(command: Command) -> ExitCode {
-    tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(execute(command)))
+    /// Print the smallest policy that would have allowed a recorded run
+    ///
+    /// With no flags, that is the last run of `cloche serve` or `cloche mcp` on this machine.
+    Suggest(Box<suggest::Args>),
 }
 
 pub async fn execute(command: Command) -> ExitCode {
-    let outcome = match command {
-        Command::Check(args) => check::run(args).await,
+    let work = async {
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let run = async {
+            match command {
+                Command::Check(args) => check::run(args).await,
+                Command::Suggest(args) => suggest::run(*args).await,
+            }
+        };
+        tokio::select! {
+            outcome = run => outcome,
+            _ = interrupt.recv() => anyhow::bail!("interrupted"),
+            _ = terminate.recv() => anyhow::bail!("interrupted"),
+        }
     };
-    outcome.unwrap_or_else(|error| {
+    work.await.unwrap_or_else(|error| {
         say(format_args!("error: {error:#}"));
         ExitCode::from(2)
     })
