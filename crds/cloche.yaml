@@ -95,7 +95,7 @@ spec:
                     maxItems: 16
                     type: array
                   rules:
-                    description: Says what kind a write is. Where a rule matches, the built-in signs are not used.
+                    description: Says what kind a write is. A rule of kind Write switches the built-in signs off.
                     items:
                       description: Gives its kind to the writes that match every list that it sets.
                       properties:
