@@ -2,6 +2,7 @@
 
 USER = "ada"
 PASSWORD = "fixture-password-7391"
+TOTP_SEED = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
 TOKEN = "fixture-token-5f2c9a7e41d8b6035f2c9a7e"
 FILE_TEXT = "id,total\n1,42\n"
 TYPED_TEXT = "Hello world"
@@ -83,6 +84,13 @@ TABLE = (
 
 # path: (title, body). {{run}} and {{other}} (the second origin) are filled in per request.
 PAGES = {
+    "/two-step": ("Members sign in", """
+<form method="post" action="/two-step?run={{run}}">
+<label>Username <input name="user" autocomplete="username" autofocus></label>
+<label>Password <input name="password" type="password"></label><button>Continue</button></form>"""),
+    "/two-step/code": ("Enter your code", """
+<form method="post" action="/two-step/code?run={{run}}">
+<label>Code <input name="code" autocomplete="one-time-code" autofocus></label><button>Verify</button></form>"""),
     "/login": ("Sign in", """
 <form method="post" action="/login?run={{run}}">
 <label>Username <input name="user"></label>

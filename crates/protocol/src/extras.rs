@@ -1,7 +1,7 @@
 //! What travels with a command besides its parameters.
 
-use cloche_policy::Kind;
 use cloche_policy::secrets::Placeholder;
+use cloche_policy::{HostPattern, Kind};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -14,6 +14,10 @@ pub struct Extras {
     /// The model's own label for the action. It can only add to what needs approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub risk: Option<Kind>,
+    /// For `Console` and `Network`: a look that the agent does not notice. It does not wait its
+    /// turn, count as use, or take what the next reply should tell.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub quiet: bool,
     /// The value of each of [`crate::Command::placeholders`]. For `totp`, the code and not the seed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub secrets: Vec<SecretValue>,
@@ -24,6 +28,9 @@ pub struct SecretValue {
     pub placeholder: Placeholder,
     #[serde(serialize_with = "expose", deserialize_with = "conceal")]
     pub value: SecretString,
+    /// For a secret of the session's own, which its policy does not list: where it may be typed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<HostPattern>,
 }
 
 fn expose<S: Serializer>(value: &SecretString, to: S) -> Result<S::Ok, S::Error> {

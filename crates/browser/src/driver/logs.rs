@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use cloche_protocol::commands::{Console, Level, Network};
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{Code, Command, Failure};
 use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use super::{ANSWER_BYTES, Driver, Outcome, answer, in_range};
-use crate::secrets::Matter;
+use crate::secrets::{Matter, Outgoing};
 use crate::state::{Browser, ConsoleEntry, Request};
 use crate::text::{field, newest_lines, quote};
 
@@ -98,39 +98,55 @@ fn has_failed(request: &Request) -> bool {
     request.failure.is_some() || request.status.is_some_and(|status| status >= 400)
 }
 
+fn list_requests(browser: &Browser, command: &Network) -> Outcome {
+    let limit = in_range("limit", command.limit, 50, 1..=1000)?;
+    let wanted = |request: &&Request| {
+        command
+            .filter
+            .as_ref()
+            .is_none_or(|part| request.url.to_lowercase().contains(&part.to_lowercase()))
+            && command
+                .method
+                .as_ref()
+                .is_none_or(|method| request.method.eq_ignore_ascii_case(method))
+            && (has_failed(request)
+                || !command.failed
+                    && (command.r#static || !STATIC_KINDS.contains(&request.kind.as_str())))
+    };
+    let (lines, entries): (Vec<_>, Vec<_>) = browser.read(|state| {
+        state
+            .requests
+            .iter()
+            .filter(wanted)
+            .map(|request| (request_line(request), request_json(request)))
+            .unzip()
+    });
+    let text = if lines.is_empty() {
+        "No request matches.".to_owned()
+    } else {
+        newest_lines(&lines, limit, ANSWER_BYTES).1
+    };
+    Ok(answer(text, json!({ "entries": entries[entries.len().saturating_sub(limit)..] })))
+}
+
+/// For a person who is watching.
+pub fn look_quietly(browser: &Browser, command: &Command) -> Outcome {
+    let outcome = match command {
+        Command::Console(command) => console(browser, command),
+        Command::Network(command) if command.id.is_none() => list_requests(browser, command),
+        _ => {
+            Err(Failure::invalid("only the console and the list of requests can be read quietly."))
+        }
+    };
+    browser.read(Outgoing::new).outcome(outcome)
+}
+
 impl Driver {
     pub(super) async fn network(&mut self, command: Network) -> Outcome {
         if let Some(id) = command.id {
             return self.one_request(id).await;
         }
-        let limit = in_range("limit", command.limit, 50, 1..=1000)?;
-        let wanted = |request: &&Request| {
-            command
-                .filter
-                .as_ref()
-                .is_none_or(|part| request.url.to_lowercase().contains(&part.to_lowercase()))
-                && command
-                    .method
-                    .as_ref()
-                    .is_none_or(|method| request.method.eq_ignore_ascii_case(method))
-                && (has_failed(request)
-                    || !command.failed
-                        && (command.r#static || !STATIC_KINDS.contains(&request.kind.as_str())))
-        };
-        let (lines, entries): (Vec<_>, Vec<_>) = self.browser.read(|state| {
-            state
-                .requests
-                .iter()
-                .filter(wanted)
-                .map(|request| (request_line(request), request_json(request)))
-                .unzip()
-        });
-        let text = if lines.is_empty() {
-            "No request matches.".to_owned()
-        } else {
-            newest_lines(&lines, limit, ANSWER_BYTES).1
-        };
-        Ok(answer(text, json!({ "entries": entries[entries.len().saturating_sub(limit)..] })))
+        list_requests(&self.browser, &command)
     }
 
     async fn one_request(&self, id: u64) -> Outcome {

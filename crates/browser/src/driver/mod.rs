@@ -43,6 +43,7 @@ use cloche_policy::{Placement, Policy};
 use cloche_protocol::commands::TabAction;
 use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Hold, Reply};
 use futures::future::BoxFuture;
+pub use logs::look_quietly;
 
 use crate::state::Browser;
 use crate::text::quote;

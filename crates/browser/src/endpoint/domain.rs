@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc};
 
+use crate::driver::look_quietly;
 use crate::secrets::Outgoing;
 use crate::session::Session;
 use crate::text::{clip, quote};
@@ -41,6 +42,9 @@ pub async fn answer(
         }
         (Scope::Drive, other) if other != BIND => {
             match serde_json::from_value::<Command>(json!({ "method": method, "params": params })) {
+                Ok(command) if extras.quiet => {
+                    response_message(id, look_quietly(&session.browser, &command))
+                }
                 Ok(command) => response_message(id, session.run(command, extras).await),
                 Err(error) => response_message(id, Err::<Value, _>(unreadable(error))),
             }

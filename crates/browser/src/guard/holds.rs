@@ -70,6 +70,11 @@ impl Guard {
         self.paused().any(|held| held.request.is_document() && held.request.frame == frame)
     }
 
+    /// Whether a person has been asked, and the session is waiting for them and not idle.
+    pub fn has_offered(&self) -> bool {
+        self.held.iter().any(|held| held.offered)
+    }
+
     pub fn has_paused(&self) -> bool {
         self.paused().next().is_some()
     }

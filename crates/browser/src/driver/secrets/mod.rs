@@ -48,8 +48,12 @@ impl Driver {
     }
 
     /// The rule of a secret, if it lists the host of this origin or address.
-    fn rule_for(&self, placeholder: &Placeholder, origin: &str) -> Outcome<&SecretRule> {
-        let rule = self.policy.secret(&placeholder.name)?;
+    fn rule_for(&self, placeholder: &Placeholder, origin: &str) -> Outcome<SecretRule> {
+        let given = self.extras.secrets.iter().find(|it| it.placeholder == *placeholder);
+        let rule = match given.filter(|given| !given.hosts.is_empty()) {
+            Some(own) => SecretRule::of_session(&placeholder.name, own.hosts.clone()),
+            None => self.policy.secret(&placeholder.name)?.clone(),
+        };
         let target = origin.parse().ok().and_then(|url| Target::of_url(&url).ok());
         if target.as_ref().is_some_and(|to| rule.hosts.iter().any(|host| host.matches(&to.host))) {
             return Ok(rule);
