@@ -78,7 +78,8 @@ impl Session {
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
-            idle_millis: if running > 0 {
+            // A session that waits for an approver is not idle.
+            idle_millis: if running > 0 || self.browser.read(|state| state.guard.has_offered()) {
                 0
             } else {
                 last.elapsed().as_millis().try_into().unwrap_or(u64::MAX)

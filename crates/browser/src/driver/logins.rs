@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::{Driver, Outcome};
 use crate::logins::{load_lasting, load_tab, take_state};
-use crate::state::{MAX_TABS, Tab};
+use crate::state::{MAX_TABS, State, Tab};
 use crate::text::{field, quote};
 
 const LOADING_DEADLINE: Duration = Duration::from_secs(120);
@@ -23,17 +23,13 @@ impl Driver {
     pub(super) async fn check_setup(
         &mut self,
         command: &Command,
-        binding: &Binding,
+        _binding: &Binding,
     ) -> Outcome<()> {
-        if self.awaits_restore(binding) && !matches!(command, Command::Restore(_)) {
+        if self.browser.read(State::awaits_restore) && !matches!(command, Command::Restore(_)) {
             let problem = "this session's saved logins have not been loaded yet. Try again.";
             return Err(Failure::new(Code::AwaitsRestore, problem));
         }
         Ok(())
-    }
-
-    fn awaits_restore(&self, binding: &Binding) -> bool {
-        binding.setup.awaits_restore && !self.browser.read(|state| state.logins.is_restored)
     }
 
     pub(super) async fn save_state(&mut self, SaveState { offset }: SaveState) -> Outcome {
@@ -58,7 +54,7 @@ impl Driver {
             ));
         }
         let not_now = Reply { data: json!({ "restored": false }), ..Reply::default() };
-        if !self.awaits_restore(binding) {
+        if !self.browser.read(State::awaits_restore) {
             return Ok(not_now);
         }
         let given = self.browser.update(|state| add_piece(&mut state.logins.given, &command))?;

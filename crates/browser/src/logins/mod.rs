@@ -32,6 +32,10 @@ pub struct Logins {
 }
 
 impl State {
+    pub fn awaits_restore(&self) -> bool {
+        !self.logins.is_restored && self.binding.as_ref().is_some_and(|it| it.setup.awaits_restore)
+    }
+
     /// Sees each event first. True if it was only for us, and nothing else is to see it.
     pub fn apply_logins(&mut self, event: &Event) -> bool {
         if self.logins.benches.apply(&self.cdp, event) {
