@@ -1,0 +1,41 @@
+//! Logins go both ways between Cloche and the real Playwright.
+
+use std::path::Path;
+
+use cloche_protocol::saved::SavedState;
+use serde_json::json;
+use tokio::process::Command;
+
+use super::rig::{Rig, SHOP, signed_in};
+use super::site::Site;
+use crate::support::{DEADLINE, repository};
+
+/// Runs a script of `tests/trace`, and gives what it printed.
+pub async fn playwright(script: &str, file: &Path, arguments: &[&str]) -> Vec<u8> {
+    let mut node = Command::new("node");
+    node.arg(repository().join("tests/trace").join(script)).arg(file).args(arguments);
+    let output = tokio::time::timeout(DEADLINE, node.kill_on_drop(true).output()).await;
+    let output = output.unwrap().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn playwrights_storage_state_loads_here_and_ours_loads_there() {
+    let (site, file) = (Site::start().await, tempfile::NamedTempFile::new().unwrap());
+    let without_tab = signed_in("ann").replace("tab=ann", "tab=");
+    let visit = async |state: String, script: &str| {
+        std::fs::write(&file, state).unwrap();
+        let page = site.page(SHOP, &format!("{script}; document.body.append('Finished')"));
+        playwright("storage-state.js", file.path(), &[&page]).await
+    };
+    let theirs = visit(json!({}).to_string(), "await signIn('ann')").await;
+
+    let state = SavedState::from_playwright(&theirs).unwrap();
+    let rig = Rig::restored(crate::page::SHELL, &site, &state).await;
+    rig.perform(SHOP, "await whoIsIn('here'); sessionStorage.user = 'ann'").await;
+    assert_eq!(site.who("here").await, without_tab);
+
+    visit(rig.save().await.0.to_playwright(), "await whoIsIn('there')").await;
+    assert_eq!(site.who("there").await, without_tab);
+}

@@ -1,0 +1,65 @@
+//! A browser that awaits its logins, and what it loads of them.
+
+use cloche_protocol::Code;
+use cloche_protocol::saved::SavedState;
+use serde_json::{Value, json};
+
+use super::rig::{OTHER, Rig, SHOP};
+use super::site::Site;
+
+fn state(file: &Value) -> SavedState {
+    SavedState::from_json(file.to_string().as_bytes()).unwrap()
+}
+
+fn origin(site: &Site, host: &str, user: &str) -> Value {
+    let items = json!([{ "name": "user", "value": user }]);
+    let origin = format!("http://{host}:{}", site.port);
+    json!({ "origin": origin, "localStorage": items, "sessionStorage": items })
+}
+
+on_both_programs! {
+    async fn only_what_the_policy_allows_is_loaded_once_and_before_the_start_address(program) {
+        let site = Site::start().await;
+        let start = site.page(SHOP, "whoIsIn('start')");
+        let options = json!({ "awaitsRestore": true, "hosts": [SHOP], "startUrl": start });
+        let rig = Rig::start(program, &site, options).await;
+        let awaits = async || rig.run("pageInfo", json!({})).await.unwrap_err().code;
+        assert_eq!(awaits().await, Code::AwaitsRestore);
+
+        let mut broken = origin(&site, SHOP, "eve");
+        let store = json!({ "name": "keyless", "records": [{ "value": "hush" }] });
+        broken["indexedDB"] = json!([{ "name": "other", "version": 1, "stores": [store] }]);
+        let failure = rig.restore(&state(&json!({ "origins": [broken] }))).await.unwrap_err();
+        assert!(failure.message.starts_with("the saved logins were not loaded"), "{failure}");
+        assert_eq!((awaits().await, site.connections()), (Code::AwaitsRestore, 0));
+
+        let cookie = |name, host| json!({ "name": name, "value": "ann", "domain": host });
+        let saved = state(&json!({
+            "cookies": [cookie("session", SHOP), cookie("bad;name", SHOP), cookie("session", OTHER)],
+            "origins": [origin(&site, SHOP, "ann"), origin(&site, OTHER, "ann")],
+        }));
+        let (one, two) = tokio::join!(rig.restore(&saved), rig.restore(&saved));
+        let (one, two) = (one.unwrap(), two.unwrap());
+        assert_ne!(one.data["restored"], two.data["restored"]);
+        let notices = [one.notices, two.notices].concat();
+        assert!(notices[0].contains(OTHER) && notices[1].contains("refused 1"), "{notices:?}");
+        assert_eq!(site.who("start").await, "local=ann tab=ann db= session=ann");
+        assert_eq!(site.heard().iter().filter(|heard| heard.path == "/page").count(), 1);
+        assert!(!rig.save().await.0.to_json().contains(OTHER));
+    }
+
+    async fn a_tab_that_does_not_load_is_a_notice(program) {
+        let site = Site::start().await;
+        let rig = Rig::start(program, &site, json!({ "awaitsRestore": true, "hosts": [SHOP] })).await;
+        let no_page = format!("http://{SHOP}:{0}/away?to=http://{OTHER}:{0}/refused", site.port);
+        let tabs = [no_page.clone(), "file:///nothing".to_owned(), site.page(SHOP, "report('open')")];
+        let mut tabs = tabs.map(|url| json!({ "url": url })).to_vec();
+        tabs.push(json!({ "url": no_page, "active": true }));
+        let notices = rig.restore(&state(&json!({ "cookies": [], "tabs": tabs }))).await.unwrap().notices;
+        let starts = ["What was saved for an address that is not http", "Tab 0 did not", "Tab 2 did not"];
+        assert!(notices.len() == 3 && notices.iter().zip(starts).all(|(it, start)| it.starts_with(start)), "{notices:?}");
+        assert_eq!(site.report("open").await.method, "GET");
+        assert!(site.heard().iter().all(|heard| heard.path != "/refused"));
+        assert_eq!(rig.tabs(json!({ "action": "list" })).await.len(), 3);
+    }
+}
