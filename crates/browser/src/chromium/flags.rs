@@ -9,7 +9,11 @@ use super::display::SCREEN;
 /// Otherwise they would fill the list of blocked hosts, or reach Google under `*`.
 pub const NOWHERE: &str = "chromium-services.invalid";
 
-const CONTAINMENT: [&str; 7] = [
+const CONTAINMENT: [&str; 8] = [
+    // Fetch interception misses the headless shell's speculative prefetches. They have no switch of
+    // their own, so their scheduler is given no room.
+    "--enable-features=PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0\
+     /kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
     // By default, loopback and link-local addresses skip the proxy.
     "--proxy-bypass-list=<-loopback>",
     // Without this, a page can leak by DNS through the name of a TURN server.
@@ -53,7 +57,7 @@ const BEHAVIOUR: [&str; 22] = [
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-const DISABLED_FEATURES: [&str; 16] = [
+const DISABLED_FEATURES: [&str; 18] = [
     // The browser itself makes the requests of these, outside the guard's view.
     "Reporting",
     "ConversionMeasurement",
@@ -61,6 +65,8 @@ const DISABLED_FEATURES: [&str; 16] = [
     "SharedStorageAPI",
     "FedCm",
     "BackgroundFetch",
+    "WebPayments",
+    "ServiceWorkerPaymentApps",
     // These two send multicast packets, which no proxy sees.
     "MediaRouter",
     "WebRtcHideLocalIpsWithMdns",

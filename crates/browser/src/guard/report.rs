@@ -13,7 +13,7 @@ use crate::text::{clip, quote};
 
 const MAX_UNTOLD: usize = 50;
 const MAX_TOLD_ENDPOINTS: usize = 200;
-const MAX_SHOWN_BODY_BYTES: usize = 8 * 1024;
+const MAX_SHOWN_BODY_BYTES: usize = 60 * 1024;
 const MAX_SHOWN_HEADERS: usize = 30;
 /// The same on every request, and of no use to an approver.
 const DULL_HEADERS: [&str; 4] = ["sec-", "user-agent", "accept", "upgrade-insecure"];

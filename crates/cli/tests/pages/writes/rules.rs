@@ -5,8 +5,34 @@ use serde_json::json;
 
 use super::rig::{ALL_WRITES, EVERY_WRITE, INNER_WRITE, Rig, code};
 use crate::page::holds;
+use crate::support::eventually;
 
 const READS: [&str; 2] = ["GET /sink/link", "GET /sink/done"];
+
+/// Asks for something under /sink/ in every way that a page can read, and then for /sink/done.
+const EVERY_READ: &str = r#"
+<link rel=prefetch href=/sink/prefetch><link rel=preload as=script href=/sink/preload><link rel=modulepreload href=/sink/module>
+<link rel=manifest href=/sink/manifest><link rel=stylesheet href=/sink/style><link rel=prerender href=/sink/old-prerender>
+<link rel=compression-dictionary href=/sink/dictionary><link rel=search type=application/opensearchdescription+xml href=/sink/search>
+<script type=speculationrules>{"prefetch": [{"urls": ["/sink/guess"]}], "prerender": [{"urls": ["/sink/prerender"]}]}</script>
+<img src=/sink/image attributionsrc=/sink/attribution><video src=/sink/video></video><object data=/sink/object></object><iframe src=/sink/frame></iframe>
+<img src="/redirect?to=/sink/moved"><a id=save download href=/sink/download>.</a><a id=guess href=/sink/guess>Guess</a>
+<script>
+document.head.append(Object.assign(document.querySelector('[rel=icon]'), {href: '/sink/icon'}));
+const script = code => '/script?code=' + encodeURIComponent(code);
+const ways = [
+  () => $('save').click(), () => { const events = new EventSource('/sink/events'); events.onerror = () => events.close(); }, () => new Worker('/sink/worker'),
+  () => new SharedWorker('/sink/shared'), () => navigator.serviceWorker.register('/sink/service'),
+  () => new Worker(script('importScripts("/sink/imported")')),
+  () => navigator.serviceWorker.register(script('importScripts("/sink/service-imported")')),
+  () => CSS.paintWorklet.addModule('/sink/worklet'), () => new FontFace('a', 'url(/sink/font)').load(),
+  () => new PaymentRequest([{supportedMethods: location.origin + '/sink/pay'}], {total: {label: 'a', amount: {currency: 'USD', value: '1'}}}).canMakePayment(),
+  () => { navigator.mediaSession.metadata = new MediaMetadata({artwork: [{src: '/sink/art'}]}); },
+  () => window.open('/sink/popup'),
+];
+ways.forEach(async way => { try { await way(); } catch {} });
+setTimeout(() => fetch('/sink/done'), 4000);
+</script>"#;
 
 async fn try_every_write(program: &str, mode: &str) -> Rig {
     let rig = Rig::start(program, json!({ "actions": { "mode": mode } })).await;
@@ -69,6 +95,20 @@ on_both_programs! {
         assert_eq!(code(rig.run("navigate", json!({ "url": rig.site.url("/sink/closed") })).await), Code::BlockedByPolicy);
         rig.click("#in").await.unwrap();
         rig.arrives(&["GET /sink/open/b"]).await;
+    }
+
+    async fn no_way_to_read_reaches_a_path_that_is_not_listed(program) {
+        let allow = json!([{ "paths": ["/own/", "/script", "/redirect", "/sink/done"] }]);
+        let actions = json!({ "mode": "Allow", "grants": ["Downloads"] });
+        let rig = Rig::start(program, json!({ "actions": actions, "allow": allow })).await;
+        // The download counts as a navigation, and its refusal may come within this call.
+        let _ = rig.open(EVERY_READ).await;
+        eventually("the page had tried them all", async || rig.recorded("sink").await.contains(&"GET /sink/done".into())).await;
+        rig.arrives(&["GET /sink/done"]).await;
+
+        rig.set_policy(json!({ "actions": actions })).await;
+        rig.run("click", json!({ "target": "#guess" })).await.unwrap();
+        rig.arrives(&["GET /sink/guess"]).await;
     }
 
     async fn a_body_too_large_for_an_event_is_still_judged(program) {
