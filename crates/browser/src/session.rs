@@ -75,6 +75,9 @@ impl Session {
         let (running, last) = *lock(&self.activity);
         Status {
             domain_version: DOMAIN_VERSION,
+            awaits_restore: false,
+            takeover: Default::default(),
+            has_desktop: false,
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),

@@ -209,13 +209,16 @@ impl Driver {
                 Box::pin(async { Ok(transfer::list_downloads(&self.browser)) })
             }
             Command::PageInfo(_) => Box::pin(async { Ok(Reply::default()) }),
-            Command::Batch(_) | Command::ReadFile(_) | Command::WriteFile(_) | Command::SaveState(_) | Command::Restore(_) | Command::ReadTrace(_) | Command::RequestTakeover(_) => {
-                Box::pin(async move {
-                    without_page(&self.browser, &command).unwrap_or_else(|| {
-                        Err(Failure::invalid("a batch holds only page tools."))
-                    })
-                })
-            }
+            Command::Batch(_)
+            | Command::ReadFile(_)
+            | Command::WriteFile(_)
+            | Command::SaveState(_)
+            | Command::Restore(_)
+            | Command::ReadTrace(_)
+            | Command::RequestTakeover(_) => Box::pin(async move {
+                without_page(&self.browser, &command)
+                    .unwrap_or_else(|| Err(Failure::invalid("a batch holds only page tools.")))
+            }),
         }
     }
 
@@ -236,7 +239,10 @@ impl Driver {
 fn spares_person(command: &Command) -> bool {
     match command {
         Command::Decide(decide) => !decide.send,
-        other => matches!(other, Command::PageInfo(_) | Command::SaveState(_) | Command::RequestTakeover(_)),
+        other => matches!(
+            other,
+            Command::PageInfo(_) | Command::SaveState(_) | Command::RequestTakeover(_)
+        ),
     }
 }
 

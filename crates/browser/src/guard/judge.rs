@@ -195,7 +195,9 @@ impl State {
         if request.is_socket() {
             return self.guard.sockets.decide(&request.network_id, Standing::Allowed);
         }
-        self.cdp.post(BROWSER, ContinueRequestParams::new(request.paused_id.clone()));
+        let headers = self.emulated_headers(&request.headers);
+        let unchanged = ContinueRequestParams::new(request.paused_id.clone());
+        self.cdp.post(BROWSER, ContinueRequestParams { headers, ..unchanged });
     }
 
     pub(super) fn stop(&mut self, request: &Outgoing) {

@@ -88,6 +88,9 @@ impl Hands {
     }
 
     async fn take(&self) -> Answer {
+        if self.session.browser.read(|state| state.awaits_restore()) {
+            return Err("The session's login is still loading. Try again in a moment.".to_owned());
+        }
         control::take(&self.session, &self.person);
         assist(&self.session.browser, "prepare", "").await;
         let binding = self.session.binding().map_err(|failure| failure.message)?;
@@ -136,7 +139,8 @@ impl Hands {
             }
             Input::Text { text } => browser.cdp.post(session, InsertTextParams::new(text)),
             Input::Paste { text } => {
-                if assist(browser, "paste", &text).await.is_empty() {
+                let is_handled = !assist(browser, "paste", &text).await.is_empty();
+                if !is_handled {
                     browser.cdp.post(session, InsertTextParams::new(text));
                 }
             }
@@ -249,7 +253,7 @@ async fn assist(browser: &Browser, task: &str, text: &str) -> Vec<String> {
     });
     let texts: Vec<_> = texts.collect();
     if ["prepare", "finish"].contains(&task) {
-        browser.update(|state| texts.iter().for_each(|text| state.secrets.hide_typed(text)));
+        browser.update(|state| texts.iter().for_each(|text| state.secrets.hide_for_person(text)));
     }
     texts
 }

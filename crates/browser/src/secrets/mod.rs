@@ -36,6 +36,8 @@ pub struct Secrets {
     secrets: Vec<String>,
     /// Passwords and sensitive text that the agent gave. The oldest give way.
     typed: VecDeque<String>,
+    /// Those of them that a person typed, which are hidden here and stored nowhere.
+    of_people: Vec<String>,
     searched: Redactor,
     /// Rises whenever there is more to hide.
     pub version: u64,
@@ -53,7 +55,8 @@ impl Secrets {
 
     /// The secrets and the typed texts, oldest first, for a saved login to carry.
     pub fn values(&self) -> (Vec<String>, Vec<String>) {
-        (self.secrets.clone(), self.typed.iter().rev().cloned().collect())
+        let typed = self.typed.iter().rev().filter(|text| !self.of_people.contains(text));
+        (self.secrets.clone(), typed.cloned().collect())
     }
 
     /// Must come before the value reaches a page.
@@ -90,6 +93,15 @@ impl Secrets {
         }
         self.has_run_scripts = true;
         Ok(())
+    }
+
+    pub fn hide_for_person(&mut self, text: &str) {
+        let version = self.version;
+        self.hide_typed(text);
+        if self.version != version {
+            self.of_people.retain(|known| self.typed.contains(known));
+            self.of_people.extend(self.typed.front().cloned());
+        }
     }
 
     pub fn hide_typed(&mut self, text: &str) {

@@ -140,9 +140,9 @@ impl State {
     fn navigated(&mut self, session: &str, info: &Value) {
         let (id, loader, shown) = (field(info, "id"), field(info, "loaderId"), field(info, "url"));
         let unreachable = info["unreachableUrl"].as_str().map(|url| self.redact_clipped(url, 2000));
-        let url = unreachable
-            .clone()
-            .unwrap_or_else(|| self.redact_clipped(&format!("{shown}{}", field(info, "urlFragment")), 2000));
+        let url = unreachable.clone().unwrap_or_else(|| {
+            self.redact_clipped(&format!("{shown}{}", field(info, "urlFragment")), 2000)
+        });
         self.edit_frame(session, id, |frame| {
             frame.committed = Some(Instant::now());
             frame.unreachable = unreachable;

@@ -166,7 +166,12 @@ impl State {
         let params = event.params;
         match event.method {
             // What a person types would be in the requests, and often in the console.
-            "Network.requestWillBeSent" | "Network.webSocketCreated" | "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" if self.control.is_taken() => {}
+            "Network.requestWillBeSent"
+            | "Network.webSocketCreated"
+            | "Runtime.consoleAPICalled"
+            | "Runtime.exceptionThrown"
+            | "Log.entryAdded"
+                if self.control.is_taken() => {}
             "Page.javascriptDialogOpening" => {
                 let dialog = Dialog {
                     kind: clip(field(params, "type"), 20),

@@ -56,7 +56,8 @@ async fn types_logs_in_and_hands_back(program: &str) {
 
     let console = rig.run("console", json!({})).await.unwrap();
     let network = rig.run("network", json!({})).await.unwrap();
-    lacks(&json!([console, network]).to_string(), &["adé", "user=", "correct-horse"]);
+    let saved = rig.run("saveState", json!({ "offset": 0 })).await.unwrap();
+    lacks(&json!([console, network, saved]).to_string(), &["adé", "user=", "correct-horse"]);
     let echo = "<p>Yours is correct-horse-9</p><button onclick=\"fetch('/sink/x', {method: 'POST'})\">Go</button>";
     lacks(&rig.open(echo).await.unwrap().snapshot.unwrap(), &["correct-horse"]);
     held(rig.click("button").await);
