@@ -1,6 +1,7 @@
 //! `/ui/`: the dashboard's files, from `crates/gateway/ui`. They hold no data and need no sign-in.
 //! The pages call the same REST routes as any client.
 
+mod novnc;
 mod sign_in;
 
 use std::sync::Arc;
@@ -19,8 +20,9 @@ use crate::error::no_route;
 use crate::identity::Gate;
 
 /// With Trusted Types and no policy for them, no script of ours can turn text into markup.
+/// noVNC decodes its pictures from `data:` addresses, which can neither run nor reach anything.
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-     img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+     img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
      frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
 #[derive(Embed)]
@@ -33,6 +35,7 @@ pub(crate) fn routes(gate: Arc<Gate>) -> Router {
         .route("/", home.clone())
         .route("/ui", home)
         .route("/ui/", get(async |headers: HeaderMap| file("index.html", &headers).await))
+        .route("/ui/novnc/{*path}", get(novnc::module))
         .route("/ui/{*path}", get(page_or_file))
         .merge(sign_in::routes().with_state(gate))
         .layer(map_response(confine))

@@ -1,6 +1,8 @@
 // Calls to the gateway. The browser adds the cookie; no script ever holds a credential.
 
-const DEADLINE_MS = 30_000;
+const READ_DEADLINE_MS = 30_000;
+/** A change may have to wait for a new pod. */
+const CHANGE_DEADLINE_MS = 300_000;
 
 /**
  * @typedef {object} Identity
@@ -8,6 +10,14 @@ const DEADLINE_MS = 30_000;
  * @property {boolean} authenticated
  * @property {{role: "agent" | "operator" | "admin", namespace: string?, policy: string?}[]} reach
  */
+
+/**
+ * Whether the gateway will let this identity act as an operator there.
+ * @param {Identity} identity
+ * @param {{namespace: string, policy: string}} place
+ */
+export const operates = ({ reach }, { namespace, policy }) =>
+  reach.some((it) => it.role !== "agent" && (it.namespace ?? namespace) === namespace && (it.policy ?? policy) === policy);
 
 export class ApiError extends Error {
   /**
@@ -31,14 +41,14 @@ export const now = () => Date.now() + clockOffset;
 /**
  * @param {string} method
  * @param {string} path
- * @param {object} [body]
+ * @param {object} [body] A Blob is sent as it is.
  * @returns {Promise<any>}
  */
 export async function call(method, path, body) {
   const response = await fetch(path, {
     method,
-    signal: AbortSignal.timeout(DEADLINE_MS),
-    ...(body && { body: JSON.stringify(body), headers: { "content-type": "application/json" } }),
+    signal: AbortSignal.timeout(method === "GET" ? READ_DEADLINE_MS : CHANGE_DEADLINE_MS),
+    ...(body && { body: body instanceof Blob ? body : JSON.stringify(body), headers: { "content-type": "application/json" } }),
   }).catch(() => {
     throw new ApiError(0, "The gateway does not answer.");
   });

@@ -1,6 +1,6 @@
 // One held write, and the buttons that decide it.
 
-import { call, now } from "./api.js";
+import { call, now, operates } from "./api.js";
 import { badge, el, facts, fill, problem } from "./dom.js";
 import { statusBadge, time, timeLeft, words } from "./format.js";
 
@@ -59,7 +59,7 @@ export class ApprovalCard {
       ["Page", approval.origin],
       ["Asked by", approval.requester],
       ["Policy", `${approval.namespace}/${approval.policy}`],
-      ["Session", whole && el("a", { href: `/ui/audit?${new URLSearchParams({ session_id: approval.session_id })}` }, approval.session_id)],
+      ["Session", el("a", { href: `/ui/sessions/${encodeURIComponent(approval.session_id)}` }, approval.session_id)],
       ["Held at", whole && time(approval.created_at)],
     ]);
     this.element = el(
@@ -108,11 +108,7 @@ export class ApprovalCard {
 
   /** Says beforehand what the gateway would refuse. */
   #obstacle() {
-    const { namespace, policy } = this.approval;
-    const decides = this.identity.reach.some(
-      (it) => it.role !== "agent" && (it.namespace ?? namespace) === namespace && (it.policy ?? policy) === policy,
-    );
-    return decides ? null : el("p", { className: "outcome muted" }, "Only an operator of this policy can decide.");
+    return operates(this.identity, this.approval) ? null : el("p", { className: "outcome muted" }, "Only an operator of this policy can decide.");
   }
 
   #buttons() {

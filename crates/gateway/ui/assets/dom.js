@@ -58,6 +58,21 @@ export function problem(error, retry) {
 }
 
 /**
+ * Drawing the same thing again would take the keyboard's focus and the selection away.
+ * @param {HTMLElement} element
+ * @param {unknown} data
+ * @param {() => Child[]} draw Called only if `data` has changed since the last time.
+ */
+export function redraw(element, data, draw) {
+  const now = JSON.stringify(data);
+  if (drawn.get(element) !== now) fill(element, ...draw());
+  drawn.set(element, now);
+}
+
+/** @type {WeakMap<HTMLElement, string>} */
+const drawn = new WeakMap();
+
+/**
  * @param {string} text
  * @param {string} tone
  */

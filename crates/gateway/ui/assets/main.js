@@ -1,5 +1,6 @@
 import { call, gateway } from "./api.js";
 import { el, fill, problem } from "./dom.js";
+import { showShared } from "./shared.js";
 import { showShell } from "./shell.js";
 import { showSignIn } from "./sign-in.js";
 
@@ -22,4 +23,5 @@ async function start(notice) {
   }
 }
 
-start();
+if (/^\/ui\/share\/?$/.test(location.pathname)) showShared();
+else start();

@@ -3,6 +3,9 @@
 import { approval } from "./pages/approval.js";
 import { audit } from "./pages/audit.js";
 import { inbox } from "./pages/inbox.js";
+import { profiles } from "./pages/profiles.js";
+import { session } from "./pages/session.js";
+import { sessions } from "./pages/sessions.js";
 
 /**
  * @typedef {object} Visit
@@ -17,13 +20,18 @@ import { inbox } from "./pages/inbox.js";
 
 /** The menu. */
 export const SECTIONS = [
-  { name: "Approvals", href: "/ui/" },
+  { name: "Sessions", href: "/ui/" },
+  { name: "Approvals", href: "/ui/approvals" },
+  { name: "Profiles", href: "/ui/profiles" },
   { name: "Audit", href: "/ui/audit" },
 ];
 
 /** @type {{pattern: RegExp, section: string, page: Page}[]} */
 export const ROUTES = [
-  { pattern: /^\/ui\/(?:approvals\/?)?$/, section: "Approvals", page: inbox },
+  { pattern: /^\/ui\/(?:sessions\/?)?$/, section: "Sessions", page: sessions },
+  { pattern: /^\/ui\/sessions\/([\w.-]+)\/?$/, section: "Sessions", page: session },
+  { pattern: /^\/ui\/profiles\/?$/, section: "Profiles", page: profiles },
+  { pattern: /^\/ui\/approvals\/?$/, section: "Approvals", page: inbox },
   { pattern: /^\/ui\/approvals\/([\w-]+)\/?$/, section: "Approvals", page: approval },
   { pattern: /^\/ui\/audit\/?$/, section: "Audit", page: audit },
 ];

@@ -33,7 +33,7 @@ export function showShell(identity, signal, onSignedOut) {
     section = route?.section ?? "Not found";
     links.forEach((link, index) => (link.ariaCurrent = SECTIONS[index].name === section ? "page" : null));
     const page = route?.page({ identity, pending, parameters, signal: visit.signal, go });
-    fill(main, ...(page ?? [empty("No such page", el("a", { href: "/ui/" }, "Go to the approvals."))]));
+    fill(main, ...(page ?? [empty("No such page", el("a", { href: "/ui/" }, "Go to the sessions."))]));
     showTitle();
   }
 

@@ -29,5 +29,5 @@ export function approval({ identity, parameters: [id], signal }) {
   });
   every(1000, signal, () => card?.tick());
 
-  return [el("p", { className: "back" }, el("a", { href: "/ui/" }, "← All approvals")), el("h1", {}, "Held write"), holder];
+  return [el("p", { className: "back" }, el("a", { href: "/ui/approvals" }, "← All approvals")), el("h1", {}, "Held write"), holder];
 }

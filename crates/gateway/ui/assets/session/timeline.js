@@ -1,0 +1,146 @@
+// A session's steps, with the page before and after each. They outlast the session.
+
+import { call } from "../api.js";
+import { badge, el, empty, facts, fill } from "../dom.js";
+import { time, words } from "../format.js";
+import { picture } from "../modal.js";
+import { consoleList, requestList } from "./logs.js";
+
+const REPLAY_MS = 1500;
+const MOST_STEPS = 2000;
+
+/**
+ * @typedef {object} Step
+ * @property {number} number
+ * @property {string} command
+ * @property {Record<string, unknown>?} arguments
+ * @property {number} started
+ * @property {number} ended
+ * @property {{code: string, message: string}?} failure
+ * @property {{url: string, title: string}} page
+ * @property {string?} before_url
+ * @property {string?} after_url
+ * @property {import("./logs.js").Line[]} console
+ * @property {import("./logs.js").Request[]} requests
+ * @property {number} left_out
+ * @property {string} [identity]
+ */
+
+export class Timeline {
+  element = el("div");
+  /** @type {Step[]} */
+  steps = [];
+  #list = el("ol", { ariaLabel: "Steps" });
+  #detail = el("div", { className: "step" });
+  #play = el("button", { onclick: () => (this.#timer ? this.#stop() : this.#replay(0)) }, "Replay");
+  #note = el("p", { className: "muted" });
+  #whole = el("div", { className: "timeline" }, el("header", {}, this.#play, this.#note), this.#list, this.#detail);
+  /** @type {Step | undefined} */
+  #chosen;
+  #timer = 0;
+  #source = "";
+
+  /**
+   * @param {string} path The session's.
+   * @param {AbortSignal} signal
+   */
+  constructor(path, signal) {
+    this.path = path;
+    signal.addEventListener("abort", () => this.#stop());
+    fill(this.element, empty("No steps yet", "Each thing that the agent does will be listed here."));
+  }
+
+  async load() {
+    const last = this.steps.at(-1);
+    const { steps, more, source } = await call("GET", `${this.path}/timeline?after=${last?.number ?? 0}`);
+    // The two sources number their steps differently.
+    const isAnew = last && source !== this.#source;
+    this.#source = source;
+    if (isAnew) {
+      this.steps = [];
+      fill(this.#list);
+    } else if (steps.length > 0) this.#add(steps, this.#chosen === last && !this.#whole.contains(document.activeElement));
+    if (isAnew || (more && steps.length > 0)) await this.load();
+  }
+
+  /**
+   * @param {Step[]} steps
+   * @param {boolean} follow Whether to move on to the newest.
+   */
+  #add(steps, follow) {
+    if (!this.element.contains(this.#whole)) fill(this.element, this.#whole);
+    this.steps.push(...steps);
+    this.#list.append(...steps.map((step) => this.#row(step)));
+    for (; this.steps.length > MOST_STEPS; this.steps.shift()) this.#list.firstChild?.remove();
+    const count = this.steps.length === 1 ? "1 step." : `${this.steps.length} steps.`;
+    fill(this.#note, count, this.#source === "audit" && " They come from the audit log: only a session with a trace has pictures.");
+    if (follow || !this.#chosen || !this.steps.includes(this.#chosen)) this.#choose(this.steps[this.steps.length - 1]);
+  }
+
+  /** @param {Step} step */
+  #row(step) {
+    const onclick = () => {
+      this.#stop();
+      this.#choose(step);
+    };
+    const what = el("span", { className: "what muted" }, Object.values(given(step)).map(text).join(" "));
+    const outcome = step.failure ? badge(step.failure.code, "bad") : time(new Date(step.started).toISOString());
+    return el("li", {}, el("button", { onclick }, el("strong", {}, name(step)), outcome, what));
+  }
+
+  /** @param {Step} step */
+  #choose(step) {
+    this.#chosen = step;
+    this.#list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const row = this.#list.children[this.steps.indexOf(step)];
+    if (row instanceof HTMLElement) {
+      row.ariaCurrent = "step";
+      const { scrollTop, clientHeight } = this.#list;
+      this.#list.scrollTop = Math.min(row.offsetTop, Math.max(scrollTop, row.offsetTop + row.offsetHeight - clientHeight));
+    }
+    fill(this.#detail, ...detail(step, this.#source === "trace"));
+  }
+
+  /** @param {number} index */
+  #replay(index) {
+    if (index >= this.steps.length) return this.#stop();
+    this.#choose(this.steps[index]);
+    this.#play.textContent = "Stop";
+    this.#timer = setTimeout(() => this.#replay(index + 1), REPLAY_MS);
+  }
+
+  #stop() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#play.textContent = "Replay";
+  }
+}
+
+/** @param {Step} step */
+const name = ({ command }) => words(command.replace(/^browser[_.]/, "").replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`));
+
+/** @param {unknown} value */
+const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** @param {Step} step */
+const given = (step) => Object.fromEntries(Object.entries(step.arguments ?? {}).filter(([, value]) => value != null && value !== false && !["", "[]", "{}"].includes(text(value))));
+
+/**
+ * @param {Step} step
+ * @param {boolean} hasPictures
+ */
+function detail(step, hasPictures) {
+  /** @type {(label: string, url: string?) => HTMLElement} */
+  const figure = (label, url) =>
+    el("figure", {}, el("figcaption", {}, label), url ? picture(new URL(url, location.href).pathname, `${label} the step`) : el("p", { className: "picture muted" }, "No picture."));
+  /** @type {[string, string][]} */
+  const rows = Object.entries(given(step)).map(([key, value]) => [words(key), text(value)]);
+  return [
+    hasPictures && el("div", { className: "pair" }, figure("Before", step.before_url), figure("After", step.after_url)),
+    step.failure && el("p", { className: "rule" }, step.failure.message),
+    facts([["Step", name(step)], ...rows, ["Page", step.page?.title], ["Address", step.page?.url], ["By", step.identity], ["Took", `${step.ended - step.started} ms`]]),
+    step.console.length > 0 && consoleList(step.console),
+    step.requests.length > 0 && requestList(step.requests),
+    step.left_out > 0 && el("p", { className: "muted" }, `${step.left_out} older lines and requests were left out.`),
+  ];
+}
