@@ -182,6 +182,14 @@ spec:
                     - message: write a length of time from 1ms to 8760h, such as 90s, 1h30m or 7d
                       rule: self.matches(r'(?i)^([1-9][0-9]?|[12][0-9][0-9]|3[0-5][0-9]|36[0-5])d$') || (self.matches(r'(?i)^([0-9]{1,6}(\.[0-9]{1,2})?(ms|s|m|h))+$') && duration(self.lowerAscii()) >= duration('1ms') && duration(self.lowerAscii()) <= duration('8760h'))
                 type: object
+              authProfiles:
+                description: 'The saved logins that its sessions may load and save, such as shop-*. Empty: none.'
+                items:
+                  maxLength: 128
+                  pattern: ^[A-Za-z0-9*][-._A-Za-z0-9*]*$
+                  type: string
+                maxItems: 256
+                type: array
               egress:
                 default:
                   mode: Enforce
@@ -404,6 +412,13 @@ spec:
                     maximum: 100000.0
                     minimum: 0.0
                     type: integer
+                  suspendAfter:
+                    description: A session is suspended after this long without a tool call. It replaces idleTimeout.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time from 1ms to 8760h, such as 90s, 1h30m or 7d
+                      rule: self.matches(r'(?i)^([1-9][0-9]?|[12][0-9][0-9]|3[0-5][0-9]|36[0-5])d$') || (self.matches(r'(?i)^([0-9]{1,6}(\.[0-9]{1,2})?(ms|s|m|h))+$') && duration(self.lowerAscii()) >= duration('1ms') && duration(self.lowerAscii()) <= duration('8760h'))
                   ttl:
                     default: 1h
                     description: A session ends this long after it was created. A session may ask for less.
@@ -505,6 +520,14 @@ spec:
                       type: object
                     type: array
                 type: object
+              proxyPersonas:
+                description: 'The upstream proxies that its sessions may use, such as eu-*. Empty: none.'
+                items:
+                  maxLength: 128
+                  pattern: ^[A-Za-z0-9*][-._A-Za-z0-9*]*$
+                  type: string
+                maxItems: 256
+                type: array
               redaction:
                 default:
                   classes:
@@ -757,12 +780,31 @@ spec:
         properties:
           spec:
             default: {}
-            description: The browser that is wanted. It cannot be changed.
+            description: The browser that is wanted. Only suspended and headed can be changed.
             properties:
+              authProfile:
+                description: The saved login to start with. The policy's authProfiles must list it.
+                maxLength: 128
+                pattern: ^[A-Za-z0-9][-._A-Za-z0-9]*$
+                type: string
+              headed:
+                default: false
+                description: Run full Chromium on a virtual display. A change keeps the logins and tabs.
+                type: boolean
+              locale:
+                description: A language tag, such as de-DE.
+                maxLength: 35
+                pattern: ^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$
+                type: string
               policy:
                 description: 'The BrowserPolicy, in this namespace. Left out: the one named default, or the only one.'
                 maxLength: 63
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                type: string
+              proxyPersona:
+                description: The upstream proxy to connect through. The policy's proxyPersonas must list it.
+                maxLength: 128
+                pattern: ^[A-Za-z0-9][-._A-Za-z0-9]*$
                 type: string
               startUrl:
                 description: The http or https address to open first. The policy must allow it.
@@ -771,6 +813,19 @@ spec:
                 x-kubernetes-validations:
                 - message: only http and https addresses open. Write one such as https://example.com/
                   rule: self.matches(r'(?i)^https?://([^\s/?#]*@)?(\[[0-9a-f:.]+\]|[-.\w\pL\pM\pN\p{So}]+)(:[0-9]{1,5})?([/?#].*)?$')
+              suspended:
+                default: false
+                description: Save the logins and tabs, and free the pod. Clearing it, or the next call, resumes.
+                type: boolean
+              timezone:
+                description: An IANA time zone, such as Europe/Berlin.
+                maxLength: 64
+                pattern: ^[A-Za-z][-+_/A-Za-z0-9]*$
+                type: string
+              trace:
+                default: false
+                description: Record each step, for the timeline and for Playwright's trace viewer.
+                type: boolean
               ttl:
                 description: The session ends this long after it was created, or at the policy's ttl if that is sooner.
                 maxLength: 32
@@ -778,6 +833,11 @@ spec:
                 x-kubernetes-validations:
                 - message: write a length of time from 1ms to 8760h, such as 90s, 1h30m or 7d
                   rule: self.matches(r'(?i)^([1-9][0-9]?|[12][0-9][0-9]|3[0-5][0-9]|36[0-5])d$') || (self.matches(r'(?i)^([0-9]{1,6}(\.[0-9]{1,2})?(ms|s|m|h))+$') && duration(self.lowerAscii()) >= duration('1ms') && duration(self.lowerAscii()) <= duration('8760h'))
+              userAgent:
+                description: The user agent that pages and sites see.
+                maxLength: 512
+                pattern: ^[ -~]*[!-~][ -~]*$
+                type: string
               viewport:
                 description: The size of the page, in CSS pixels. The default is 1280 by 720.
                 properties:
@@ -797,8 +857,8 @@ spec:
                 type: object
             type: object
             x-kubernetes-validations:
-            - message: a session's spec cannot be changed. Delete the session and create another
-              rule: self == oldSelf
+            - message: a session's spec cannot be changed, but for suspended and headed. Delete the session and create another
+              rule: self.?policy == oldSelf.?policy && self.?startUrl == oldSelf.?startUrl && self.?ttl == oldSelf.?ttl && self.?viewport == oldSelf.?viewport && self.?userAgent == oldSelf.?userAgent && self.?locale == oldSelf.?locale && self.?timezone == oldSelf.?timezone && self.?authProfile == oldSelf.?authProfile && self.?proxyPersona == oldSelf.?proxyPersona && self.?trace == oldSelf.?trace
           status:
             description: Written by the controller.
             properties:
@@ -809,7 +869,7 @@ spec:
                 description: The browser's name and version.
                 type: string
               conditions:
-                description: Ready is true while the browser takes calls. Isolated is true when its NetworkPolicy is proven to hold it.
+                description: Ready is true while the browser takes calls. Isolated is true when its NetworkPolicy is proven to hold it. Suspended is false while the pod waits for the gateway to save, and true once it is gone.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -851,18 +911,22 @@ spec:
               fingerprint:
                 description: The SHA-256 of the browser's certificate, which every caller insists on.
                 type: string
+              headed:
+                description: Whether the latest pod is headed.
+                type: boolean
               phase:
-                description: Starting, Active once its browser is bound, or Failed, which is final.
+                description: Starting, Active once its browser is bound, Suspended, or Failed, which is final.
                 enum:
                 - Starting
                 - Active
+                - Suspended
                 - Failed
                 type: string
               podName:
                 description: The browser's pod.
                 type: string
               podUid:
-                description: That pod's UID. A session never gets a second pod.
+                description: That pod's UID. A session gets another pod only by being resumed.
                 type: string
               policy:
                 description: The policy that admitted the session.
@@ -874,6 +938,9 @@ spec:
               policyUid:
                 description: That policy's UID. A new policy of the same name does not inherit the session.
                 type: string
+              resumed:
+                description: Whether the session has been resumed, so that its browser starts from what was saved.
+                type: boolean
               sandbox:
                 description: The sandbox that the browser reports.
                 enum:

@@ -182,7 +182,7 @@ kind: Role
 metadata: {name: cloche-gateway, namespace: "cloche"}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [list, watch]}
-  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, patch, delete]}
   # RBAC cannot select by label, so the gateway itself checks cloche.dev/browser-secret.
   - apiGroups: [""]
     resources: [secrets]
@@ -326,6 +326,7 @@ spec:
             - {name: CLOCHE_EGRESS_SECRET_FILE, value: "/etc/cloche/egress"}
             - {name: CLOCHE_EGRESS_SERVICE, value: "cloche-egress"}
             - {name: CLOCHE_GATEWAY_SECRET_FILE, value: "/etc/cloche/gateway"}
+            - {name: CLOCHE_HEADED_IMAGE, value: "cloche-headed:0.1.0"}
             - {name: CLOCHE_HEALTH_LISTEN, value: "0.0.0.0:8080"}
             - {name: CLOCHE_INSTANCE, value: "cloche"}
             - {name: CLOCHE_ISOLATION_PROOF, value: "true"}
@@ -526,6 +527,7 @@ spec:
             - {name: CLOCHE_LOG, value: "info"}
             - {name: CLOCHE_METRICS, value: "true"}
             - {name: CLOCHE_OPEN_TIMEOUT, value: "2m"}
+            - {name: CLOCHE_PICTURE_RETENTION, value: "24h"}
             - {name: CLOCHE_PRODUCTION, value: "true"}
             - {name: CLOCHE_RATE_LIMIT, value: "3000"}
             - {name: CLOCHE_REQUIRE_OPERATOR_ID, value: "false"}

@@ -1,4 +1,4 @@
-# Put before both repositories, such as registry.example.com/team.
+# Put before each repository, such as registry.example.com/team.
 imageRegistry: ""
 # The controller, the gateway and the proxy. An empty tag is the chart's appVersion.
 image:
@@ -10,6 +10,10 @@ browser:
     repository: cloche-browser
     tag: ""
     pullPolicy: IfNotPresent
+  # For headed sessions: full Chromium and a virtual display. It is pulled as the one above is.
+  headedImage:
+    repository: cloche-headed
+    tag: ""
 # Such as [{name: regcred}]. They must exist in the session namespace too.
 imagePullSecrets: []
 
@@ -62,6 +66,8 @@ store:
     audit: 2160h
     artifacts: 168h
     uploads: 24h
+    # The pictures in sessions' traces.
+    pictures: 24h
   # The most that one policy's artifacts may take up.
   artifactMiB: 512
   cleanupInterval: 1h

@@ -6,6 +6,7 @@
   "CLOCHE_LEASE" (printf "%s-controller" $name)
   "CLOCHE_LEASE_DURATION" .Values.timeouts.lease
   "CLOCHE_BROWSER_IMAGE" (include "cloche.image" (list . .Values.browser.image))
+  "CLOCHE_HEADED_IMAGE" (include "cloche.image" (list . .Values.browser.headedImage))
   "CLOCHE_BROWSER_PULL_POLICY" .Values.browser.image.pullPolicy
   "CLOCHE_BROWSER_SERVICE_ACCOUNT" (printf "%s-browser" $name)
   "CLOCHE_ISOLATION_PROOF" (toString .Values.isolationProof)

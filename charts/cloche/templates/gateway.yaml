@@ -59,6 +59,7 @@
   "CLOCHE_AUDIT_RETENTION" $store.retention.audit
   "CLOCHE_ARTIFACT_RETENTION" $store.retention.artifacts
   "CLOCHE_UPLOAD_RETENTION" $store.retention.uploads
+  "CLOCHE_PICTURE_RETENTION" $store.retention.pictures
   "CLOCHE_ARTIFACT_MIB" (int $store.artifactMiB | toString)
   "CLOCHE_CLEANUP_INTERVAL" $store.cleanupInterval
   "CLOCHE_VERDICTS_LISTEN" "0.0.0.0:8001"

@@ -25,7 +25,7 @@ kind: Role
 metadata: {name: {{ $name }}-gateway, namespace: {{ $sessions }}}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [list, watch]}
-  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, create, patch, delete]}
   {{- if .Values.browserSecrets.enabled }}
   # RBAC cannot select by label, so the gateway itself checks cloche.dev/browser-secret.
   - apiGroups: [""]

@@ -19,6 +19,9 @@ pub use crds::{crds, crds_yaml};
 pub use file::{FileError, PolicyFile, Values, read_policy_file};
 pub use pod::{Amounts, PodSettings, Quantity, Resources, SandboxMode, Toleration};
 pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus};
-pub use reason::{ISOLATED, READY, Reason};
-pub use session::{BrowserSession, BrowserSessionSpec, BrowserSessionStatus, SessionPhase};
+pub use reason::{ISOLATED, READY, Reason, SUSPENDED};
+pub use session::{
+    BrowserSession, BrowserSessionSpec, BrowserSessionStatus, RESTORES_ANNOTATION,
+    SAVED_ANNOTATION, SessionPhase,
+};
 pub use stored::{StoredPolicy, StoredSession};

@@ -2,7 +2,7 @@
 
 use cloche_policy::redaction::Redaction;
 use cloche_policy::secrets::SecretRule;
-use cloche_policy::{Actions, Approvals, Egress, Limits, Policy};
+use cloche_policy::{Actions, Approvals, Egress, Limits, NamePattern, Policy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::CustomResource;
 use kube::core::ObjectMeta;
@@ -37,7 +37,7 @@ use crate::PodSettings;
     printcolumn(name = "TTL", type_ = "string", json_path = ".spec.limits.ttl"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
 )]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct BrowserPolicySpec {
     /// Where the browser may connect. Empty: nowhere.
     pub egress: Egress,
@@ -50,6 +50,14 @@ pub struct BrowserPolicySpec {
     #[schemars(length(max = 64))]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub secrets: Vec<SecretRule>,
+    /// The saved logins that its sessions may load and save, such as shop-*. Empty: none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 256))]
+    pub auth_profiles: Vec<NamePattern>,
+    /// The upstream proxies that its sessions may use, such as eu-*. Empty: none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 256))]
+    pub proxy_personas: Vec<NamePattern>,
     /// What is scrubbed from all that leaves the browser.
     pub redaction: Redaction,
     /// How many sessions may run, and for how long.
@@ -71,10 +79,31 @@ pub struct BrowserPolicyStatus {
 
 impl BrowserPolicySpec {
     pub(crate) fn of(&self, metadata: &ObjectMeta) -> Policy {
-        let Self { egress, actions, approvals, secrets, redaction, limits, pod: _ } = self.clone();
+        let Self {
+            egress,
+            actions,
+            approvals,
+            secrets,
+            auth_profiles,
+            proxy_personas,
+            redaction,
+            limits,
+            pod: _,
+        } = self.clone();
         let name = metadata.name.clone().unwrap_or_default();
         let namespace = metadata.namespace.clone().unwrap_or_else(|| "default".to_owned());
-        Policy { name, namespace, egress, actions, approvals, secrets, redaction, limits }
+        Policy {
+            name,
+            namespace,
+            egress,
+            actions,
+            approvals,
+            secrets,
+            auth_profiles,
+            proxy_personas,
+            redaction,
+            limits,
+        }
     }
 }
 

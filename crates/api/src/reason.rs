@@ -4,6 +4,7 @@ use std::fmt;
 
 pub const READY: &str = "Ready";
 pub const ISOLATED: &str = "Isolated";
+pub const SUSPENDED: &str = "Suspended";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -26,9 +27,15 @@ pub enum Reason {
     BrowserReady,
     IsolationProven,
     IsolationProofDisabled,
+    WaitingForSave,
+    // Of a session that has no pod for now.
+    Suspended,
+    ResumeFailed,
     // Of a session that has failed.
     LimitExceeded,
     StartUrlRefused,
+    ProfileRefused,
+    PersonaRefused,
     PodRefused,
     ImagePullFailed,
     Evicted,

@@ -2,6 +2,7 @@
 
 use cloche_policy::Span;
 use cloche_protocol::Viewport;
+use cloche_protocol::saved::Setup;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -9,7 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::SandboxMode;
 
-/// The browser that is wanted. It cannot be changed.
+/// The UID of the pod whose logins and tabs the gateway has saved. That pod may then go.
+pub const SAVED_ANNOTATION: &str = "cloche.dev/saved-pod";
+/// On a session whose first browser is to wait for a state from the gateway, as a fork's does.
+pub const RESTORES_ANNOTATION: &str = "cloche.dev/restores";
+
+/// The browser that is wanted. Only suspended and headed can be changed.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(
     group = "cloche.dev",
@@ -39,8 +45,8 @@ use crate::SandboxMode;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 // On the whole spec, since a rule on an optional field does not fire when it is added or removed.
 #[schemars(extend("x-kubernetes-validations" = [{
-    "rule": "self == oldSelf",
-    "message": "a session's spec cannot be changed. Delete the session and create another",
+    "rule": unchanged_rule(),
+    "message": "a session's spec cannot be changed, but for suspended and headed. Delete the session and create another",
 }]))]
 pub struct BrowserSessionSpec {
     /// The BrowserPolicy, in this namespace. Left out: the one named default, or the only one.
@@ -60,17 +66,76 @@ pub struct BrowserSessionSpec {
     /// The size of the page, in CSS pixels. The default is 1280 by 720.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewport: Option<Viewport>,
+    /// The user agent that pages and sites see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 512), pattern(r"^[ -~]*[!-~][ -~]*$"))]
+    pub user_agent: Option<String>,
+    /// A language tag, such as de-DE.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 35), pattern(r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$"))]
+    pub locale: Option<String>,
+    /// An IANA time zone, such as Europe/Berlin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 64), pattern(r"^[A-Za-z][-+_/A-Za-z0-9]*$"))]
+    pub timezone: Option<String>,
+    /// The saved login to start with. The policy's authProfiles must list it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 128), pattern(r"^[A-Za-z0-9][-._A-Za-z0-9]*$"))]
+    pub auth_profile: Option<String>,
+    /// The upstream proxy to connect through. The policy's proxyPersonas must list it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 128), pattern(r"^[A-Za-z0-9][-._A-Za-z0-9]*$"))]
+    pub proxy_persona: Option<String>,
+    /// Run full Chromium on a virtual display. A change keeps the logins and tabs.
+    #[serde(default)]
+    pub headed: bool,
+    /// Save the logins and tabs, and free the pod. Clearing it, or the next call, resumes.
+    #[serde(default)]
+    pub suspended: bool,
+    /// Record each step, for the timeline and for Playwright's trace viewer.
+    #[serde(default)]
+    pub trace: bool,
+}
+
+fn unchanged_rule() -> String {
+    let fixed = [
+        "policy",
+        "startUrl",
+        "ttl",
+        "viewport",
+        "userAgent",
+        "locale",
+        "timezone",
+        "authProfile",
+        "proxyPersona",
+        "trace",
+    ];
+    fixed.map(|field| format!("self.?{field} == oldSelf.?{field}")).join(" && ")
+}
+
+impl BrowserSessionSpec {
+    /// How its browser is set up. `restores` is whether the gateway has a state for it.
+    pub fn setup(&self, restores: bool) -> Setup {
+        Setup {
+            user_agent: self.user_agent.clone(),
+            locale: self.locale.clone(),
+            timezone: self.timezone.clone(),
+            trace: self.trace,
+            awaits_restore: restores || self.auth_profile.is_some(),
+        }
+    }
 }
 
 /// Written by the controller.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct BrowserSessionStatus {
-    /// Starting, Active once its browser is bound, or Failed, which is final.
+    /// Starting, Active once its browser is bound, Suspended, or Failed, which is final.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub phase: Option<SessionPhase>,
     /// Ready is true while the browser takes calls. Isolated is true when its NetworkPolicy is
-    /// proven to hold it.
+    /// proven to hold it. Suspended is false while the pod waits for the gateway to save, and true
+    /// once it is gone.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
@@ -89,7 +154,7 @@ pub struct BrowserSessionStatus {
     /// The browser's pod.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pod_name: Option<String>,
-    /// That pod's UID. A session never gets a second pod.
+    /// That pod's UID. A session gets another pod only by being resumed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pod_uid: Option<String>,
     /// Where the browser listens for the gateway and the controller.
@@ -104,12 +169,19 @@ pub struct BrowserSessionStatus {
     /// The browser's name and version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub browser: Option<String>,
+    /// Whether the latest pod is headed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub headed: bool,
+    /// Whether the session has been resumed, so that its browser starts from what was saved.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub resumed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum SessionPhase {
     Starting,
     Active,
+    Suspended,
     Failed,
 }
 
@@ -120,6 +192,10 @@ impl BrowserSessionStatus {
 
     pub fn is_true(&self, kind: &str) -> bool {
         self.condition(kind).is_some_and(|condition| condition.status == "True")
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.phase == Some(SessionPhase::Suspended)
     }
 
     pub fn has_failed(&self) -> bool {

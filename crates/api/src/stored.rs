@@ -5,15 +5,15 @@ use std::borrow::Cow;
 
 use cloche_policy::Policy;
 use k8s_openapi::NamespaceResourceScope;
-use kube::Resource;
 use kube::core::ObjectMeta;
+use kube::{Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use crate::{
     BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, BrowserSession, BrowserSessionSpec,
-    BrowserSessionStatus, bounds,
+    BrowserSessionStatus, SAVED_ANNOTATION, bounds,
 };
 
 #[derive(Deserialize)]
@@ -95,9 +95,17 @@ impl StoredPolicy {
 }
 
 impl StoredSession {
-    /// The UID of the policy that admitted it, while it has neither failed nor been deleted.
+    /// Whether the gateway has saved what is in its present pod.
+    pub fn is_saved(&self) -> bool {
+        let saved = self.annotations().get(SAVED_ANNOTATION);
+        saved.is_some() && saved == self.status.pod_uid.as_ref()
+    }
+
+    /// The UID of the policy that admitted it, unless it is suspended, failed or deleted.
     pub fn running_under(&self) -> Option<&str> {
-        let over = self.status.has_failed() || self.metadata.deletion_timestamp.is_some();
+        let over = self.status.has_failed()
+            || self.status.is_suspended()
+            || self.metadata.deletion_timestamp.is_some();
         self.status.policy_uid.as_deref().filter(|_| !over)
     }
 }

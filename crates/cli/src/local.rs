@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use cloche_egress::Blocklists;
-use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, Policy};
+use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig, Sandbox};
 
 use crate::policy::{self, Files};
@@ -66,6 +66,8 @@ impl LocalArgs {
         policy.egress.allow = self.allow.clone();
         policy.actions.mode = self.actions.unwrap_or(ActionMode::Confirm);
         policy.actions.grants = self.grant.clone();
+        policy.auth_profiles = vec![NamePattern::any()];
+        policy.proxy_personas = vec![NamePattern::any()];
         // Whoever passes flags sits at the MCP client too.
         policy.approvals.elicitation = true;
         policy

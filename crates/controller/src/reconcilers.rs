@@ -142,7 +142,12 @@ fn changes(rules: &watch::Sender<()>) -> impl Stream<Item = ()> + use<> {
 
 fn count_phases(sessions: &Store<StoredSession>) {
     let sessions = sessions.state();
-    for phase in [SessionPhase::Starting, SessionPhase::Active, SessionPhase::Failed] {
+    for phase in [
+        SessionPhase::Starting,
+        SessionPhase::Active,
+        SessionPhase::Suspended,
+        SessionPhase::Failed,
+    ] {
         let count = sessions.iter().filter(|session| session.status.phase == Some(phase)).count();
         METRICS.sessions.with_label_values(&[format!("{phase:?}")]).set(count as i64);
     }

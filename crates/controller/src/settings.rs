@@ -18,6 +18,8 @@ pub struct Settings {
     pub lease: String,
     pub lease_duration: Duration,
     pub browser_image: String,
+    /// The image of headed pods.
+    pub headed_image: String,
     pub browser_pull_policy: String,
     pub browser_service_account: String,
     /// The port on which a browser listens in its pod.
@@ -49,6 +51,7 @@ impl Settings {
             lease: "cloche-controller".into(),
             lease_duration: Duration::from_secs(30),
             browser_image: "cloche-browser:1".into(),
+            headed_image: "cloche-browser:1-headed".into(),
             browser_pull_policy: "IfNotPresent".into(),
             browser_service_account: "cloche-browser".into(),
             browser_port: 9222,

@@ -86,7 +86,11 @@ async fn mirror(
                 None
             }
             Change::Session(event) => view.sessions.apply(*event, |session| {
-                Some((session.name_any(), session.running_under()?.to_owned()))
+                Some(Running {
+                    name: session.name_any(),
+                    policy_uid: session.running_under()?.to_owned(),
+                    persona: session.spec.as_ref().ok()?.proxy_persona.clone(),
+                })
             }),
         };
         if view.policies.complete && view.sessions.complete {
@@ -103,15 +107,23 @@ async fn mirror(
 #[derive(Default)]
 struct View {
     policies: ByUid<Arc<Policy>>,
-    /// A session's name, and its policy's UID.
-    sessions: ByUid<(String, String)>,
+    sessions: ByUid<Running>,
+}
+
+#[derive(Default)]
+struct Running {
+    name: String,
+    policy_uid: String,
+    persona: Option<String>,
 }
 
 impl View {
     fn publish(&self, uid: &str, directory: &Directory) {
         let session = self.sessions.items.get(uid);
-        match session.and_then(|(name, policy)| Some((name, self.policies.items.get(policy)?))) {
-            Some((name, policy)) => directory.set(uid, name, policy.clone()),
+        match session.and_then(|it| Some((it, self.policies.items.get(&it.policy_uid)?))) {
+            Some((it, policy)) => {
+                directory.set_with(uid, &it.name, it.persona.as_deref(), policy.clone())
+            }
             None => directory.remove(uid),
         }
     }

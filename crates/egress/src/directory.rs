@@ -15,6 +15,7 @@ pub struct Directory(Arc<Mutex<HashMap<String, Entry>>>);
 
 struct Entry {
     label: String,
+    persona: Option<String>,
     policy: watch::Sender<Arc<Policy>>,
     tunnels: Arc<Semaphore>,
 }
@@ -22,6 +23,7 @@ struct Entry {
 /// One connection's view of its session. `policy` closes when the session is removed.
 pub(crate) struct Member {
     pub label: String,
+    pub persona: Option<String>,
     pub policy: watch::Receiver<Arc<Policy>>,
     pub tunnels: Arc<Semaphore>,
 }
@@ -30,9 +32,21 @@ impl Directory {
     /// Adds a session or changes its policy, closing the tunnels that the new one refuses.
     /// `label` names the session in the log.
     pub fn set(&self, session_uid: &str, label: &str, policy: Arc<Policy>) {
+        self.set_with(session_uid, label, None, policy);
+    }
+
+    /// As [`Self::set`], for a session that may have a persona. It keeps its first one.
+    pub fn set_with(
+        &self,
+        session_uid: &str,
+        label: &str,
+        persona: Option<&str>,
+        policy: Arc<Policy>,
+    ) {
         let mut entries = self.entries();
         let entry = entries.entry(session_uid.to_owned()).or_insert_with(|| Entry {
             label: label.to_owned(),
+            persona: persona.map(str::to_owned),
             policy: watch::Sender::new(policy.clone()),
             tunnels: Arc::new(Semaphore::new(MAX_TUNNELS)),
         });
@@ -54,6 +68,7 @@ impl Directory {
     pub(crate) fn member(&self, session_uid: &str) -> Option<Member> {
         self.entries().get(session_uid).map(|entry| Member {
             label: entry.label.clone(),
+            persona: entry.persona.clone(),
             policy: entry.policy.subscribe(),
             tunnels: entry.tunnels.clone(),
         })

@@ -6,7 +6,7 @@ use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use cloche_policy::{AllowedAddress, Placement, Target};
+use cloche_policy::{AllowedAddress, Placement, Policy, Target};
 use cloche_protocol::tokens::PublicKey;
 use tokio::io::{AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
@@ -18,6 +18,7 @@ use crate::connect::{self, Connect};
 use crate::dial::{self, Resolver};
 use crate::directory::{Directory, Member};
 use crate::greeting;
+use crate::personas::{self, Personas, Upstream};
 use crate::report::Reporter;
 use crate::verdict::{Denial, Open, Subject};
 
@@ -34,7 +35,17 @@ pub struct Proxy {
     resolver: Resolver,
     is_own_port: Box<dyn Fn(u16) -> bool + Send + Sync>,
     blocklists: Blocklists,
+    personas: Personas,
     reporter: Option<Reporter>,
+}
+
+/// The upstream that one tunnel goes through.
+struct Hop {
+    namespace: String,
+    persona: String,
+    upstream: Upstream,
+    server: Target,
+    resolved: Vec<IpAddr>,
 }
 
 impl Proxy {
@@ -42,12 +53,18 @@ impl Proxy {
     pub fn new(key: PublicKey, directory: Directory, placement: Placement) -> Self {
         let resolver = dial::system_resolver(placement);
         let (is_own_port, blocklists) = (Box::new(|_| false), Blocklists::default());
-        Self { key, directory, placement, resolver, is_own_port, blocklists, reporter: None }
+        let (personas, reporter) = (Personas::default(), None);
+        Self { key, directory, placement, resolver, is_own_port, blocklists, personas, reporter }
     }
 
     /// Without this, a policy that names a blocklist reaches nothing.
     pub fn with_blocklists(self, blocklists: Blocklists) -> Self {
         Self { blocklists, ..self }
+    }
+
+    /// Without this, a session that has a persona reaches nothing.
+    pub fn with_personas(self, personas: Personas) -> Self {
+        Self { personas, ..self }
     }
 
     pub fn with_reporter(self, reporter: Reporter) -> Self {
@@ -122,6 +139,8 @@ impl Proxy {
         subject.policy = Some(policy.name.clone());
 
         let permit = policy.check(&target, self.placement)?;
+        let persona = member.persona.clone();
+        persona.iter().try_for_each(|name| policy.check_persona(name))?;
         let _slot = member.tunnels.clone().try_acquire_owned().map_err(|_| Denial::TooMany)?;
         let mut lists = self.blocklists.follow(&policy);
         // Before the lookup, which would itself tell the domain's owner something.
@@ -129,7 +148,13 @@ impl Proxy {
         let resolved = dial::resolve(&target.host, &self.resolver).await?;
         lists.check(&target.host, &resolved).await.map_err(Denial::Blocklisted)?;
         let addresses = permit.admit(&resolved, |socket| self.is_own(socket))?;
-        let (mut site, address) = dial::dial(&target, addresses).await?;
+        let ((mut site, address), hop) = match persona {
+            None => (dial::dial(&target, addresses).await?, None),
+            Some(name) => match self.chain(&policy, &name, addresses).await {
+                Ok((connected, hop)) => (connected, Some(hop)),
+                Err(cause) => return Err(Denial::Persona(name, Box::new(cause))),
+            },
+        };
         subject.private_range = permit.private_range(address).map(|range| range.to_string());
         subject
             .record(if permit.is_listed() { "allowed" } else { "unlisted" }, &permit.to_string());
@@ -138,7 +163,7 @@ impl Proxy {
         tokio::select! {
             // First, so that a change during the lookup or the dial lets no byte through.
             biased;
-            reason = self.revocation(&mut member, lists, &target, address) => {
+            reason = self.revocation(&mut member, lists, &target, address, hop.as_ref()) => {
                 subject.record("revoked", &reason);
             }
             outcome = relay(client, &mut site, &target, early) => {
@@ -150,24 +175,54 @@ impl Proxy {
         Ok(())
     }
 
-    /// Waits until the session ends, or its policy or a blocklist comes to refuse this tunnel.
+    /// Connects to one of `sites` through the persona's upstream, whose address is checked too.
+    async fn chain(
+        &self,
+        policy: &Policy,
+        persona: &str,
+        sites: Vec<AllowedAddress>,
+    ) -> Result<((TcpStream, AllowedAddress), Hop), Denial> {
+        let upstream = self.personas.upstream(&policy.namespace, persona).await?;
+        let server = upstream.server()?;
+        let resolved = dial::resolve(&server.host, &self.resolver).await?;
+        let is_own = |socket| self.is_own(socket);
+        let servers = policy.admit_upstream(&server, self.placement, &resolved, is_own)?;
+        let connected = personas::tunnel(&upstream, servers, sites).await?;
+        let (namespace, persona) = (policy.namespace.clone(), persona.to_owned());
+        Ok((connected, Hop { namespace, persona, upstream, server, resolved }))
+    }
+
+    /// Waits until the session ends, its persona changes, or its policy or a blocklist comes to
+    /// refuse this tunnel.
     async fn revocation(
         &self,
         member: &mut Member,
         mut lists: Followed,
         target: &Target,
         to: AllowedAddress,
+        hop: Option<&Hop>,
     ) -> String {
+        let mut replaced = std::pin::pin!(async {
+            let Some(hop) = hop else { return std::future::pending().await };
+            self.personas.replaced(&hop.namespace, &hop.persona, &hop.upstream).await;
+            format!("persona {:?} was changed or deleted.", hop.persona)
+        });
         loop {
             tokio::select! {
                 changed = member.policy.changed() => if changed.is_err() {
                     return "the session has ended.".to_owned();
                 },
                 () = lists.changed() => {}
+                reason = &mut replaced => return reason,
             }
             let policy = member.policy.borrow_and_update().clone();
             let permit = policy.check(target, self.placement);
             let admitted = permit.and_then(|permit| permit.admit(&[to.socket().ip()], |_| false));
+            let admitted = admitted.and_then(|sites| {
+                let Some(hop) = hop else { return Ok(sites) };
+                policy.check_persona(&hop.persona)?;
+                policy.admit_upstream(&hop.server, self.placement, &hop.resolved, |_| false)
+            });
             if let Err(refusal) = admitted {
                 return refusal.to_string();
             }

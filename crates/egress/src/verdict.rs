@@ -32,6 +32,8 @@ pub(crate) enum Denial {
     Blocked(#[from] Refusal),
     #[error("{0}")]
     Blocklisted(String),
+    #[error("persona {0:?} cannot be used: {1}")]
+    Persona(String, Box<Denial>),
     #[error("the session has {MAX_TUNNELS} connections open. Close some tabs.")]
     TooMany,
     #[error("{0}")]
@@ -46,6 +48,7 @@ impl Denial {
             Self::Malformed(_) => ("malformed", "400 Bad Request"),
             Self::Unauthorized => ("unauthorized", "407 Proxy Authentication Required"),
             Self::Blocked(_) | Self::Blocklisted(_) => ("blocked", "403 Forbidden"),
+            Self::Persona(_, cause) => cause.verdict_and_status(),
             Self::TooMany => ("too_many", "429 Too Many Requests"),
             Self::Unreachable(_) => ("unreachable", "502 Bad Gateway"),
             Self::Mismatch(_) => ("mismatch", "403 Forbidden"),

@@ -99,6 +99,23 @@ impl Policy {
         Ok(permit)
     }
 
+    /// Checks the addresses of a persona's upstream proxy, as those of a host that a rule lists.
+    pub fn admit_upstream(
+        &self,
+        upstream: &Target,
+        placement: Placement,
+        resolved: &[IpAddr],
+        is_own: impl Fn(SocketAddr) -> bool,
+    ) -> Result<Vec<AllowedAddress>, Refusal> {
+        self.check_deny(&upstream.host, &upstream.host)?;
+        if resolved.iter().any(|ip| classify(*ip) == AddressClass::LinkLocal) {
+            return Err(Refusal(format!("{} is a link-local address.", upstream.host)));
+        }
+        // The rule's index is never read, since this permit is not shown.
+        let permit = Permit { policy: self, target: upstream.clone(), placement, rule: Some(0) };
+        permit.admit(resolved, is_own)
+    }
+
     /// Another port must not be a way round the methods and paths of a host's rules.
     fn audits(&self, host: &Host) -> bool {
         let mut rules = self.egress.allow.iter().filter(|rule| rule.host.matches(host));

@@ -16,6 +16,7 @@ mod egress;
 mod host;
 pub mod identity;
 mod limits;
+mod names;
 pub mod redaction;
 mod requests;
 pub mod risk;
@@ -31,6 +32,7 @@ pub use decision::{AllowedAddress, Permit, Placement, Refusal, Route};
 pub use egress::{AllowRule, DirectCidr, DirectRange, Egress, EgressMode, Ports, PrivateRange};
 pub use host::{Host, HostPattern, Target, web_url};
 pub use limits::{Limits, Span};
+pub use names::{NamePattern, check_name};
 pub use requests::{Method, Passage, PathPrefix};
 pub use text_form::Invalid;
 
@@ -47,6 +49,8 @@ pub struct Policy {
     pub actions: Actions,
     pub approvals: Approvals,
     pub secrets: Vec<secrets::SecretRule>,
+    pub auth_profiles: Vec<NamePattern>,
+    pub proxy_personas: Vec<NamePattern>,
     pub redaction: redaction::Redaction,
     pub limits: Limits,
 }

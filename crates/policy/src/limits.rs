@@ -20,6 +20,9 @@ pub struct Limits {
     pub ttl: Span,
     /// A session ends after this long without a tool call.
     pub idle_timeout: Span,
+    /// A session is suspended after this long without a tool call. It replaces idleTimeout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suspend_after: Option<Span>,
     /// How long one action may wait for its target or its page.
     pub action_timeout: Span,
 }
@@ -30,6 +33,7 @@ impl Default for Limits {
             max_sessions: 20,
             ttl: Span(Duration::from_secs(3600)),
             idle_timeout: Span(Duration::from_secs(600)),
+            suspend_after: None,
             action_timeout: Span(Duration::from_secs(10)),
         }
     }

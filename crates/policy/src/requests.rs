@@ -84,8 +84,10 @@ impl PathPrefix {
     pub(crate) fn may_hold(&self, url: &Url) -> bool {
         let path = decoded(&decoded(url.path())).to_lowercase();
         let segments = path.split(['/', '\\']).filter_map(|segment| segment.split(';').next());
-        let plain: String =
-            segments.filter(|it| !["", "."].contains(it)).flat_map(|segment| ["/", segment]).collect();
+        let plain: String = segments
+            .filter(|it| !["", "."].contains(it))
+            .flat_map(|segment| ["/", segment])
+            .collect();
         may_climb(&path) || is_below(&plain, decoded(&self.0).to_lowercase().trim_end_matches('/'))
     }
 }

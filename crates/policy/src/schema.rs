@@ -10,7 +10,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
 use crate::address::overlap_with_host_only;
-use crate::{DirectCidr, HostPattern, Method, PathPrefix, Ports, PrivateRange, Span};
+use crate::names::MAX_NAME_BYTES;
+use crate::{DirectCidr, HostPattern, Method, NamePattern, PathPrefix, Ports, PrivateRange, Span};
 
 macro_rules! schema {
     ($name:ident, $body:tt) => {
@@ -111,6 +112,11 @@ schema!(PathPrefix, {
     "pattern": r"^/[^?#*\\\s\pZ]*$",
     // A `..` segment, plain or encoded. As CEL, 64,000 paths would be over the cost budget.
     "not": { "pattern": r"(?i)(/|%(25)*(2f|5c))(\.|%(25)*2e){2}($|[/;]|%(25)*(2f|5c|3b|3f|23|00))" },
+});
+schema!(NamePattern, {
+    "type": "string",
+    "maxLength": MAX_NAME_BYTES,
+    "pattern": "^[A-Za-z0-9*][-._A-Za-z0-9*]*$",
 });
 schema!(Span, { "type": "string", "maxLength": 32, "x-kubernetes-validations": [span_rule()] });
 schema!(Ports, {

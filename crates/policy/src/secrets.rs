@@ -25,6 +25,14 @@ pub struct SecretRule {
     pub any_field: bool,
 }
 
+impl SecretRule {
+    /// For a value that came with a session, and is in no Secret.
+    pub fn of_session(name: &str, hosts: Vec<HostPattern>) -> Self {
+        let secret_key_ref = KeyRef { name: String::new(), key: String::new() };
+        Self { name: name.to_owned(), secret_key_ref, hosts, any_field: false }
+    }
+}
+
 /// One key of a Secret or a ConfigMap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -65,6 +65,14 @@ pub struct Status {
     pub idle_millis: u64,
     /// The active tab, once bound.
     pub page: Option<crate::PageState>,
+    /// Whether it refuses commands until `Cloche.restore` has come.
+    #[serde(default)]
+    pub awaits_restore: bool,
+    #[serde(default)]
+    pub takeover: crate::live::Takeover,
+    /// Whether it draws on a virtual display, which noVNC can show.
+    #[serde(default)]
+    pub has_desktop: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,12 +6,16 @@
 //! | gateway | gateway | browser | who may drive this one browser |
 //! | egress | controller | proxy | which session a connection belongs to |
 //! | verdicts | proxy | gateway | that a batch of verdicts comes from the proxy |
+//!
+//! The proxy and the gateway both hold the last one, and also seal personas with it.
 
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use aws_lc_rs::digest::{SHA256, digest};
+use aws_lc_rs::hmac;
 use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -63,6 +67,7 @@ struct Claims<T> {
 pub struct SigningKey {
     private: EncodingKey,
     public: PublicKey,
+    sealing: hmac::Tag,
 }
 
 impl SigningKey {
@@ -85,6 +90,7 @@ impl SigningKey {
         Ok(Self {
             private: EncodingKey::from_ed_der(pkcs8.as_ref()),
             public: PublicKey(pair.public_key().as_ref().to_vec()),
+            sealing: hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, pkcs8.as_ref()), b"sealing"),
         })
     }
 
@@ -108,6 +114,25 @@ impl SigningKey {
     /// Vouches for these very bytes, for a minute.
     pub fn verdicts_token(&self, batch: &[u8]) -> Result<String, TokenError> {
         self.sign(verdicts_audience(batch), SHORT_LIFE, ())
+    }
+
+    /// Encrypts for whoever holds the same secret and knows `context`.
+    pub fn seal(&self, mut message: Vec<u8>, context: &[u8]) -> Result<Vec<u8>, TokenError> {
+        let nonce = self.cipher()?.seal_in_place_append_tag(Aad::from(context), &mut message);
+        message.extend(nonce.map_err(|_| TokenError::BadKey)?.as_ref());
+        Ok(message)
+    }
+
+    /// `None` unless [`Self::seal`] made it, with this secret and this `context`.
+    pub fn unseal(&self, sealed: &[u8], context: &[u8]) -> Option<Vec<u8>> {
+        let (message, nonce) = sealed.split_last_chunk::<NONCE_LEN>()?;
+        let (mut message, cipher) = (message.to_vec(), self.cipher().ok()?);
+        let opened = cipher.open_in_place(Nonce::from(nonce), Aad::from(context), &mut message);
+        Some(opened.ok()?.to_vec())
+    }
+
+    fn cipher(&self) -> Result<RandomizedNonceKey, TokenError> {
+        RandomizedNonceKey::new(&AES_256_GCM, self.sealing.as_ref()).map_err(|_| TokenError::BadKey)
     }
 
     fn sign(
@@ -190,6 +215,16 @@ mod tests {
         assert!(ours.public().verify_pod_token(&token, "two").is_err());
         assert!(theirs.public().verify_pod_token(&token, "one").is_err());
         assert!(ours.public().verify_egress_token(&token).is_err());
+    }
+
+    #[test]
+    fn a_sealed_message_opens_only_with_its_secret_and_its_context() {
+        let sealed = key(b'a').seal(b"password".to_vec(), b"one").unwrap();
+        assert!(!sealed.windows(8).any(|part| part == b"password"));
+        assert_eq!(key(b'a').unseal(&sealed, b"one").unwrap(), b"password");
+        assert_eq!(key(b'a').unseal(&sealed, b"two"), None);
+        assert_eq!(key(b'b').unseal(&sealed, b"one"), None);
+        assert_eq!(key(b'a').unseal(&sealed[1..], b"one"), None);
     }
 
     #[test]

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cloche_egress::Reported;
+use cloche_egress::{PersonaSource, Reported};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, Span};
 use cloche_protocol::link::Endpoint;
+use cloche_protocol::saved::Setup;
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure, Viewport};
 use jiff::Timestamp;
@@ -30,10 +31,30 @@ pub trait Backend: Send + Sync {
     /// The egress proxy's verdicts, for the first caller only.
     fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>>;
 
+    /// Where the egress proxy finds personas. Only the first source counts.
+    fn use_personas(&self, source: Arc<dyn PersonaSource>);
+
     /// Opens a session and waits until it is ready. A session that does not get there is removed,
     /// also when the caller stops waiting. If `id` exists already, waits for that session instead,
     /// so that two replicas racing for one connection's session both get it.
-    async fn open(&self, session: NewSession) -> Result<Session, Failure>;
+    async fn open_with(
+        &self,
+        session: NewSession,
+        settings: SessionSettings,
+    ) -> Result<Session, Failure>;
+
+    /// Opens a session with the default settings.
+    async fn open(&self, session: NewSession) -> Result<Session, Failure> {
+        self.open_with(session, SessionSettings::default()).await
+    }
+
+    /// Frees the browser, whose state the caller has saved. A session whose `spec.headed` was
+    /// edited then starts again by itself.
+    async fn suspend(&self, id: &str) -> Result<(), Failure>;
+
+    /// Gives a suspended session a new browser, which awaits a restore, and waits until the session
+    /// is ready. It takes one of the policy's places. After a failure it is still suspended.
+    async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure>;
 
     /// Cheap enough for every call. Fails with `session_not_found`.
     async fn get(&self, id: &str) -> Result<Session, Failure>;
@@ -60,6 +81,39 @@ pub struct NewSession {
     pub viewport: Option<Viewport>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SessionSettings {
+    pub user_agent: Option<String>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+    pub trace: bool,
+    pub auth_profile: Option<String>,
+    pub proxy_persona: Option<String>,
+    pub headed: bool,
+    /// Whether the first browser awaits a restore even without a profile.
+    pub restores: bool,
+}
+
+impl SessionSettings {
+    pub(crate) fn setup(&self, resumed: bool) -> Setup {
+        Setup {
+            user_agent: self.user_agent.clone(),
+            locale: self.locale.clone(),
+            timezone: self.timezone.clone(),
+            trace: self.trace,
+            awaits_restore: resumed || self.restores || self.auth_profile.is_some(),
+        }
+    }
+
+    pub(crate) fn check(&self, policy: &Policy) -> Result<(), Failure> {
+        self.setup(false).check()?;
+        let profile = self.auth_profile.iter().map(|name| policy.check_profile(name));
+        let persona = self.proxy_persona.iter().map(|name| policy.check_persona(name));
+        let listed: Result<(), _> = profile.chain(persona).collect();
+        listed.map_err(|refusal| Failure::new(Code::BlockedByPolicy, refusal.to_string()))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: String,
@@ -76,6 +130,10 @@ pub struct Session {
     pub network_isolated: bool,
     /// Set while it is ready, and always with a fingerprint.
     pub endpoint: Option<Endpoint>,
+    pub settings: SessionSettings,
+    pub viewport: Viewport,
+    /// Whether it waits for the gateway to save it and call [`Backend::suspend`].
+    pub wants_suspend: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -83,6 +141,7 @@ pub struct Session {
 pub enum Phase {
     Starting,
     Active,
+    Suspended,
     Failed,
 }
 
@@ -93,6 +152,11 @@ pub enum Sandbox {
     Pod,
     /// Local mode, run as root.
     None,
+}
+
+pub(crate) fn nothing_to_suspend() -> Failure {
+    let message = "the session has no running browser to suspend. Look at its status.";
+    Failure::new(Code::Unavailable, message)
 }
 
 /// The policy called `NAME` or `NAMESPACE/NAME`. With no name: `default`, or the only one there is.

@@ -10,7 +10,7 @@ mod kubernetes;
 mod local;
 mod secret;
 
-pub use backend::{Backend, NewSession, Phase, Sandbox, Session, choose_policy};
-pub use cloche_egress::{Reported, Verdict};
+pub use backend::{Backend, NewSession, Phase, Sandbox, Session, SessionSettings, choose_policy};
+pub use cloche_egress::{PersonaSource, Reported, Upstream, Verdict};
 pub use kubernetes::KubernetesBackend;
 pub use local::{LocalBackend, LocalConfig};

@@ -37,7 +37,10 @@ pub struct Args {
     /// The image of browser pods
     #[arg(long, env = "CLOCHE_BROWSER_IMAGE", value_name = "IMAGE")]
     browser_image: String,
-    /// When nodes pull that image
+    /// The image of headed browser pods [default: the browser image]
+    #[arg(long, env = "CLOCHE_HEADED_IMAGE", value_name = "IMAGE")]
+    headed_image: Option<String>,
+    /// When nodes pull those images
     #[arg(long, env = "CLOCHE_BROWSER_PULL_POLICY", default_value = "IfNotPresent")]
     #[arg(value_parser = ["Always", "IfNotPresent", "Never"])]
     browser_pull_policy: String,
@@ -88,6 +91,7 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         egress_service: args.egress_service,
         lease: args.lease,
         lease_duration: args.lease_duration.duration(),
+        headed_image: args.headed_image.unwrap_or_else(|| args.browser_image.clone()),
         browser_image: args.browser_image,
         browser_pull_policy: args.browser_pull_policy,
         browser_service_account: args.browser_service_account,

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::bail;
-use cloche_egress::{Blocklists, Directory, Proxy, Reporter, follow_cluster, serve_canary};
+use cloche_egress::{
+    Blocklists, Directory, Personas, Proxy, Reporter, follow_cluster, serve_canary,
+};
 use cloche_policy::{Placement, Span};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -41,11 +43,12 @@ pub struct Args {
     /// The only folder whose files a policy can name in egress.denyFrom
     #[arg(long, env = "CLOCHE_BLOCKLIST_DIR", value_name = "DIR")]
     blocklist_dir: Option<PathBuf>,
-    /// The gateway's --verdicts-listen, as an http address. Without it, verdicts are only logged
+    /// The gateway's --verdicts-listen, as an http address. Without it, verdicts are only logged,
+    /// and no persona works
     #[arg(long, env = "CLOCHE_VERDICTS_URL", value_name = "URL", value_parser = cloche_policy::web_url)]
     #[arg(requires = "verdicts_secret_file")]
     verdicts_url: Option<Url>,
-    /// The secret that signs verdicts for the gateway
+    /// The secret that signs verdicts for the gateway, and seals personas
     #[arg(long, env = "CLOCHE_VERDICTS_SECRET_FILE", value_name = "FILE")]
     verdicts_secret_file: Option<PathBuf>,
 }
@@ -63,8 +66,9 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let (reporter, batches) = Reporter::new();
     let signer = args.verdicts_secret_file.as_deref().map(read_key).transpose()?;
     let gateway = args.verdicts_url.zip(signer);
-    if gateway.is_some() {
-        proxy = proxy.with_reporter(reporter.clone());
+    if let Some((url, key)) = &gateway {
+        let personas = Personas::of_gateway(url, key.clone())?;
+        proxy = proxy.with_reporter(reporter.clone()).with_personas(personas);
     }
     let report = async {
         match &gateway {

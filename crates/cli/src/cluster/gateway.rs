@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cloche_egress::{Personas, serve_proxies};
 use cloche_policy::Span;
 use cloche_sessions::KubernetesBackend;
 use tokio_util::sync::CancellationToken;
@@ -24,11 +25,11 @@ pub struct Args {
     /// How long a caller waits for a new session, before that session is removed
     #[arg(long, env = "CLOCHE_OPEN_TIMEOUT", value_name = "SPAN", default_value = "2m")]
     open_timeout: Span,
-    /// Where the egress proxy reports its verdicts, for the audit. Expose it to the proxy only
+    /// Where the egress proxy reports its verdicts and asks for personas. Expose it to the proxy only
     #[arg(long, env = "CLOCHE_VERDICTS_LISTEN", value_name = "ADDR")]
     #[arg(requires = "verdicts_secret_file")]
     verdicts_listen: Option<SocketAddr>,
-    /// The secret that the proxy signs its verdicts with
+    /// The secret that the proxy signs its verdicts with, and that seals personas
     #[arg(long, env = "CLOCHE_VERDICTS_SECRET_FILE", value_name = "FILE")]
     verdicts_secret_file: Option<PathBuf>,
 }
@@ -37,14 +38,16 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let key = read_key(&args.gateway_secret_file)?;
     let (client, namespace) = args.cluster.connect().await?;
     let (audit, verdicts) = tokio::sync::mpsc::channel(4);
+    let personas = Personas::default();
     if let Some((address, secret)) = args.verdicts_listen.zip(args.verdicts_secret_file) {
-        let proxy = read_key(&secret)?.public().clone();
-        tokio::spawn(cloche_egress::receive_verdicts(listen(address).await?, proxy, audit));
+        let proxy = read_key(&secret)?;
+        tokio::spawn(serve_proxies(listen(address).await?, proxy, audit, personas.clone()));
     }
     let backend = KubernetesBackend::connect(client, &namespace, key, args.open_timeout.duration());
     match stop.run_until_cancelled(backend).await {
         Some(backend) => {
-            http::serve(args.http, Arc::new(backend.with_verdicts(verdicts)), stop).await
+            let backend = backend.with_verdicts(verdicts).with_personas(personas);
+            http::serve(args.http, Arc::new(backend), stop).await
         }
         None => Ok(()),
     }

@@ -52,9 +52,11 @@ pub(crate) fn build(
         size_limit: disk.or(Some(Quantity("2Gi".into()))),
         ..Default::default()
     };
-    let environment = environment(wanted.sandbox, exits, settings, keys);
+    let headed = session.status.headed;
+    let image = if headed { &settings.headed_image } else { &settings.browser_image };
+    let environment = environment(wanted.sandbox, headed, exits, settings, keys);
     let spec = PodSpec {
-        containers: vec![container(environment, resources, settings)],
+        containers: vec![container(image, environment, resources, settings)],
         volumes: Some(vec![Volume {
             name: "tmp".into(),
             empty_dir: Some(scratch),
@@ -88,10 +90,15 @@ pub(crate) fn build(
     Pod { metadata, spec: Some(spec), status: None }
 }
 
-fn container(env: Vec<EnvVar>, resources: ResourceRequirements, settings: &Settings) -> Container {
+fn container(
+    image: &str,
+    env: Vec<EnvVar>,
+    resources: ResourceRequirements,
+    settings: &Settings,
+) -> Container {
     Container {
         name: "browser".into(),
-        image: Some(settings.browser_image.clone()),
+        image: Some(image.to_owned()),
         image_pull_policy: Some(settings.browser_pull_policy.clone()),
         args: Some(vec!["browser".into()]),
         env: Some(env),
@@ -119,6 +126,7 @@ fn container(env: Vec<EnvVar>, resources: ResourceRequirements, settings: &Setti
 
 fn environment(
     sandbox: SandboxMode,
+    headed: bool,
     exits: &Exits,
     settings: &Settings,
     keys: &Keys,
@@ -131,6 +139,7 @@ fn environment(
         ("CLOCHE_GATEWAY_KEY", keys.gateway.to_string()),
         ("CLOCHE_PROXY", exits.proxy.to_string()),
         ("CLOCHE_CHROMIUM_SANDBOX", (sandbox == SandboxMode::Chromium).to_string()),
+        ("CLOCHE_HEADED", headed.to_string()),
         ("CLOCHE_WORK_DIR", "/tmp/cloche".into()),
         ("CLOCHE_START_TIMEOUT", format!("{}ms", settings.start_timeout.as_millis())),
     ];

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use cloche_api::StoredPolicy;
+use cloche_api::{RESTORES_ANNOTATION, StoredPolicy};
 use cloche_policy::Placement;
 use cloche_protocol::link::{Endpoint, Fingerprint, Link, LinkError};
 use cloche_protocol::tokens::{Scope, TokenError};
@@ -66,15 +66,17 @@ impl Browser {
             return Ok(None);
         };
         let session_uid = seen.session.uid().unwrap_or_default();
+        let restores = seen.session.status.resumed
+            || seen.session.annotations().contains_key(RESTORES_ANNOTATION);
         let binding = Binding {
             egress_token: context.keys.egress.egress_token(&session_uid)?,
             session_uid,
-            policy,
+            policy: policy.for_browser(spec.proxy_persona.is_some()),
             policy_version: version,
             placement: Placement::Cluster,
             start_url: spec.start_url.clone(),
             viewport: spec.viewport.unwrap_or_default(),
-            setup: Default::default(),
+            setup: spec.setup(restores),
         };
         let token = context.keys.controller.binding(&self.endpoint.pod_id, &binding)?;
         Ok(Some(SignedBinding { token, version }))

@@ -4,13 +4,15 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use cloche_api::{BrowserPolicySpec, BrowserSessionSpec, Reason, SandboxMode, StoredPolicy};
-use cloche_policy::{Placement, Policy, Target, web_url};
+use cloche_policy::Policy;
 use cloche_protocol::Isolation;
 use jiff::Timestamp;
 use kube::ResourceExt;
 
+use super::admission::gate;
 use super::observed::{Answer, Observed, Silence, between};
 use super::pod_state::{self, PodState, pod_state};
+use super::suspension;
 use crate::Settings;
 use crate::cause::Cause;
 use crate::children::network_policy;
@@ -29,6 +31,12 @@ pub(super) enum Step {
     Bind,
     /// It is ready, and may have gone idle after this long.
     Serve(Duration),
+    /// It is ready, and its pod is to go once the gateway has saved.
+    AwaitSave(Cause, Duration),
+    /// Record that it is suspended, which closes its tunnels. Its pod goes next.
+    Release(Cause),
+    /// It is suspended, and its pod is gone.
+    Sleep(Cause, Duration),
     /// It is not ready. Look again after this long, or when something changes.
     Wait(Cause, Duration),
     /// Leave the status as it is for this long.
@@ -47,7 +55,7 @@ pub(super) fn next_step(seen: &Observed, settings: &Settings, now: Timestamp) ->
             seen.pod.as_ref().is_some_and(|pod| pod.metadata.deletion_timestamp.is_none());
         return if has_pod { Step::RemovePod } else { Step::Rest(Duration::MAX) };
     }
-    match towards_ready(seen, settings, now) {
+    let step = match towards_ready(seen, settings, now) {
         Step::Wait(cause, again) if !seen.is_active() => {
             match settings.start_timeout.checked_sub(seen.waited(now)) {
                 Some(left) => Step::Wait(cause, again.min(left)),
@@ -55,7 +63,8 @@ pub(super) fn next_step(seen: &Observed, settings: &Settings, now: Timestamp) ->
             }
         }
         step => step,
-    }
+    };
+    suspension::spare_resumed(seen, step)
 }
 
 /// Keeps a reason that says more than the timeout does.
@@ -79,20 +88,26 @@ fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
     let status = &seen.session.status;
     let spec = match &seen.session.spec {
         Ok(spec) => spec,
+        Err(_) if status.is_suspended() => return Step::Rest(Duration::MAX),
         Err(problem) => return fail(Reason::InvalidSpec, problem),
     };
     let Some(stored) = &seen.policy else { return without_policy(seen, spec) };
+    let policy = stored.policy().map(|policy| policy.for_browser(spec.proxy_persona.is_some()));
+    if status.is_suspended() {
+        let admission = policy.and_then(|policy| gate(seen, spec, &policy));
+        let admission = admission.unwrap_or_else(|| invalid(stored));
+        return suspension::while_suspended(seen, spec, admission);
+    }
+    if let Some(step) = suspension::release(seen, spec) {
+        return step;
+    }
     let state = seen.pod.as_ref().map(pod_state);
     match &state {
         Some(PodState::Ended(cause)) => return Step::Fail(cause.clone()),
         None if status.pod_uid.is_some() => return Step::Fail(pod_state::deleted()),
         _ => {}
     }
-    let Some(policy) = stored.policy() else {
-        let message =
-            format!("policy {:?} is invalid. Its Ready condition says why.", stored.name_any());
-        return wait(Reason::PolicyInvalid, message);
-    };
+    let Some(policy) = policy else { return invalid(stored) };
     if !seen.is_active()
         && let Some(step) =
             gate(seen, spec, &policy).or_else(|| wall_pending(seen, stored, settings))
@@ -130,34 +145,10 @@ fn without_policy(seen: &Observed, spec: &BrowserSessionSpec) -> Step {
     }
 }
 
-/// What stands between a session that is not yet bound and its browser.
-fn gate(seen: &Observed, spec: &BrowserSessionSpec, policy: &Policy) -> Option<Step> {
-    let refusal = (seen.outdated_crds.clone())
-        .or_else(|| seen.foreign_opening())
-        .or_else(|| check_start_url(spec.start_url.as_deref()?, policy).err());
-    if let Some(cause) = refusal {
-        return Some(Step::Fail(cause));
-    }
-    let most = policy.limits.max_sessions as usize;
-    seen.session.status.policy_uid.is_none().then(|| match seen.running {
-        None => Step::Count,
-        Some(running) if running < most => Step::Admit,
-        Some(_) => fail(
-            Reason::LimitExceeded,
-            format!(
-                "policy {:?} already runs its limits.maxSessions of {most}. Close a session first.",
-                policy.name
-            ),
-        ),
-    })
-}
-
-fn check_start_url(address: &str, policy: &Policy) -> Result<(), Cause> {
-    let target = web_url(address)
-        .and_then(|url| Target::of_url(&url))
-        .map_err(|cause| Cause::new(Reason::InvalidSpec, format!("spec.startUrl: {cause}")))?;
-    let route = policy.route(&target, Placement::Cluster);
-    route.map(drop).map_err(|refusal| Cause::new(Reason::StartUrlRefused, refusal.to_string()))
+fn invalid(policy: &StoredPolicy) -> Step {
+    let message =
+        format!("policy {:?} is invalid. Its Ready condition says why.", policy.name_any());
+    wait(Reason::PolicyInvalid, message)
 }
 
 fn wall_pending(seen: &Observed, policy: &StoredPolicy, settings: &Settings) -> Option<Step> {
@@ -210,8 +201,12 @@ fn after_answer(
     if answer.policy_version() < stored.metadata.generation {
         return Step::Bind;
     }
-    let timeout = policy.limits.idle_timeout;
-    match timeout.duration().saturating_sub(Duration::from_millis(status.idle_millis)) {
+    let idle = Duration::from_millis(status.idle_millis);
+    if let Some(step) = suspension::await_save(seen, policy, idle) {
+        return step;
+    }
+    let timeout = policy.limits.suspend_after.unwrap_or(policy.limits.idle_timeout);
+    match timeout.duration().saturating_sub(idle) {
         Duration::ZERO => {
             Step::End(Cause::new(Reason::Idle, format!("it had no call for {timeout}")))
         }

@@ -1,15 +1,18 @@
 //! Brings one session from admission to its end.
 
+mod admission;
 mod browser;
 mod decide;
 mod observed;
 mod pod_state;
 mod status;
+mod suspension;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::Debug;
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use cloche_api::{READY, Reason, StoredPolicy, StoredSession};
 use cloche_protocol::link::LinkError;
@@ -21,6 +24,7 @@ use kube::runtime::controller::Action;
 use kube::runtime::events::EventType;
 use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use self::browser::Browser;
 use self::decide::{Step, next_step};
@@ -31,7 +35,8 @@ use crate::context::{Context, Error, refusal};
 use crate::metrics::METRICS;
 
 /// More than the longest path, from counting to serving.
-const MAX_STEPS: usize = 10;
+const MAX_STEPS: usize = 12;
+const POD_RECHECK: Duration = Duration::from_secs(1);
 
 pub(crate) async fn reconcile(name: &str, context: &Context) -> Result<Action, Error> {
     let Some(mut seen) = observe(name, context).await? else { return Ok(Action::await_change()) };
@@ -46,7 +51,7 @@ pub(crate) async fn reconcile(name: &str, context: &Context) -> Result<Action, E
                 admission = Some(context.admission.lock().await);
                 seen.running = Some(count_running(&seen, context).await?);
             }
-            Step::Admit | Step::Pin | Step::Fail(_) => {}
+            Step::Admit | Step::Pin | Step::Release(_) | Step::Fail(_) => {}
             Step::CreatePod => create_pod(&mut seen, context, now).await?,
             Step::Contact(address) => {
                 let answer = match Browser::connect(address, &seen, context).await {
@@ -66,6 +71,8 @@ pub(crate) async fn reconcile(name: &str, context: &Context) -> Result<Action, E
                 if let Some(pod) = seen.pod.take() {
                     delete(&pod, context).await?;
                 }
+                // The pod is not gone yet, and must be before another is asked for.
+                return Ok(Action::requeue(POD_RECHECK));
             }
             Step::End(cause) => {
                 delete(&seen.session, context).await?;
@@ -75,7 +82,11 @@ pub(crate) async fn reconcile(name: &str, context: &Context) -> Result<Action, E
                 context.tell(&seen.session, EventType::Normal, &cause).await;
                 return Ok(Action::await_change());
             }
-            Step::Serve(again) | Step::Wait(_, again) | Step::Rest(again) => {
+            Step::Serve(again)
+            | Step::AwaitSave(_, again)
+            | Step::Sleep(_, again)
+            | Step::Wait(_, again)
+            | Step::Rest(again) => {
                 return Ok(Action::requeue(again.min(between(now, seen.expiry()))));
             }
         }
@@ -134,26 +145,47 @@ async fn record(
     }
     let was_active = seen.is_active();
     let last_reason = seen.session.status.condition(READY).map(|ready| ready.reason.clone());
-    seen.session = context.write_status(&seen.session, &status).await?;
+    let patch = merge_patch(json!(seen.session.status), json!(status));
+    seen.session = context.write_status(&seen.session, &patch).await?;
     let Some((ready, cause)) = readiness(step) else { return Ok(()) };
     let reason = cause.reason.to_string();
     if status.has_failed() {
         METRICS.endings.with_label_values(&[&reason]).inc();
-    } else if ready && !was_active {
+    } else if ready && !was_active && !status.resumed {
         METRICS.start_seconds.observe(between(seen.created(), now).as_secs_f64());
     }
     let routine = [Reason::NetworkPolicyPending, Reason::PodStarting, Reason::BrowserStarting];
     if status.has_failed() || last_reason != Some(reason) && !routine.contains(&cause.reason) {
-        let severity = if ready { EventType::Normal } else { EventType::Warning };
+        let is_normal = ready || cause.reason == Reason::Suspended;
+        let severity = if is_normal { EventType::Normal } else { EventType::Warning };
         context.tell(&seen.session, severity, &cause).await;
     }
     Ok(())
 }
 
+/// A merge patch removes only the fields that it sets to null.
+fn merge_patch(old: Value, mut new: Value) -> Value {
+    if let (Value::Object(old), Some(fields)) = (old, new.as_object_mut()) {
+        for (name, _) in old {
+            fields.entry(name).or_insert(Value::Null);
+        }
+    }
+    new
+}
+
 async fn count_running(seen: &Observed, context: &Context) -> Result<usize, Error> {
     let policy = seen.policy.as_ref().and_then(ResourceExt::uid);
     let sessions = context.api::<StoredSession>().list(&ListParams::default()).await?;
-    Ok(sessions.iter().filter(|other| other.running_under() == policy.as_deref()).count())
+    let others = sessions.iter().filter(|other| other.uid() != seen.session.uid());
+    Ok(others.filter(|other| other.status.policy_uid == policy && holds_place(other)).count())
+}
+
+/// A session that only changes its pod keeps its place meanwhile.
+fn holds_place(session: &StoredSession) -> bool {
+    let is_changing = session.status.is_suspended()
+        && session.status.pod_name.is_some()
+        && session.spec.iter().any(|spec| !spec.suspended);
+    is_changing || session.running_under().is_some()
 }
 
 async fn create_pod(seen: &mut Observed, context: &Context, now: Timestamp) -> Result<(), Error> {

@@ -1,6 +1,8 @@
 //! A session's whole status, from what was seen and decided. No I/O.
 
-use cloche_api::{BrowserSessionStatus, ISOLATED, READY, Reason, SandboxMode, SessionPhase};
+use cloche_api::{
+    BrowserSessionStatus, ISOLATED, READY, Reason, SUSPENDED, SandboxMode, SessionPhase,
+};
 use cloche_protocol::Isolation;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -14,8 +16,12 @@ use crate::children::pod;
 /// What the Ready condition says after `step`, where the step has a say.
 pub(super) fn readiness(step: &Step) -> Option<(bool, Cause)> {
     match step {
-        Step::Serve(_) => Some((true, Cause::new(Reason::BrowserReady, "the browser takes calls"))),
-        Step::Wait(cause, _) | Step::Fail(cause) => Some((false, cause.clone())),
+        Step::Serve(_) | Step::AwaitSave(..) => {
+            Some((true, Cause::new(Reason::BrowserReady, "the browser takes calls")))
+        }
+        Step::Wait(cause, _) | Step::Fail(cause) | Step::Release(cause) | Step::Sleep(cause, _) => {
+            Some((false, cause.clone()))
+        }
         _ => None,
     }
 }
@@ -28,9 +34,23 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
             status.policy = seen.policy.as_ref().map(ResourceExt::name_any);
             status.policy_uid = seen.policy.as_ref().and_then(ResourceExt::uid);
             status.pod_name = Some(pod::name(&seen.session));
+            status.headed = seen.session.spec.iter().any(|spec| spec.headed);
+            if status.is_suspended() {
+                // Without conditions, its time to start is counted afresh.
+                status.conditions.clear();
+                status.phase = Some(SessionPhase::Starting);
+                status.pod_uid = None;
+                status.resumed = true;
+            }
         }
+        (Step::Release(_), _) => {
+            status.phase = Some(SessionPhase::Suspended);
+            status.conditions.retain(|condition| condition.type_ == READY);
+            (status.address, status.fingerprint, status.policy_generation) = (None, None, None);
+        }
+        (Step::Sleep(..), _) => (status.pod_name, status.pod_uid) = (None, None),
         (Step::Pin, Some(answer)) => pin(&mut status, answer),
-        (Step::Serve(_), _) => {
+        (Step::Serve(_) | Step::AwaitSave(..), _) => {
             status.phase = Some(SessionPhase::Active);
             status.policy_generation = seen.policy.as_ref().and_then(|it| it.metadata.generation);
         }
@@ -41,7 +61,15 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
     status.phase.get_or_insert(SessionPhase::Starting);
     status.expires_at = Some(Time(seen.expiry()));
     status.pod_uid = status.pod_uid.or_else(|| seen.pod.as_ref()?.uid());
-    for (kind, verdict) in [(READY, readiness(step)), (ISOLATED, isolation(seen, step, answer))] {
+    let suspended = match step {
+        Step::AwaitSave(cause, _) => Some((false, cause.clone())),
+        Step::Sleep(cause, _) => Some((true, cause.clone())),
+        _ => None,
+    };
+    status.conditions.retain(|condition| condition.type_ != SUSPENDED || suspended.is_some());
+    let isolated = isolation(seen, step, answer).filter(|_| !status.is_suspended());
+    for (kind, verdict) in [(READY, readiness(step)), (ISOLATED, isolated), (SUSPENDED, suspended)]
+    {
         if let Some((holds, cause)) = verdict {
             cause.record(
                 &mut status.conditions,
@@ -73,7 +101,7 @@ fn isolation(seen: &Observed, step: &Step, answer: Option<&Answer>) -> Option<(b
                 "the pod reaches the proxy, and not the port that its NetworkPolicy closes";
             Some((true, Cause::new(Reason::IsolationProven, message)))
         }
-        (Isolation::NotChecked, Step::Serve(_)) => {
+        (Isolation::NotChecked, Step::Serve(_) | Step::AwaitSave(..)) => {
             let message =
                 "THE ISOLATION PROOF IS OFF: nothing shows that a NetworkPolicy holds this pod";
             Some((false, Cause::new(Reason::IsolationProofDisabled, message)))

@@ -71,6 +71,7 @@ async fn only_the_gateway_may_get_secrets_and_only_the_controller_may_touch_pods
         ("controller", "create pods --subresource exec", false),
         ("controller", "patch browserpolicies", false),
         ("gateway", "create browsersessions", true),
+        ("gateway", "patch browsersessions", true),
         ("gateway", "patch browsersessions --subresource status", false),
         ("gateway", "patch browserpolicies", false),
         ("gateway", "create pods", false),

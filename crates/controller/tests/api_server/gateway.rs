@@ -24,7 +24,7 @@ pub async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend
     .await
 }
 
-fn new(stage: &Stage, id: &str) -> NewSession {
+pub fn new(stage: &Stage, id: &str) -> NewSession {
     let name = Some("Ada's cart".into());
     NewSession {
         id: id.into(),

@@ -12,5 +12,6 @@ mod operations;
 mod proxy;
 mod secrets;
 mod stage;
+mod suspension;
 mod validation;
 mod walls;

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! Reporter -> queue -> Batches --hand_to----------------------> Reported
-//!                              \--post_to--> receive_verdicts --/
+//!                              \--post_to--> serve_proxies -----/
 //! ```
 
 mod remote;
@@ -18,7 +18,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep, timeout};
 
-pub use self::remote::receive_verdicts;
+pub(crate) use self::remote::client;
+pub use self::remote::serve_proxies;
 
 const MAX_QUEUED: usize = 20_000;
 const MAX_BATCH: usize = 200;

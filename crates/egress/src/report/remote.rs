@@ -18,6 +18,7 @@ use tokio::sync::{Mutex, Semaphore, mpsc};
 use tokio::time::timeout;
 
 use super::{Batch, Batches, Reported};
+use crate::personas::{self, Personas};
 
 const PATH: &str = "/verdicts";
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -27,12 +28,9 @@ const MAX_REQUESTS: usize = 32;
 const REMEMBERED_BATCHES: usize = 4096;
 
 impl Batches {
-    /// Delivers to the gateway that runs [`receive_verdicts`], until the reporters are gone.
+    /// Delivers to the gateway that runs [`serve_proxies`], until the reporters are gone.
     pub async fn post_to(mut self, gateway: &Url, key: &SigningKey) -> io::Result<()> {
-        // The hop is plain HTTP, and the image needs no root certificates for it.
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(DEADLINE);
-        let client = client.redirect(reqwest::redirect::Policy::none());
-        let client = client.build().map_err(io::Error::other)?;
+        let client = client(DEADLINE)?;
         let url = gateway.join(PATH).map_err(io::Error::other)?;
         while let Some(batch) = self.next().await {
             let body = serde_json::to_vec(&batch)?;
@@ -44,6 +42,12 @@ impl Batches {
         }
         Ok(())
     }
+}
+
+pub(crate) fn client(deadline: Duration) -> io::Result<reqwest::Client> {
+    // The hop is plain HTTP, and the image needs no root certificates for it.
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(deadline);
+    client.redirect(reqwest::redirect::Policy::none()).build().map_err(io::Error::other)
 }
 
 async fn send(
@@ -66,15 +70,18 @@ struct Inbox {
     stored: Mutex<VecDeque<String>>,
 }
 
-/// Takes the batches that `key` signed, and answers each once `audit` has stored it.
-pub async fn receive_verdicts(
+/// The gateway's port for proxies that hold `key`. It answers each batch once `audit` has stored
+/// it, and tells them of personas.
+pub async fn serve_proxies(
     listener: TcpListener,
-    key: PublicKey,
+    key: SigningKey,
     audit: mpsc::Sender<Reported>,
+    personas: Personas,
 ) -> io::Result<()> {
     let (requests, stored) = (Semaphore::new(MAX_REQUESTS), Mutex::default());
-    let inbox = Arc::new(Inbox { key, audit, requests, stored });
-    axum::serve(listener, Router::new().route(PATH, post(receive)).with_state(inbox)).await
+    let inbox = Arc::new(Inbox { key: key.public().clone(), audit, requests, stored });
+    let verdicts = Router::new().route(PATH, post(receive)).with_state(inbox);
+    axum::serve(listener, verdicts.merge(personas::routes(key, personas))).await
 }
 
 async fn receive(

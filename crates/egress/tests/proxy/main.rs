@@ -5,6 +5,7 @@
 mod admission;
 mod blocklists;
 mod greetings;
+mod personas;
 mod reports;
 mod revocation;
 

@@ -8,6 +8,7 @@ mod audit_mode;
 mod blocklists;
 mod hosts;
 mod kinds;
+mod names;
 mod requests;
 mod suggestions;
 mod values;

@@ -2,15 +2,17 @@
 //! gateway knows every session.
 
 mod cache;
+mod suspension;
 mod view;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use cloche_api::{BrowserSession, BrowserSessionSpec, StoredSession};
+use cloche_api::{BrowserSession, StoredSession};
+use cloche_egress::{PersonaSource, Personas};
 use cloche_policy::secrets::SecretRule;
-use cloche_policy::{Placement, Policy, web_url};
+use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
 use k8s_openapi::api::core::v1::Secret;
@@ -22,8 +24,8 @@ use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
 use self::cache::Cache;
-use self::view::{NAME_ANNOTATION, describe, is_over, outcome};
-use crate::{Backend, NewSession, Phase, Reported, Session, secret};
+use self::view::{describe, is_over, outcome, resource};
+use crate::{Backend, NewSession, Phase, Reported, Session, SessionSettings, secret};
 
 const API_DEADLINE: Duration = Duration::from_secs(30);
 /// For this replica's watch to show what this replica did.
@@ -37,6 +39,7 @@ pub struct KubernetesBackend {
     creator: Api<BrowserSession>,
     secrets: Api<Secret>,
     verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
+    personas: Personas,
     cache: Cache,
     key: SigningKey,
     open_timeout: Duration,
@@ -60,6 +63,7 @@ impl KubernetesBackend {
             creator,
             secrets,
             verdicts,
+            personas: Personas::default(),
             cache,
             key,
             open_timeout,
@@ -67,9 +71,14 @@ impl KubernetesBackend {
         }
     }
 
-    /// Hands on what `cloche_egress::receive_verdicts` receives.
+    /// Hands on what `cloche_egress::serve_proxies` receives.
     pub fn with_verdicts(self, verdicts: mpsc::Receiver<Reported>) -> Self {
         Self { verdicts: Mutex::new(Some(verdicts)), ..self }
+    }
+
+    /// What `cloche_egress::serve_proxies` answers from.
+    pub fn with_personas(self, personas: Personas) -> Self {
+        Self { personas, ..self }
     }
 
     fn serves(&self, namespace: &str) -> Result<(), Failure> {
@@ -146,17 +155,7 @@ impl KubernetesBackend {
 
     async fn remove(&self, id: &str, uid: Option<String>) -> Result<(), Failure> {
         delete(&self.api, id, uid.clone()).await?;
-        let mut changes = self.cache.changes();
-        let forgotten = async {
-            while self
-                .cache
-                .session(id)
-                .is_some_and(|cached| cached.uid() == uid && !is_over(&cached))
-            {
-                changes.next_for(id).await;
-            }
-        };
-        let _ = timeout(CACHE_DEADLINE, forgotten).await;
+        self.until_cached(id, |cached| cached.uid() != uid || is_over(cached)).await;
         Ok(())
     }
 }
@@ -205,10 +204,29 @@ impl Backend for KubernetesBackend {
         self.verdicts.lock().ok()?.take()
     }
 
-    async fn open(&self, session: NewSession) -> Result<Session, Failure> {
+    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
+        self.personas.set(source);
+    }
+
+    async fn suspend(&self, id: &str) -> Result<(), Failure> {
+        self.release_pod(id).await
+    }
+
+    async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
+        self.ask_for_pod(id, headed).await
+    }
+
+    async fn open_with(
+        &self,
+        session: NewSession,
+        settings: SessionSettings,
+    ) -> Result<Session, Failure> {
         self.serves(&session.namespace)?;
+        if let Some(policy) = self.policies().iter().find(|it| it.name == session.policy) {
+            settings.check(policy)?;
+        }
         let mut waiting_on = None;
-        let resource = resource(session)?;
+        let resource = resource(session, settings)?;
         let opened =
             timeout(self.open_timeout, self.create_and_wait(&resource, &mut waiting_on)).await;
         opened.unwrap_or_else(|_| {
@@ -245,17 +263,6 @@ impl Backend for KubernetesBackend {
         self.tasks.close();
         let _ = timeout(SHUTDOWN_DEADLINE, self.tasks.wait()).await;
     }
-}
-
-fn resource(session: NewSession) -> Result<BrowserSession, Failure> {
-    let NewSession { id, name, namespace: _, policy, start_url, ttl, viewport } = session;
-    let start_url = start_url.as_deref().map(web_url).transpose();
-    let start_url =
-        start_url.map_err(|cause| Failure::invalid(cause.to_string()))?.map(String::from);
-    let spec = BrowserSessionSpec { policy: Some(policy), start_url, ttl, viewport };
-    let mut resource = BrowserSession::new(&id, spec);
-    resource.annotations_mut().extend(name.map(|name| (NAME_ANNOTATION.to_owned(), name)));
-    Ok(resource)
 }
 
 /// A session that this call created. Dropping it deletes the session.

@@ -38,6 +38,9 @@ const INHERITED: [&str; 9] = [
     "CHROME_DEVEL_SANDBOX",
 ];
 
+/// What a headed child needs to find the display, if there is one.
+const DISPLAY: [&str; 5] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "HOME"];
+
 /// The line that a child prints once Chromium is up.
 #[derive(Deserialize)]
 pub(super) struct Ready {
@@ -63,7 +66,8 @@ pub(super) fn private_folder(parent: &Path) -> io::Result<TempDir> {
 }
 
 impl Child {
-    pub fn spawn(machine: &Machine, session: &str, pod_id: &str) -> io::Result<Self> {
+    pub fn spawn(machine: &Machine, session: &str, pod_id: &str, headed: bool) -> io::Result<Self> {
+        let inherited = INHERITED.iter().chain(DISPLAY.iter().filter(|_| headed));
         let folder = private_folder(&machine.data_dir)?;
         let mut process = Command::new(&machine.program)
             .args(["browser", "--child", "--listen=127.0.0.1:0"])
@@ -72,10 +76,11 @@ impl Child {
             .arg(format!("--gateway-key={}", machine.gateway_key.public()))
             .arg(format!("--proxy={}", machine.proxy))
             .arg(format!("--chromium-sandbox={}", machine.sandbox == Sandbox::Chromium))
+            .arg(format!("--headed={headed}"))
             .args(["--chromium".as_ref(), machine.chromium.as_path()])
             .args(["--work-dir".as_ref(), folder.path()])
             .env_clear()
-            .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(inherited.filter_map(|name| Some((name, std::env::var_os(name)?))))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -7,15 +7,16 @@ use cloche_policy::{Placement, Policy};
 use cloche_protocol::Binding;
 use cloche_protocol::link::{Endpoint, Link};
 use cloche_protocol::tokens::Scope;
-use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
-use tokio_util::sync::CancellationToken;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Machine;
 use super::child::Child;
-use crate::{NewSession, Phase, Session};
+use super::slot::Slot;
+use crate::{NewSession, Phase};
 
 const LINK_DEADLINE: Duration = Duration::from_secs(60);
+/// How soon a call takes back a wish to be suspended.
+const IDLE_RECHECK: Duration = Duration::from_millis(500);
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
@@ -23,106 +24,153 @@ pub(super) struct Life {
     pub machine: Arc<Machine>,
     pub new: NewSession,
     pub policy: Arc<Policy>,
-    pub ttl: Duration,
-    pub report: watch::Sender<Session>,
-    pub end: CancellationToken,
+    pub expiry: Instant,
+    pub slot: Arc<Slot>,
+}
+
+/// Why a browser is no longer needed.
+enum Parting {
+    Ended(&'static str),
+    Suspended,
 }
 
 impl Life {
     pub async fn run(self) {
-        let _ended = self.end.clone().drop_guard();
+        let Slot { state, end, gone, .. } = &*self.slot;
+        let _over = [end, gone].map(|token| token.clone().drop_guard());
+        let mut resumed = false;
+        while self.run_browser(resumed).await {
+            let mut state = state.subscribe();
+            let woken = async { drop(state.wait_for(|it| it.phase == Phase::Starting).await) };
+            tokio::select! {
+                biased;
+                reason = self.ending() => {
+                    return tracing::info!(session = self.new.id, reason, "session ended");
+                }
+                () = woken => resumed = true,
+            }
+        }
+        // A failed session stays listed for a while, so that its user learns the cause.
+        let _ = timeout(self.policy.limits.idle_timeout.duration(), end.cancelled()).await;
+    }
+
+    /// Runs one browser to its end. True when the session may get another.
+    async fn run_browser(&self, resumed: bool) -> bool {
+        let _only_one = self.slot.browser.lock().await;
         let uid = uuid::Uuid::new_v4().to_string();
-        let (outcome, child) = match Child::spawn(&self.machine, &self.new.id, &uid) {
-            Ok(mut child) => (self.supervise(&mut child, &uid).await, Some(child)),
+        let headed = self.slot.session().settings.headed;
+        let (outcome, child) = match Child::spawn(&self.machine, &self.new.id, &uid, headed) {
+            Ok(mut child) => (self.supervise(&mut child, &uid, resumed).await, Some(child)),
             Err(cause) => (Err(format!("cannot run cloche browser: {cause}").into()), None),
         };
         self.machine.directory.remove(&uid);
-        match &outcome {
-            Ok(reason) => {
+        let lives_on = match outcome {
+            Ok(Parting::Suspended) => true,
+            Ok(Parting::Ended(reason)) => {
                 tracing::info!(session = self.new.id, reason, "session ended");
-                self.end.cancel();
+                self.slot.end.cancel();
+                false
             }
             Err(cause) => {
-                tracing::warn!(session = self.new.id, %cause, "session failed");
-                self.report.send_modify(|session| {
-                    session.phase = Phase::Failed;
+                tracing::warn!(session = self.new.id, %cause, "the browser failed");
+                // What was saved is still there, so a resume that fails loses nothing.
+                let is_saved = resumed && self.slot.session().phase != Phase::Active;
+                self.slot.state.send_modify(|session| {
+                    session.phase = if is_saved { Phase::Suspended } else { Phase::Failed };
                     session.reason = Some(cause.to_string());
                     session.endpoint = None;
+                    session.wants_suspend = false;
                 });
+                is_saved
             }
-        }
+        };
         if let Some(child) = child {
             child.finish().await;
         }
-        self.set_ports(Vec::new());
-        // A failed session stays listed for a while, so that its user learns the cause.
-        let _ = timeout(self.policy.limits.idle_timeout.duration(), self.end.cancelled()).await;
+        self.slot.ports.send_replace(Vec::new());
+        lives_on
     }
 
-    /// Gives why the session ended as it should, or how it failed.
-    async fn supervise(&self, child: &mut Child, uid: &str) -> Result<&'static str, Fault> {
+    async fn ending(&self) -> &'static str {
+        tokio::select! {
+            () = self.slot.end.cancelled() => "closed",
+            () = sleep_until(self.expiry) => "expired",
+        }
+    }
+
+    async fn supervise(
+        &self,
+        child: &mut Child,
+        uid: &str,
+        resumed: bool,
+    ) -> Result<Parting, Fault> {
         let work = async {
-            let link = self.start(child, uid).await?;
+            let link = self.start(child, uid, resumed).await?;
+            let mut state = self.slot.state.subscribe();
+            let freed = async { drop(state.wait_for(|it| it.endpoint.is_none()).await) };
             tokio::select! {
-                () = self.until_idle(&link) => Ok("idle"),
+                biased;
+                () = freed => Ok(Parting::Suspended),
+                () = self.until_idle(&link) => Ok(Parting::Ended("idle")),
                 cause = child.exit() => Err(cause.into()),
             }
         };
         tokio::select! {
             biased;
-            () = self.end.cancelled() => Ok("closed"),
-            () = sleep(self.ttl) => Ok("expired"),
+            reason = self.ending() => Ok(Parting::Ended(reason)),
             outcome = work => outcome,
         }
     }
 
-    async fn start(&self, child: &mut Child, uid: &str) -> Result<Link, Fault> {
+    async fn start(&self, child: &mut Child, uid: &str, resumed: bool) -> Result<Link, Fault> {
         let Self { machine, new, policy, .. } = self;
         let ready = child.ready().await?;
-        self.set_ports(ready.ports);
+        self.slot.ports.send_replace(ready.ports);
         let endpoint = Endpoint {
             address: ready.address,
             pod_id: uid.to_owned(),
             fingerprint: Some(ready.fingerprint),
         };
-        machine.directory.set(uid, &new.id, policy.clone());
+        let settings = self.slot.session().settings;
+        let persona = settings.proxy_persona.as_deref();
+        machine.directory.set_with(uid, &new.id, persona, policy.clone());
         let binding = Binding {
             session_uid: uid.to_owned(),
-            policy: Policy::clone(policy),
+            policy: Policy::clone(policy).for_browser(persona.is_some()),
             policy_version: 1,
             placement: Placement::Local,
             egress_token: machine.egress_key.egress_token(uid)?,
             start_url: new.start_url.clone(),
             viewport: new.viewport.unwrap_or_default(),
-            setup: Default::default(),
+            setup: settings.setup(resumed),
         };
         let key = &machine.controller_key;
         let link = Link::connect(&endpoint, key, Scope::Control, LINK_DEADLINE).await?;
         link.bind(key.binding(uid, &binding)?, LINK_DEADLINE).await?;
-        tracing::info!(session = new.id, policy = policy.name, "session opened");
-        self.report.send_modify(|session| {
+        tracing::info!(session = new.id, policy = policy.name, resumed, "session opened");
+        self.slot.state.send_modify(|session| {
             session.phase = Phase::Active;
             session.endpoint = Some(endpoint);
         });
         Ok(link)
     }
 
+    /// Under `suspendAfter` an idle session asks to be suspended, and this goes on.
     async fn until_idle(&self, link: &Link) {
-        let limit = self.policy.limits.idle_timeout.duration();
+        let limits = &self.policy.limits;
+        let limit = limits.suspend_after.unwrap_or(limits.idle_timeout).duration();
         let mut left = limit;
         while !left.is_zero() {
             sleep(left).await;
             // A browser that cannot give its status is of no use to anyone.
             let Ok(status) = link.status(LINK_DEADLINE).await else { return };
             left = limit.saturating_sub(Duration::from_millis(status.idle_millis));
-        }
-    }
-
-    fn set_ports(&self, ports: Vec<u16>) {
-        let mut slots = self.machine.slots();
-        let ours = self.report.subscribe();
-        if let Some(slot) = slots.get_mut(&self.new.id).filter(|s| s.state.same_channel(&ours)) {
-            slot.ports = ports;
+            if limits.suspend_after.is_some() {
+                self.slot.state.send_modify(|session| {
+                    session.wants_suspend = left.is_zero() && session.phase == Phase::Active;
+                });
+                left = left.max(IDLE_RECHECK);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod child;
 mod life;
+mod slot;
 
 use std::collections::HashMap;
 use std::fs::DirBuilder;
@@ -14,7 +15,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::Values;
-use cloche_egress::{Blocklists, Directory, Proxy, Reporter};
+use cloche_egress::{Blocklists, Directory, PersonaSource, Personas, Proxy, Reporter};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
@@ -22,11 +23,15 @@ use cloche_protocol::{Code, Failure};
 use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::{Backend, NewSession, Phase, Reported, Sandbox, Session, choose_policy, secret};
+use self::slot::{Slot, not_found};
+use crate::{
+    Backend, NewSession, Phase, Reported, Sandbox, Session, SessionSettings, choose_policy, secret,
+};
 
 const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
 
@@ -60,17 +65,10 @@ struct Machine {
     egress_key: SigningKey,
     proxy: SocketAddr,
     directory: Directory,
-    slots: Mutex<HashMap<String, Slot>>,
+    personas: Personas,
+    slots: Mutex<HashMap<String, Arc<Slot>>>,
     lives: TaskTracker,
     stop: CancellationToken,
-}
-
-#[derive(Clone)]
-struct Slot {
-    /// Closes once the child and its folder are gone.
-    state: watch::Receiver<Session>,
-    end: CancellationToken,
-    ports: Vec<u16>,
 }
 
 impl LocalBackend {
@@ -98,6 +96,7 @@ impl LocalBackend {
             egress_key: key()?,
             proxy: listener.local_addr()?,
             directory: Directory::default(),
+            personas: Personas::default(),
             slots: Mutex::default(),
             lives: TaskTracker::new(),
             stop: CancellationToken::new(),
@@ -105,11 +104,12 @@ impl LocalBackend {
         let ours = machine.clone();
         let is_own = move |port| {
             [config.gateway_port, Some(ours.proxy.port())].contains(&Some(port))
-                || ours.slots().values().any(|slot| slot.ports.contains(&port))
+                || ours.slots().values().any(|slot| slot.ports.borrow().contains(&port))
         };
         let key = machine.egress_key.public().clone();
         let proxy = Proxy::new(key, machine.directory.clone(), Placement::Local)
             .with_blocklists(config.blocklists)
+            .with_personas(machine.personas.clone())
             .with_reporter(reporter);
         tokio::spawn(proxy.with_own_ports(is_own).serve(listener, machine.stop.clone()));
         Ok(Self(machine))
@@ -120,36 +120,26 @@ impl LocalBackend {
     }
 
     /// The session's slot, and whether this call made it.
-    fn claim(&self, new: NewSession) -> Result<(Slot, bool), Failure> {
+    fn claim(
+        &self,
+        new: NewSession,
+        settings: SessionSettings,
+    ) -> Result<(Arc<Slot>, bool), Failure> {
         let machine = &self.0;
-        let in_full = format!("{}/{}", new.namespace, new.policy);
-        let policy = choose_policy(&machine.policies, Some(&in_full))?;
+        let policy = machine.policy(&new.namespace, &new.policy)?;
+        settings.check(&policy)?;
         let mut slots = machine.slots();
         if machine.stop.is_cancelled() {
             return Err(Failure::new(Code::Unavailable, "Cloche is shutting down."));
         }
-        slots.retain(|_, slot| slot.state.has_changed().is_ok());
+        slots.retain(|_, slot| !slot.gone.is_cancelled());
         if let Some(slot) = slots.get(&new.id).filter(|slot| slot.is_current()) {
             return Ok((slot.clone(), false));
         }
-        let running = slots.values().filter(|slot| {
-            let session = slot.state.borrow();
-            slot.is_current()
-                && (&session.namespace, &session.policy) == (&policy.namespace, &policy.name)
-                && session.phase != Phase::Failed
-        });
-        let most = policy.limits.max_sessions;
-        if running.count() >= most as usize {
-            let message = format!(
-                "policy {:?} allows {most} sessions at once (limits.maxSessions). Close one, or \
-                 wait for one to end.",
-                policy.name
-            );
-            return Err(Failure::new(Code::LimitExceeded, message));
-        }
+        check_room(&slots, &policy)?;
         let ttl = new.ttl.map_or(policy.limits.ttl, |ttl| ttl.min(policy.limits.ttl)).duration();
         let created_at = Timestamp::now();
-        let (report, state) = watch::channel(Session {
+        let session = Session {
             namespace: policy.namespace.clone(),
             id: new.id.clone(),
             name: new.name.clone(),
@@ -161,36 +151,60 @@ impl LocalBackend {
             sandbox: Some(machine.sandbox),
             network_isolated: false,
             endpoint: None,
-        });
-        let end = machine.stop.child_token();
-        let slot = Slot { state, end: end.clone(), ports: Vec::new() };
+            settings,
+            viewport: new.viewport.unwrap_or_default(),
+            wants_suspend: false,
+        };
+        let slot = Arc::new(Slot::new(session, machine.stop.child_token()));
         slots.insert(new.id.clone(), slot.clone());
-        let life = life::Life { machine: machine.clone(), new, policy, ttl, report, end };
+        let expiry = Instant::now() + ttl;
+        let life = life::Life { machine: machine.clone(), new, policy, expiry, slot: slot.clone() };
         machine.lives.spawn(life.run());
         Ok((slot, true))
     }
 
-    fn slot(&self, id: &str) -> Result<Slot, Failure> {
+    /// Takes a place for a suspended session. Its task does the rest.
+    fn wake(&self, slot: &Slot, headed: Option<bool>) -> Result<(), Failure> {
+        let slots = self.0.slots();
+        let session = slot.session();
+        if session.phase == Phase::Suspended {
+            check_room(&slots, &*self.0.policy(&session.namespace, &session.policy)?)?;
+            slot.state.send_modify(|session| {
+                session.phase = Phase::Starting;
+                session.reason = None;
+                session.settings.headed = headed.unwrap_or(session.settings.headed);
+            });
+        }
+        Ok(())
+    }
+
+    fn slot(&self, id: &str) -> Result<Arc<Slot>, Failure> {
         let slot = self.0.slots().get(id).filter(|slot| slot.is_current()).cloned();
         slot.ok_or_else(|| not_found(id))
     }
 }
 
 impl Machine {
-    fn slots(&self) -> MutexGuard<'_, HashMap<String, Slot>> {
+    fn slots(&self) -> MutexGuard<'_, HashMap<String, Arc<Slot>>> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl Slot {
-    fn is_current(&self) -> bool {
-        !self.end.is_cancelled()
+    fn policy(&self, namespace: &str, name: &str) -> Result<Arc<Policy>, Failure> {
+        choose_policy(&self.policies, Some(&format!("{namespace}/{name}")))
     }
 }
 
-fn not_found(id: &str) -> Failure {
-    let message = format!("there is no session {id:?}. It may have expired. Open a new one.");
-    Failure::new(Code::SessionNotFound, message)
+fn check_room(slots: &HashMap<String, Arc<Slot>>, policy: &Policy) -> Result<(), Failure> {
+    let most = policy.limits.max_sessions;
+    if slots.values().filter(|slot| slot.holds_place_of(policy)).count() < most as usize {
+        return Ok(());
+    }
+    let message = format!(
+        "policy {:?} allows {most} sessions at once (limits.maxSessions). Close one, or wait for \
+         one to end.",
+        policy.name
+    );
+    Err(Failure::new(Code::LimitExceeded, message))
 }
 
 #[async_trait]
@@ -220,36 +234,52 @@ impl Backend for LocalBackend {
         self.0.verdicts.lock().ok()?.take()
     }
 
-    async fn open(&self, new: NewSession) -> Result<Session, Failure> {
-        let id = new.id.clone();
-        let (mut slot, ours) = self.claim(new)?;
+    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
+        self.0.personas.set(source);
+    }
+
+    async fn open_with(
+        &self,
+        new: NewSession,
+        settings: SessionSettings,
+    ) -> Result<Session, Failure> {
+        let (slot, ours) = self.claim(new, settings)?;
         let abandon = ours.then(|| slot.end.clone().drop_guard());
-        let started = slot.state.wait_for(|session| session.phase != Phase::Starting).await;
-        let session = started.map_err(|_| not_found(&id))?.clone();
-        if let Some(reason) = session.reason {
-            let message = format!("the browser did not start: {reason}");
-            return Err(Failure::new(Code::SessionFailed, message));
-        }
+        let session = slot.started().await?;
         if let Some(guard) = abandon {
             guard.disarm();
         }
         Ok(session)
     }
 
+    async fn suspend(&self, id: &str) -> Result<(), Failure> {
+        self.slot(id)?.suspend().await
+    }
+
+    async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
+        let slot = self.slot(id)?;
+        let before = slot.session();
+        self.wake(&slot, headed)?;
+        slot.started().await.inspect_err(|_| {
+            if before.phase == Phase::Suspended {
+                slot.state.send_modify(|it| it.settings.headed = before.settings.headed);
+            }
+        })
+    }
+
     async fn get(&self, id: &str) -> Result<Session, Failure> {
-        Ok(self.slot(id)?.state.borrow().clone())
+        Ok(self.slot(id)?.session())
     }
 
     async fn list(&self) -> Result<Vec<Session>, Failure> {
         let slots = self.0.slots();
-        let current = slots.values().filter(|slot| slot.is_current());
-        Ok(current.map(|slot| slot.state.borrow().clone()).collect())
+        Ok(slots.values().filter(|slot| slot.is_current()).map(|slot| slot.session()).collect())
     }
 
     async fn close(&self, id: &str) -> Result<(), Failure> {
-        let mut slot = self.slot(id)?;
+        let slot = self.slot(id)?;
         slot.end.cancel();
-        while slot.state.changed().await.is_ok() {}
+        slot.gone.cancelled().await;
         Ok(())
     }
 

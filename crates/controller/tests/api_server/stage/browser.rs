@@ -102,6 +102,9 @@ impl Responder {
             }),
             idle_millis: state.idle_millis,
             page: None,
+            awaits_restore: false,
+            takeover: Default::default(),
+            has_desktop: false,
         }
     }
 }

@@ -91,6 +91,7 @@ impl Stage {
             lease: "cloche-controller".into(),
             lease_duration: Duration::from_secs(30),
             browser_image: "cloche-browser:test".into(),
+            headed_image: "cloche-headed:test".into(),
             browser_pull_policy: "Never".into(),
             browser_service_account: "cloche-browser".into(),
             browser_port: port.local_addr().unwrap().port(),

@@ -1,0 +1,216 @@
+//! A session's settings, and giving up its pod and getting another.
+
+use cloche_api::StoredSession;
+use cloche_protocol::{Code, Isolation};
+use cloche_sessions::{Backend, KubernetesBackend, Phase, SessionSettings};
+use k8s_openapi::api::core::v1::Pod;
+use kube::ResourceExt;
+use kube::api::Patch;
+use serde_json::{Value, json};
+
+use crate::gateway::{PATIENT, new, replica};
+use crate::stage::{Browser, Stage, eventually, variable};
+
+async fn stored(stage: &Stage) -> StoredSession {
+    stage.get("s").await.unwrap()
+}
+
+async fn save_when_asked(gateway: &KubernetesBackend) {
+    let asked = async || gateway.get("s").await.unwrap().wants_suspend.then_some(());
+    eventually("the wish to be suspended", asked).await;
+    gateway.suspend("s").await.unwrap();
+    assert_ne!(gateway.get("s").await.unwrap().phase, Phase::Active);
+}
+
+async fn set_finalizers(stage: &Stage, pod: &Pod, finalizers: Value) {
+    let patch = Patch::Merge(json!({"metadata": {"finalizers": finalizers}}));
+    stage.api::<Pod>().patch(&pod.name_any(), &Default::default(), &patch).await.unwrap();
+}
+
+async fn next_pod(stage: &Stage, old: &Pod) -> Pod {
+    let is_new = |pod: &Pod| pod.uid() != old.uid();
+    eventually("another pod", async || Some(stage.pod_of("s").await).filter(is_new)).await
+}
+
+/// Gives the new browser, which must await a restore.
+async fn resume(stage: &Stage, gateway: &KubernetesBackend) -> Browser {
+    let (resumed, browser) =
+        tokio::join!(gateway.resume("s", None), stage.run_pod("s", Isolation::Proven));
+    assert_eq!(resumed.unwrap().endpoint, gateway.get("s").await.unwrap().endpoint);
+    assert!(browser.state().bindings[0].setup.awaits_restore);
+    browser
+}
+
+#[tokio::test]
+async fn only_suspended_and_headed_can_be_changed() {
+    let stage = Stage::new().await;
+    let apply = async |name: &str, spec| stage.try_apply::<StoredSession>(name, spec).await;
+    apply("bare", json!({})).await.unwrap();
+    for (field, value) in [
+        ("userAgent", json!("Agent/1")),
+        ("locale", json!("de-DE")),
+        ("timezone", json!("Europe/Berlin")),
+        ("authProfile", json!("shop")),
+        ("proxyPersona", json!("eu")),
+        ("trace", json!(true)),
+    ] {
+        let name = field.to_lowercase();
+        apply(&name, json!({ field: value })).await.unwrap();
+        apply(&name, json!({ field: value, "suspended": true, "headed": true })).await.unwrap();
+        for (name, edit) in [("bare", json!({ field: value })), (&name, json!({}))] {
+            assert!(apply(name, edit).await.unwrap_err().contains("cannot be changed"), "{field}");
+        }
+    }
+    for (field, wrong) in [("userAgent", "a\r\nb"), ("locale", "de_DE"), ("authProfile", "../x")] {
+        assert!(apply("wrong", json!({ field: wrong })).await.unwrap_err().contains(field));
+    }
+}
+
+#[tokio::test]
+async fn settings_reach_the_browser_and_what_the_policy_does_not_list_gets_no_pod() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    let egress = json!({"direct": [{"cidr": "10.30.0.0/24", "ports": [443]}]});
+    let spec = json!({"egress": egress, "authProfiles": ["shop-*"], "proxyPersonas": ["eu"]});
+    stage.policy("shop", spec).await;
+    for (name, spec, reason) in [
+        ("profile", json!({"authProfile": "bank"}), "ProfileRefused"),
+        ("persona", json!({"proxyPersona": "us"}), "PersonaRefused"),
+        ("zone", json!({"timezone": "Mars/Olympus"}), "InvalidSpec"),
+    ] {
+        stage.session(name, spec).await;
+        stage.failure(name, reason).await;
+    }
+    assert!(stage.all::<Pod>().await.is_empty());
+
+    let gateway = replica(&stage, PATIENT).await;
+    let settings = SessionSettings {
+        user_agent: Some("Agent/1".into()),
+        locale: Some("de-DE".into()),
+        timezone: Some("Europe/Berlin".into()),
+        auth_profile: Some("shop-ada".into()),
+        proxy_persona: Some("eu".into()),
+        trace: true,
+        headed: true,
+        restores: true,
+    };
+    let (opened, browser) = tokio::join!(
+        gateway.open_with(new(&stage, "s"), settings.clone()),
+        stage.run_pod("s", Isolation::Proven)
+    );
+    assert_eq!(opened.unwrap().settings, settings);
+    let binding = browser.state().bindings[0].clone();
+    assert!(binding.setup.awaits_restore && binding.setup.trace);
+    assert_eq!(binding.setup.timezone, settings.timezone);
+    assert!(binding.policy.egress.direct.is_empty());
+}
+
+#[tokio::test]
+async fn a_pod_is_freed_only_after_the_save_and_the_next_proves_its_isolation_again() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({})).await;
+    let gateway = replica(&stage, PATIENT).await;
+    let first = stage.ready_session("s", json!({})).await;
+    assert!(!first.state().bindings[0].setup.awaits_restore);
+    let (pod, expiry) = (stage.pod_of("s").await, stored(&stage).await.status.expires_at);
+
+    stage.session("s", json!({"suspended": true})).await;
+    assert_eq!(stage.session_says("s", "Suspended", "WaitingForSave").await.status, "False");
+    first.state().idle_millis = u64::MAX;
+    let (calls, waiting) = (first.state().calls, stored(&stage).await);
+    eventually("two more looks", async || (first.state().calls >= calls + 2).then_some(())).await;
+    assert_eq!(stored(&stage).await.resource_version(), waiting.resource_version());
+    assert_eq!(stage.pod_of("s").await.uid(), pod.uid());
+
+    save_when_asked(&gateway).await;
+    assert_eq!(stage.session_says("s", "Suspended", "Suspended").await.status, "True");
+    let asleep = stored(&stage).await;
+    assert!(stage.all::<Pod>().await.is_empty() && asleep.running_under().is_none());
+    assert_eq!((&asleep.status.pod_name, &asleep.status.address), (&None, &None));
+    stage.policy("shop", json!({"egress": {"allow": [{"host": "new.test"}]}})).await;
+    stage.ready_session("other", json!({})).await;
+    assert_eq!(stored(&stage).await.resource_version(), asleep.resource_version());
+
+    stage.session("s", json!({"suspended": false})).await;
+    let second = stage.run_pod("s", Isolation::NotEnforced).await;
+    stage.session_says("s", "Ready", "NetworkPolicyNotEnforced").await;
+    assert!(second.state().bindings.is_empty());
+    second.state().isolation = Isolation::Proven;
+    stage.session_says("s", "Ready", "BrowserReady").await;
+    let binding = second.state().bindings[0].clone();
+    assert!(binding.setup.awaits_restore && binding.policy.egress.allow.len() == 1);
+    assert_eq!(stored(&stage).await.status.expires_at, expiry);
+}
+
+#[tokio::test]
+async fn an_idle_session_is_suspended_gives_up_its_place_and_is_admitted_afresh() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    let limits = json!({"maxSessions": 1, "idleTimeout": "1s", "suspendAfter": "2s"});
+    let listing = json!({"limits": limits, "authProfiles": ["ada"]});
+    stage.policy("shop", listing.clone()).await;
+    let gateway = replica(&stage, PATIENT).await;
+    let first = stage.ready_session("s", json!({"authProfile": "ada"})).await;
+    first.state().idle_millis = 2000;
+    save_when_asked(&gateway).await;
+    stage.session_says("s", "Suspended", "Suspended").await;
+
+    let _other = stage.ready_session("other", json!({})).await;
+    assert_eq!(gateway.resume("s", None).await.unwrap_err().code, Code::LimitExceeded);
+    gateway.close("other").await.unwrap();
+    stage.policy("shop", json!({"limits": limits})).await;
+    assert_eq!(gateway.resume("s", None).await.unwrap_err().code, Code::BlockedByPolicy);
+    assert_eq!(gateway.get("s").await.unwrap().phase, Phase::Suspended);
+    stage.policy("shop", listing).await;
+    resume(&stage, &gateway).await;
+}
+
+#[tokio::test]
+async fn a_switch_to_headed_keeps_its_place_and_one_pod_across_a_controller_restart() {
+    let stage = Stage::new().await;
+    let controller = stage.controller().await;
+    stage.policy("shop", json!({"limits": {"maxSessions": 1}})).await;
+    let gateway = replica(&stage, PATIENT).await;
+    let _first = stage.ready_session("s", json!({})).await;
+    let old = stage.pod_of("s").await;
+    set_finalizers(&stage, &old, json!(["example.com/slow"])).await;
+    stage.session("s", json!({"headed": true})).await;
+    save_when_asked(&gateway).await;
+    eventually("the deletion", async || stage.pod_of("s").await.metadata.deletion_timestamp).await;
+
+    drop(controller);
+    let _controller = stage.controller().await;
+    stage.session("other", json!({})).await;
+    stage.failure("other", "LimitExceeded").await;
+    assert_eq!(stage.all::<Pod>().await.len(), 1);
+    set_finalizers(&stage, &old, json!([])).await;
+    let headed = next_pod(&stage, &old).await;
+    let _second = resume(&stage, &gateway).await;
+    assert!(gateway.get("s").await.unwrap().settings.headed);
+    assert_eq!(variable(&headed, "CLOCHE_HEADED").unwrap(), "true");
+    let [old, headed] = [old, headed].map(|pod| pod.spec.unwrap().containers.remove(0));
+    assert_eq!(headed.image.unwrap(), stage.settings.headed_image);
+    assert_eq!((headed.ports, headed.security_context), (old.ports, old.security_context));
+}
+
+#[tokio::test]
+async fn a_resume_whose_pod_cannot_start_leaves_the_session_suspended_as_it_was() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({})).await;
+    let gateway = replica(&stage, PATIENT).await;
+    stage.session("s", json!({"suspended": true})).await;
+    stage.session_says("s", "Suspended", "Suspended").await;
+    assert!(stage.all::<Pod>().await.is_empty());
+
+    let no_image = async {
+        let waiting = json!({"waiting": {"reason": "ImagePullBackOff"}});
+        stage.report(&stage.pod_of("s").await, waiting, json!({})).await;
+    };
+    let (failed, ()) = tokio::join!(gateway.resume("s", Some(true)), no_image);
+    assert!(failed.unwrap_err().message.contains("ImagePullFailed"));
+    stage.session_says("s", "Suspended", "Suspended").await;
+    let _browser = resume(&stage, &gateway).await;
+    assert!(!gateway.get("s").await.unwrap().settings.headed);
+}

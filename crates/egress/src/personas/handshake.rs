@@ -1,0 +1,143 @@
+//! Asks an upstream proxy for a tunnel. It is given the checked address and not the name, which
+//! it could resolve to another. None of its words are repeated, since they may echo credentials.
+
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cloche_policy::AllowedAddress;
+use cloche_protocol::tunnel::MAX_HEAD_BYTES;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+
+use super::{Protocol, Upstream};
+use crate::dial::dial;
+use crate::verdict::Denial;
+
+const DEADLINE: Duration = Duration::from_secs(20);
+const MAX_ATTEMPTS: usize = 3;
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("refused the credentials. Ask an operator to correct them")]
+    Credentials,
+    #[error("did not connect to the site ({0})")]
+    Site(String),
+    #[error("does not speak {0}. Ask an operator to correct its address")]
+    Protocol(&'static str),
+    #[error("hung up: {}", .0.kind())]
+    Io(#[from] io::Error),
+}
+
+/// Connects to one of `sites` by way of the upstream, which is at one of `servers`.
+pub(crate) async fn tunnel(
+    upstream: &Upstream,
+    servers: Vec<AllowedAddress>,
+    mut sites: Vec<AllowedAddress>,
+) -> Result<(TcpStream, AllowedAddress), Denial> {
+    let server = upstream.server()?;
+    let failed = |cause: &str| Denial::Unreachable(format!("its upstream proxy {cause}."));
+    // Many proxies have no IPv6.
+    sites.sort_by_key(|site| site.socket().is_ipv6());
+    let attempts = async {
+        let mut first_refusal = None;
+        for site in sites.into_iter().take(MAX_ATTEMPTS) {
+            let (mut stream, _) = dial(&server, servers.clone()).await?;
+            let credentials = upstream.credentials.as_ref();
+            let outcome = match upstream.protocol {
+                Protocol::Http => http(&mut stream, site.socket(), credentials).await,
+                Protocol::Socks5 => socks5(&mut stream, site.socket(), credentials).await,
+            };
+            match outcome {
+                Ok(()) => return Ok((stream, site)),
+                Err(fault @ Fault::Site(_)) => first_refusal = first_refusal.or(Some(fault)),
+                Err(fault) => return Err(failed(&fault.to_string())),
+            }
+        }
+        Err(failed(&first_refusal.map_or("was given no address".into(), |it| it.to_string())))
+    };
+    let late = |_| failed(&format!("gave no answer within {DEADLINE:?}"));
+    timeout(DEADLINE, attempts).await.map_err(late)?
+}
+
+async fn http(
+    stream: &mut TcpStream,
+    site: SocketAddr,
+    credentials: Option<&(String, String)>,
+) -> Result<(), Fault> {
+    let authorization = credentials.map_or_else(String::new, |(username, password)| {
+        let encoded = STANDARD.encode(format!("{username}:{password}"));
+        format!("Proxy-Authorization: Basic {encoded}\r\n")
+    });
+    let request = format!("CONNECT {site} HTTP/1.1\r\nHost: {site}\r\n{authorization}\r\n");
+    stream.write_all(request.as_bytes()).await?;
+    // Byte by byte, since what follows the head is the site's.
+    let mut head = Vec::new();
+    while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
+        head.push(stream.read_u8().await?);
+        if head[0] != b'H' || head.len() > MAX_HEAD_BYTES {
+            return Err(Fault::Protocol("HTTP"));
+        }
+    }
+    let mut headers = [httparse::EMPTY_HEADER; 64];
+    let mut response = httparse::Response::new(&mut headers);
+    match response.parse(&head).ok().and(response.code) {
+        Some(200..=299) => Ok(()),
+        Some(401 | 407) => Err(Fault::Credentials),
+        Some(status) => Err(Fault::Site(format!("status {status}"))),
+        None => Err(Fault::Protocol("HTTP")),
+    }
+}
+
+/// RFC 1928, with the passwords of RFC 1929.
+async fn socks5(
+    stream: &mut TcpStream,
+    site: SocketAddr,
+    credentials: Option<&(String, String)>,
+) -> Result<(), Fault> {
+    const VERSION: u8 = 5;
+    const OPEN: u8 = 0;
+    const PASSWORD: u8 = 2;
+    const CONNECT: u8 = 1;
+    const IPV4: u8 = 1;
+    const NAME: u8 = 3;
+    const IPV6: u8 = 4;
+
+    let offer: &[u8] =
+        if credentials.is_some() { &[VERSION, 2, OPEN, PASSWORD] } else { &[VERSION, 1, OPEN] };
+    stream.write_all(offer).await?;
+    match (read(stream).await?, credentials) {
+        ([VERSION, OPEN], _) => {}
+        ([VERSION, PASSWORD], Some((username, password))) => {
+            let counted = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
+            stream.write_all(&[vec![1], counted(username), counted(password)].concat()).await?;
+            let [_, 0] = read(stream).await? else { return Err(Fault::Credentials) };
+        }
+        ([VERSION, _], _) => return Err(Fault::Credentials),
+        _ => return Err(Fault::Protocol("SOCKS5")),
+    }
+    let address = match site.ip() {
+        IpAddr::V4(ip) => [&[IPV4][..], &ip.octets()].concat(),
+        IpAddr::V6(ip) => [&[IPV6][..], &ip.octets()].concat(),
+    };
+    let request = [&[VERSION, CONNECT, 0][..], &address, &site.port().to_be_bytes()].concat();
+    stream.write_all(&request).await?;
+    let bound_address = match read(stream).await? {
+        [VERSION, 0, _, IPV4] => 4,
+        [VERSION, 0, _, IPV6] => 16,
+        [VERSION, 0, _, NAME] => usize::from(stream.read_u8().await?),
+        [VERSION, reply @ (1..), ..] => return Err(Fault::Site(format!("SOCKS5 reply {reply}"))),
+        _ => return Err(Fault::Protocol("SOCKS5")),
+    };
+    stream.read_exact(&mut vec![0; bound_address + size_of::<u16>()]).await?;
+    Ok(())
+}
+
+async fn read<const N: usize>(stream: &mut TcpStream) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    stream.read_exact(&mut bytes).await?;
+    Ok(bytes)
+}

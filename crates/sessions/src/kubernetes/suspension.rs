@@ -1,0 +1,114 @@
+//! The gateway's half of suspending and resuming. It edits the resource, and the controller acts.
+
+use cloche_api::{READY, Reason, SAVED_ANNOTATION, StoredSession};
+use cloche_protocol::{Code, Failure};
+use kube::ResourceExt;
+use kube::api::{Patch, PatchParams};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::view::{describe, is_over, refusal};
+use super::{CACHE_DEADLINE, KubernetesBackend, call, not_found};
+use crate::backend::nothing_to_suspend;
+use crate::{Phase, Session};
+
+impl KubernetesBackend {
+    pub(super) async fn release_pod(&self, id: &str) -> Result<(), Failure> {
+        let session = self.live(id).await?;
+        match describe(&session).phase {
+            Phase::Active => {}
+            Phase::Suspended => return Ok(()),
+            Phase::Starting | Phase::Failed => return Err(nothing_to_suspend()),
+        }
+        let is_switch = session.spec.iter().any(|spec| spec.headed != session.status.headed);
+        let spec = if is_switch { json!({}) } else { json!({ "suspended": true }) };
+        let pod = &session.status.pod_uid;
+        self.edit(&session, spec, json!({ SAVED_ANNOTATION: pod })).await?;
+        self.until_cached(id, |it| it.is_saved() || it.status.pod_uid != *pod).await;
+        Ok(())
+    }
+
+    pub(super) async fn ask_for_pod(
+        &self,
+        id: &str,
+        headed: Option<bool>,
+    ) -> Result<Session, Failure> {
+        let before = self.live(id).await?;
+        let spec = before.spec.clone().map_err(Failure::invalid)?;
+        let is_asleep = describe(&before).phase == Phase::Suspended;
+        let mut generation = before.metadata.generation;
+        if is_asleep {
+            // The controller tries again only after an edit.
+            if !spec.suspended && is_refused(&before, generation) {
+                self.edit(&before, json!({ "suspended": true }), json!({})).await?;
+            }
+            let wanted = json!({ "suspended": false, "headed": headed.unwrap_or(spec.headed) });
+            generation = self.edit(&before, wanted, json!({})).await?.metadata.generation;
+        }
+        let late = |_| {
+            let message = format!("the session did not resume within {:?}.", self.open_timeout);
+            Failure::new(Code::Unavailable, format!("{message} Try again."))
+        };
+        let settled = timeout(self.open_timeout, self.settled(id, generation)).await;
+        let settled = settled.map_err(late)??;
+        let session = describe(&settled);
+        if session.phase == Phase::Active {
+            return Ok(session);
+        }
+        if is_asleep && session.phase == Phase::Suspended {
+            // Or it would take a place later, when nobody is asking.
+            let as_before = json!({ "suspended": true, "headed": spec.headed });
+            self.edit(&settled, as_before, json!({})).await?;
+        }
+        Err(refusal(&settled).unwrap_or_else(|| not_found(id)))
+    }
+
+    async fn live(&self, id: &str) -> Result<StoredSession, Failure> {
+        self.read(id).await?.filter(|session| !is_over(session)).ok_or_else(|| not_found(id))
+    }
+
+    /// Waits until it is ready, or the controller has said no to this `generation` or a later one.
+    async fn settled(&self, id: &str, generation: Option<i64>) -> Result<StoredSession, Failure> {
+        let mut changes = self.cache.changes();
+        loop {
+            let session = self.live(id).await?;
+            if matches!(describe(&session).phase, Phase::Active | Phase::Failed)
+                || is_refused(&session, generation)
+                || session.status.is_suspended() && session.spec.iter().any(|it| it.suspended)
+            {
+                return Ok(session);
+            }
+            changes.next_for(id).await;
+        }
+    }
+
+    /// Edits that very session, and not a newer one of its name.
+    async fn edit(
+        &self,
+        session: &StoredSession,
+        spec: Value,
+        annotations: Value,
+    ) -> Result<StoredSession, Failure> {
+        let metadata = json!({ "uid": session.uid(), "annotations": annotations });
+        let patch = Patch::Merge(json!({ "metadata": metadata, "spec": spec }));
+        call(self.api.patch(&session.name_any(), &PatchParams::default(), &patch)).await
+    }
+
+    /// Waits a little, until this replica's copy is gone or shows what this replica did.
+    pub(super) async fn until_cached(&self, id: &str, shows: impl Fn(&StoredSession) -> bool) {
+        let mut changes = self.cache.changes();
+        let shown = async {
+            while self.cache.session(id).is_some_and(|cached| !shows(&cached)) {
+                changes.next_for(id).await;
+            }
+        };
+        let _ = timeout(CACHE_DEADLINE, shown).await;
+    }
+}
+
+fn is_refused(session: &StoredSession, generation: Option<i64>) -> bool {
+    session.status.is_suspended()
+        && session.status.condition(READY).is_some_and(|ready| {
+            ready.observed_generation >= generation && ready.reason != Reason::Suspended.to_string()
+        })
+}
