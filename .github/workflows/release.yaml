@@ -45,11 +45,13 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: docker login "${REGISTRY%%/*}" --username "$USER_NAME" --password-stdin <<<"$PASSWORD"
-      - name: Build and push both images, and take the binary out of one
+      - name: Build and push the images, and take the binary out of one
         run: |
-          for part in controller browser; do
+          for part in controller browser headed; do
             image=$REGISTRY/cloche-$part:${GITHUB_REF_NAME#v}-$ARCH
-            docker build --file "Dockerfile.$part" --tag "$image" .
+            source=(--file "Dockerfile.$part")
+            if [ "$part" = headed ]; then source=(--file Dockerfile.browser --target headed); fi
+            docker build "${source[@]}" --tag "$image" .
             docker push "$image"
           done
           docker cp "$(docker create "$image"):/usr/local/bin/cloche" cloche
@@ -97,7 +99,7 @@ jobs:
           helm registry login "${REGISTRY%%/*}" --username "$USER_NAME" --password-stdin <<<"$PASSWORD"
       - name: Join the architectures under one tag
         run: |
-          for part in controller browser; do
+          for part in controller browser headed; do
             image=$REGISTRY/cloche-$part:${GITHUB_REF_NAME#v}
             docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
           done
