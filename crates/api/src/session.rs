@@ -110,7 +110,12 @@ fn unchanged_rule() -> String {
         "proxyPersona",
         "trace",
     ];
-    fixed.map(|field| format!("self.?{field} == oldSelf.?{field}")).join(" && ")
+    // Comparing optionals would be shorter, but the API server's estimate of its cost is unbounded.
+    let same = |field| {
+        let (new, old) = (format!("self.{field}"), format!("oldSelf.{field}"));
+        format!("has({new}) == has({old}) && (!has({new}) || {new} == {old})")
+    };
+    fixed.map(same).join(" && ")
 }
 
 impl BrowserSessionSpec {
