@@ -11,7 +11,7 @@ import { NAMESPACE, PATIENCE_MS, eventually, get } from "./cluster.js";
 /** @type {Awaited<ReturnType<typeof connect>> | undefined} */
 let connection;
 
-/** @param {"token" | "operator-token"} [key] the first is the agent's */
+/** @param {"token" | "operator-token" | "admin-token"} [key] the first is the agent's */
 export async function bearerToken(key = "token") {
   return atob((await get("secret/cloche-keys")).data[key]);
 }

@@ -1,7 +1,7 @@
 // The cluster suite. tests/cluster/run sets all of this up. On a throw-away cluster of your own:
 //
-//   KUBECONFIG=… CLOCHE_CONTROLLER_IMAGE=… CLOCHE_BROWSER_IMAGE=… CLOCHE_SITE_IMAGE=… \
-//     node tests/cluster/suite/main.js
+//   KUBECONFIG=… CLOCHE_CONTROLLER_IMAGE=… CLOCHE_BROWSER_IMAGE=… CLOCHE_HEADED_IMAGE=… \
+//     CLOCHE_SITE_IMAGE=… node tests/cluster/suite/main.js
 //
 // It uses the namespaces cloche-test and cloche-test-sites, and each case can run alone.
 // The cluster needs a default StorageClass.
@@ -15,6 +15,7 @@ import { disconnect } from "./gateway.js";
 import { guardingCases } from "./guarding.js";
 import { isolationCases } from "./isolation.js";
 import { lifecycleCases } from "./lifecycle.js";
+import { peopleCases } from "./people.js";
 import { releaseCases } from "./release.js";
 import { setUp } from "./stage.js";
 
@@ -25,5 +26,6 @@ describe("on a cluster", () => {
   isolationCases();
   browserCases();
   guardingCases();
+  peopleCases();
   releaseCases();
 });

@@ -37,6 +37,7 @@ export function installChart(...values) {
   const all = [
     image("image", "CLOCHE_CONTROLLER_IMAGE"),
     image("browser.image", "CLOCHE_BROWSER_IMAGE"),
+    image("browser.headedImage", "CLOCHE_HEADED_IMAGE"),
     "timeouts.start=6m,timeouts.open=6m,timeouts.link=1m,timeouts.unreachable=6m",
     ...values,
   ];
@@ -83,6 +84,7 @@ export async function applyPolicy(name, { egress, ...more } = {}) {
       ...egress,
     },
     actions: { mode: "Allow", grants: ["Downloads"] },
+    authProfiles: ["shop-*"],
     limits: { actionTimeout: "2m", idleTimeout: "1h" },
     ...more,
   };
