@@ -518,6 +518,7 @@ spec:
             - {name: CLOCHE_ARTIFACT_MIB, value: "512"}
             - {name: CLOCHE_ARTIFACT_RETENTION, value: "168h"}
             - {name: CLOCHE_AUDIT_RETENTION, value: "2160h"}
+            - {name: CLOCHE_AUTH_MAX_AGE, value: "720h"}
             - {name: CLOCHE_CLEANUP_INTERVAL, value: "1h"}
             - {name: CLOCHE_DATA_DIR, value: "/var/lib/cloche"}
             - {name: CLOCHE_ENCRYPTION_KEY_FILE, value: "/etc/cloche/encryption"}

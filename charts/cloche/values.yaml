@@ -53,7 +53,7 @@ auth:
   rateLimit: 3000
   requireOperatorId: false
 
-# Approvals, the audit trail and artifacts.
+# Approvals, the audit trail, saved logins, personas and artifacts.
 store:
   # DANGER: with false they are erased whenever the gateway's pod is replaced.
   persistent: true
@@ -68,6 +68,8 @@ store:
     uploads: 24h
     # The pictures in sessions' traces.
     pictures: 24h
+  # How long after it was saved a login may be loaded.
+  authMaxAge: 720h
   # The most that one policy's artifacts may take up.
   artifactMiB: 512
   cleanupInterval: 1h

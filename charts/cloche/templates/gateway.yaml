@@ -60,6 +60,7 @@
   "CLOCHE_ARTIFACT_RETENTION" $store.retention.artifacts
   "CLOCHE_UPLOAD_RETENTION" $store.retention.uploads
   "CLOCHE_PICTURE_RETENTION" $store.retention.pictures
+  "CLOCHE_AUTH_MAX_AGE" $store.authMaxAge
   "CLOCHE_ARTIFACT_MIB" (int $store.artifactMiB | toString)
   "CLOCHE_CLEANUP_INTERVAL" $store.cleanupInterval
   "CLOCHE_VERDICTS_LISTEN" "0.0.0.0:8001"
