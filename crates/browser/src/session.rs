@@ -75,9 +75,9 @@ impl Session {
         let (running, last) = *lock(&self.activity);
         Status {
             domain_version: DOMAIN_VERSION,
-            awaits_restore: false,
-            takeover: Default::default(),
-            has_desktop: false,
+            awaits_restore: self.browser.read(|state| state.awaits_restore()),
+            takeover: self.browser.read(|state| state.control.takeover.clone()),
+            has_desktop: self.browser.read(|state| state.control.desktop.is_some()),
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
