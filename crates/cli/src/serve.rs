@@ -48,7 +48,7 @@ pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<(
          MCP:  {base}/mcp\n        \
          for example: claude mcp add --transport http cloche {base}/mcp{header}\n  \
          REST: {base}/docs\n  \
-         Approvals: {base}/ui/"
+         Dashboard: {base}/ui/"
     ));
     listening.serve(backend, stop).await;
     Ok(())
@@ -69,7 +69,7 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let approvals =
         Gateway { tools: tools.for_approvals_only(), access: Access::default(), metrics: false };
     tokio::spawn(approvals.serve(listener, stop.clone()));
-    say(format_args!("Approvals: http://{address}/ui/"));
+    say(format_args!("Approvals: http://{address}/ui/approvals"));
     say("Cloche is waiting for an MCP client on stdio.");
     let served =
         cloche_gateway::serve_stdio(tools.clone(), format!("http://{address}"), stop).await;

@@ -37,6 +37,12 @@ pub struct ToolsArgs {
     /// How long copies of staged files are kept
     #[arg(long, env = "CLOCHE_UPLOAD_RETENTION", value_name = "SPAN", default_value = "24h")]
     upload_retention: Span,
+    /// How long the pictures of recorded steps are kept
+    #[arg(long, env = "CLOCHE_PICTURE_RETENTION", value_name = "SPAN", default_value = "24h")]
+    picture_retention: Span,
+    /// How long after it was saved a login may be loaded
+    #[arg(long, env = "CLOCHE_AUTH_MAX_AGE", value_name = "SPAN", default_value = "720h")]
+    auth_max_age: Span,
     /// How many MiB of files are kept for each policy. Past that, its oldest go
     #[arg(long, env = "CLOCHE_ARTIFACT_MIB", value_name = "MIB", default_value_t = 512)]
     artifact_mib: u32,
@@ -117,9 +123,11 @@ impl ToolsArgs {
             events: self.audit_retention.duration(),
             artifacts: self.artifact_retention.duration(),
             uploads: self.upload_retention.duration(),
+            pictures: self.picture_retention.duration(),
         };
         let upkeep = Upkeep {
             retention,
+            auth_max_age: self.auth_max_age.duration(),
             interval: self.cleanup_interval.duration(),
             artifact_bytes_per_policy: u64::from(self.artifact_mib) << 20,
         };

@@ -15,14 +15,22 @@ const MAX_BYTES: usize = 1024 * 1024;
 pub(crate) const DEADLINE: Duration = Duration::from_secs(30);
 
 pub(crate) async fn read(headers: &HeaderMap, body: Body) -> Result<Vec<u8>, ApiError> {
-    let body = refuse_over(MAX_BYTES as u64, headers, body).await?;
+    read_up_to(MAX_BYTES, headers, body).await
+}
+
+pub(crate) async fn read_up_to(
+    most: usize,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<Vec<u8>, ApiError> {
+    let body = refuse_over(most as u64, headers, body).await?;
     let read = async {
         let (mut pieces, mut bytes) = (body.into_data_stream(), Vec::new());
         while let Some(piece) = pieces.next().await {
             bytes.extend(piece.map_err(|_| ApiError::invalid("the body was cut short."))?);
-            if bytes.len() > MAX_BYTES {
+            if bytes.len() > most {
                 discard(Body::from_stream(pieces)).await;
-                return Err(too_large(MAX_BYTES as u64));
+                return Err(too_large(most as u64));
             }
         }
         Ok(bytes)

@@ -13,9 +13,11 @@ use crate::{Store, now};
 pub struct Retention {
     /// Also for ended sessions.
     pub events: Duration,
-    /// Also for approvals, which hold a screenshot each.
+    /// Also for approvals, which hold a screenshot each, and for sessions' saved states.
     pub artifacts: Duration,
     pub uploads: Duration,
+    /// Those of recorded steps.
+    pub pictures: Duration,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
@@ -45,9 +47,13 @@ impl Store {
         let old = "DELETE FROM approvals WHERE updated_at < $1 \
             AND status NOT IN ('pending', 'approved')";
         let approvals = delete(old, retention.artifacts).await?.rows_affected();
+        self.forget_ended().await?;
+        let old = "DELETE FROM vault WHERE kind = 'state' AND saved_at < $1";
+        delete(old, retention.artifacts).await?;
         let old = "DELETE FROM sessions WHERE ended_at < $1";
         let sessions = delete(old, retention.events).await?.rows_affected();
         let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
+        self.clean_steps(retention).await?;
         self.owner.sweep()?;
         let removed = Removed { artifacts, uploads, approvals, sessions, events };
         Ok(Cleaned { removed, audit_flaw })

@@ -42,6 +42,8 @@ impl Database {
         }
         let options = options(folder)
             .journal_mode(SqliteJournalMode::Wal)
+            // Or a deleted login, and one under a retired key, would stay in free pages.
+            .pragma("secure_delete", "ON")
             .synchronous(SqliteSynchronous::Full);
         let writer = pool(1).connect_with(options.clone()).await?;
         MIGRATOR.run(&writer).await.map_err(|cause| match cause {

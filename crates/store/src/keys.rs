@@ -111,6 +111,15 @@ impl Keys {
         Ok(bytes)
     }
 
+    pub(crate) fn reseal(&self, place: &str, sealed: &[u8]) -> Result<Vec<u8>> {
+        self.seal(place, self.open(place, sealed)?)
+    }
+
+    /// What all that the current key has sealed starts with.
+    pub(crate) fn current_id(&self) -> &[u8] {
+        &self.current.id
+    }
+
     fn find(&self, id: &[u8]) -> Result<&Arc<Key>> {
         self.all.iter().find(|key| key.id == id).ok_or(Error::UnknownKey)
     }

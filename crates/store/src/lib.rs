@@ -1,7 +1,7 @@
-//! What Cloche keeps: the audit trail, approvals, ended sessions and artifacts.
+//! What Cloche keeps: the audit trail, approvals, logins, ended sessions and artifacts.
 //!
 //! ```text
-//! FOLDER/cloche.db    SQLite: a keyed hash chain of events, approvals (sealed), sessions
+//! FOLDER/cloche.db    SQLite: a keyed hash chain of events, approvals and logins (sealed), sessions
 //! FOLDER/artifacts/   sealed files
 //! FOLDER/owners/      a lock for each local process that runs sessions
 //! ```
@@ -17,7 +17,11 @@ mod database;
 mod error;
 mod keys;
 mod owners;
+mod rotation;
 mod sessions;
+pub mod shares;
+pub mod steps;
+pub mod vault;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,7 +57,9 @@ impl Store {
         private_folder(&artifacts)?;
         let owner = Arc::new(Owner::claim(folder.join("owners"))?);
         let recorder = Recorder::start(database.clone(), keys.clone());
-        Ok(Self { database, keys, recorder, artifacts, owner })
+        let store = Self { database, keys, recorder, artifacts, owner };
+        store.reseal().await?;
+        Ok(store)
     }
 
     pub fn keys(&self) -> &Keys {

@@ -107,7 +107,10 @@ impl Store {
         sql.push(", ended_at = ").push_bind(at.as_millisecond());
         sql.push(" WHERE ended_at IS NULL AND id = ").push_bind(&session.id);
         sql.push(" AND created_at = ").push_bind(session.created_at.as_millisecond());
-        self.change_once(sql, event).await.map(drop)
+        if self.change_once(sql, event).await? {
+            self.forget_ended().await?;
+        }
+        Ok(())
     }
 
     /// This process's sessions, or else the cluster's, that are not known to have ended. On the

@@ -9,12 +9,13 @@ use crate::bounds::cut;
 
 /// Declares a typed input. Misspelt fields are errors, and those after `..` may be left out.
 macro_rules! inputs {
-    ($($name:ident {
+    ($($(#[$meta:meta])* $name:ident {
         $($(#[$required_meta:meta])* $required:ident: $required_type:ty,)*
         $(.. $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)*)?
     })*) => {$(
         #[derive(serde::Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields)]
+        $(#[$meta])*
         pub(crate) struct $name {
             $($(#[$required_meta])* pub $required: $required_type,)*
             $($($(#[$optional_meta])* pub $optional: Option<$optional_type>,)*)?

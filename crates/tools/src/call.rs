@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use cloche_protocol::commands::{TabAction, Tabs};
 use cloche_protocol::{Command, Effect, Failure, Image, Reply, TabInfo};
-use cloche_sessions::Session;
+use cloche_sessions::{Phase, Session, SessionSettings};
 use futures::FutureExt;
 use prometheus::{HistogramVec, register_histogram_vec};
 use serde_json::Value;
@@ -94,8 +94,16 @@ impl Tools {
         mut call: Call,
     ) -> (Outcome, Result<Option<Value>, Failure>) {
         let started = Instant::now();
-        let mut outcome = Outcome::default();
-        let mut entry = match self.begin(tool.name, &call) {
+        let base = call.link_base().unwrap_or_default().to_owned();
+        let mut outcome = Outcome { base, ..Outcome::default() };
+        // What the dashboard asks for every few seconds.
+        let is_poll =
+            call.over_rest && matches!(tool.name, "browser_list_sessions" | "browser_get_session");
+        let entry = match is_poll {
+            true => Ok(self.begin_for_approver(tool.name, &call)),
+            false => self.begin(tool.name, &call),
+        };
+        let mut entry = match entry {
             Ok(entry) => entry,
             Err(failure) => return (outcome, Err(failure)),
         };
@@ -118,6 +126,11 @@ impl Tools {
         let code = result.as_ref().map_or_else(|failure| failure.code.to_string(), |_| "ok".into());
         let took = started.elapsed();
         CALLS.with_label_values(&[tool.name, &code]).observe(took.as_secs_f64());
+        let polled = || format!("{} {}", tool.name, call.session_id.as_deref().unwrap_or_default());
+        if is_poll && result.is_ok() && self.polls.is_repeat_of(&call.caller, &polled()) {
+            entry.discard();
+            return (outcome, result);
+        }
         // Arguments and answers stay out of the log: they hold passwords and page content.
         let (session, millis) = (outcome.session_id(), took.as_millis() as u64);
         tracing::info!(tool = tool.name, session, code, millis, "call");
@@ -147,27 +160,25 @@ impl Tools {
             Request::AwaitApproval(id, within) => {
                 self.execute_once_approved(&id, within, call, entry, outcome).await?;
             }
+            Request::AskForPerson(asked) => {
+                self.ask_for_person(asked, call, entry, outcome).await?;
+            }
             Request::BackgroundTab(url) => {
                 let session = self.existing_session(call, entry).await?;
                 outcome.session = Some(session.clone());
                 self.open_behind(&session, url, call, entry, outcome).await?;
             }
             Request::Create(asked, look) => {
-                let new = self.plan(asked, call, entry)?;
-                entry.record_start().await?;
-                let session = self.open(new, call, outcome).await?;
-                // The session exists, so its caller must learn of it whatever its first page does.
-                let call = Call { idempotency_key: None, ..call.clone() };
-                if let Err(failure) = self.drive(&session, look, &call, outcome).await {
-                    outcome.reply = failure.so_far.as_deref().cloned().unwrap_or_default();
-                    outcome.reply.notices.push(failure.to_string());
-                }
+                let plan = self.plan_with_login(*asked, call, entry).await?;
+                self.create(plan, look, call, entry, outcome).boxed().await?;
             }
+            Request::Logins(ask) => self.run_logins(ask, call, entry, outcome).boxed().await?,
             Request::List { ended } => self.list(ended, call, outcome).await?,
             Request::Get => self.describe(call, entry, outcome).await?,
             Request::Close => {
                 let session = outcome.session.insert(self.existing_session(call, entry).await?);
                 entry.record_start().await?;
+                self.keep_last_steps(session).await;
                 self.close(session, &call.caller).await?;
                 outcome.closed = true;
             }
@@ -185,8 +196,11 @@ impl Tools {
     ) -> Result<Session, Failure> {
         match self.place_for(command, call, entry, outcome).await? {
             Place::Existing(session) => {
+                let session = *session;
                 outcome.session = Some(session.clone());
-                crate::drive::endpoint_of(&session)?;
+                if session.phase == Phase::Failed {
+                    crate::drive::endpoint_of(&session)?;
+                }
                 command.check(&*self.policy_of(&session)?)?;
                 if effect(command) != Effect::Reads {
                     entry.record_start().await?;
@@ -195,7 +209,7 @@ impl Tools {
             }
             Place::New(new) => {
                 entry.record_start().await?;
-                self.open(new, call, outcome).await
+                self.open(new, SessionSettings::default(), call, outcome).await
             }
         }
     }
@@ -212,6 +226,7 @@ impl Tools {
         let open = tabs(TabAction::New, None, url);
         entry.command(&open);
         entry.record_start().await?;
+        let session = &self.awake(session, call).await?;
         let before = self.tell(session, &tabs(TabAction::List, None, None), &call.caller).await?;
         let before = serde_json::from_value::<Vec<TabInfo>>(before.data["tabs"].clone());
         let active = before.unwrap_or_default().iter().find(|tab| tab.active).map(|tab| tab.index);
@@ -230,6 +245,7 @@ fn read(
     call: &mut Call,
 ) -> Result<Request, Failure> {
     call.take_from(arguments)?;
+    crate::logins::accept_state(arguments);
     let Some(form) = form else { return tool.parse(std::mem::take(arguments)) };
     match (take_text(arguments, "approval_id")?, (form.parser)(arguments.clone())?) {
         (None, request) => Ok(request),

@@ -44,7 +44,8 @@ pub(crate) async fn to_the_end(work: impl Future<Output = Driven> + Send + 'stat
 }
 
 impl Tools {
-    /// Runs a caller's command, with its secrets, its label and its idempotency key.
+    /// Runs a caller's command, with its secrets, its label and its idempotency key. Resumes
+    /// the session first if it must.
     pub(crate) async fn drive(
         &self,
         session: &Session,
@@ -52,12 +53,16 @@ impl Tools {
         call: &Call,
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
-        let policy = self.policy_of(session)?;
-        let secrets = self.secrets_for(&command, &policy).await?;
-        let extras =
-            Extras { idempotency_key: call.idempotency_key.clone(), risk: call.risk, secrets };
-        let (tools, session, call) = (self.clone(), session.clone(), call.clone());
+        let (session, in_use) = self.keep_awake(session, call).await?;
+        outcome.session = Some(session.clone());
+        outcome.reply.notices.extend(self.beds.untold(&session.id));
+        let policy = self.policy_of(&session)?;
+        let secrets = self.secrets_for(&command, &session, &policy).await?;
+        let (idempotency_key, risk) = (call.idempotency_key.clone(), call.risk);
+        let extras = Extras { idempotency_key, risk, secrets, quiet: false };
+        let (tools, call) = (self.clone(), call.clone());
         let work = async move {
+            let _in_use = in_use;
             let result = tools.send(&session, &command, &extras).await;
             tools.take_note(&session, &command, &result, &call.caller);
             tools.keep_hold(&session, result, || tools.signature_of(&command), &call).await
@@ -101,6 +106,7 @@ impl Tools {
         caller: &Identity,
     ) {
         self.uses.touch(session);
+        self.keep_steps(session);
         if let (Some(reply), Ok(policy)) = (told(result), self.policy_of(session)) {
             self.note_guarded(session, &reply.guarded, &policy.redaction.scrubber(), caller);
             self.keep_files(session, &policy, command, reply);
@@ -166,6 +172,10 @@ pub(crate) fn endpoint_of(session: &Session) -> Result<&Endpoint, Failure> {
             Phase::Failed => Failure::new(
                 Code::SessionFailed,
                 format!("session {id} has failed: {reason}. Open a new one."),
+            ),
+            Phase::Suspended => Failure::new(
+                Code::Unavailable,
+                format!("session {id} is suspended. Resume it, or call any page tool."),
             ),
             _ => Failure::new(
                 Code::Unavailable,

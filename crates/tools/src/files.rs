@@ -51,6 +51,7 @@ impl Tools {
             let session = self.session(session_id, call, &mut entry).await?;
             self.policy_of(&session)?.check_grant(Grant::Uploads)?;
             entry.record_start().await?;
+            let (session, _in_use) = self.keep_awake(&session, call).await?;
             self.write_to_pod(&session, name, bytes, call).await
         };
         let staged = staged.await;

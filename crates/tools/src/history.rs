@@ -98,9 +98,9 @@ impl Tools {
             let _ =
                 timeout(LAST_WORDS_DEADLINE, self.tell(session, &last_words, caller).boxed()).await;
         }
-        let (copies, record) = (self.uses.touch(session).copies, record(session));
-        copies.close();
-        let _ = timeout(COPY_DEADLINE, copies.wait()).await;
+        self.finish_copies(session).await;
+        self.beds.untold(&session.id);
+        let record = record(session);
         self.uses.set_closing(&record, true);
         let closed = self.backend.close(&session.id).await;
         closed.inspect_err(|_| self.uses.set_closing(&record, false))?;
@@ -112,6 +112,13 @@ impl Tools {
         };
         let _ = noted.await.map_err(unavailable);
         Ok(())
+    }
+
+    /// Waits for the files that are on their way out of the pod.
+    pub(crate) async fn finish_copies(&self, session: &Session) {
+        let copies = self.uses.touch(session).copies;
+        copies.close();
+        let _ = timeout(COPY_DEADLINE, copies.wait()).await;
     }
 
     pub(crate) async fn follow_sessions(self) {

@@ -21,6 +21,7 @@ mod history;
 mod keeping;
 mod links;
 mod listing;
+mod logins;
 mod maintenance;
 mod outcome;
 mod reach;
@@ -30,6 +31,8 @@ mod secrets;
 mod service;
 mod sessions;
 mod tool;
+pub mod traces;
+pub mod watching;
 
 pub use approvals::{Answered, Question, Webhook};
 pub use call::{Answer, Refused};

@@ -64,6 +64,8 @@ fn longest(command: &Command, policy: &Policy) -> Duration {
     match command {
         Command::Batch(batch) => batch.steps.iter().map(|step| longest(step, policy)).sum(),
         Command::WaitFor(_) => action + Duration::from_secs(50),
+        Command::SaveState(_) => Duration::from_secs(60),
+        Command::Restore(_) => 6 * action + Duration::from_secs(60),
         _ => 3 * action,
     }
 }

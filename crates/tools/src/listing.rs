@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use cloche_protocol::{Code, Failure, PageState};
+use cloche_protocol::{Code, Failure, Status};
 use cloche_sessions::Session;
 use futures::StreamExt;
 
 use crate::audit::{Entry, unavailable};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Seen};
 use crate::sessions::reaches;
 use crate::{Call, Tools, bounds};
 
@@ -39,8 +39,8 @@ impl Tools {
             outcome.ended.retain(|session| listed.insert(session.id.clone()));
         }
         let with_page = |session| async move {
-            let page = self.page_of(&session).await;
-            (session, page)
+            let seen = self.look_at(&session).await;
+            (session, seen)
         };
         let listed = futures::stream::iter(sessions).map(with_page).buffered(64).collect().await;
         outcome.sessions = Some(listed);
@@ -56,9 +56,9 @@ impl Tools {
     ) -> Result<(), Failure> {
         match self.existing_session(call, entry).await {
             Ok(session) => {
-                outcome.sessions = Some(vec![(session.clone(), self.page_of(&session).await)]);
                 outcome.policy = self.policy_of(&session).ok();
-                outcome.session = Some(session);
+                outcome.totp_hosts = self.totp_of(&session).await.ok().flatten().map(|it| it.hosts);
+                self.show(session, outcome).await;
             }
             Err(failure) if failure.code == Code::SessionNotFound => {
                 self.catch_up().await?;
@@ -70,14 +70,32 @@ impl Tools {
         Ok(())
     }
 
+    /// Makes the session itself the answer.
+    pub(crate) async fn show(&self, session: Session, outcome: &mut Outcome) {
+        let seen = self.look_at(&session).await;
+        outcome.sessions = Some(vec![(session.clone(), seen.clone())]);
+        (outcome.session, outcome.seen) = (Some(session), Some(seen));
+    }
+
+    pub(crate) async fn look_at(&self, session: &Session) -> Seen {
+        let trouble = self.beds.trouble(&session.id);
+        let Some(Status { mut page, mut takeover, has_desktop, .. }) =
+            self.status_of(session).await
+        else {
+            return Seen { trouble, ..Seen::default() };
+        };
+        page.iter_mut().for_each(bounds::page);
+        let texts = takeover.reason.iter_mut().chain(&mut takeover.person);
+        texts.for_each(|text| bounds::cut(text, 2000));
+        Seen { page, takeover, has_desktop, trouble }
+    }
+
     /// Does not count as use of the session, nor wait for a call that runs in it.
-    async fn page_of(&self, session: &Session) -> Option<PageState> {
+    pub(crate) async fn status_of(&self, session: &Session) -> Option<Status> {
         let status = async {
             let link = self.links.get(session.endpoint.as_ref()?, self.backend.gateway_key()).await;
-            link.ok()?.status(STATUS_DEADLINE).await.ok()?.page
+            link.ok()?.status(STATUS_DEADLINE).await.ok()
         };
-        let mut page = tokio::time::timeout(STATUS_DEADLINE, status).await.ok()??;
-        bounds::page(&mut page);
-        Some(page)
+        tokio::time::timeout(STATUS_DEADLINE, status).await.ok()?
     }
 }

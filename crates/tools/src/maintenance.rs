@@ -15,6 +15,8 @@ use crate::{Call, Tools};
 /// How much is kept, and for how long.
 pub struct Upkeep {
     pub retention: Retention,
+    /// A saved login that is older is refused, and kept.
+    pub auth_max_age: Duration,
     pub interval: Duration,
     pub artifact_bytes_per_policy: u64,
 }
@@ -26,7 +28,8 @@ pub(crate) struct LastCleanup(Mutex<Value>);
 impl Tools {
     pub async fn maintenance_status(&self, call: &Call) -> Result<Value, Failure> {
         let entry = self.begin("maintenance.status", call)?;
-        let Upkeep { retention, interval, artifact_bytes_per_policy } = &self.settings.upkeep;
+        let Upkeep { retention, auth_max_age, interval, artifact_bytes_per_policy } =
+            &self.settings.upkeep;
         let hours = |span: Duration| span.as_secs_f64() / 3600.0;
         let status = async {
             self.check_admin(call)?;
@@ -36,6 +39,8 @@ impl Tools {
                 "cleanup_interval_seconds": interval.as_secs_f64(),
                 "artifact_retention_hours": hours(retention.artifacts),
                 "upload_retention_hours": hours(retention.uploads),
+                "picture_retention_hours": hours(retention.pictures),
+                "auth_max_age_hours": hours(*auth_max_age),
                 "audit_retention_hours": hours(retention.events),
                 "artifact_bytes_per_policy": artifact_bytes_per_policy,
                 "last_report": last_report,

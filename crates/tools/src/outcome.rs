@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use cloche_policy::Policy;
+use cloche_policy::{HostPattern, Policy};
+use cloche_protocol::live::Takeover;
 use cloche_protocol::{Download, Failure, PageState, Reply};
 use cloche_sessions::{Phase, Session};
 use cloche_store::SessionRecord;
@@ -18,7 +19,15 @@ pub(crate) struct Outcome {
     pub opened: bool,
     pub closed: bool,
     /// The answer to a listing.
-    pub sessions: Option<Vec<(Session, Option<PageState>)>>,
+    pub sessions: Option<Vec<(Session, Seen)>>,
+    /// Set where the answer is the session itself.
+    pub seen: Option<Seen>,
+    /// The answer to a call about logins.
+    pub answer: Value,
+    /// Where the session's own TOTP code may be typed.
+    pub totp_hosts: Option<Vec<HostPattern>>,
+    /// What links start with.
+    pub base: String,
     pub ended: Vec<SessionRecord>,
     /// Set where the answer should name its secrets.
     pub policy: Option<Arc<Policy>>,
@@ -26,7 +35,22 @@ pub(crate) struct Outcome {
     pub reply: Reply,
 }
 
+/// What a browser says of itself.
+#[derive(Clone, Default)]
+pub(crate) struct Seen {
+    pub page: Option<PageState>,
+    pub takeover: Takeover,
+    pub has_desktop: bool,
+    pub trouble: Option<String>,
+}
+
 impl Outcome {
+    /// A model reads the same JSON.
+    pub fn answer_with(&mut self, answer: Value) {
+        self.reply.text = Some(answer.to_string());
+        self.answer = answer;
+    }
+
     /// Takes the browser's reply, keeping the notices that came before it.
     pub fn absorb(&mut self, mut reply: Reply) {
         reply.notices.splice(..0, self.reply.notices.drain(..));
@@ -44,10 +68,14 @@ impl Outcome {
 
     pub fn session_json(&self) -> Value {
         let Some(session) = &self.session else { return Value::Null };
-        let mut json = session_json(session, self.reply.page.as_ref());
+        let mut json = match &self.seen {
+            Some(seen) => seen_json(session, seen, &self.base),
+            None => session_json(session, self.reply.page.as_ref(), &self.base),
+        };
         if self.closed {
             json["status"] = "closed".into();
             json["live"] = false.into();
+            json["takeover_url"] = Value::Null;
         }
         json
     }
@@ -81,7 +109,16 @@ impl Outcome {
     }
 }
 
-pub(crate) fn session_json(session: &Session, page: Option<&PageState>) -> Value {
+pub(crate) fn seen_json(session: &Session, seen: &Seen, base: &str) -> Value {
+    let mut json = session_json(session, seen.page.as_ref(), base);
+    json["takeover"] = json!(seen.takeover);
+    json["has_desktop"] = seen.has_desktop.into();
+    json["reason"] = json!(session.reason.as_ref().or(seen.trouble.as_ref()));
+    json
+}
+
+fn session_json(session: &Session, page: Option<&PageState>, base: &str) -> Value {
+    let link = || format!("{base}/ui/sessions/{}", session.id);
     json!({
         "id": session.id,
         "name": session.name,
@@ -94,7 +131,11 @@ pub(crate) fn session_json(session: &Session, page: Option<&PageState>) -> Value
         "expires_at": session.expires_at,
         "current_url": page.map_or("", |page| &page.url),
         "title": page.map_or("", |page| &page.title),
-        "takeover_url": null,
+        "takeover_url": (session.phase != Phase::Failed).then(link),
+        "headed": session.settings.headed,
+        "trace": session.settings.trace,
+        "auth_profile": session.settings.auth_profile,
+        "proxy_persona": session.settings.proxy_persona,
         "remote_access": { "active": false },
         "isolation": { "network_policy": session.network_isolated, "sandbox": session.sandbox },
     })

@@ -8,6 +8,7 @@ use cloche_sessions::{Phase, Session};
 
 use crate::files::link;
 use crate::outcome::Outcome;
+use crate::secrets::SESSION_TOTP;
 
 /// `base_url` is where the caller reaches this gateway over HTTP.
 pub(crate) fn text(outcome: &Outcome, failure: Option<&Failure>, base_url: Option<&str>) -> String {
@@ -19,7 +20,7 @@ pub(crate) fn text(outcome: &Outcome, failure: Option<&Failure>, base_url: Optio
         lines.push(format!("Session: {id} is closed."));
     }
     if let Some(sessions) = &outcome.sessions {
-        lines.extend(sessions.iter().map(|(session, page)| session_line(session, page.as_ref())));
+        lines.extend(sessions.iter().map(|(it, seen)| session_line(it, seen.page.as_ref())));
         lines.extend(sessions.is_empty().then(|| "There are no sessions.".to_owned()));
     }
     lines.extend(outcome.ended.iter().filter_map(|session| {
@@ -29,6 +30,10 @@ pub(crate) fn text(outcome: &Outcome, failure: Option<&Failure>, base_url: Optio
     lines.extend(outcome.policy.iter().flat_map(|policy| &policy.secrets).map(|secret| {
         let hosts = Vec::from_iter(secret.hosts.iter().map(ToString::to_string)).join(", ");
         format!("Secret: {{{{secret:{}}}}} can be typed on {hosts}", secret.name)
+    }));
+    lines.extend(outcome.totp_hosts.iter().map(|hosts| {
+        let hosts = Vec::from_iter(hosts.iter().map(ToString::to_string)).join(", ");
+        format!("Secret: {{{{totp:{SESSION_TOTP}}}}} can be typed on {hosts}")
     }));
     lines.extend(reply.page.iter().map(|page| format!("Page: {}", page_line(page))));
     lines.extend(reply.dialog.iter().map(|dialog| {

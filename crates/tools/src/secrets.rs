@@ -4,6 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use cloche_policy::Policy;
 use cloche_protocol::{Code, Command, Failure, SecretValue};
+use cloche_sessions::Session;
 use reqwest::Url;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
@@ -11,10 +12,14 @@ use totp_rs::{Algorithm, Builder, Secret};
 
 use crate::Tools;
 
+/// What a session's own TOTP secret is called.
+pub(crate) const SESSION_TOTP: &str = "session";
+
 impl Tools {
     pub(crate) async fn secrets_for(
         &self,
         command: &Command,
+        session: &Session,
         policy: &Policy,
     ) -> Result<Vec<SecretValue>, Failure> {
         let mut found = Vec::<SecretValue>::new();
@@ -22,13 +27,23 @@ impl Tools {
             if found.iter().any(|known| known.placeholder == placeholder) {
                 continue;
             }
-            let mut value = self.backend.secret(policy, policy.secret(&placeholder.name)?).await?;
+            let own = match placeholder.totp && placeholder.name == SESSION_TOTP {
+                true => self.totp_of(session).await?,
+                false => None,
+            };
+            let (mut value, hosts) = match own {
+                Some(totp) => (totp.seed, totp.hosts),
+                None => {
+                    let rule = policy.secret(&placeholder.name)?;
+                    (self.backend.secret(policy, rule).await?, Vec::new())
+                }
+            };
             if placeholder.totp {
                 let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
                 let code = code(value.expose_secret(), now.as_secs());
                 value = code.ok_or_else(|| no_seed(&placeholder.name))?.into();
             }
-            found.push(SecretValue { placeholder, value });
+            found.push(SecretValue { placeholder, value, hosts });
         }
         Ok(found)
     }
@@ -47,7 +62,7 @@ fn no_seed(name: &str) -> Failure {
     Failure::new(Code::InvalidArgument, message)
 }
 
-fn code(seed: &str, unix_seconds: u64) -> Option<String> {
+pub(crate) fn code(seed: &str, unix_seconds: u64) -> Option<String> {
     let address = Url::parse(seed.trim()).ok();
     let is_totp = |url: &Url| url.host_str().is_some_and(|it| it.eq_ignore_ascii_case("totp"));
     if address.as_ref().is_some_and(|url| url.scheme() != "otpauth" || !is_totp(url)) {

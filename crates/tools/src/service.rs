@@ -14,6 +14,7 @@ use crate::approvals::Webhook;
 use crate::audit::{Polls, Refusals};
 use crate::history::Uses;
 use crate::links::Links;
+use crate::logins::{Beds, StoredPersonas};
 use crate::maintenance::LastCleanup;
 use crate::{Profile, Upkeep};
 
@@ -34,6 +35,7 @@ pub struct Tools {
     pub(crate) settings: Arc<Settings>,
     pub(crate) links: Arc<Links>,
     pub(crate) uses: Arc<Uses>,
+    pub(crate) beds: Arc<Beds>,
     pub(crate) refusals: Arc<Refusals>,
     pub(crate) polls: Arc<Polls>,
     pub(crate) last_cleanup: Arc<LastCleanup>,
@@ -43,12 +45,14 @@ pub struct Tools {
 
 impl Tools {
     pub fn start(backend: Arc<dyn Backend>, store: Store, settings: Settings) -> Self {
+        backend.use_personas(Arc::new(StoredPersonas(store.clone())));
         let tools = Self {
             backend,
             store,
             settings: settings.into(),
             links: Arc::default(),
             uses: Arc::default(),
+            beds: Arc::default(),
             refusals: Arc::default(),
             polls: Arc::default(),
             last_cleanup: Arc::default(),
@@ -60,6 +64,7 @@ impl Tools {
         let until_stopped = || tools.stop.clone();
         tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().follow_sessions()));
         tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().clean_on_a_timer()));
+        tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().tend_sessions()));
         if let Some(verdicts) = tools.backend.take_verdicts() {
             tokio::spawn(crate::audit::record_verdicts(tools.store.clone(), verdicts));
         }

@@ -6,7 +6,7 @@ use aws_lc_rs::digest::{SHA256, digest};
 use cloche_policy::secrets::placeholders;
 use cloche_policy::{Policy, Target, web_url};
 use cloche_protocol::{Code, Command, Failure, Viewport};
-use cloche_sessions::{NewSession, Phase, Session, choose_policy};
+use cloche_sessions::{NewSession, Phase, Session, SessionSettings, choose_policy};
 use cloche_store::SessionRecord;
 use uuid::Uuid;
 
@@ -18,6 +18,7 @@ use crate::{Call, Tools};
 const MAX_NAME_CHARS: usize = 200;
 
 inputs! {
+    #[derive(Default)]
     CreateSession {
         ..
         name: String,
@@ -27,6 +28,18 @@ inputs! {
         /// Such as 10m
         ttl: String,
         viewport: Viewport,
+        auth_profile: String,
+        /// Playwright's storage state, or the saved_to of a saved one
+        storage_state: String,
+        proxy_persona: String,
+        totp_secret: String,
+        /// The default is the host of start_url
+        totp_hosts: Vec<String>,
+        user_agent: String,
+        locale: String,
+        timezone: String,
+        trace: bool,
+        headed: bool,
     }
 }
 
@@ -86,7 +99,7 @@ fn needs_session_id() -> Failure {
 
 /// Where a command is to run.
 pub(crate) enum Place {
-    Existing(Session),
+    Existing(Box<Session>),
     New(NewSession),
 }
 
@@ -159,6 +172,17 @@ impl Tools {
         self.session(&id.ok_or_else(needs_session_id)?, call, entry).await
     }
 
+    /// One that another call is resuming must not pass for a new one.
+    async fn settled_session(
+        &self,
+        id: &str,
+        call: &Call,
+        entry: &mut Entry,
+    ) -> Result<Session, Failure> {
+        let _settled = self.beds.share(id).await?;
+        self.session(id, call, entry).await
+    }
+
     pub(crate) async fn place_for(
         &self,
         command: &Command,
@@ -167,11 +191,13 @@ impl Tools {
         outcome: &mut Outcome,
     ) -> Result<Place, Failure> {
         let id = match (&call.session_id, own_session_id(call)) {
-            (Some(id), _) => return self.session(id, call, entry).await.map(Place::Existing),
+            (Some(id), _) => {
+                return Ok(Place::Existing(self.session(id, call, entry).await?.into()));
+            }
             (None, None) => first_url(command).map(|_| fresh_id()).ok_or_else(needs_session_id)?,
-            (None, Some(id)) => match self.session(&id, call, entry).await {
-                Ok(session) if session.phase == Phase::Active => {
-                    return Ok(Place::Existing(session));
+            (None, Some(id)) => match self.settled_session(&id, call, entry).await {
+                Ok(session) if matches!(session.phase, Phase::Active | Phase::Suspended) => {
+                    return Ok(Place::Existing(session.into()));
                 }
                 Ok(session) if session.phase == Phase::Failed => {
                     self.close(&session, &call.caller).await?;
@@ -202,14 +228,14 @@ impl Tools {
     /// Checks what a caller asks of a new session. It chooses among its own policies only.
     pub(crate) fn plan(
         &self,
-        asked: CreateSession,
+        asked: &CreateSession,
         call: &Call,
         entry: &mut Entry,
-    ) -> Result<NewSession, Failure> {
-        let CreateSession { name, policy, namespace, start_url, ttl, viewport } = asked;
+    ) -> Result<(NewSession, Arc<Policy>), Failure> {
+        let CreateSession { name, policy, namespace, start_url, ttl, viewport, .. } = asked;
         let mut own = self.policies_of(&call.caller);
         if let Some(namespace) = namespace {
-            own.retain(|policy| policy.namespace == namespace);
+            own.retain(|policy| policy.namespace == *namespace);
             if own.is_empty() {
                 let message = format!("there is no policy in namespace \"{namespace:.64}\".");
                 return Err(Failure::invalid(message));
@@ -225,23 +251,24 @@ impl Tools {
                 navigate.";
             return Err(Failure::invalid(message));
         }
-        let start_url = start_url.map(|url| self.check_url(&url, &policy)).transpose()?;
-        let ttl = ttl.map(|ttl| ttl.parse()).transpose();
+        let start_url = start_url.as_ref().map(|url| self.check_url(url, &policy)).transpose()?;
+        let ttl = ttl.as_ref().map(|ttl| ttl.parse()).transpose();
         let ttl = ttl.map_err(|cause| Failure::invalid(format!("ttl: {cause}.")))?;
         let viewport = viewport.map(Viewport::check).transpose()?;
         if let Some(url) = start_url.clone() {
             entry.command(&cloche_protocol::commands::Navigate { url }.into());
         }
-        Ok(NewSession { name, start_url, ttl, viewport, ..new })
+        Ok((NewSession { name: name.clone(), start_url, ttl, viewport, ..new }, policy))
     }
 
     pub(crate) async fn open(
         &self,
         new: NewSession,
+        settings: SessionSettings,
         call: &Call,
         outcome: &mut Outcome,
     ) -> Result<Session, Failure> {
-        let session = self.backend.open(new).await?;
+        let session = self.backend.open_with(new, settings).await?;
         // A backend gives the session that has this id already, whosever it is.
         if !reaches(call, &session) {
             let message = "this connection's session is out of your reach now. Connect again.";

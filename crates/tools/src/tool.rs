@@ -44,10 +44,12 @@ pub(crate) enum Request {
     /// The command that was held, again, with the id of its approval.
     Repeat(Command, String),
     AwaitApproval(String, std::time::Duration),
+    AskForPerson(crate::watching::AskForPerson),
+    Logins(crate::logins::Ask),
     /// Opens a tab and goes back to the one that was active.
     BackgroundTab(Option<String>),
     /// Opens a session, and answers with the command's reply.
-    Create(CreateSession, Command),
+    Create(Box<CreateSession>, Command),
     List {
         ended: bool,
     },

@@ -13,6 +13,7 @@ mod files;
 mod history;
 mod identity;
 mod lifecycle;
+mod logins;
 mod mcp;
 mod policies;
 mod replicas;
@@ -21,6 +22,7 @@ mod rpc;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
+mod watching;
 
 use serde_json::Value;
 use support::{Gateway, Site};

@@ -52,8 +52,9 @@ async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
         Store::open(&data.path().join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
     let fresh = || {
         let day = Duration::from_secs(86_400);
-        let retention = Retention { events: day, artifacts: day, uploads: day };
-        let upkeep = Upkeep { retention, interval: day, artifact_bytes_per_policy: 0 };
+        let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
+        let upkeep =
+            Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 0 };
         let settings = Settings { profile: Profile::Default, upkeep, webhook: None };
         Tools::start(backend.clone(), store.clone(), settings)
     };

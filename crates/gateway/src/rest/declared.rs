@@ -12,6 +12,8 @@ pub(super) fn routes() -> Vec<(Route, &'static str, Value)> {
         ("Files", files()),
         ("Tools", tools()),
         ("Approvals", approvals()),
+        ("Logins", super::logins::declared()),
+        ("Watching", super::watching::declared()),
         ("Oversight", oversight()),
         ("Health", health()),
     ];
@@ -24,14 +26,14 @@ pub(super) fn routes() -> Vec<(Route, &'static str, Value)> {
     groups.into_iter().flat_map(tagged).collect()
 }
 
-type Declared = (&'static str, &'static str, Value);
+pub(super) type Declared = (&'static str, &'static str, Value);
 
-fn gives(kind: &str) -> Value {
+pub(super) fn gives(kind: &str) -> Value {
     json!({ "responses": responses(kind) })
 }
 
 /// `texts` and `numbers` name optional fields.
-fn fields(texts: &str, numbers: &str) -> Value {
+pub(super) fn fields(texts: &str, numbers: &str) -> Value {
     let typed = |names: &str, kind: &str| -> Vec<(String, Value)> {
         names.split_whitespace().map(|name| (name.to_owned(), json!({ "type": kind }))).collect()
     };

@@ -3,8 +3,10 @@
 mod approvals;
 mod declared;
 mod files;
+mod logins;
 mod openapi;
 mod oversight;
+pub(crate) mod watching;
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -35,7 +37,9 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/sessions/{id}/uploads", post(files::upload))
         .route("/artifacts/{id}/{name}", get(files::artifact))
         .merge(approvals::routes())
-        .merge(oversight::routes());
+        .merge(logins::routes())
+        .merge(oversight::routes())
+        .merge(watching::routes());
     for tool in catalogue() {
         for (form, route) in tool.forms.iter().filter_map(|form| Some((form, form.route?))) {
             let handler = move |State(shared), Path(path), request| {

@@ -52,6 +52,8 @@ fn document() -> Value {
             let tag = match route.path {
                 "/sessions" | "/sessions/{id}" => "Sessions",
                 path if path.contains("/actions/") => "Actions",
+                _ if tool.name.ends_with("_session") || tool.name.contains("shadow") => "Sessions",
+                _ if tool.name.contains("_auth_") => "Logins",
                 _ => "Pages",
             };
             let mut schema = form.input_schema.clone();

@@ -19,6 +19,7 @@ pub(crate) struct Entry {
     scrubber: Scrubber,
     started: Instant,
     status: String,
+    is_repeat: bool,
 }
 
 impl Tools {
@@ -41,6 +42,7 @@ impl Tools {
             scrubber: Scrubber::default(),
             started: Instant::now(),
             status: "abandoned".to_owned(),
+            is_repeat: false,
         }
     }
 }
@@ -49,6 +51,17 @@ impl Entry {
     /// Gives the call to a tenant. Until then, only an admin would see it.
     pub fn place(&mut self, namespace: &str, policy: &str, session_id: &str) {
         self.event = std::mem::take(&mut self.event).in_session(namespace, policy, session_id);
+    }
+
+    /// For a call that concerns no session.
+    pub fn place_in(&mut self, namespace: &str, policy: Option<&str>) {
+        self.event.namespace = Some(namespace.to_owned());
+        self.event.policy = policy.map(str::to_owned);
+    }
+
+    /// Leaves out a poll that was recorded a moment ago.
+    pub fn discard(mut self) {
+        self.is_repeat = true;
     }
 
     pub fn redact_as(&mut self, policy: &Policy) {
@@ -125,6 +138,9 @@ impl Entry {
 
 impl Drop for Entry {
     fn drop(&mut self) {
+        if self.is_repeat {
+            return;
+        }
         self.event.details["millis"] = (self.started.elapsed().as_millis() as u64).into();
         self.store.note(self.as_of_now(&self.status));
     }

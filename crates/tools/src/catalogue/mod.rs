@@ -5,8 +5,10 @@ mod approvals;
 mod batch;
 mod execute;
 mod files;
+mod logins;
 mod logs;
 mod navigation;
+mod people;
 mod seeing;
 mod sessions;
 mod state;
@@ -27,10 +29,12 @@ pub fn catalogue() -> &'static [Tool] {
             acting::tools(),
             batch::tools(),
             approvals::tools(),
+            people::tools(),
             logs::tools(),
             files::tools(),
             state::tools(),
             sessions::tools(),
+            logins::tools(),
         ];
         families.into_iter().flatten().map(labelled).collect()
     });

@@ -5,8 +5,8 @@ use cloche_protocol::{Effect, Failure};
 use serde_json::{Value, json};
 
 use crate::arguments::Nothing;
-use crate::outcome::{Outcome, ended_json, session_json};
-use crate::secrets::names_json;
+use crate::outcome::{Outcome, ended_json, seen_json};
+use crate::secrets::{SESSION_TOTP, names_json};
 use crate::sessions::CreateSession;
 use crate::tool::Request;
 use crate::{Form, Tool};
@@ -16,7 +16,9 @@ pub(super) fn tools() -> Vec<Tool> {
     let list_all = |_: Nothing| Ok(Request::List { ended: true });
     let get = |_: Nothing| Ok(Request::Get);
     let close = |_: Nothing| Ok(Request::Close);
-    let open = |asked: CreateSession| Ok(Request::Create(asked, PageInfo {}.into()));
+    let open = |asked: CreateSession| Ok(Request::Create(asked.into(), PageInfo {}.into()));
+    let mut open = Form::new(open, |_, done| created(done));
+    open.input_schema["properties"]["storage_state"]["type"] = "object".into();
     vec![
         Tool::new(
             "browser_create_session",
@@ -25,11 +27,10 @@ pub(super) fn tools() -> Vec<Tool> {
             create,
         )
         .hiding(&["session_id"])
-        .form(
-            Form::new(open, |_, done| created(done))
-                .route("POST /sessions", "Open a session")
-                .alias("browser.create_session"),
-        ),
+        // These are for whoever sets a session up, and would cost a model tokens.
+        .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
+        .hiding(&["locale", "timezone", "trace", "headed"])
+        .form(open.route("POST /sessions", "Open a session").alias("browser.create_session")),
         Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list)
             .hiding(&["session_id"])
             .form(
@@ -57,10 +58,10 @@ fn create(asked: CreateSession) -> Result<Request, Failure> {
         Some(_) => Snapshot::default().into(),
         None => PageInfo {}.into(),
     };
-    Ok(Request::Create(asked, look))
+    Ok(Request::Create(asked.into(), look))
 }
 
-fn created(done: &Outcome) -> Value {
+pub(super) fn created(done: &Outcome) -> Value {
     let mut session = done.json(done.session_json());
     if let Some(fields) = session.as_object_mut() {
         fields.shift_remove("session");
@@ -72,11 +73,15 @@ fn with_secrets(mut session: Value, done: &Outcome) -> Value {
     if let Some(policy) = &done.policy {
         session["secrets"] = names_json(policy);
     }
+    let all = session.get_mut("secrets").and_then(Value::as_array_mut);
+    if let (Some(hosts), Some(all)) = (&done.totp_hosts, all) {
+        all.push(json!({ "name": SESSION_TOTP, "hosts": hosts, "totp": true }));
+    }
     session
 }
 
 fn listed(done: &Outcome) -> Value {
     let sessions = done.sessions.iter().flatten();
-    let live = sessions.map(|(session, page)| session_json(session, page.as_ref()));
+    let live = sessions.map(|(session, seen)| seen_json(session, seen, &done.base));
     live.chain(done.ended.iter().map(ended_json)).collect()
 }

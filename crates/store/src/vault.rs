@@ -1,0 +1,168 @@
+//! Logins and credentials. Each is sealed to its place and its date, so it opens under no other
+//! name, and cannot be made younger.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::audit::append;
+use crate::database::Sql;
+use crate::error::Result;
+use crate::{Event, Store, now, time};
+
+const LABELS: &str = "SELECT namespace, session_id, session_created_at, name, saved_at, about, \
+    length(sealed) AS size FROM vault WHERE kind = ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shelf {
+    Profile,
+    Persona,
+    /// What a session saved under a name. It outlives the session.
+    State,
+    /// What a session's next browser starts from.
+    Start,
+    Totp,
+}
+
+impl Shelf {
+    /// Stored, so never changed.
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Profile => "profile",
+            Self::Persona => "persona",
+            Self::State => "state",
+            Self::Start => "start",
+            Self::Totp => "totp",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub shelf: Shelf,
+    pub namespace: String,
+    /// The id of the session that owns it, and when that was made.
+    pub session: Option<(String, Timestamp)>,
+    pub name: String,
+}
+
+/// What is known of a record without opening it.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub slot: Slot,
+    pub saved_at: Timestamp,
+    pub about: Value,
+    pub size: u64,
+}
+
+#[derive(sqlx::FromRow)]
+struct LabelRow {
+    namespace: String,
+    session_id: String,
+    session_created_at: i64,
+    name: String,
+    saved_at: i64,
+    about: String,
+    size: i64,
+}
+
+/// The columns of the primary key.
+pub(crate) type Key<'a> = (&'a str, &'a str, &'a str, i64, &'a str);
+
+pub(crate) fn place(key: Key, saved_at: i64, about: &str) -> String {
+    json!(["vault", key, saved_at, about]).to_string()
+}
+
+impl Slot {
+    fn key(&self) -> Key<'_> {
+        let session = self.session.as_ref().map(|(id, made)| (id.as_str(), made.as_millisecond()));
+        let (id, made) = session.unwrap_or_default();
+        (self.shelf.kind(), &self.namespace, id, made, &self.name)
+    }
+
+    fn query(&self, start: &'static str) -> Sql {
+        let ((kind, namespace, id, made, name), mut sql) = (self.key(), Sql::new(start));
+        sql.push(" FROM vault WHERE kind = ").push_bind(kind);
+        sql.push(" AND namespace = ").push_bind(namespace);
+        sql.push(" AND session_id = ").push_bind(id);
+        sql.push(" AND session_created_at = ").push_bind(made);
+        sql.push(" AND name = ").push_bind(name);
+        sql
+    }
+}
+
+impl Store {
+    /// Replaces what the slot held, whole or not at all, and never without its `event`.
+    pub async fn put(
+        &self,
+        slot: Slot,
+        about: Value,
+        secret: Vec<u8>,
+        event: Option<Event>,
+    ) -> Result<Label> {
+        let (key, saved_at, text) = (slot.key(), now(), about.to_string());
+        let sealed = self.keys.seal(&place(key, saved_at.as_millisecond(), &text), secret)?;
+        let size = sealed.len() as u64;
+        let mut sql = Sql::new("INSERT INTO vault VALUES (");
+        (sql.separated(", ").push_bind(key.0).push_bind(key.1).push_bind(key.2))
+            .push_bind(key.3)
+            .push_bind(key.4)
+            .push_bind(saved_at.as_millisecond())
+            .push_bind(text)
+            .push_bind(sealed);
+        sql.push(
+            ") ON CONFLICT (kind, namespace, session_id, session_created_at, name) DO UPDATE SET \
+             saved_at = excluded.saved_at, about = excluded.about, sealed = excluded.sealed",
+        );
+        let mut transaction = self.database.begin().await?;
+        sql.build().execute(&mut *transaction).await?;
+        if let Some(event) = event {
+            append(&mut transaction, &self.keys, vec![event]).await?;
+        }
+        transaction.commit().await?;
+        Ok(Label { slot, saved_at, about, size })
+    }
+
+    /// Fails with `UnknownKey` or `Unsealed`, and changes nothing.
+    pub async fn unseal(&self, slot: &Slot) -> Result<Option<(Label, Vec<u8>)>> {
+        let mut sql = slot.query("SELECT saved_at, about, sealed");
+        let row: Option<(i64, String, Vec<u8>)> =
+            sql.build_query_as().fetch_optional(&self.database.readers).await?;
+        let Some((saved_at, about, sealed)) = row else { return Ok(None) };
+        let secret = self.keys.open(&place(slot.key(), saved_at, &about), &sealed)?;
+        let (about, size) = (serde_json::from_str(&about)?, sealed.len() as u64);
+        Ok(Some((Label { slot: slot.clone(), saved_at: time(saved_at), about, size }, secret)))
+    }
+
+    /// Those of one session id, or else those that no session owns.
+    pub async fn labels(&self, shelf: Shelf, session_id: Option<&str>) -> Result<Vec<Label>> {
+        let mut sql = Sql::new(LABELS);
+        sql.push_bind(shelf.kind());
+        sql.push(" AND session_id = ").push_bind(session_id.unwrap_or_default());
+        sql.push(" ORDER BY name, namespace");
+        let rows: Vec<LabelRow> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        let label = |row: LabelRow| {
+            let session = session_id.map(|_| (row.session_id, time(row.session_created_at)));
+            Label {
+                slot: Slot { shelf, namespace: row.namespace, session, name: row.name },
+                saved_at: time(row.saved_at),
+                // A damaged record is still listed, so that it can be deleted.
+                about: serde_json::from_str(&row.about).unwrap_or_default(),
+                size: row.size.unsigned_abs(),
+            }
+        };
+        Ok(rows.into_iter().map(label).collect())
+    }
+
+    pub async fn remove(&self, slot: &Slot, event: Event) -> Result<()> {
+        self.change_once(slot.query("DELETE"), event).await.map(drop)
+    }
+
+    /// Removes what only a running session needs, for those that have ended.
+    pub(crate) async fn forget_ended(&self) -> Result<()> {
+        let ended = sqlx::query(
+            "DELETE FROM vault WHERE kind IN ('start', 'totp') AND EXISTS (SELECT 1 FROM sessions \
+             WHERE id = session_id AND created_at = session_created_at AND ended_at IS NOT NULL)",
+        );
+        Ok(ended.execute(&self.database.writer).await.map(drop)?)
+    }
+}

@@ -1,0 +1,191 @@
+//! Giving a session a browser again, and loading its logins into a browser that waits for them.
+
+use std::time::Duration;
+
+use cloche_policy::identity::Identity;
+use cloche_protocol::saved::SavedState;
+use cloche_protocol::{Code, Failure};
+use cloche_sessions::{Phase, Session};
+use cloche_store::Event;
+use cloche_store::vault::Shelf;
+use futures::FutureExt;
+use serde_json::json;
+
+use super::beds::{Changing, InUse};
+use super::saved::{corrupt, own_slot, shared_slot};
+use super::saving::session_event;
+use crate::audit::Entry;
+use crate::outcome::Outcome;
+use crate::{Call, Tools};
+
+const POLL_PAUSE: Duration = Duration::from_secs(1);
+const RESUMED: &str = "The session was resumed in a new browser, with its logins and tabs. The \
+    pages were loaded again, so earlier refs are gone: take a new snapshot.";
+
+/// A change of browser goes on if its caller leaves, or it would stay half done.
+pub(super) async fn whole<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Failure>> + Send + 'static,
+) -> Result<T, Failure> {
+    tokio::spawn(work).await.map_err(|cause| Failure::new(Code::Internal, cause.to_string()))?
+}
+
+impl Tools {
+    /// Resumes and restores the session if it needs that.
+    pub(crate) async fn awake(&self, session: &Session, call: &Call) -> Result<Session, Failure> {
+        Ok(self.keep_awake(session, call).await?.0)
+    }
+
+    /// It is not suspended until the guard is dropped.
+    pub(crate) async fn keep_awake(
+        &self,
+        session: &Session,
+        call: &Call,
+    ) -> Result<(Session, InUse), Failure> {
+        let in_use = self.beds.share(&session.id).await?;
+        let session = self.as_it_is_now(session).await?;
+        if self.beds.is_ready(&session) {
+            return Ok((session, in_use));
+        }
+        drop(in_use);
+        let changing = self.beds.take(&session.id).await?;
+        let (tools, caller) = (self.clone(), call.caller.clone());
+        let work = async move {
+            let session = tools.as_it_is_now(&session).await?;
+            Ok((tools.bring_up(session, None, &caller).await?, changing.downgrade()))
+        };
+        whole(work.boxed()).await
+    }
+
+    pub(super) async fn resume(
+        &self,
+        call: &Call,
+        entry: &mut Entry,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
+        let session = self.existing_session(call, entry).await?;
+        entry.record_start().await?;
+        let session = self.awake(&session, call).await?;
+        crate::drive::endpoint_of(&session)?;
+        outcome.reply.notices.extend(self.beds.untold(&session.id));
+        self.show(session, outcome).await;
+        Ok(())
+    }
+
+    /// The id may have passed to another session, which the caller was not checked for.
+    pub(super) async fn as_it_is_now(&self, session: &Session) -> Result<Session, Failure> {
+        let now = self.backend.get(&session.id).await?;
+        if (&now.namespace, &now.policy) == (&session.namespace, &session.policy) {
+            return Ok(now);
+        }
+        let message = format!("session {} has ended. Open a new one.", session.id);
+        Err(Failure::new(Code::SessionNotFound, message))
+    }
+
+    /// The caller has the session to itself.
+    pub(super) async fn bring_up(
+        &self,
+        mut session: Session,
+        headed: Option<bool>,
+        caller: &Identity,
+    ) -> Result<Session, Failure> {
+        if session.phase == Phase::Suspended {
+            // No browser is started for a state that does not open.
+            let state = self.start_state(&session).await?;
+            session = self.backend.resume(&session.id, headed).await?;
+            self.restore(&session, state, caller).await?;
+        } else if session.endpoint.is_some() && !self.beds.is_ready(&session) {
+            // Where the browser does not answer, the call itself will say why.
+            match self.status_of(&session).await {
+                Some(status) if status.awaits_restore => {
+                    self.restore(&session, self.start_state(&session).await?, caller).await?;
+                }
+                Some(_) => self.beds.set_ready(&session),
+                None => {}
+            }
+        }
+        Ok(session)
+    }
+
+    /// The state, and whether a suspension left it.
+    async fn start_state(&self, session: &Session) -> Result<(SavedState, bool), Failure> {
+        let slot = own_slot(Shelf::Start, session, "");
+        if let Some((label, json)) = self.unseal(&slot).await? {
+            let state = SavedState::from_json(&json).map_err(|_| corrupt(&slot))?;
+            return Ok((state, label.about["suspended"] == true));
+        }
+        if session.settings.restores {
+            let message = "the state that this session starts from is not in the store. Try \
+                again, or open a new session.";
+            return Err(Failure::new(Code::Unavailable, message));
+        }
+        let Some(name) = &session.settings.auth_profile else { return Ok(Default::default()) };
+        self.policy_of(session)?.check_profile(name)?;
+        let slot = shared_slot(Shelf::Profile, &session.namespace, name);
+        Ok((self.load(&slot).await?.1, false))
+    }
+
+    pub(super) async fn restore(
+        &self,
+        session: &Session,
+        (state, resumed): (SavedState, bool),
+        caller: &Identity,
+    ) -> Result<(), Failure> {
+        let mut notices = Vec::from_iter(resumed.then(|| RESUMED.to_owned()));
+        for command in state.restore_commands() {
+            let reply = self.tell(session, &command, caller).await?;
+            notices.extend(reply.notices);
+            notices.extend(reply.blocked.into_iter().map(|blocked| blocked.reason));
+        }
+        self.beds.set_ready(session);
+        self.beds.tell(&session.id, notices);
+        let event = session_event(if resumed { "resumed" } else { "restored" }, session);
+        let Session { settings, .. } = session;
+        let details = json!({ "profile": settings.auth_profile, "headed": settings.headed });
+        self.store.note(Event { details, ..event.by(caller) });
+        Ok(())
+    }
+
+    /// Restores and suspends the sessions that no call does it for.
+    pub(crate) async fn tend_sessions(self) {
+        loop {
+            tokio::time::sleep(POLL_PAUSE).await;
+            let Ok(mut live) = self.backend.list().await else { continue };
+            self.beds.keep_only(&live);
+            live.retain(|it| {
+                it.endpoint.is_some() && (it.wants_suspend || !self.beds.is_ready(it))
+            });
+            for session in live {
+                if let Some(changing) = self.beds.take_if_quiet(&session.id) {
+                    tokio::spawn(self.clone().tend(session, changing));
+                }
+            }
+        }
+    }
+
+    async fn tend(self, session: Session, _changing: Changing) {
+        let nobody = Identity::default();
+        let tended = async {
+            let now = self.as_it_is_now(&session).await?;
+            if now.phase != Phase::Active {
+                return Ok(());
+            }
+            let now = self.bring_up(now, None, &nobody).await?;
+            if now.wants_suspend { self.put_to_sleep(&now, &nobody).await } else { Ok(()) }
+        };
+        match tended.await {
+            // These pass by themselves.
+            Ok(())
+            | Err(Failure {
+                code: Code::HumanInControl | Code::ApprovalRequired | Code::SessionNotFound,
+                ..
+            }) => {}
+            Err(Failure { code, message, .. }) => {
+                if self.beds.set_trouble(&session.id, Some(message)) {
+                    tracing::warn!(session = session.id, %code, "not restored, or not suspended");
+                    let details = json!({ "code": code });
+                    self.store.note(Event { details, ..session_event("stuck", &session) });
+                }
+            }
+        }
+    }
+}
