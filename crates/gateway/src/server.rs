@@ -48,9 +48,11 @@ impl Gateway {
             Shared { tools: self.tools.into(), access: access.clone(), stop: stop.clone() };
         let gate = Arc::new(Gate::new(access.clone(), shared.tools.clone()));
         let stopping = stop.clone();
+        let for_holders = rest::watching::routes_for_holders(shared.clone(), gate.clone());
         let routes = (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
             .route_layer(from_fn_with_state(gate.clone(), identity::identify))
             .merge(identity::metadata::routes(access.clone()))
+            .merge(for_holders)
             .merge(ui::routes(gate))
             .merge(rest::documentation())
             .fallback(error::no_route)
@@ -88,7 +90,8 @@ pub(crate) async fn run(listener: TcpListener, routes: Router, stop: Cancellatio
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(HEAD_DEADLINE)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service));
+            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service))
+            .with_upgrades();
         let stop = stop.clone();
         connections.spawn(async move {
             let mut connection = pin!(connection);

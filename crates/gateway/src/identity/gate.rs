@@ -1,13 +1,16 @@
 //! Turns a credential into an identity, or into an answer that refuses it.
 
 use std::net::IpAddr;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use cloche_policy::identity::Identity;
+use cloche_protocol::Code;
 use cloche_tools::Tools;
+use cloche_tools::watching::Holder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -19,6 +22,7 @@ use crate::Access;
 use crate::error::ApiError;
 
 const MAX_TOKEN_BYTES: usize = 16 * 1024;
+const LINK_USES_A_MINUTE: NonZeroU32 = NonZeroU32::new(120).expect("not zero");
 const UNKNOWN: Refusal = Refusal::Wrong("the token is wrong, revoked or meant for another service");
 
 /// The address at the other end of a request's connection.
@@ -82,6 +86,24 @@ impl Gate {
             Err(_) => {}
         }
         holder
+    }
+
+    /// Checks a share link's token, within the peer's limit on failed sign-ins and the link's own.
+    pub async fn holder(&self, token: Option<&str>, Peer(peer): Peer) -> Result<Holder, Refusal> {
+        let token = token.ok_or(Refusal::Missing)?;
+        let hash = fingerprint(&format!("share link {token}"));
+        if let Some(wait) = self.guesses.bar(peer).filter(|_| !self.guesses.has_passed(&hash)) {
+            return Err(Refusal::Guessing(wait));
+        }
+        let holder = self.tools.holder_of(token).await.map_err(|failure| {
+            if failure.code == Code::Unauthorized {
+                self.guesses.fail(peer, hash);
+            }
+            Refusal::Link(failure)
+        })?;
+        self.guesses.pass(hash);
+        self.calls.count(&holder.identity().name, LINK_USES_A_MINUTE).map_err(Refusal::TooFast)?;
+        Ok(holder)
     }
 
     /// Runs a check of a one-time `code`, within the peer's limit on failed sign-ins.

@@ -1,7 +1,6 @@
 //! Puts an `Identity` into every request that may go on.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Extension;
 use axum::body::Body;
@@ -10,13 +9,12 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use cloche_policy::identity::{Identity, Reach};
+use cloche_policy::identity::Identity;
 use futures::StreamExt;
 
-use super::{Credential, Gate, Peer, Refusal};
+use super::{Credential, Gate, Lease, Peer, Refusal};
 
 const MAX_OPERATOR_CHARS: usize = 128;
-const BETWEEN_STREAM_CHECKS: Duration = Duration::from_secs(5);
 
 pub(crate) async fn identify(
     State(gate): State<Arc<Gate>>,
@@ -36,18 +34,18 @@ pub(crate) async fn identify(
     {
         return gate.refuse(&parts, Some(&identity), refusal);
     }
-    let watcher = credential.filter(|_| parts.method == Method::GET);
-    let watcher = watcher.map(|credential| (credential, identity.reach.clone()));
+    let cookie = bearer(&parts.headers).is_none().then(|| parts.headers.clone());
+    let lease = Lease { gate, peer, reach: identity.reach.clone(), credential, cookie };
+    let is_get = parts.method == Method::GET;
     parts.extensions.insert(identity);
+    parts.extensions.insert(lease.clone());
     let response = next.run(Request::from_parts(parts, body)).await;
     let kind = response.headers().get(header::CONTENT_TYPE);
-    match watcher.filter(|_| kind.is_some_and(|kind| kind == "text/event-stream")) {
-        Some((credential, reach)) => response.map(|events| {
-            let revoked = revoked(gate, credential, peer, reach);
-            Body::from_stream(events.into_data_stream().take_until(revoked))
-        }),
-        None => response,
+    if is_get && kind.is_some_and(|kind| kind == "text/event-stream") {
+        return response
+            .map(|it| Body::from_stream(it.into_data_stream().take_until(lease.ended())));
     }
+    response
 }
 
 async fn caller(
@@ -65,7 +63,7 @@ async fn caller(
     Ok((gate.identify(&credential, peer).await?, Some(credential)))
 }
 
-fn bearer(headers: &HeaderMap) -> Option<&str> {
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
@@ -80,18 +78,12 @@ fn claimed(headers: &HeaderMap, name: &str) -> Option<String> {
 fn names_operator(gate: &Gate, request: &Parts, identity: &Identity) -> Result<(), Refusal> {
     let is_dashboard = || match identity.authenticated {
         true => bearer(&request.headers).is_none(),
+        // Chromium tells only the Origin of a WebSocket.
+        false if request.headers.contains_key(header::ORIGIN) => {
+            gate.access.is_from_own_page(request)
+        }
         false => request.headers.get("sec-fetch-site").is_some_and(|site| site == "same-origin"),
     };
     let passes = !gate.access.require_operator_id || identity.operator_id.is_some();
     if passes || is_dashboard() { Ok(()) } else { Err(Refusal::NoOperatorId) }
-}
-
-/// A stream of events can stay open for days, and must not outlast the right to read it.
-async fn revoked(gate: Arc<Gate>, credential: Credential, peer: Peer, reach: Vec<Reach>) {
-    loop {
-        tokio::time::sleep(BETWEEN_STREAM_CHECKS).await;
-        if !gate.identify(&credential, peer).await.is_ok_and(|now| now.reach == reach) {
-            return;
-        }
-    }
 }

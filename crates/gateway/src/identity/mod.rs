@@ -7,6 +7,7 @@
 mod cookies;
 mod gate;
 mod kubernetes;
+mod lease;
 mod limits;
 pub(crate) mod metadata;
 mod middleware;
@@ -23,7 +24,8 @@ use cloche_policy::identity::{Identity, Reach};
 pub(crate) use self::cookies::{SIGNED_IN, SIGNING_IN};
 pub(crate) use self::gate::{Credential, Gate, Peer};
 pub use self::kubernetes::ServiceAccounts;
-pub(crate) use self::middleware::identify;
+pub(crate) use self::lease::Lease;
+pub(crate) use self::middleware::{bearer, identify};
 pub(crate) use self::oidc::Attempt;
 pub use self::oidc::{Oidc, OidcSettings, RoleRule};
 pub(crate) use self::refusal::Refusal;

@@ -9,6 +9,8 @@ pub(crate) enum Refusal {
     Wrong(&'static str),
     /// Holds the name of an identity that has no role anywhere.
     NoRole(String),
+    /// Says why a share link does not work.
+    Link(Failure),
     CrossSite,
     NoOperatorId,
     Guessing(Duration),
@@ -34,6 +36,7 @@ impl Refusal {
                 "the bearer token is missing. Send Authorization: Bearer TOKEN.".to_owned(),
             ),
             Self::Wrong(why) => (Code::Unauthorized, format!("{why}. Get a new token.")),
+            Self::Link(failure) => return failure.clone(),
             Self::NoRole(name) => {
                 (Code::Forbidden, format!("{name} has no role here. Ask an admin for one."))
             }

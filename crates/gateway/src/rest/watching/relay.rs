@@ -1,0 +1,96 @@
+//! Carries a view over a WebSocket, for as long as the viewer has the right to it.
+
+use std::time::Duration;
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use axum::response::Response;
+use cloche_tools::watching::{Admission, Hands, Piece, View};
+use futures::stream::{BoxStream, SplitSink, SplitStream};
+use futures::{SinkExt, StreamExt};
+use tokio::time::{interval, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{Answer, Upgrade};
+use crate::error::ApiError;
+
+/// Room for a piece of a file, in base64.
+const MAX_MESSAGE_BYTES: usize = 2 * 1024 * 1024;
+/// Ingresses cut a connection that has been quiet for 30 s or a minute.
+const BETWEEN_PINGS: Duration = Duration::from_secs(15);
+/// A viewer who does not answer pings for this long has gone.
+const SILENCE: Duration = Duration::from_secs(60);
+const FAREWELL_DEADLINE: Duration = Duration::from_secs(1);
+
+/// A close code, and a sentence for the viewer.
+type Ending = (u16, &'static str);
+
+const ENDED: Ending = (close_code::NORMAL, "The browser has closed this view.");
+const REVOKED: Ending = (close_code::POLICY, "Your access has expired or was revoked.");
+const STOPPING: Ending = (close_code::AWAY, "The gateway is stopping.");
+const SILENT: Ending = (close_code::AWAY, "The connection stood still.");
+const UNREADABLE: Ending = (close_code::SIZE, "A message was over 2 MiB, or could not be read.");
+const UNDELIVERED: Ending = (close_code::ERROR, "Your input could not be recorded or delivered.");
+
+pub(super) async fn start(
+    upgrade: Upgrade,
+    admission: Admission,
+    revoked: impl Future<Output = ()> + Send + 'static,
+    stop: CancellationToken,
+) -> Answer<Response> {
+    let upgrade = upgrade.map_err(|_| ApiError::invalid("this route is a WebSocket."))?;
+    let View { shown, hands, ended } = admission.connect().await?;
+    let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
+    Ok(upgrade.on_upgrade(async move |socket| {
+        let (mut outgoing, mut incoming) = socket.split();
+        let (code, reason) = tokio::select! {
+            biased;
+            () = stop.cancelled() => STOPPING,
+            () = revoked => REVOKED,
+            () = ended => ENDED,
+            ending = listen(&mut incoming, hands) => ending,
+            ending = show(&mut outgoing, shown) => ending,
+        };
+        let farewell = async {
+            let frame = CloseFrame { code, reason: reason.into() };
+            let _ = outgoing.send(Message::Close(Some(frame))).await;
+            // Closing with input unread would reset the connection, and lose the reason.
+            while let Some(Ok(_)) = incoming.next().await {}
+        };
+        let _ = timeout(FAREWELL_DEADLINE, farewell).await;
+    }))
+}
+
+async fn listen(viewer: &mut SplitStream<WebSocket>, mut hands: Hands) -> Ending {
+    loop {
+        let piece = match timeout(SILENCE, viewer.next()).await {
+            Ok(Some(Ok(Message::Text(text)))) => Piece::Text(text.as_str().to_owned()),
+            Ok(Some(Ok(Message::Binary(bytes)))) => Piece::Binary(bytes.into()),
+            Ok(Some(Ok(_))) => continue,
+            Ok(Some(Err(_))) => return UNREADABLE,
+            Ok(None) | Err(_) => return SILENT,
+        };
+        if hands.send(piece).await.is_err() {
+            return UNDELIVERED;
+        }
+    }
+}
+
+async fn show(
+    viewer: &mut SplitSink<WebSocket, Message>,
+    mut shown: BoxStream<'static, Piece>,
+) -> Ending {
+    let mut pings = interval(BETWEEN_PINGS);
+    loop {
+        let message = tokio::select! {
+            _ = pings.tick() => Message::Ping(Default::default()),
+            piece = shown.next() => match piece {
+                Some(Piece::Text(text)) => Message::text(text),
+                Some(Piece::Binary(bytes)) => Message::binary(bytes),
+                None => return ENDED,
+            },
+        };
+        if !matches!(timeout(SILENCE, viewer.send(message)).await, Ok(Ok(()))) {
+            return SILENT;
+        }
+    }
+}

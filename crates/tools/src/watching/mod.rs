@@ -1,0 +1,92 @@
+//! People who watch a session or take it over.
+//!
+//! ```text
+//! operator, or a share link's holder --admit--> Admission --connect--> View <--> the pod
+//! agent --browser_request_human_takeover--> a link for a person, and a wait for the hand-back
+//! ```
+
+mod asking;
+mod logs;
+mod seats;
+mod shares;
+mod view;
+
+use std::time::Duration;
+
+pub(crate) use asking::AskForPerson;
+use cloche_policy::identity::{Identity, Role};
+use cloche_protocol::{Failure, Status};
+use cloche_sessions::Session;
+use cloche_store::SessionRecord;
+use serde_json::{Value, json};
+pub use shares::Holder;
+pub use view::{Admission, Hands, Piece, Sight, View};
+
+use crate::audit::Entry;
+use crate::drive::endpoint_of;
+use crate::reach::too_low;
+use crate::{Call, Tools};
+
+const STATUS_DEADLINE: Duration = Duration::from_secs(10);
+
+pub(crate) fn record_of(session: &Session) -> SessionRecord {
+    let Session { id, created_at, namespace, policy, name, expires_at, .. } = session.clone();
+    SessionRecord { id, created_at, namespace, policy, name, expires_at, ending: None }
+}
+
+pub(crate) fn check_operator(session: &SessionRecord, caller: &Identity) -> Result<(), Failure> {
+    match caller.role_in(&session.namespace, &session.policy) >= Some(Role::Operator) {
+        true => Ok(()),
+        false => Err(too_low(caller, "the role operator")),
+    }
+}
+
+impl Tools {
+    /// Resumes a suspended session, so that a person can look at it.
+    pub async fn wake(&self, id: &str, call: &Call) -> Result<Value, Failure> {
+        let mut entry = self.begin_for_approver("sessions.wake", call);
+        let woken = async {
+            let session = self.operated_session(id, call, &mut entry).await?;
+            entry.record_start().await?;
+            Ok(json!({ "session_id": self.awake(&session, call).await?.id }))
+        };
+        let woken = woken.await;
+        entry.finish(woken)
+    }
+
+    async fn operated_session(
+        &self,
+        id: &str,
+        call: &Call,
+        entry: &mut Entry,
+    ) -> Result<Session, Failure> {
+        let session = self.session(id, call, entry).await?;
+        check_operator(&record_of(&session), &call.caller)?;
+        Ok(session)
+    }
+
+    /// Asking does not count as use of the session.
+    async fn browser_status(&self, session: &Session) -> Result<Status, Failure> {
+        let (endpoint, key) = (endpoint_of(session)?, self.backend.gateway_key());
+        let status = async { self.links.get(endpoint, key).await?.status(STATUS_DEADLINE).await };
+        match status.await {
+            Ok(status) => Ok(status),
+            Err(error) => Err(self.explain(session, error).await),
+        }
+    }
+
+    /// Finishes a read that a page repeats. One a minute is recorded, and every refusal.
+    pub(crate) fn finish_poll<T>(
+        &self,
+        entry: Entry,
+        what: &str,
+        call: &Call,
+        result: Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        if result.is_ok() && self.polls.is_repeat_of(&call.caller, what) {
+            entry.discard();
+            return result;
+        }
+        entry.finish(result)
+    }
+}
