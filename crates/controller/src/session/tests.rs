@@ -54,6 +54,9 @@ fn answer(isolation: Isolation, bound: bool, idle_millis: u64) -> Option<Result<
         bound: bound.then(|| Bound { session_uid: "s".into(), policy_version: 1 }),
         idle_millis,
         page: None,
+        awaits_restore: false,
+        takeover: Default::default(),
+        has_desktop: false,
     };
     Some(Ok(Answer {
         status,

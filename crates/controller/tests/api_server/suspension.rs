@@ -118,7 +118,8 @@ async fn a_pod_is_freed_only_after_the_save_and_the_next_proves_its_isolation_ag
     stage.session("s", json!({"suspended": true})).await;
     assert_eq!(stage.session_says("s", "Suspended", "WaitingForSave").await.status, "False");
     first.state().idle_millis = u64::MAX;
-    let (calls, waiting) = (first.state().calls, stored(&stage).await);
+    let waiting = stored(&stage).await;
+    let calls = first.state().calls;
     eventually("two more looks", async || (first.state().calls >= calls + 2).then_some(())).await;
     assert_eq!(stored(&stage).await.resource_version(), waiting.resource_version());
     assert_eq!(stage.pod_of("s").await.uid(), pod.uid());

@@ -1,9 +1,10 @@
-//! Policy files on a laptop: what they hold, `policy check` and `policy suggest`.
+//! Policy files on a laptop: what they hold, their limits, `policy check` and `policy suggest`.
 
 mod chart;
 mod check;
 mod files;
 mod suggest;
+mod suspension;
 
 use tempfile::TempDir;
 
