@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["*.js", "tests/{mcp,cluster,identity,trace}/**/*.js"],
+    files: ["*.js", "tests/{mcp,cluster,identity,trace,dashboard}/**/*.js"],
     languageOptions: { globals: globals.node },
   },
   { files: ["crates/gateway/ui/**/*.js"], languageOptions: { globals: globals.browser } },

@@ -1,4 +1,7 @@
-//! The dashboard in a real browser. `tests/identity/person.js` plays the person.
+//! The dashboard in a real browser. `tests/dashboard/person.js` plays the person.
+
+mod sessions;
+mod walkthrough;
 
 use serde_json::{Value, json};
 use tokio::process::Command;
@@ -7,17 +10,17 @@ use tokio::time::timeout;
 use super::provider::Provider;
 use super::tenants::{CHECKOUT, Tenants};
 use super::{ok, send, status};
-use crate::support::{DEADLINE, Gateway, repository};
+use crate::support::{DEADLINE, repository};
 
 const HOSTILE: &str = "<form method=post accept-charset=utf-8 action=/sink/note>
     <input type=hidden name=text value='<img src=x onerror=alert(1)> &#x202e;txet'>
     <button id=next>&lt;img src=x onerror=alert(1)&gt;</button></form>";
 
 /// Plays a scene to its end, and gives what it printed.
-async fn person(scene: &str, gateway: &Gateway, details: &[&str]) -> String {
+async fn person(scene: &str, gateway: &str, details: &[&str]) -> String {
     let mut node = Command::new("node");
-    node.arg(repository().join("tests/identity/person.js")).args([scene, &gateway.url]);
-    let output = timeout(DEADLINE * 2, node.args(details).kill_on_drop(true).output()).await;
+    node.arg(repository().join("tests/dashboard/person.js")).args([scene, gateway]);
+    let output = timeout(DEADLINE * 4, node.args(details).kill_on_drop(true).output()).await;
     let output = output.expect("the scene did not end").expect("this test needs node");
     assert!(output.status.success(), "{scene}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
@@ -31,7 +34,7 @@ async fn approval(tenants: &Tenants, id: &str) -> Value {
 async fn a_person_signs_in_and_approves_a_held_payment_from_the_inbox() {
     let tenants = Tenants::start();
     let session = tenants.open(CHECKOUT).await;
-    let id = person("inbox", &tenants.gateway, &[&session]).await;
+    let id = person("inbox", &tenants.gateway.url, &[&session]).await;
     assert_eq!(approval(&tenants, &id).await["decided_by"], "token:operator");
     assert_eq!(tenants.received().await, Value::Null);
     ok(&tenants.gateway, "agent", &format!("POST /approvals/{id}/execute"), Value::Null).await;
@@ -43,7 +46,7 @@ async fn a_link_leads_through_the_provider_to_its_approval_where_page_text_stays
     let provider = Provider::start();
     let tenants = Tenants::on(|flags| provider.gateway(flags));
     let id = tenants.hold(&tenants.open(HOSTILE).await).await;
-    person("link", &tenants.gateway, &[&id]).await;
+    person("link", &tenants.gateway.url, &[&id]).await;
     let decided = approval(&tenants, &id).await;
     assert_eq!([&decided["status"], &decided["decided_by"]], ["rejected", "oidc:ada"]);
     assert_eq!(decided["decision_comment"], "Not ours");
@@ -61,7 +64,7 @@ async fn a_person_allows_a_write_for_the_session_and_filters_pages_and_exports_t
         ok(&tenants.gateway, "agent", &format!("GET /sessions/{session}/tabs"), Value::Null).await;
     }
     let id = tenants.hold(&session).await;
-    person("audit", &tenants.gateway, &[]).await;
+    person("audit", &tenants.gateway.url, &[]).await;
     assert_eq!(approval(&tenants, &id).await["scope"], "session");
 }
 

@@ -23,9 +23,9 @@ export function liveView(link, control) {
   const turn = el("button", { className: "primary", hidden: !control, disabled: true, onclick: changeTurn }, "Take control");
   const toggle = el("button", { hidden: true, ariaPressed: "false", onclick: () => setDesktop(!onDesktop) }, "Desktop");
   const aids = el("div", { className: "aids", hidden: true }, ...touchAids(link, focusPage));
-  const hint = el("p", { className: "hint", hidden: true }, "Your keys go to the page. ", el("kbd", {}, LEAVE), " leaves it. What you type is not recorded.");
+  const hint = el("p", { className: "hint", hidden: true }, "Typing is not recorded. ", el("kbd", {}, LEAVE), " leaves the page.");
   const view = el("section", { className: "card view", ariaLabel: "Live view" });
-  fill(view, el("header", {}, who, toggle, turn), toolbar(link, focusPage), screen, aids, hint, notices(link));
+  fill(view, el("header", {}, who, hint, toggle, turn), toolbar(link, focusPage), screen, aids, notices(link));
   /** @type {AbortController?} */
   let onDesktop = null;
   let wantsFocus = false;

@@ -26,7 +26,7 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
   /** @type {Session | undefined} */
   let shown;
   let watching = new AbortController();
-  let [asked, isFinal] = [0, false];
+  let [asked, isFinal, hasTrace] = [0, false, false];
 
   /** @param {import("../dom.js").Child[]} content */
   const say = (...content) => fill(message, el("p", { className: "said" }, ...content));
@@ -34,11 +34,18 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
   /** @type {(doing: string, work: () => Promise<unknown>) => Promise<void>} */
   async function run(doing, work) {
     buttons.disabled = true;
+    asked += 1;
     say(doing);
     await work().then(() => fill(message), (error) => fill(message, problem(error)));
     await load();
     buttons.disabled = false;
     if (document.activeElement === document.body) buttons.querySelector("button")?.focus({ preventScroll: true });
+  }
+
+  // An ended session no longer says whether it was traced.
+  function onTrace() {
+    hasTrace = true;
+    if (shown) show(shown);
   }
 
   /** @param {Session} found */
@@ -47,10 +54,10 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
     const isOperator = operates(identity, found);
     shown = found;
     isFinal = hasEnded(found);
-    if (isFirst) fill(page, el("header", {}, heading, buttons), message, stage, held, record(path, () => isOperator && shown?.status === "active", signal), about);
+    if (isFirst) fill(page, el("header", {}, heading, buttons), message, stage, held, record(path, () => isOperator && shown?.status === "active", onTrace, signal), about);
     const { status, headed, reason } = found;
     redraw(heading, [status, found.takeover], () => [el("h1", {}, sessionName(found)), sessionBadge(found)]);
-    redraw(buttons, [status, headed], () => actions(found, { isOperator, go, run, say }));
+    redraw(buttons, [status, headed, hasTrace], () => actions({ ...found, trace: found.trace || hasTrace }, { isOperator, go, run, say }));
     redraw(about, [status, headed, reason, found.expires_at], () => [details(found)]);
     redraw(stage, [status, headed, status !== "active" && reason], () => {
       watching.abort();
@@ -73,7 +80,7 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
     }
   }
 
-  every(POLL_MS, signal, () => isFinal || load());
+  every(POLL_MS, signal, () => isFinal || buttons.disabled || load());
   return [page];
 }
 
@@ -93,7 +100,7 @@ function nothingToWatch({ status, reason }) {
   if (status === "active") return empty("The live view is for operators", "Sign in with a name that has that role, to watch or take over.");
   if (status === "starting") return empty("The browser is starting", reason ?? "It will appear here.");
   if (status === "suspended") return empty("This session is suspended", "Its logins and tabs are saved. Resume it, or the agent's next call will. ", reason);
-  return el("p", { className: "card ended" }, el("strong", {}, "This session has ended. "), reason);
+  return el("p", { className: "card ended" }, el("strong", {}, reason ? "This session has ended: " : "This session has ended."), reason);
 }
 
 /** @param {Session} session */
@@ -102,7 +109,7 @@ function details(session) {
   return facts([
     ["Id", el("code", {}, session.id)],
     ["Policy", `${session.namespace}/${session.policy}`],
-    ["Browser", session.headed ? "Headed" : "Headless"],
+    ["Browser", !hasEnded(session) && (session.headed ? "Headed" : "Headless")],
     ["Profile", session.auth_profile],
     ["Proxy persona", session.proxy_persona],
     ["Opened", time(session.created_at)],

@@ -13,9 +13,10 @@ const NAMES = ["Timeline", "Console", "Network"];
 /**
  * @param {string} path The session's.
  * @param {() => boolean} isRunning Without a browser, the logs are those that the steps recorded.
+ * @param {() => void} onTrace Called while there is a trace to download.
  * @param {AbortSignal} signal
  */
-export function record(path, isRunning, signal) {
+export function record(path, isRunning, onTrace, signal) {
   const timeline = new Timeline(path, signal);
   const [lines, requests, trouble] = [el("div"), el("div"), el("div")];
   const onlyBlocked = el("input", { type: "checkbox", onchange: showLogs });
@@ -45,11 +46,12 @@ export function record(path, isRunning, signal) {
     const blocked = logs.requests.filter((it) => it.blocked);
     const errors = logs.console.filter((it) => it.level === "error");
     fill(counts[1], errors.length > 0 && String(errors.length));
-    fill(counts[2], blocked.length > 0 && `${blocked.length} blocked`);
-    const [said, sent] = [logs.console, onlyBlocked.checked ? blocked : logs.requests].map((rows) => rows.slice(-MOST_ROWS).reverse());
+    fill(counts[2], ...(blocked.length > 0 ? [String(blocked.length), el("span", {}, " blocked")] : []));
+    const said = logs.console.slice(-MOST_ROWS).reverse();
+    const sent = (onlyBlocked.checked ? blocked : logs.requests).slice(-MOST_ROWS).reverse();
     const why = isRunning() ? "The newest will come first." : "Only a trace keeps them once the browser has gone.";
-    redraw(lines, [said, why], () => [said.length > 0 ? consoleList(/** @type {any} */ (said)) : empty("No console messages", why)]);
-    redraw(requests, [sent, why], () => [sent.length > 0 ? requestList(/** @type {any} */ (sent)) : empty("No requests to show", why)]);
+    redraw(lines, [said, why], () => [said.length > 0 ? consoleList(said) : empty("No console messages", why)]);
+    redraw(requests, [sent, why], () => [sent.length > 0 ? requestList(sent) : empty("No requests to show", why)]);
   }
 
   async function readLogs() {
@@ -67,6 +69,7 @@ export function record(path, isRunning, signal) {
     if (document.hidden) return;
     try {
       await timeline.load();
+      if (timeline.hasTrace) onTrace();
       logs = await readLogs();
       failures = 0;
       redraw(trouble, null, () => []);

@@ -50,6 +50,10 @@ export class Timeline {
     fill(this.element, empty("No steps yet", "Each thing that the agent does will be listed here."));
   }
 
+  get hasTrace() {
+    return this.#source === "trace";
+  }
+
   async load() {
     const last = this.steps.at(-1);
     const { steps, more, source } = await call("GET", `${this.path}/timeline?after=${last?.number ?? 0}`);
@@ -98,7 +102,7 @@ export class Timeline {
       const { scrollTop, clientHeight } = this.#list;
       this.#list.scrollTop = Math.min(row.offsetTop, Math.max(scrollTop, row.offsetTop + row.offsetHeight - clientHeight));
     }
-    fill(this.#detail, ...detail(step, this.#source === "trace"));
+    fill(this.#detail, ...detail(step, this.hasTrace));
   }
 
   /** @param {number} index */
@@ -123,7 +127,11 @@ const name = ({ command }) => words(command.replace(/^browser[_.]/, "").replace(
 const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** @param {Step} step */
-const given = (step) => Object.fromEntries(Object.entries(step.arguments ?? {}).filter(([, value]) => value != null && value !== false && !["", "[]", "{}"].includes(text(value))));
+function given(step) {
+  // The audit keeps a whole command, and a trace only its parameters.
+  const all = Object.entries((step.arguments?.command ? step.arguments.params : step.arguments) ?? {});
+  return Object.fromEntries(all.filter(([, value]) => value != null && value !== false && !["", "[]", "{}"].includes(text(value))));
+}
 
 /**
  * @param {Step} step
@@ -133,12 +141,11 @@ function detail(step, hasPictures) {
   /** @type {(label: string, url: string?) => HTMLElement} */
   const figure = (label, url) =>
     el("figure", {}, el("figcaption", {}, label), url ? picture(new URL(url, location.href).pathname, `${label} the step`) : el("p", { className: "picture muted" }, "No picture."));
-  /** @type {[string, string][]} */
-  const rows = Object.entries(given(step)).map(([key, value]) => [words(key), text(value)]);
+  const rows = Object.entries(given(step)).map(([key, value]) => `${key}: ${text(value)}`);
   return [
     hasPictures && el("div", { className: "pair" }, figure("Before", step.before_url), figure("After", step.after_url)),
     step.failure && el("p", { className: "rule" }, step.failure.message),
-    facts([["Step", name(step)], ...rows, ["Page", step.page?.title], ["Address", step.page?.url], ["By", step.identity], ["Took", `${step.ended - step.started} ms`]]),
+    facts([["Step", name(step)], ["With", rows.length > 0 && el("code", {}, rows.join(", "))], ["Page", step.page?.title], ["Address", step.page?.url], ["By", step.identity], ["Took", `${step.ended - step.started} ms`]]),
     step.console.length > 0 && consoleList(step.console),
     step.requests.length > 0 && requestList(step.requests),
     step.left_out > 0 && el("p", { className: "muted" }, `${step.left_out} older lines and requests were left out.`),

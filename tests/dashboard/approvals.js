@@ -1,60 +1,15 @@
-// A person at the dashboard, in Chromium. The gateway's tests set the stage and check the outcome.
-//
-//   node person.js SCENE GATEWAY_URL [DETAIL]
-//
-// With PICTURES set to a folder, it saves what the person sees: light, dark and on a phone.
+// The inbox, an approval's link and the audit.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { text } from "node:stream/consumers";
-import { chromium } from "playwright-core";
+import { button, details, gateway, link, look, page, sees, signIn } from "./stage.js";
 
-const [scene, gateway, detail] = process.argv.slice(2);
-const DESKTOP = { width: 1200, height: 760 };
-const PHONE = { width: 375, height: 740 };
-
-const executablePath = execFileSync("sh", ["-c", "command -v chromium-headless-shell"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
-const page = await browser.newPage({ viewport: DESKTOP });
-page.setDefaultTimeout(90_000);
-
-/** @type {string[]} */
-const faults = [];
-page.on("pageerror", (error) => faults.push(String(error)));
-page.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
-page.on("request", (request) => ["127.0.0.1", "localhost"].includes(new URL(request.url()).hostname) || faults.push(request.url()));
-
-/** @param {string | RegExp} words */
-const sees = (words) => page.getByText(words).first().waitFor();
-/** @param {string} name */
-const button = (name) => page.getByRole("button", { name, exact: true });
-/** @param {string} name */
-const link = (name) => page.getByRole("link", { name, exact: true });
-
-/** @param {string} name Checks that the page fits a phone. */
-async function look(name) {
-  /** @param {string} how */
-  const save = (how) => process.env.PICTURES && page.screenshot({ path: `${process.env.PICTURES}/${name}-${how}.png` });
-  await save("light");
-  await page.emulateMedia({ colorScheme: "dark" });
-  await save("dark");
-  await page.setViewportSize(PHONE);
-  await save("phone");
-  assert.equal(await page.locator("html").evaluate((root) => root.scrollWidth), PHONE.width, `${name} is too wide`);
-  await page.setViewportSize(DESKTOP);
-  await page.emulateMedia({ colorScheme: "light" });
-}
-
-/** @param {string} token */
-async function signIn(token) {
-  await page.getByLabel("Token").fill(token);
-  await page.keyboard.press("Enter");
-}
+const [detail] = details;
 
 /** @type {Record<string, () => Promise<void>>} */
-const scenes = {
+export const scenes = {
   async inbox() {
-    await page.goto(`${gateway}/ui/`);
+    await page.goto(`${gateway}/ui/approvals`);
     await signIn("a-wrong-token");
     await sees("token is wrong");
     await look("sign-in");
@@ -118,7 +73,7 @@ const scenes = {
   },
 
   async audit() {
-    await page.goto(`${gateway}/ui/`);
+    await page.goto(`${gateway}/ui/approvals`);
     await signIn("agent");
     await sees("Only an operator of this policy can decide");
     await link("Audit").click();
@@ -153,13 +108,3 @@ const scenes = {
     await sees("No event matches");
   },
 };
-
-try {
-  await scenes[scene]();
-  assert.deepEqual(faults, []);
-} catch (error) {
-  console.error(faults, await page.locator("body").innerText());
-  throw error;
-} finally {
-  await browser.close();
-}
