@@ -18,7 +18,6 @@ use cloche_policy::identity::{Identity, Role};
 use cloche_protocol::{Failure, Status};
 use cloche_sessions::Session;
 use cloche_store::SessionRecord;
-use serde_json::{Value, json};
 pub use shares::Holder;
 pub use view::{Admission, Hands, Piece, Sight, View};
 
@@ -42,18 +41,6 @@ pub(crate) fn check_operator(session: &SessionRecord, caller: &Identity) -> Resu
 }
 
 impl Tools {
-    /// Resumes a suspended session, so that a person can look at it.
-    pub async fn wake(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut entry = self.begin_for_approver("sessions.wake", call);
-        let woken = async {
-            let session = self.operated_session(id, call, &mut entry).await?;
-            entry.record_start().await?;
-            Ok(json!({ "session_id": self.awake(&session, call).await?.id }))
-        };
-        let woken = woken.await;
-        entry.finish(woken)
-    }
-
     async fn operated_session(
         &self,
         id: &str,

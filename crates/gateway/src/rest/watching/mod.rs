@@ -29,7 +29,6 @@ pub(super) fn routes() -> Router<Shared> {
     Router::new()
         .route("/sessions/{id}/live", get(live))
         .route("/sessions/{id}/desktop", get(desktop))
-        .route("/sessions/{id}/wake", post(wake))
         .route("/sessions/{id}/logs", get(logs))
         .route("/sessions/{id}/share", post(shares::create))
         .route("/sessions/{id}/shares", get(shares::list))
@@ -48,7 +47,6 @@ pub(super) fn declared() -> Vec<Declared> {
     vec![
         ("GET /sessions/{id}/live", "Watch, and take control", live),
         ("GET /sessions/{id}/desktop", "VNC, for the person in control", socket()),
-        ("POST /sessions/{id}/wake", "Resume a suspended session, to watch it", Value::Null),
         ("GET /sessions/{id}/logs", "The console and the network, unnoticed", Value::Null),
         ("POST /sessions/{id}/share", "Make a link that only watches", input("POST", &share)),
         ("GET /sessions/{id}/shares", "List the links that still work", Value::Null),
@@ -98,14 +96,6 @@ async fn desktop(
     let admission = shared.tools.admit(&id, Sight::Desktop, &call).await?;
     let upgrade = upgrade.map(|upgrade| upgrade.protocols(["binary"]));
     relay::start(upgrade, admission, lease.ended(), shared.stop).await
-}
-
-async fn wake(
-    State(shared): State<Shared>,
-    Path(id): Path<String>,
-    RestCall(call): RestCall,
-) -> Answer {
-    Ok(Json(shared.tools.wake(&id, &call).await?))
 }
 
 async fn logs(
