@@ -45,7 +45,7 @@ export const scenes = {
     await sees("asks for a person: Please log in");
     await page.locator(".thumbnail .painted").waitFor();
     await look("sessions");
-    await link("Help").click();
+    await link("Step in").click();
     await sees("The agent asks for a person: Please log in");
     await takeControl();
 

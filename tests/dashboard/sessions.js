@@ -21,6 +21,16 @@ async function seesLogs() {
   await nothingRan();
 }
 
+/** Runs in the share page, and sends what that page never would. */
+async function actWithTheLink() {
+  const socket = new WebSocket(`ws://${location.host}/share/live`, ["cloche.share", location.hash.slice(1)]);
+  await new Promise((resolve, reject) => Object.assign(socket, { onmessage: resolve, onerror: reject }));
+  const click = ["down", "up"].map((kind) => ({ type: "mouse", kind, x: 900, y: 600, clicks: 2 }));
+  for (const input of [{ type: "take" }, ...click]) socket.send(JSON.stringify(input));
+  socket.close();
+  await new Promise((resolve) => Object.assign(socket, { onclose: resolve, onerror: null }));
+}
+
 /** @type {Record<string, () => Promise<void>>} */
 export const scenes = {
   async hostile() {
@@ -55,7 +65,7 @@ export const scenes = {
     for (const part of ["name", "title", "reason"]) await sees(`${part} ${MARKUP}`);
     await nothingRan();
 
-    await link("Help").click();
+    await link("Step in").click();
     await button("Close").click();
     await button("Close the session").click();
     await sees("This session has ended");
@@ -91,6 +101,7 @@ export const scenes = {
     await takeControl();
     await sees("has control", guest);
     await guest.mouse.dblclick(...(await spot(900, 600, guest)));
+    await guest.evaluate(actWithTheLink);
     await page.mouse.click(...(await spot(900, 600)));
     await recorded(site, "pressed", true);
 

@@ -59,6 +59,7 @@ export function liveView(link, control) {
     turn.textContent = inControl ? "Hand back" : "Take control";
     view.dataset.turn = inControl ? "yours" : takeover.reason || takeover.person ? "person" : "agent";
     screen.style.setProperty("--ratio", String(viewport.width / viewport.height));
+    screen.style.setProperty("--width", `${viewport.width}px`);
     keys.hidden = hint.hidden = aids.hidden = !inControl;
     toggle.hidden = !(inControl && state.hasDesktop);
     if (toggle.hidden && onDesktop) setDesktop(false);

@@ -1,4 +1,4 @@
-// The sessions that run, those that ask for a person first, and the latest that have ended.
+// Who asks for a person, the sessions that run, and the latest that have ended.
 
 import { call, every, operates } from "../api.js";
 import { el, empty, problem, redraw } from "../dom.js";
@@ -58,7 +58,7 @@ export function sessions({ identity, signal, go }) {
 /** @param {Session} session */
 function request(session) {
   const words = el("p", {}, el("strong", {}, `${sessionName(session)} asks for a person: `), session.takeover?.reason);
-  return el("li", { className: "card" }, words, el("a", { className: "button", href: `/ui${sessionPath(session.id)}` }, "Help"));
+  return el("li", { className: "card" }, words, el("a", { className: "button", href: `/ui${sessionPath(session.id)}` }, "Step in"));
 }
 
 /** @param {Session} session */

@@ -57,7 +57,7 @@ export function actions(session, { isOperator, go, run, say }) {
     isActive && button("Fork", fork),
     isActive && change(`Switch to ${mode}`, `Switching to ${mode}…`, "shadow-browse", { headed: !session.headed }),
     isActive && change("Suspend", "Suspending…", "suspend"),
-    session.status === "suspended" && change("Resume", "Resuming…", "resume"),
+    session.status === "suspended" && button("Resume", () => run("Resuming…", () => call("POST", `${path}/resume`, {})), "primary"),
     trace,
     button("Close", close, "danger"),
   ];

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { badge, el, empty, facts, fill } from "../dom.js";
-import { time, words } from "../format.js";
+import { words } from "../format.js";
 import { picture } from "../modal.js";
 import { consoleList, requestList } from "./logs.js";
 
@@ -88,7 +88,7 @@ export class Timeline {
       this.#choose(step);
     };
     const what = el("span", { className: "what muted" }, Object.values(given(step)).map(text).join(" "));
-    const outcome = step.failure ? badge(step.failure.code, "bad") : time(new Date(step.started).toISOString());
+    const outcome = step.failure ? badge(step.failure.code, "bad") : el("time", {}, new Date(step.started).toLocaleTimeString());
     return el("li", {}, el("button", { onclick }, el("strong", {}, name(step)), outcome, what));
   }
 
