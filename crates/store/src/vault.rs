@@ -18,7 +18,7 @@ pub enum Shelf {
     Persona,
     /// What a session saved under a name. It outlives the session.
     State,
-    /// What a session's next browser starts from.
+    /// What a suspended session's next browser starts from.
     Start,
     Totp,
 }

@@ -99,7 +99,9 @@ impl Tools {
         // What the dashboard asks for every few seconds.
         let is_poll =
             call.over_rest && matches!(tool.name, "browser_list_sessions" | "browser_get_session");
-        let entry = match is_poll {
+        let is_for_people =
+            is_poll || matches!(tool.name, "browser_save_auth_profile" | "browser_resume_session");
+        let entry = match is_for_people {
             true => Ok(self.begin_for_approver(tool.name, &call)),
             false => self.begin(tool.name, &call),
         };

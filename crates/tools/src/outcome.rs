@@ -57,7 +57,10 @@ impl Outcome {
         self.reply = reply;
     }
 
-    pub fn refused(&self, failure: Failure, call: &Call) -> Refused {
+    pub fn refused(&self, mut failure: Failure, call: &Call) -> Refused {
+        if !self.reply.notices.is_empty() {
+            failure.so_far.get_or_insert_default().notices.clone_from(&self.reply.notices);
+        }
         let approval = self.held.as_ref().map(|held| approval_json(&held.approval, call));
         Refused { failure, session_id: self.session_id().to_owned(), approval }
     }

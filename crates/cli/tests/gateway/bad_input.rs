@@ -39,7 +39,7 @@ async fn bad_requests_are_refused_in_one_shape_and_the_session_goes_on() {
         ("/sessions", r#"{"viewport":{"width":1,"height":500}}"#.into(), 400, "width"),
         ("/sessions", r#"{"start_url":"file:///etc/passwd"}"#.into(), 400, "only http"),
         ("/sessions", r#"{"start_url":"http://unlisted.test/"}"#.into(), 403, "unlisted.test"),
-        ("/sessions", r#"{"auth_profile":"work"}"#.into(), 400, "auth_profile"),
+        ("/sessions", r#"{"auth_profile":"../work"}"#.into(), 400, "auth_profile"),
     ];
     for (path, body, status, says) in cases {
         let response = gateway.request(Method::POST, path).body(body).send().await.unwrap();

@@ -1,5 +1,6 @@
 //! Several gateways before one backend, as in a cluster.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,11 +32,11 @@ async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) ->
     result
 }
 
-#[tokio::test]
-async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
-    let (site, data, _tls) = (Site::start(), tempfile::tempdir().unwrap(), http());
+/// A backend, and what starts the one path before it.
+pub async fn backend(site: &Site, data: &Path) -> (Arc<LocalBackend>, impl Fn() -> Tools) {
     let mut policy = Policy { name: "default".into(), ..Policy::default() };
     policy.egress.allow = vec![site.host().parse().unwrap()];
+    policy.auth_profiles = vec!["*".parse().unwrap()];
     policy.actions.mode = ActionMode::Allow;
     let config = LocalConfig {
         policies: vec![policy],
@@ -43,22 +44,27 @@ async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
         blocklists: Default::default(),
         program: env!("CARGO_BIN_EXE_cloche").into(),
         chromium: cloche_browser::find_chromium(None).unwrap(),
-        data_dir: data.path().into(),
+        data_dir: data.into(),
         gateway_port: None,
     };
     let backend = Arc::new(LocalBackend::start(config).await.unwrap());
-
-    let store =
-        Store::open(&data.path().join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
-    let fresh = || {
+    let store = Store::open(&data.join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
+    let shared = backend.clone();
+    let fresh = move || {
         let day = Duration::from_secs(86_400);
         let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
         let upkeep =
             Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 0 };
         let settings = Settings { profile: Profile::Default, upkeep, webhook: None };
-        Tools::start(backend.clone(), store.clone(), settings)
+        Tools::start(shared.clone(), store.clone(), settings)
     };
+    (backend, fresh)
+}
 
+#[tokio::test]
+async fn each_call_of_a_connection_may_reach_a_replica_that_never_saw_it() {
+    let (site, data, _tls) = (Site::start(), tempfile::tempdir().unwrap(), http());
+    let (backend, fresh) = backend(&site, data.path()).await;
     let rpc = on_a_replica(&fresh(), async |url| Rpc::connect(&url, OLD).await).await;
     let call = async |name, arguments| {
         let at = |url| Rpc { url: format!("{url}/mcp"), ..rpc.clone() };

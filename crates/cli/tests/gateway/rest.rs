@@ -40,7 +40,8 @@ async fn a_script_does_the_task_over_rest() {
     let (_, session) = gateway.rest("POST /sessions", body).await;
     assert_eq!((&session["status"], &session["title"]), (&json!("active"), &json!("Sign in")));
     assert_eq!(session["current_url"], site.url("/login"));
-    assert_eq!(session.get("takeover_url"), Some(&Value::Null));
+    let link = format!("{}/ui/sessions/{}", gateway.url, session["id"].as_str().unwrap());
+    assert_eq!(session["takeover_url"], link);
     let routes = Routes(&gateway, session["id"].as_str().unwrap().into());
 
     let seen = routes.get("/observe?limit=5&preset=fast").await;

@@ -138,7 +138,7 @@ fn captured(asked: &Arguments, done: &Outcome) -> Value {
         "screenshot_url": done.file_url(),
         "width": done.data("width"),
         "height": done.data("height"),
-        "takeover_url": null,
+        "takeover_url": done.session_json()["takeover_url"],
     }))
 }
 

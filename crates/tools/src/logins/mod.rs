@@ -1,7 +1,7 @@
 //! Logins: saving them, and starting browsers from them.
 //!
 //! ```text
-//! browser --save--> profile | named state | start state (fork, suspension) --restore--> browser
+//! browser --save--> profile | named state | start state (suspension) --restore--> browser
 //! ```
 //!
 //! Only the gateway has the store, so every state passes through here, sealed while it rests.
@@ -10,6 +10,7 @@ mod beds;
 mod opening;
 mod personas;
 mod profiles;
+mod refs;
 mod saved;
 mod saving;
 mod suspending;

@@ -9,6 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
 use super::saved::{check_name, corrupt, own_slot, shared_slot};
+use super::waking::Start;
 use crate::arguments::{inputs, rename};
 use crate::audit::{Entry, unavailable};
 use crate::outcome::Outcome;
@@ -213,7 +214,9 @@ impl Tools {
             self.store.put(slot, json!(hosts), seed, None).await.map_err(unavailable)?;
         }
         match state {
-            Some(state) => self.restore(session, (state, false), &call.caller).await?,
+            Some(state) => {
+                self.restore(session, Start { state, ..Start::default() }, &call.caller).await?;
+            }
             None => self.beds.set_ready(session),
         }
         Ok(())

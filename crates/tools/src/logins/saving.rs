@@ -142,7 +142,7 @@ impl Tools {
     ) -> Result<SavedState, Failure> {
         let (session, _in_use) = self.keep_awake(session, call).await?;
         let (state, notices) = self.take_state(&session).await?;
-        outcome.reply.notices.extend(notices);
+        outcome.reply.notices.extend(self.beds.untold(&session.id).into_iter().chain(notices));
         outcome.session = Some(session);
         Ok(state)
     }

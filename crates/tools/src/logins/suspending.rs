@@ -2,6 +2,7 @@
 
 use cloche_policy::identity::Identity;
 use cloche_protocol::commands::PageInfo;
+use cloche_protocol::live::Takeover;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Phase, Session};
 use cloche_store::vault::Shelf;
@@ -105,7 +106,8 @@ impl Tools {
         session: &Session,
         caller: &Identity,
     ) -> Result<(), Failure> {
-        self.check_unattended(session).await?;
+        let mut reason = self.check_unattended(session).await?.reason;
+        reason.iter_mut().for_each(|reason| crate::bounds::cut(reason, 4000));
         let browser = &endpoint_of(session)?.pod_id;
         if self.store.count_open_approvals(browser).await.map_err(unavailable)? > 0 {
             let message = "a write is held in this browser, and would be lost with it. Have its \
@@ -114,7 +116,7 @@ impl Tools {
         }
         let (state, mut notices) = self.take_state(session).await?;
         let (slot, json) = (own_slot(Shelf::Start, session, ""), state.to_json().into_bytes());
-        let stored = self.store.put(slot, json!({ "suspended": true }), json, None).await;
+        let stored = self.store.put(slot, json!({ "takeover_reason": reason }), json, None).await;
         stored.map_err(unavailable)?;
         // Any reply brings the writes and downloads that nobody has been told of yet.
         if let Ok(reply) = self.tell(session, &PageInfo {}.into(), caller).await {
@@ -130,7 +132,7 @@ impl Tools {
         Ok(())
     }
 
-    pub(super) async fn check_unattended(&self, session: &Session) -> Result<(), Failure> {
+    pub(super) async fn check_unattended(&self, session: &Session) -> Result<Takeover, Failure> {
         endpoint_of(session)?;
         let Some(status) = self.status_of(session).await else {
             let message = "the browser does not answer, and is left as it is. Try again.";
@@ -140,6 +142,6 @@ impl Tools {
             let message = "a person has control of this session. Wait until they hand it back.";
             return Err(Failure::new(Code::HumanInControl, message));
         }
-        Ok(())
+        Ok(status.takeover)
     }
 }

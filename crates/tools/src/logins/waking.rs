@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cloche_policy::identity::Identity;
+use cloche_protocol::commands::RequestTakeover;
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Phase, Session};
@@ -21,6 +22,15 @@ use crate::{Call, Tools};
 const POLL_PAUSE: Duration = Duration::from_secs(1);
 const RESUMED: &str = "The session was resumed in a new browser, with its logins and tabs. The \
     pages were loaded again, so earlier refs are gone: take a new snapshot.";
+
+/// What a new browser is given.
+#[derive(Default)]
+pub(super) struct Start {
+    pub state: SavedState,
+    pub resumed: bool,
+    /// A request for a person that the last browser had open.
+    pub takeover_reason: Option<String>,
+}
 
 /// A change of browser goes on if its caller leaves, or it would stay half done.
 pub(super) async fn whole<T: Send + 'static>(
@@ -106,37 +116,39 @@ impl Tools {
         Ok(session)
     }
 
-    /// The state, and whether a suspension left it.
-    async fn start_state(&self, session: &Session) -> Result<(SavedState, bool), Failure> {
+    async fn start_state(&self, session: &Session) -> Result<Start, Failure> {
         let slot = own_slot(Shelf::Start, session, "");
         if let Some((label, json)) = self.unseal(&slot).await? {
             let state = SavedState::from_json(&json).map_err(|_| corrupt(&slot))?;
-            return Ok((state, label.about["suspended"] == true));
+            let takeover_reason = label.about["takeover_reason"].as_str().map(str::to_owned);
+            return Ok(Start { state, resumed: true, takeover_reason });
         }
         if session.settings.restores {
             let message = "the state that this session starts from is not in the store. Try \
                 again, or open a new session.";
             return Err(Failure::new(Code::Unavailable, message));
         }
-        let Some(name) = &session.settings.auth_profile else { return Ok(Default::default()) };
+        let Some(name) = &session.settings.auth_profile else { return Ok(Start::default()) };
         self.policy_of(session)?.check_profile(name)?;
         let slot = shared_slot(Shelf::Profile, &session.namespace, name);
-        Ok((self.load(&slot).await?.1, false))
+        Ok(Start { state: self.load(&slot).await?.1, ..Start::default() })
     }
 
     pub(super) async fn restore(
         &self,
         session: &Session,
-        (state, resumed): (SavedState, bool),
+        Start { state, resumed, takeover_reason }: Start,
         caller: &Identity,
     ) -> Result<(), Failure> {
         let mut notices = Vec::from_iter(resumed.then(|| RESUMED.to_owned()));
-        for command in state.restore_commands() {
+        let ask_again = takeover_reason.map(|reason| RequestTakeover { reason }.into());
+        for command in state.restore_commands().into_iter().chain(ask_again) {
             let reply = self.tell(session, &command, caller).await?;
             notices.extend(reply.notices);
             notices.extend(reply.blocked.into_iter().map(|blocked| blocked.reason));
         }
         self.beds.set_ready(session);
+        self.beds.set_lost_refs(&session.id, resumed);
         self.beds.tell(&session.id, notices);
         let event = session_event(if resumed { "resumed" } else { "restored" }, session);
         let Session { settings, .. } = session;
@@ -170,7 +182,11 @@ impl Tools {
                 return Ok(());
             }
             let now = self.bring_up(now, None, &nobody).await?;
-            if now.wants_suspend { self.put_to_sleep(&now, &nobody).await } else { Ok(()) }
+            // Suspended, it would no longer show people that it waits for one of them.
+            if now.wants_suspend && self.check_unattended(&now).await?.reason.is_none() {
+                self.put_to_sleep(&now, &nobody).await?;
+            }
+            Ok(())
         };
         match tended.await {
             // These pass by themselves.

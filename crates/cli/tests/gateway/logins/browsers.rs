@@ -9,7 +9,7 @@ use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 
 use super::{done, log_in, refused, type_code, visitor};
-use crate::support::{Gateway, Site, eventually};
+use crate::support::{Gateway, Site, eventually, ref_of};
 use crate::{get, shop};
 
 /// So that no window opens on a developer's own screen.
@@ -83,6 +83,21 @@ async fn racing_calls_resume_a_suspended_session_once_and_its_state_ends_with_it
 }
 
 #[tokio::test]
+async fn a_ref_from_before_a_suspension_clicks_nothing_and_the_refusal_says_why() {
+    let (site, gateway) = shop(&[]);
+    let id = gateway.open(json!({ "start_url": site.url("/basic") })).await;
+    let button = ref_of(&gateway.ok(&id, "browser_snapshot", json!({})).await, "Count");
+    done(&gateway, &format!("/sessions/{id}/suspend"), json!({})).await;
+    let click = format!("POST /sessions/{id}/actions/click");
+    let (status, answer) = gateway.rest(&click, json!({ "element_id": button })).await;
+    assert_eq!((status, &answer["error"]["code"]), (409, &json!("stale_ref")));
+    assert!(answer["so_far"].to_string().contains("resumed"), "{answer}");
+    let page = gateway.ok(&id, "browser_snapshot", json!({})).await;
+    let click = json!({ "target": ref_of(&page, "Count") });
+    assert!(gateway.ok(&id, "browser_click", click).await.contains("Clicked 1"));
+}
+
+#[tokio::test]
 async fn an_idle_session_is_suspended_and_polling_neither_wakes_it_nor_fills_the_trail() {
     let site = Site::start();
     let spec = format!(
@@ -126,12 +141,14 @@ async fn shadow_browsing_goes_to_headed_and_back_with_the_id_logins_and_tabs() {
     let gateway = Gateway::start_with(&["--allow", &site.host(), "--actions=allow"], &NO_SCREEN);
     let id = log_in(&gateway, &site, json!({})).await;
     open_second_tab(&gateway, &site, &id).await;
+    done(&gateway, &format!("/sessions/{id}/takeover"), json!({ "reason": "A puzzle" })).await;
     for headed in [true, false] {
         let now = done(&gateway, &format!("/sessions/{id}/shadow-browse"), json!({})).await;
         assert_eq!(
             json!([now["id"], now["headed"], now["has_desktop"]]),
             json!([id, headed, headed])
         );
+        assert_eq!(now["takeover"]["reason"], "A puzzle");
         has_both_tabs(&gateway, &id).await;
     }
     assert_eq!(visitor(&gateway, &site, &id).await, "ada");

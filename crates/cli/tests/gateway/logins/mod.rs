@@ -4,6 +4,7 @@ mod browsers;
 mod personas;
 mod profiles;
 mod reach;
+mod unasked;
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -25,7 +26,8 @@ async fn log_in(gateway: &Gateway, site: &Site, mut settings: Value) -> String {
     let user = json!({ "target": "[name=user]", "text": "ada" });
     let password =
         json!({ "target": "[name=password]", "text": "fixture-password-7391", "submit": true });
-    let steps = [user, password, type_code()].map(|step| json!({ "tool": "type", "arguments": step }));
+    let steps =
+        [user, password, type_code()].map(|step| json!({ "tool": "type", "arguments": step }));
     let page = gateway.ok(&id, "browser_batch", json!({ "steps": steps })).await;
     assert!(page.contains("Welcome"), "{page}");
     id
