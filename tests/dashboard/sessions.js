@@ -23,6 +23,7 @@ async function seesLogs() {
 
 /** Runs in the share page, and sends what that page never would. */
 async function actWithTheLink() {
+  const { location } = globalThis;
   const socket = new WebSocket(`ws://${location.host}/share/live`, ["cloche.share", location.hash.slice(1)]);
   await new Promise((resolve, reject) => Object.assign(socket, { onmessage: resolve, onerror: reject }));
   const click = ["down", "up"].map((kind) => ({ type: "mouse", kind, x: 900, y: 600, clicks: 2 }));
