@@ -64,10 +64,11 @@ fn file(text: &str) -> tempfile::TempPath {
     path
 }
 
-/// One policy for each `NAMESPACE/NAME`, all with the same spec.
+/// One policy for each `NAMESPACE/NAME`, all with the same spec. In it, `NAME` stands for theirs.
 fn policies(names: &[&str], spec: &str) -> tempfile::TempPath {
     let policy = |name: &&str| {
         let (namespace, name) = name.split_once('/').unwrap();
+        let spec = spec.replace("NAME", name);
         format!(
             "---\napiVersion: cloche.dev/v1alpha1\nkind: BrowserPolicy\n\
              metadata: {{name: {name}, namespace: {namespace}}}\nspec: {spec}\n"

@@ -13,9 +13,12 @@ pub struct Ids {
     pub session: String,
     pub approval: String,
     pub file: String,
+    pub share: String,
+    pub profile: String,
+    pub persona: String,
 }
 
-/// `SESSION`, `APPROVAL` and `FILE` stand for the ids, in the line and in the body.
+/// `SESSION`, `APPROVAL` and the like stand for the ids, in the line and in the body.
 #[derive(Debug)]
 pub struct Probe {
     /// `METHOD /path`, or `MCP method`.
@@ -33,12 +36,20 @@ impl Probe {
     }
 
     pub fn is_aimed(&self) -> bool {
-        self.mentions("SESSION") || self.mentions("APPROVAL")
+        ["SESSION", "APPROVAL", "PROFILE", "PERSONA"].iter().any(|id| self.mentions(id))
     }
 
     /// The status and the body, with the ids turned back into their stand-ins.
     pub async fn send(&self, gateway: &Gateway, token: &str, ids: &Ids) -> String {
-        let names = [("SESSION", &ids.session), ("APPROVAL", &ids.approval), ("FILE", &ids.file)];
+        let names = [
+            ("SESSION", &ids.session),
+            ("APPROVAL", &ids.approval),
+            ("SHARE", &ids.share),
+            ("PROFILE", &ids.profile),
+            ("PERSONA", &ids.persona),
+            // Last, since it is part of PROFILE.
+            ("FILE", &ids.file),
+        ];
         let aim = |text: String| names.iter().fold(text, |text, (name, id)| text.replace(name, id));
         let body: Value = aim(self.body.to_string()).parse().unwrap();
         let request = match self.line.strip_prefix("MCP ") {
@@ -67,7 +78,9 @@ pub async fn all(gateway: &Gateway, ids: &Ids) -> Vec<Probe> {
         let aliases = tool.forms.iter().filter_map(|form| Some((form.alias?, &form.input_schema)));
         for (name, schema) in [(tool.name, &tool.input_schema)].into_iter().chain(aliases) {
             let mut arguments = arguments(name, schema);
-            if !["create_session", "list_sessions", "approval"].iter().any(|it| name.contains(it)) {
+            let sessionless =
+                ["create_session", "list_sessions", "approval", "list_auth", "get_auth_profile"];
+            if !sessionless.iter().any(|it| name.contains(it)) {
                 arguments["session_id"] = "SESSION".into();
             }
             let call = json!({ "name": name, "arguments": arguments });
@@ -102,7 +115,21 @@ fn routes(document: &Value) -> Vec<Probe> {
 
 fn fill(template: &str) -> String {
     let id = if template.starts_with("/approvals/") { "APPROVAL" } else { "SESSION" };
-    let filled = template.replace("{id}", id).replace("{name}", "FILE");
+    let name = match template {
+        // A stranger may well import a profile of their own, under any name.
+        "/auth-profiles/{name}/import" => "shop-imported",
+        _ if template.starts_with("/auth-profiles/") => "PROFILE",
+        _ if template.starts_with("/proxy-personas/") => "PERSONA",
+        _ => "FILE",
+    };
+    let parts = [
+        ("{id}", id),
+        ("{name}", name),
+        ("{share}", "SHARE"),
+        ("{number}", "1"),
+        ("{moment}", "after"),
+    ];
+    let filled = parts.iter().fold(template.to_owned(), |text, (part, it)| text.replace(part, it));
     assert!(!filled.contains('{'), "teach this test what {template} names");
     filled
 }
@@ -128,6 +155,8 @@ fn sample(call: &str, name: &str, schema: &Value) -> Value {
         _ if schema["enum"].is_array() => schema["enum"][0].clone(),
         ("approval_id", _) => "APPROVAL".into(),
         ("name", _) if call == "/mcp/tools/call" => "browser.list_sessions".into(),
+        ("profile_name", _) => "PROFILE".into(),
+        ("server", _) => "http://127.0.0.1:9".into(),
         ("url", _) => "about:blank".into(),
         ("text", _) => "basket".into(),
         ("key", _) => "Shift".into(),

@@ -9,6 +9,7 @@ use crate::support::{Gateway, Site, http};
 /// Each token is also its holder's name.
 const TOKENS: &str = "agent name=agent role=agent namespaces=a policies=shop
     operator name=operator role=operator namespaces=a policies=shop
+    admin name=admin role=admin namespaces=a
     other-namespace name=other-namespace role=admin namespaces=b
     other-policy name=other-policy role=admin namespaces=a policies=docs
     root name=root role=admin";
@@ -37,6 +38,7 @@ impl Tenants {
         let site = Site::start();
         let spec = format!(
             "{{egress: {{allow: [{{host: 127.0.0.1, ports: [{}]}}]}}, \
+             authProfiles: [NAME-*], proxyPersonas: [NAME-*], \
              actions: {{grants: [Evaluate, Uploads, Downloads, Storage]}}}}",
             site.port
         );
@@ -51,7 +53,7 @@ impl Tenants {
     pub async fn open(&self, page: &str) -> String {
         let url = self.site.url(&format!("/own/{MARK}"));
         http().put(&url).body(page.to_owned()).send().await.unwrap();
-        let new = json!({ "name": MARK, "start_url": url });
+        let new = json!({ "name": MARK, "start_url": url, "trace": true });
         ok(&self.gateway, "agent", "POST /sessions", new).await["id"].as_str().unwrap().to_owned()
     }
 

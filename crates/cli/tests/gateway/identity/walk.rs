@@ -9,19 +9,28 @@ use crate::rpc::{OLD, Rpc, last_message, opened};
 
 const STRANGERS: [&str; 2] = ["other-namespace", "other-policy"];
 
-/// A live session with a saved picture and a held payment.
+/// A live session with a saved picture, a link, a profile and a held payment, and a persona.
 async fn belongings(tenants: &Tenants) -> Ids {
     let session = tenants.open(CHECKOUT).await;
     let line = format!("POST /sessions/{session}/screenshot");
     let saved = ok(&tenants.gateway, "agent", &line, json!({})).await;
     let file = saved["screenshot_url"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
-    Ids { approval: tenants.hold(&session).await, session, file }
+    let post = async |token, line: String, body| ok(&tenants.gateway, token, &line, body).await;
+    let link = post("operator", format!("POST /sessions/{session}/share"), json!({})).await;
+    let share = link["id"].as_str().unwrap().to_owned();
+    let (profile, persona) = ("shop-jam".to_owned(), "shop-jelly".to_owned());
+    let line = format!("POST /sessions/{session}/auth-profiles");
+    post("agent", line, json!({ "profile_name": profile })).await;
+    let new = json!({ "name": persona, "server": "http://127.0.0.1:9", "description": MARK });
+    post("admin", "POST /proxy-personas".to_owned(), new).await;
+    Ids { approval: tenants.hold(&session).await, session, file, share, profile, persona }
 }
 
 fn nobodys() -> Ids {
-    let [session, approval, file] =
-        ["s-0123456789ab", "a-0123456789ab", "none.png"].map(Into::into);
-    Ids { session, approval, file }
+    let [session, approval, file, share, profile, persona] =
+        ["s-0123456789ab", "a-0123456789ab", "none.png", "f0123456789", "shop-tea", "shop-toast"]
+            .map(Into::into);
+    Ids { session, approval, file, share, profile, persona }
 }
 
 fn is_missing(answer: &str) -> bool {
@@ -33,7 +42,13 @@ async fn state(tenants: &Tenants, ids: &Ids) -> Value {
     let get = async |line: String| ok(&tenants.gateway, "operator", &line, Value::Null).await;
     let session = get(format!("GET /sessions/{}", ids.session)).await;
     let approval = get(format!("GET /approvals/{}", ids.approval)).await;
-    json!([session["status"], session["current_url"], approval, tenants.received().await])
+    let shares = get(format!("GET /sessions/{}/shares", ids.session)).await;
+    let profile = get(format!("GET /auth-profiles/{}", ids.profile)).await;
+    let persona = get(format!("GET /proxy-personas/{}", ids.persona)).await;
+    let session = [&session["status"], &session["current_url"], &session["takeover"]];
+    let links = [&shares[0]["id"], &shares[1]];
+    let saved = &profile["auth_state"]["last_modified"];
+    json!([session, approval, links, saved, persona, tenants.received().await])
 }
 
 #[tokio::test]
@@ -49,7 +64,7 @@ async fn no_route_tool_or_resource_shows_or_changes_what_is_another_tenants() {
     let (aimed, lists): (Vec<_>, Vec<_>) = probes.iter().partition(|probe| probe.is_aimed());
     for (probe, stranger) in lists.iter().flat_map(|probe| STRANGERS.map(|it| (probe, it))) {
         let answer = probe.send(gateway, stranger, &ids).await;
-        let signs = ["SESSION", "APPROVAL", MARK, "token:agent"];
+        let signs = ["SESSION", "APPROVAL", "PROFILE", "PERSONA", MARK, "token:agent"];
         if answer.starts_with(['5']) || signs.iter().any(|sign| answer.contains(sign)) {
             faults.push(format!("{stranger} saw {probe:?}: {answer:.400}"));
         }
@@ -69,6 +84,12 @@ async fn no_route_tool_or_resource_shows_or_changes_what_is_another_tenants() {
             assert!(answer.starts_with("200") && !answer.contains("token:agent"), "{answer}");
         }
     }
+    let persona = json!({ "name": "PERSONA", "server": "http://127.0.0.1:7" });
+    for stranger in STRANGERS {
+        let import = Probe::new("POST /auth-profiles/PROFILE/import", json!({ "cookies": [] }));
+        import.send(gateway, stranger, &ids).await;
+        Probe::new("POST /proxy-personas", persona.clone()).send(gateway, stranger, &ids).await;
+    }
     assert_eq!(state(&tenants, &ids).await, before);
     assert_eq!(tenants.received().await, Value::Null);
 
@@ -82,15 +103,19 @@ async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, aimed: &[&Probe
         ("GET /approvals", MARK),
         ("GET /audit/events", "token:agent"),
         ("GET /artifacts/SESSION/FILE", "PNG"),
+        ("GET /auth-profiles", "PROFILE"),
+        ("GET /proxy-personas", "PERSONA"),
+        ("GET /sessions/SESSION/timeline/1/after", "JFIF"),
     ] {
         let answer = Probe::new(line, Value::Null).send(gateway, "operator", &ids).await;
         assert!(answer.contains(shows), "{line}: {answer:.400}");
     }
     let mut faults = Vec::new();
     for probe in aimed {
-        let answer = probe.send(gateway, "operator", &ids).await;
+        let owner = if probe.mentions("PERSONA") { "admin" } else { "operator" };
+        let answer = probe.send(gateway, owner, &ids).await;
         let is_refused = answer.contains("forbidden") || answer.contains("unauthorized");
-        if is_refused || answer == probe.send(gateway, "operator", &nobodys()).await {
+        if is_refused || answer == probe.send(gateway, owner, &nobodys()).await {
             faults.push(format!("{probe:?}: {answer:.400}"));
         }
         if probe.mentions("close") || probe.line.starts_with("DELETE") {
@@ -109,6 +134,16 @@ async fn a_role_cannot_do_what_belongs_to_a_higher_one() {
     let refused = [
         ("agent", "POST /approvals/APPROVAL/approve"),
         ("agent", "POST /approvals/APPROVAL/reject"),
+        ("agent", "GET /sessions/SESSION/live"),
+        ("agent", "GET /sessions/SESSION/desktop"),
+        ("agent", "GET /sessions/SESSION/logs"),
+        ("agent", "POST /sessions/SESSION/share"),
+        ("agent", "GET /sessions/SESSION/shares"),
+        ("agent", "DELETE /sessions/SESSION/shares/SHARE"),
+        ("agent", "GET /auth-profiles/PROFILE/export"),
+        ("agent", "POST /auth-profiles/PROFILE/import"),
+        ("agent", "DELETE /auth-profiles/PROFILE"),
+        ("operator", "DELETE /proxy-personas/PERSONA"),
         ("agent", "GET /audit/events"),
         ("agent", "GET /audit/events?format=jsonl"),
         ("agent", "GET /maintenance/status"),
