@@ -67,8 +67,10 @@ impl Driver {
         let tabs = tabs.map_err(saying("the saved logins were not loaded"))?;
         self.browser.update(|state| {
             (state.logins.is_restored, state.logins.given) = (true, String::new());
+            state.logins.is_opening_tabs = true;
         });
         notices.extend(self.open_saved(&tabs, &wanted).await);
+        self.browser.update(|state| state.logins.is_opening_tabs = false);
         Ok(Reply { data: json!({ "restored": true }), notices, ..Reply::default() })
     }
 

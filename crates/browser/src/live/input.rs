@@ -19,10 +19,11 @@ use super::control;
 use crate::cdp::BROWSER;
 use crate::secrets::Matter;
 use crate::session::Session;
-use crate::state::{Browser, Tab};
+use crate::state::{Browser, State, Tab};
 
 const ASSIST: &str = include_str!("../../page/live/person.js");
 const ASSIST_DEADLINE: Duration = Duration::from_secs(2);
+const RESTORE_PATIENCE: Duration = Duration::from_secs(20);
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 const SHIFT: u8 = 8;
 /// Control and Alt together are how Windows reports AltGr.
@@ -88,7 +89,10 @@ impl Hands {
     }
 
     async fn take(&self) -> Answer {
-        if self.session.browser.read(|state| state.awaits_restore()) {
+        let is_ready = |state: &State| {
+            (!state.awaits_restore() && !state.logins.is_opening_tabs).then_some(())
+        };
+        if timeout(RESTORE_PATIENCE, self.session.browser.until(is_ready)).await.is_err() {
             return Err("The session's login is still loading. Try again in a moment.".to_owned());
         }
         control::take(&self.session, &self.person);

@@ -90,6 +90,7 @@ pub async fn serve(mut socket: impl Socket, hello: Value, session: Arc<Session>)
             _ = ticks.tick() => {
                 browser.read(|state| state.control.note_present(person.as_deref()));
                 screencast.tick();
+                let _ = timeout(TICK, browser.refresh_titles()).await;
                 continue;
             }
         };

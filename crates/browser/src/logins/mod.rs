@@ -29,6 +29,8 @@ pub struct Logins {
     /// The pieces that `Cloche.restore` has brought.
     pub given: String,
     pub is_restored: bool,
+    /// After that, while the saved tabs load.
+    pub is_opening_tabs: bool,
 }
 
 impl State {

@@ -36,6 +36,14 @@ impl Browser {
         self.until(|state| state.frames.get(&state.active)?.document.clone()).await;
         Ok(field(&version, "product").to_owned())
     }
+
+    /// Headless Chromium does not announce a new title. Commands read it from the page.
+    pub async fn refresh_titles(&self) {
+        if let Ok(targets) = self.cdp.send(BROWSER, target::GetTargetsParams::default()).await {
+            let infos = targets["targetInfos"].as_array().into_iter().flatten();
+            self.update(|state| infos.for_each(|info| state.note_title(info)));
+        }
+    }
 }
 
 fn auto_attach() -> target::SetAutoAttachParams {
@@ -86,16 +94,7 @@ impl State {
                 self.attached(event.session, field(event.params, "sessionId"), info);
             }
             "Target.detachedFromTarget" => self.detached(field(event.params, "sessionId")),
-            "Target.targetInfoChanged" => {
-                // Until a page has a title, Chromium gives its address for one.
-                let (title, url) = (field(info, "title"), field(info, "url"));
-                let shown = self.page_text_clipped(title, 300);
-                if let Some(tab) =
-                    self.tab_mut(field(info, "targetId")).filter(|_| !url.contains(title))
-                {
-                    tab.page.title = shown;
-                }
-            }
+            "Target.targetInfoChanged" => self.note_title(info),
             "Inspector.targetCrashed" => {
                 self.forget_contents(event.session, "its page crashed");
                 if let Some(tab) = self.tabs.iter_mut().find(|tab| tab.session == event.session) {
@@ -105,6 +104,15 @@ impl State {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn note_title(&mut self, info: &Value) {
+        // Until a page has a title, Chromium gives its address for one.
+        let (title, url) = (field(info, "title"), field(info, "url"));
+        let shown = self.page_text_clipped(title, 300);
+        if let Some(tab) = self.tab_mut(field(info, "targetId")).filter(|_| !url.contains(title)) {
+            tab.page.title = shown;
         }
     }
 

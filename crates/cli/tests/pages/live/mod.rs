@@ -43,7 +43,7 @@ async fn types_logs_in_and_hands_back(program: &str) {
     person.keys(&["Tab"], 0).await;
     person.send(json!({ "type": "paste", "text": "123" })).await;
     person.keys(&["Enter"], 0).await;
-    person.told("/sink/login").await;
+    person.told("\"title\":\"Sink\"").await;
     assert_eq!(
         rig.recorded("bodies").await,
         ["user=ad%C3%A9%E6%97%A5&pw=correct-horse-9&code=p123"]
