@@ -33,6 +33,9 @@ pub struct SavedState {
     pub partitioned_origins: Vec<SavedOrigin>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tabs: Vec<SavedTab>,
+    /// Goes with the tabs. The next browser numbers on from it, so that no old ref names anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_ref: Option<u32>,
     #[serde(skip_serializing_if = "Hidden::is_empty")]
     pub hidden: Hidden,
 }
@@ -173,7 +176,7 @@ impl SavedState {
     /// What a profile holds.
     #[must_use]
     pub fn without_tabs(self) -> Self {
-        Self { tabs: Vec::new(), ..self }
+        Self { tabs: Vec::new(), last_ref: None, ..self }
     }
 
     pub fn all_origins(&self) -> impl Iterator<Item = &SavedOrigin> {

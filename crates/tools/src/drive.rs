@@ -56,7 +56,6 @@ impl Tools {
         let (session, in_use) = self.keep_awake(session, call).await?;
         outcome.session = Some(session.clone());
         outcome.reply.notices.extend(self.beds.untold(&session.id));
-        self.check_refs(&session, &command)?;
         let policy = self.policy_of(&session)?;
         let secrets = self.secrets_for(&command, &session, &policy).await?;
         let (idempotency_key, risk) = (call.idempotency_key.clone(), call.risk);

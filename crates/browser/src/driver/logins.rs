@@ -36,8 +36,9 @@ impl Driver {
         let mut notices = Vec::new();
         if offset == 0 {
             let text;
-            (text, notices) =
-                take_state(&self.browser).await.map_err(saying("nothing was saved"))?;
+            (text, notices) = take_state(&self.browser, self.refs.last())
+                .await
+                .map_err(saying("nothing was saved"))?;
             self.browser.update(|state| state.logins.taken = (text, state.logins.taken.1 + 1));
         }
         let piece = self.browser.read(|state| {
@@ -60,6 +61,7 @@ impl Driver {
         let given = self.browser.update(|state| add_piece(&mut state.logins.given, &command))?;
         let Some(mut saved) = given else { return Ok(not_now) };
         let mut notices = Vec::from_iter(saved.keep_allowed(&binding.policy, binding.placement));
+        self.refs.continue_after(saved.last_ref);
         let wanted = wanted_tabs(&mut saved, binding);
         let loaded = timeout(LOADING_DEADLINE, self.load(&saved, &wanted, &mut notices)).await;
         let too_slow = format!("it took over {LOADING_DEADLINE:?}. Give the browser more CPU.");

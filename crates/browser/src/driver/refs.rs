@@ -30,6 +30,15 @@ impl Refs {
         self.issued + 1
     }
 
+    pub fn last(&self) -> Option<u32> {
+        self.issued.try_into().ok()
+    }
+
+    /// For a session that had another browser before.
+    pub fn continue_after(&mut self, last: Option<u32>) {
+        self.issued = self.issued.max(last.unwrap_or_default().into());
+    }
+
     pub fn acknowledged(&self, document: &Document) -> u64 {
         self.acknowledged.get(&document.id).copied().unwrap_or_default()
     }

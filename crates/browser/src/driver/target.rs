@@ -78,7 +78,7 @@ impl Driver {
         let element = self
             .refs
             .element(number)
-            .ok_or_else(|| stale("is in no snapshot of this session. Take a snapshot"))?;
+            .ok_or_else(|| stale("is in no snapshot of this browser. Take a snapshot"))?;
         if !self.is_current(&element.document) {
             return Err(stale("belongs to a page that has gone. Take a new snapshot"));
         }

@@ -6,17 +6,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Kind;
 use cloche_policy::risk::Finding;
-use cloche_protocol::{Code, Failure, Fate, Hold};
-use serde_json::json;
+use cloche_protocol::{Binding, Code, Failure, Fate, Hold};
 use tokio::time::Instant;
 
 use super::judge::{Verdict, passage};
+use super::permits::Permit;
 use super::{Claim, Guard, Outgoing};
-use crate::cdp::BROWSER;
 use crate::state::{Browser, State};
 
 const MAX_HELD: usize = 32;
@@ -42,14 +39,6 @@ enum Place {
     Parked,
     /// The page gave it up, as pages do after a time.
     Abandoned,
-}
-
-/// Lets one request pass that is the same as an approved one.
-pub(super) struct Permit {
-    request: Outgoing,
-    tab: String,
-    deadline: Instant,
-    parked: bool,
 }
 
 /// What is left to do for an approved write.
@@ -202,7 +191,7 @@ impl State {
     }
 
     /// The action's other writes to an endpoint that has just been allowed.
-    fn send_remembered(&mut self, binding: &cloche_protocol::Binding, claim: &Claim) {
+    fn send_remembered(&mut self, binding: &Binding, claim: &Claim) {
         for held in std::mem::take(&mut self.guard.held) {
             let own = held.claim.id == claim.id && held.finding.kind == Kind::Write;
             match self.judge(binding, &held.request) {
@@ -213,49 +202,6 @@ impl State {
                 _ => self.guard.held.push(held),
             }
         }
-    }
-
-    /// Sends the request if an approval covers it, and uses that approval up.
-    pub(super) fn use_permit(&mut self, request: &Outgoing) -> bool {
-        let found = self.guard.permits.iter().position(|permit| permit.covers(request));
-        found.map(|at| self.send_permitted(at, request)).is_some()
-    }
-
-    /// The same for a parked navigation. What starts it again may not look like what was approved,
-    /// and may by itself need no approval.
-    pub(super) fn resume_parked(&mut self, request: &Outgoing) -> bool {
-        let covers = |permit: &Permit| permit.parked && permit.covers(request);
-        let found = self.guard.permits.iter().position(covers);
-        found.map(|at| self.send_permitted(at, request)).is_some()
-    }
-
-    fn send_permitted(&mut self, at: usize, request: &Outgoing) {
-        let Permit { request: approved, parked, .. } = self.guard.permits.remove(at);
-        self.note(&approved, Fate::Sent, "it was approved");
-        if !parked || !approved.whole || approved.method == "GET" {
-            return self.send(request);
-        }
-        let mut headers = request.headers.clone();
-        for name in ["content-type", "origin"] {
-            headers.remove(name);
-            headers.extend(approved.headers.get(name).map(|value| (name.into(), value.clone())));
-        }
-        let headers = headers.iter().map(|(name, value)| json!({ "name": name, "value": value }));
-        let same = json!({
-            "requestId": request.paused_id,
-            "postData": STANDARD.encode(&approved.body),
-            "headers": headers.collect::<Vec<_>>(),
-        });
-        drop(self.cdp.send_raw(BROWSER, "Fetch.continueRequest", same));
-    }
-
-    /// Whether a parked navigation that was approved has not left yet.
-    pub fn awaits_restart(&self) -> bool {
-        self.guard.permits.iter().any(|permit| permit.parked)
-    }
-
-    pub fn cancel_restart(&mut self) {
-        self.guard.permits.retain(|permit| !permit.parked);
     }
 
     pub(super) fn abandon_hold(&mut self, network_id: &str) {
@@ -297,22 +243,6 @@ impl State {
         let now = Instant::now();
         self.drop_holds("its approval expired", |held| held.deadline <= now);
         self.guard.permits.retain(|permit| permit.deadline > now);
-    }
-}
-
-impl Permit {
-    fn covers(&self, request: &Outgoing) -> bool {
-        let approved = &self.request;
-        if self.deadline <= Instant::now() || approved.resource != request.resource {
-            return false;
-        }
-        if self.parked && approved.whole {
-            // The approved body is put in place of whatever this one holds.
-            return (&approved.method, &approved.url, &approved.frame)
-                == (&request.method, &request.url, &request.frame);
-        }
-        // With no body at all to compare, nothing shows that the two are the same.
-        approved.is_same_as(request) && (approved.whole || !approved.body.is_empty())
     }
 }
 

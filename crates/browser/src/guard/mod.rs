@@ -10,6 +10,7 @@
 mod holds;
 mod judge;
 mod outgoing;
+mod permits;
 mod report;
 mod sockets;
 
@@ -27,7 +28,7 @@ pub use sockets::admit_socket;
 pub struct Guard {
     pub claim: Option<Claim>,
     held: Vec<holds::Held>,
-    permits: Vec<holds::Permit>,
+    permits: Vec<permits::Permit>,
     /// The endpoints that an approver has allowed for the rest of the session.
     remembered: HashSet<String>,
     /// The shapes of the writes that pages made with no action running.

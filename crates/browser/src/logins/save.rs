@@ -30,7 +30,10 @@ struct Lasting {
 }
 
 /// Gives its JSON text, and sentences on what cannot be saved.
-pub async fn take_state(browser: &Browser) -> Result<(String, Vec<String>), Failure> {
+pub async fn take_state(
+    browser: &Browser,
+    last_ref: Option<u32>,
+) -> Result<(String, Vec<String>), Failure> {
     let (places, mut notices) = browser.read(places_used)?;
     let mut origins = read_lasting(browser, places, &mut notices).await?;
     let mirror = fresh_mirror(browser).await;
@@ -45,7 +48,8 @@ pub async fn take_state(browser: &Browser) -> Result<(String, Vec<String>), Fail
     let (origins, partitioned_origins) = filled.partition(|it| it.top_level_site.is_none());
     let cookies = cookies::read(browser).await?;
     let (tabs, hidden) = browser.read(|state| (tabs(state, &mirror), hidden(state)));
-    let text = SavedState { cookies, origins, partitioned_origins, tabs, hidden }.to_json();
+    let text =
+        SavedState { cookies, origins, partitioned_origins, tabs, last_ref, hidden }.to_json();
     if text.len() > MAX_STATE_BYTES {
         return Err(too_large());
     }

@@ -212,7 +212,9 @@ impl Batch {
             | Command::SaveState(_)
             | Command::Restore(_)
             | Command::ReadTrace(_)
-            | Command::RequestTakeover(_) => Err(Failure::invalid("a batch holds only page tools.")),
+            | Command::RequestTakeover(_) => {
+                Err(Failure::invalid("a batch holds only page tools."))
+            }
             _ => step.check(policy),
         })
     }

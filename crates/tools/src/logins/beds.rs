@@ -26,7 +26,6 @@ struct Bed {
     /// The browser that is known to await no restore.
     ready: Option<Endpoint>,
     untold: Vec<String>,
-    lost_refs: bool,
     trouble: Option<(Instant, String)>,
 }
 
@@ -55,14 +54,6 @@ impl Beds {
 
     pub(super) fn set_ready(&self, session: &Session) {
         self.with(&session.id, |bed| (bed.ready, bed.trouble) = (session.endpoint.clone(), None));
-    }
-
-    pub(super) fn has_lost_refs(&self, id: &str) -> bool {
-        self.with(id, |bed| bed.lost_refs)
-    }
-
-    pub(super) fn set_lost_refs(&self, id: &str, lost: bool) {
-        self.with(id, |bed| bed.lost_refs = lost);
     }
 
     /// For the next reply that a caller gets.

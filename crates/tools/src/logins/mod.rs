@@ -10,7 +10,6 @@ mod beds;
 mod opening;
 mod personas;
 mod profiles;
-mod refs;
 mod saved;
 mod saving;
 mod suspending;

@@ -148,7 +148,6 @@ impl Tools {
             notices.extend(reply.blocked.into_iter().map(|blocked| blocked.reason));
         }
         self.beds.set_ready(session);
-        self.beds.set_lost_refs(&session.id, resumed);
         self.beds.tell(&session.id, notices);
         let event = session_event(if resumed { "resumed" } else { "restored" }, session);
         let Session { settings, .. } = session;

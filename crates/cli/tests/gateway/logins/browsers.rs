@@ -93,6 +93,7 @@ async fn a_ref_from_before_a_suspension_clicks_nothing_and_the_refusal_says_why(
     assert_eq!((status, &answer["error"]["code"]), (409, &json!("stale_ref")));
     assert!(answer["so_far"].to_string().contains("resumed"), "{answer}");
     let page = gateway.ok(&id, "browser_snapshot", json!({})).await;
+    gateway.fails(&id, "browser_click", json!({ "target": button }), "stale_ref").await;
     let click = json!({ "target": ref_of(&page, "Count") });
     assert!(gateway.ok(&id, "browser_click", click).await.contains("Clicked 1"));
 }
