@@ -62,6 +62,8 @@ export async function setUp() {
   await eventually("a service account", () => get(`serviceaccount/default -n ${SITES_NAMESPACE}`));
   const sites = { apiVersion: "v1", kind: "List", items: Object.entries(SITE_COMMANDS).flatMap(siteObjects) };
   await run(["kubectl", "apply", "-f", "-"], JSON.stringify(sites));
+  // Helm never upgrades them, and a kept cluster has the last run's.
+  await kubectl("apply --server-side --force-conflicts -f crds/");
   await installChart();
   await kubectl("delete browsersessions,browserpolicies --all");
   for (const site of /** @type {Site[]} */ (["shop", "listed", "unlisted"])) {
@@ -69,6 +71,7 @@ export async function setUp() {
     await eventually(`${site} to listen`, () => logOf(site));
   }
   await applyPolicy("default");
+  await kubectl("wait browserpolicy/default --for condition=Ready --timeout 5m");
 }
 
 /**
