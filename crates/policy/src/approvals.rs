@@ -94,6 +94,11 @@ impl fmt::Display for Kind {
 deserialize_from_text!(Kind);
 
 impl Policy {
+    /// If not, no write needs to be classified.
+    pub fn holds_any_write(&self) -> bool {
+        self.actions.mode == ActionMode::Confirm || !self.approvals.require.is_empty()
+    }
+
     /// Whether a write of this kind must wait for a person. Every write is also of kind `Write`.
     pub fn needs_approval(&self, kind: Kind, passage: Passage) -> bool {
         let ordinary = kind == Kind::Write;

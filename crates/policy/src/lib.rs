@@ -16,6 +16,7 @@ mod egress;
 mod host;
 pub mod identity;
 mod limits;
+mod luhn;
 mod names;
 pub mod redaction;
 mod requests;

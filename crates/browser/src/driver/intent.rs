@@ -1,6 +1,5 @@
 //! What an action is about to touch: the form and the control, by which its writes are judged.
 
-use cloche_policy::ActionMode;
 use cloche_policy::risk::Source;
 use cloche_protocol::{Command, Effect};
 use serde::Deserialize;
@@ -91,11 +90,9 @@ impl Driver {
     /// Read before the input is given, since the page may change or leave at once. Costs nothing
     /// under a policy that holds no write.
     pub(super) async fn touched(&mut self) -> Outcome<Option<(String, Source)>> {
-        let may_hold = self.policy.actions.mode == ActionMode::Confirm
-            || !self.policy.approvals.require.is_empty();
         let Intent { verb, presses, subject, .. } = self.intent.clone();
         let (mut document, mut request) = match subject {
-            _ if !may_hold => return Ok(None),
+            _ if !self.policy.holds_any_write() => return Ok(None),
             Subject::Page => return Ok(None),
             Subject::Target(target) => {
                 let Element { document, number } = self.locate(&target).await?;

@@ -20,11 +20,7 @@ const BLANK: &str = "about:blank";
 
 impl Driver {
     /// Runs before every command.
-    pub(super) async fn check_setup(
-        &mut self,
-        command: &Command,
-        _binding: &Binding,
-    ) -> Outcome<()> {
+    pub(super) fn check_restored(&self, command: &Command) -> Outcome<()> {
         if self.browser.read(State::awaits_restore) && !matches!(command, Command::Restore(_)) {
             let problem = "this session's saved logins have not been loaded yet. Try again.";
             return Err(Failure::new(Code::AwaitsRestore, problem));

@@ -107,7 +107,7 @@ impl Driver {
             self.policy = binding.policy.clone();
         }
         self.placement = binding.placement;
-        self.check_setup(&command, binding).await?;
+        self.check_restored(&command)?;
         if let Some(refusal) = self.browser.read(|state| state.control.refusal())
             && !spares_person(&command)
         {

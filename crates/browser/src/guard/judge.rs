@@ -111,6 +111,7 @@ impl State {
         let claim = self.guard.claim.as_ref().filter(|claim| self.belongs_to(claim, request));
         let finding = match passage {
             Passage::Read => claim.and_then(|claim| labelled_read(policy, claim, request)),
+            _ if !policy.holds_any_write() => None,
             _ => self.needing_approval(policy, passage, request, claim),
         };
         let finding = match (finding, passage) {
@@ -170,10 +171,10 @@ impl State {
         let is_ordinary =
             |binding: &Binding| findings(&binding.policy, request, &Source::default()).len() == 1;
         let shape = request.shape();
+        let is_repeat = self.guard.unprompted.iter().filter(|seen| **seen == shape).count() >= 2;
         UNANSWERED.contains(&request.resource.as_str())
-            || self.guard.unprompted.iter().filter(|seen| **seen == shape).count() >= 2
+            || (is_repeat || is_telemetry(&request.url))
                 && self.binding.as_deref().is_some_and(is_ordinary)
-            || is_telemetry(&request.url) && self.binding.as_deref().is_some_and(is_ordinary)
     }
 
     fn refuse(&mut self, binding: &Binding, request: &Outgoing, refusal: &Refusal) {

@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use cloche_policy::Kind;
+use cloche_policy::redaction::HIDDEN;
 use cloche_protocol::{Fate, Guarded, HeldRequest, Hold};
 use serde_json::{Map, json};
 
@@ -138,7 +139,7 @@ impl State {
         let is_shown = |name: &&String| !DULL_HEADERS.iter().any(|dull| name.starts_with(dull));
         let shown = |name: &String| {
             let value = if CREDENTIAL_WORDS.iter().any(|word| name.contains(word)) {
-                "[hidden]".to_owned()
+                HIDDEN.to_owned()
             } else {
                 clip(&self.redact(request.header(name)), 300)
             };

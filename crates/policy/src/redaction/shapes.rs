@@ -137,13 +137,8 @@ fn is_mixed_case(text: &str) -> bool {
 
 fn is_card(text: &str) -> bool {
     let digits: Vec<_> = text.chars().filter_map(|digit| digit.to_digit(10)).collect();
-    let weigh = |(place, digit): (usize, &u32)| match place % 2 {
-        0 => *digit,
-        _ => digit * 2 % 10 + digit / 5,
-    };
-    let passes_luhn = digits.iter().rev().enumerate().map(weigh).sum::<u32>() % 10 == 0;
     // No issuer starts with 20 or 21, and dates do.
-    passes_luhn && !matches!(digits[..], [2, 0 | 1 | 8 | 9, ..])
+    crate::luhn::passes(&digits) && !matches!(digits[..], [2, 0 | 1 | 8 | 9, ..])
 }
 
 fn names_identifier(name: &str) -> bool {

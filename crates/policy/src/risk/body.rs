@@ -87,11 +87,7 @@ impl Body {
 fn is_card_number(text: &str) -> bool {
     let digits = text.chars().filter(|c| !" -".contains(*c)).map(|c| c.to_digit(10));
     let Some(digits) = digits.collect::<Option<Vec<_>>>() else { return false };
-    let weighted = |(at, digit): (usize, &u32)| match at % 2 {
-        0 => *digit,
-        _ => digit * 2 / 10 + digit * 2 % 10,
-    };
     (13..=19).contains(&digits.len())
         && (2..=6).contains(&digits[0])
-        && digits.iter().rev().enumerate().map(weighted).sum::<u32>() % 10 == 0
+        && crate::luhn::passes(&digits)
 }
