@@ -19,7 +19,11 @@ const PICTURE_DEADLINE: Duration = Duration::from_secs(15);
 
 /// Resolves when the active page is stuck on a held write, as it is in a synchronous request.
 /// Gives that write's action. `awaits_writes`: the command itself may be waiting on one.
-pub async fn stalled(browser: &Browser, awaits_writes: bool) -> String {
+pub async fn stalled(browser: &Browser, awaits_writes: bool, releases: bool) -> String {
+    if releases {
+        // Releasing a write first takes as long to find that its page is stuck.
+        sleep(STALL).await;
+    }
     loop {
         let (claim, session) = browser
             .until(|state| {

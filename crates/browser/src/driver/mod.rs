@@ -148,10 +148,11 @@ impl Driver {
             }
         }
         let spares_person = spares_person(&command);
+        let releases = matches!(command, Command::Decide(_));
         let awaits_writes = matches!(command, Command::Evaluate(_));
         let outcome = tokio::select! {
             outcome = self.dispatch(command) => outcome,
-            claim = holding::stalled(&browser, awaits_writes) => {
+            claim = holding::stalled(&browser, awaits_writes, releases) => {
                 self.action = None;
                 let stuck = Failure::new(Code::Timeout, "the page is waiting for a held write.");
                 Err(self.ask_approval(&claim, Reply::default()).await.unwrap_or(stuck))

@@ -17,9 +17,10 @@ on_both_programs! {
         let allow = json!([{}, { "methods": ["WEBSOCKET"], "paths": ["/sink/feed"] }]);
         let rig = Rig::start(program, json!({ "actions": { "mode": "ReadOnly" }, "allow": allow })).await;
         // A listed socket is made and closed at once, to lend its turn to one that is not listed.
+        // The last one may be refused for standing beside them, and tries again.
         rig.open(&format!("{OPEN}<script>(async () => {{
             for (let n = 0; n < 3; n++) {{ open('feed'); socket.close(); await open('chat'); }}
-            await open('feed/live');
+            do await open('feed/live'); while (socket.readyState !== WebSocket.OPEN);
         }})()</script>")).await.unwrap();
         rig.run("waitFor", json!({ "text": "feed/live open", "timeout": 50 })).await.unwrap();
         rig.arrives(&["WEBSOCKET /sink/feed/live"]).await;
