@@ -89,7 +89,10 @@ impl Endpoint {
                 "Authorization",
                 format!("Bearer {}", key.pod_token(&self.pod_id, scope)?),
             );
-        let config = Some(super::socket_config());
+        let config = Some(super::socket_config(match scope {
+            Scope::Cdp => super::MAX_RAW_MESSAGE_BYTES,
+            Scope::Control | Scope::Drive => super::MAX_MESSAGE_BYTES,
+        }));
         Ok(tokio_tungstenite::client_async_with_config(request, stream, config).await?.0)
     }
 }

@@ -4,11 +4,13 @@
 //! fingerprint, and every later caller insists on that one.
 
 mod client;
+mod raw;
 mod server;
 mod tls;
 mod wire;
 
 pub use client::{Endpoint, Link, LinkError};
+pub use raw::{MAX_RAW_MESSAGE_BYTES, RawCall, RawReport};
 pub use server::{Acceptor, Connection};
 pub use tls::Fingerprint;
 pub use wire::{BIND, BindParams, EVENT, Request, STATUS, WATCH, event_message, response_message};
@@ -18,9 +20,9 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 /// Room for the largest screenshot in base64.
 const MAX_MESSAGE_BYTES: usize = 8 * 1024 * 1024;
 
-fn socket_config() -> WebSocketConfig {
+fn socket_config(most_bytes: usize) -> WebSocketConfig {
     WebSocketConfig::default()
         .read_buffer_size(16 * 1024)
-        .max_message_size(Some(MAX_MESSAGE_BYTES))
-        .max_frame_size(Some(MAX_MESSAGE_BYTES))
+        .max_message_size(Some(most_bytes))
+        .max_frame_size(Some(most_bytes))
 }

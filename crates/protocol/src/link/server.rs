@@ -52,7 +52,7 @@ impl Acceptor {
             tokio_tungstenite::accept_hdr_async_with_config(
                 stream,
                 check,
-                Some(super::socket_config()),
+                Some(super::socket_config(super::MAX_RAW_MESSAGE_BYTES)),
             )
             .await
             .map_err(io::Error::other)
