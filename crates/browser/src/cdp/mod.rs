@@ -4,6 +4,7 @@
 //! newer Chromium sends can fail to decode and leave a call hanging.
 
 mod framing;
+mod taps;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -53,6 +54,7 @@ struct Routes {
     waiting: HashMap<u64, (String, Answer)>,
     /// Sessions whose events go, unread, to an outside client.
     lent: HashMap<String, mpsc::Sender<String>>,
+    taps: taps::Taps,
     closed: bool,
 }
 
@@ -168,7 +170,7 @@ impl Cdp {
         let params = body.unwrap_or_default();
         let event =
             Event { session: incoming.session_id, method: incoming.method, params: &params };
-        if !self.pass_to_client(&event, text) {
+        if !self.pass_to_client(&event, text) && !self.pass_to_tap(&event) {
             on_event(Event { ..event });
         }
         match event.method {
