@@ -1,5 +1,7 @@
 //! The session's own files. Callers know them by name, and no name is ever a path.
 
+mod large;
+
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
@@ -7,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use cloche_protocol::{Code, FILE_CHUNK_BYTES, Failure, FileInfo, MAX_FILE_BYTES};
+pub use large::Format;
 
 use crate::text::quote;
 
@@ -22,6 +25,10 @@ pub enum Kind {
     Whole,
     /// A PDF that was opened without the Downloads grant. Its text can be read, and no more.
     ReadOnly,
+    /// A large capture that is being written.
+    Growing,
+    /// A large capture. It can be fetched, but not read as text or given to a page.
+    Large,
 }
 
 pub struct Files {
@@ -29,12 +36,23 @@ pub struct Files {
     files: HashMap<String, (u64, Kind)>,
     captures: Vec<String>,
     captured: u64,
+    /// The large captures, oldest first, and the bytes that they may have together.
+    large: Vec<String>,
+    pub large_room: u64,
 }
 
 impl Files {
-    pub fn new(folder: PathBuf) -> io::Result<Self> {
+    /// The other half of the disk is for the remaining files, and for Chromium.
+    pub fn new(folder: PathBuf, disk_bytes: u64) -> io::Result<Self> {
         fs::create_dir(&folder)?;
-        Ok(Self { folder, files: HashMap::new(), captures: Vec::new(), captured: 0 })
+        Ok(Self {
+            folder,
+            files: HashMap::new(),
+            captures: Vec::new(),
+            captured: 0,
+            large: Vec::new(),
+            large_room: disk_bytes / 2,
+        })
     }
 
     /// Makes an empty file, named as near to `wanted` as is safe and free.
@@ -67,8 +85,9 @@ impl Files {
                 MAX_FILE_BYTES >> 20
             )));
         }
+        let counts = |other: &String| other != name && !self.large.contains(other);
         let others: u64 =
-            self.files.iter().filter(|(other, _)| *other != name).map(|(_, (size, _))| size).sum();
+            self.files.iter().filter(|(other, _)| counts(other)).map(|(_, (size, _))| size).sum();
         if others + size > MAX_TOTAL_BYTES {
             let most = MAX_TOTAL_BYTES >> 20;
             return Err(over_limit(&format!(
@@ -129,6 +148,7 @@ impl Files {
     }
 
     pub fn remove(&mut self, name: &str) {
+        self.large.retain(|other| other != name);
         if self.files.remove(name).is_some() {
             let _ = fs::remove_file(self.folder.join(name));
         }
@@ -150,7 +170,8 @@ impl Files {
     }
 
     pub fn read(&self, name: &str, offset: u64) -> Result<(FileInfo, Vec<u8>), Failure> {
-        let file = fs::File::open(self.path(name, &[Kind::Whole])?).map_err(disk_failure)?;
+        let file =
+            fs::File::open(self.path(name, &[Kind::Whole, Kind::Large])?).map_err(disk_failure)?;
         let size = self.files[name].0;
         let mut piece = vec![0; size.saturating_sub(offset).min(FILE_CHUNK_BYTES as u64) as usize];
         file.read_exact_at(&mut piece, offset.min(size)).map_err(disk_failure)?;
@@ -189,7 +210,7 @@ mod tests {
     #[test]
     fn a_file_past_the_limit_is_refused_and_a_second_of_one_name_is_kept_apart() {
         let folder = tempfile::tempdir().unwrap();
-        let mut files = Files::new(folder.path().join("files")).unwrap();
+        let mut files = Files::new(folder.path().join("files"), 0).unwrap();
         let names = [(); 2].map(|()| files.create("../report.csv").unwrap());
         assert_eq!(names, ["report.csv", "report-2.csv"]);
         assert_eq!(
