@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use cloche_gateway::{
-    Access, Authentication, Oidc, OidcSettings, RoleRule, ServiceAccounts, Tokens,
+    Access, Authentication, CloudflareAccess, Oidc, OidcSettings, RoleRule, ServiceAccounts,
+    Tokens, TunnelState,
 };
 use cloche_policy::{Host, Target};
 use url::Url;
@@ -30,6 +31,8 @@ pub struct AccessArgs {
     kubernetes_audience: Option<String>,
     #[command(flatten)]
     oidc: OidcArgs,
+    #[command(flatten)]
+    cloudflare: CloudflareArgs,
     /// Requests a minute for each identity, or 0 for no limit [default: 3000 with authentication]
     #[arg(long, env = "CLOCHE_RATE_LIMIT", value_name = "COUNT")]
     rate_limit: Option<u32>,
@@ -47,6 +50,26 @@ pub struct AccessArgs {
     #[arg(long, env = "CLOCHE_PUBLIC_URL", value_name = "URL")]
     #[arg(value_parser = cloche_policy::web_url)]
     public_url: Option<Url>,
+    /// The file in which `cloche tunnel` keeps its state, for /remote-access
+    #[arg(long, env = "CLOCHE_TUNNEL_STATUS_FILE", value_name = "FILE")]
+    tunnel_status_file: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+struct CloudflareArgs {
+    /// Accept the signed header of this Cloudflare Access team: https://TEAM.cloudflareaccess.com
+    #[arg(long, env = "CLOCHE_CLOUDFLARE_ACCESS_ISSUER", value_name = "URL")]
+    #[arg(requires_all = ["cloudflare_access_audience", "cloudflare_access_role"])]
+    cloudflare_access_issuer: Option<String>,
+    /// The AUD tag of the Access application. Repeatable
+    #[arg(long, env = "CLOCHE_CLOUDFLARE_ACCESS_AUDIENCE", value_name = "TAG")]
+    #[arg(value_delimiter = ',', requires = "cloudflare_access_issuer")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    cloudflare_access_audience: Vec<String>,
+    /// Who has a role, written as for --oidc-role. Repeatable
+    #[arg(long, env = "CLOCHE_CLOUDFLARE_ACCESS_ROLE", value_name = "RULE")]
+    #[arg(value_delimiter = ';', requires = "cloudflare_access_issuer")]
+    cloudflare_access_role: Vec<RoleRule>,
 }
 
 #[derive(clap::Args)]
@@ -87,6 +110,7 @@ impl AccessArgs {
             tokens: Tokens::load(self.token.as_deref(), self.token_file).await?,
             service_accounts: service_accounts(self.kubernetes_audience).await?,
             oidc: self.oidc.provider(self.public_url.as_ref())?,
+            cloudflare: self.cloudflare.verifier()?,
         };
         let is_on = authentication.is_on();
         let rate_limit = self.rate_limit.or(is_on.then_some(RATE_LIMIT)).and_then(NonZeroU32::new);
@@ -100,6 +124,16 @@ impl AccessArgs {
             "{listen} can be reached from other machines, and there is no authentication. \
              {SET_UP_AUTHENTICATION}, or listen on 127.0.0.1"
         );
+        ensure!(
+            is_on || self.tunnel_status_file.is_none(),
+            "a tunnel lets other machines in, and there is no authentication. \
+             {SET_UP_AUTHENTICATION}"
+        );
+        if !is_on && self.public_url.is_some() {
+            tracing::warn!(
+                "there is no authentication, so whoever reaches --public-url is an admin"
+            );
+        }
         if authentication.lacks_an_approver().await {
             tracing::warn!(
                 "nobody can approve a held write: its requester cannot, and no other name has the \
@@ -113,6 +147,7 @@ impl AccessArgs {
             hosts: self.allowed_host.iter().map(Host::to_string).collect(),
             origins: self.allowed_origin,
             public_url: self.public_url,
+            tunnel: self.tunnel_status_file.map(TunnelState::follow),
         })
     }
 }
@@ -122,6 +157,14 @@ async fn service_accounts(audience: Option<String>) -> anyhow::Result<Option<Ser
     let client = kube::Client::try_default().await;
     let client = client.context("--kubernetes-audience needs a cluster. Set KUBECONFIG")?;
     Ok(Some(ServiceAccounts::new(client, audience)))
+}
+
+impl CloudflareArgs {
+    fn verifier(self) -> anyhow::Result<Option<CloudflareAccess>> {
+        let Some(issuer) = self.cloudflare_access_issuer else { return Ok(None) };
+        let (audiences, rules) = (self.cloudflare_access_audience, self.cloudflare_access_role);
+        Ok(Some(CloudflareAccess::new(&issuer, audiences, rules)?))
+    }
 }
 
 impl OidcArgs {

@@ -11,8 +11,11 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use cloche_protocol::Code;
+use cloche_tools::RemoteAccess;
+use tokio::sync::watch;
 use url::Url;
 
+use crate::TunnelState;
 use crate::error::ApiError;
 use crate::identity::Authentication;
 
@@ -28,11 +31,21 @@ pub struct Access {
     pub origins: Vec<Url>,
     /// Where clients reach the gateway, for the links that it gives out.
     pub public_url: Option<Url>,
+    pub tunnel: Option<watch::Receiver<TunnelState>>,
 }
 
 impl Access {
     pub fn authenticates(&self) -> bool {
         self.authentication.is_on()
+    }
+
+    pub(crate) fn remote_access(&self) -> RemoteAccess {
+        let tunnel = self.tunnel.as_ref().map(|state| *state.borrow());
+        RemoteAccess {
+            active: tunnel.map_or(self.public_url.is_some(), |state| state == TunnelState::Up),
+            api_url: self.public_url.as_ref().map(|_| self.base_url(&HeaderMap::new())),
+            tunnel: tunnel.map(TunnelState::word),
+        }
     }
 
     /// A page can point a name of its own at this gateway (DNS rebinding), but not an address.

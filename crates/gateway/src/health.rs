@@ -3,6 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::header;
 use axum::routing::get;
@@ -24,7 +25,7 @@ pub async fn serve_health(
     stop: CancellationToken,
 ) -> io::Result<()> {
     let listener = TcpListener::bind(listen).await?;
-    server::run(listener, routes(metrics, ready).fallback(no_route), stop).await;
+    server::run(listener, routes(metrics, ready).fallback(no_route), Duration::ZERO, stop).await;
     Ok(())
 }
 

@@ -17,10 +17,11 @@ use serde_json::Value;
 use super::cookies::{Jar, SIGNED_IN};
 use super::limits::{Calls, Guesses};
 use super::oidc::Person;
-use super::{Refusal, fingerprint, metadata};
+use super::{Fingerprint, Refusal, fingerprint, metadata};
 use crate::Access;
 use crate::error::ApiError;
 
+const ASSERTION: &str = "cf-access-jwt-assertion";
 const MAX_TOKEN_BYTES: usize = 16 * 1024;
 const LINK_USES_A_MINUTE: NonZeroU32 = NonZeroU32::new(120).expect("not zero");
 const UNKNOWN: Refusal = Refusal::Wrong("the token is wrong, revoked or meant for another service");
@@ -34,6 +35,13 @@ pub(crate) struct Peer(pub IpAddr);
 pub(crate) enum Credential {
     Token(String),
     Person(Person),
+    /// Cloudflare Access sends it with each request, so no cookie holds one.
+    Assertion(String),
+}
+
+/// A browser sends one of these with every request over HTTPS, and a page cannot leave them out.
+pub(super) fn is_from_a_browser(headers: &HeaderMap) -> bool {
+    headers.contains_key(header::ORIGIN) || headers.contains_key("sec-fetch-site")
 }
 
 pub(crate) struct Gate {
@@ -54,38 +62,69 @@ impl Gate {
         Jar { key: &self.cookie_key, secure: self.access.base_url(headers).starts_with("https:") }
     }
 
-    /// What the request's cookie holds.
-    pub fn cookie(&self, request: &Parts) -> Result<Credential, Refusal> {
-        let credential = self.jar(&request.headers).open(SIGNED_IN, &request.headers);
-        let credential = credential.ok_or(Refusal::Missing)?;
-        self.access.is_from_own_page(request).then_some(credential).ok_or(Refusal::CrossSite)
+    /// What the request's cookie holds, or else what Cloudflare Access made of its own cookie. A
+    /// browser sends either one unasked, so no other site's page may use them.
+    pub fn ambient(&self, request: &Parts) -> Result<Credential, Refusal> {
+        let headers = &request.headers;
+        let is_own_page = self.access.is_from_own_page(request);
+        if let Some(credential) = self.jar(headers).open(SIGNED_IN, headers) {
+            return is_own_page.then_some(credential).ok_or(Refusal::CrossSite);
+        }
+        let assertion = self.access.authentication.cloudflare.as_ref().and(headers.get(ASSERTION));
+        let assertion = assertion.and_then(|it| it.to_str().ok()).ok_or(Refusal::Missing)?;
+        let credential = Credential::Assertion(assertion.to_owned());
+        (is_own_page || !is_from_a_browser(headers)).then_some(credential).ok_or(Refusal::CrossSite)
     }
 
     pub async fn identify(&self, credential: &Credential, peer: Peer) -> Result<Identity, Refusal> {
         let identity = match (credential, &self.access.authentication.oidc) {
-            (Credential::Token(token), _) => self.try_token(token, peer).await?,
+            (Credential::Token(token), _) => {
+                self.try_token(fingerprint(token), peer, self.holder_of(token)).await?
+            }
+            (Credential::Assertion(token), _) => {
+                let hash = fingerprint(&format!("assertion {token}"));
+                self.try_token(hash, peer, self.ask_cloudflare(token)).await?
+            }
             (Credential::Person(person), Some(oidc)) => oidc.identity(person),
             (Credential::Person(_), None) => return Err(Refusal::Missing),
         };
         if identity.reach.is_empty() { Err(Refusal::NoRole(identity.name)) } else { Ok(identity) }
     }
 
-    async fn try_token(&self, token: &str, Peer(peer): Peer) -> Result<Identity, Refusal> {
-        let hash = fingerprint(token);
+    async fn try_token(
+        &self,
+        hash: Fingerprint,
+        Peer(peer): Peer,
+        check: impl Future<Output = Result<Identity, Refusal>>,
+    ) -> Result<Identity, Refusal> {
         let has_passed = self.guesses.has_passed(&hash);
         if let Some(wait) = self.guesses.bar(peer).filter(|_| !has_passed) {
             return Err(Refusal::Guessing(wait));
         }
-        let holder = match self.access.authentication.tokens.holder(&hash).await {
-            Some(holder) => Ok(holder),
-            None => self.ask_its_issuer(token, has_passed).await,
-        };
+        let holder = check.await;
         match &holder {
             Ok(holder) if !holder.reach.is_empty() => self.guesses.pass(hash),
             Ok(_) | Err(Refusal::Wrong(_)) => self.guesses.fail(peer, hash),
             Err(_) => {}
         }
         holder
+    }
+
+    async fn holder_of(&self, token: &str) -> Result<Identity, Refusal> {
+        let hash = fingerprint(token);
+        match self.access.authentication.tokens.holder(&hash).await {
+            Some(holder) => Ok(holder),
+            None => self.ask_its_issuer(token, self.guesses.has_passed(&hash)).await,
+        }
+    }
+
+    async fn ask_cloudflare(&self, assertion: &str) -> Result<Identity, Refusal> {
+        let access = self.access.authentication.cloudflare.as_ref();
+        access
+            .filter(|_| assertion.len() <= MAX_TOKEN_BYTES)
+            .ok_or(UNKNOWN)?
+            .identify(assertion)
+            .await
     }
 
     /// Checks a share link's token, within the peer's limit on failed sign-ins and the link's own.

@@ -12,6 +12,7 @@ use axum::response::Response;
 use cloche_policy::identity::Identity;
 use futures::StreamExt;
 
+use super::gate::is_from_a_browser;
 use super::{Credential, Gate, Lease, Peer, Refusal};
 
 const MAX_OPERATOR_CHARS: usize = 128;
@@ -29,12 +30,13 @@ pub(crate) async fn identify(
     };
     identity.operator_id = claimed(&parts.headers, "x-operator-id");
     identity.operator_name = claimed(&parts.headers, "x-operator-name");
+    let is_asserted = matches!(credential, Some(Credential::Assertion(_)));
     if let Err(refusal) =
-        gate.count(&identity).and_then(|()| names_operator(&gate, &parts, &identity))
+        gate.count(&identity).and_then(|()| names_operator(&gate, &parts, &identity, is_asserted))
     {
         return gate.refuse(&parts, Some(&identity), refusal);
     }
-    let cookie = bearer(&parts.headers).is_none().then(|| parts.headers.clone());
+    let cookie = (bearer(&parts.headers).is_none() && !is_asserted).then(|| parts.headers.clone());
     let lease = Lease { gate, peer, reach: identity.reach.clone(), credential, cookie };
     let is_get = parts.method == Method::GET;
     parts.extensions.insert(identity);
@@ -58,7 +60,7 @@ async fn caller(
     }
     let credential = match bearer(&request.headers) {
         Some(token) => Credential::Token(token.to_owned()),
-        None => gate.cookie(request)?,
+        None => gate.ambient(request)?,
     };
     Ok((gate.identify(&credential, peer).await?, Some(credential)))
 }
@@ -75,8 +77,14 @@ fn claimed(headers: &HeaderMap, name: &str) -> Option<String> {
 }
 
 /// The dashboard is spared: its pictures and streams cannot send a header.
-fn names_operator(gate: &Gate, request: &Parts, identity: &Identity) -> Result<(), Refusal> {
+fn names_operator(
+    gate: &Gate,
+    request: &Parts,
+    identity: &Identity,
+    is_asserted: bool,
+) -> Result<(), Refusal> {
     let is_dashboard = || match identity.authenticated {
+        true if is_asserted => is_from_a_browser(&request.headers),
         true => bearer(&request.headers).is_none(),
         // Chromium tells only the Origin of a WebSocket.
         false if request.headers.contains_key(header::ORIGIN) => {

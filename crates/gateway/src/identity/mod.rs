@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! bearer token or cookie -> our tokens | OIDC | the API server -> rate limit -> Identity
+//! else Cloudflare Access's signed header -> its keys ----------^
 //! ```
 
 mod cookies;
@@ -27,7 +28,7 @@ pub use self::kubernetes::ServiceAccounts;
 pub(crate) use self::lease::Lease;
 pub(crate) use self::middleware::{bearer, identify};
 pub(crate) use self::oidc::Attempt;
-pub use self::oidc::{Oidc, OidcSettings, RoleRule};
+pub use self::oidc::{CloudflareAccess, Oidc, OidcSettings, RoleRule};
 pub(crate) use self::refusal::Refusal;
 pub use self::tokens::Tokens;
 
@@ -37,6 +38,7 @@ pub struct Authentication {
     pub tokens: Tokens,
     pub service_accounts: Option<ServiceAccounts>,
     pub oidc: Option<Oidc>,
+    pub cloudflare: Option<CloudflareAccess>,
 }
 
 impl Authentication {
@@ -50,7 +52,7 @@ impl Authentication {
     }
 
     fn has_a_provider(&self) -> bool {
-        self.service_accounts.is_some() || self.oidc.is_some()
+        self.service_accounts.is_some() || self.oidc.is_some() || self.cloudflare.is_some()
     }
 }
 

@@ -65,7 +65,7 @@ impl Oidc {
             Refusal::Wrong("the provider did not take the code")
         })?;
         let token = answer["id_token"].as_str().unwrap_or_default();
-        let claims = self.verify(token, &[client_id.to_owned()]).await?;
+        let claims = self.provider.verify(token, &[client_id.to_owned()]).await?;
         let is_for_us = claims.get("azp").is_none_or(|party| party == client_id);
         if claims["nonce"] != *attempt.nonce || !is_for_us {
             return Err(Refusal::Wrong("the ID token belongs to another sign-in"));

@@ -1,5 +1,6 @@
 //! JSON Web Tokens from an OpenID Connect provider.
 
+mod cloudflare;
 mod code_flow;
 mod provider;
 mod rules;
@@ -11,6 +12,7 @@ use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::cloudflare::CloudflareAccess;
 pub(crate) use self::code_flow::Attempt;
 use self::provider::Provider;
 pub use self::rules::RoleRule;
@@ -47,7 +49,8 @@ pub(crate) struct Person {
 impl Oidc {
     /// The provider is first asked when a token comes, so the gateway starts while it is down.
     pub fn new(settings: OidcSettings) -> Result<Self, SetupError> {
-        Ok(Self { provider: Provider::new(settings.issuer.clone())?, settings })
+        let provider = Provider::new("--oidc-issuer", settings.issuer.clone(), None)?;
+        Ok(Self { provider, settings })
     }
 
     /// Whether these unchecked claims name our provider.
@@ -57,7 +60,7 @@ impl Oidc {
     }
 
     pub(super) async fn identify(&self, token: &str) -> Result<Identity, Refusal> {
-        let claims = self.verify(token, &self.settings.audiences).await?;
+        let claims = self.provider.verify(token, &self.settings.audiences).await?;
         Ok(self.identity(&self.person(&claims)?))
     }
 
@@ -74,13 +77,15 @@ impl Oidc {
         let matched = self.settings.rules.iter().filter(|rule| rule.matches(claims));
         Ok(Person { subject, conditions: matched.map(RoleRule::key).collect() })
     }
+}
 
+impl Provider {
     async fn verify(&self, token: &str, audiences: &[String]) -> Result<Value, Refusal> {
         // A published key is no secret, so with HMAC anyone could sign.
         let header = jsonwebtoken::decode_header(token).ok();
         let header = header.filter(|header| header.alg.family() != AlgorithmFamily::Hmac);
         let header = header.ok_or(Refusal::Wrong("the token is not signed with a public key"))?;
-        let published = self.provider.published(header.kid.as_deref()).await?;
+        let published = self.published(header.kid.as_deref()).await?;
         let mut validation = Validation::new(header.alg);
         validation.set_required_spec_claims(&["exp", "iss", "aud"]);
         validation.set_issuer(&[published.discovery.issuer()]);

@@ -24,6 +24,8 @@ const USABLE_FOR: Duration = Duration::from_secs(60 * 60);
 pub(super) struct Provider {
     pub issuer: String,
     pub http: Client,
+    /// Where the keys are, for an issuer that has no discovery document.
+    keys_at: Option<String>,
     published: RwLock<Option<Arc<Published>>>,
     last_try: Mutex<Option<Instant>>,
 }
@@ -50,11 +52,13 @@ impl Published {
 }
 
 impl Provider {
-    pub fn new(issuer: String) -> Result<Self, SetupError> {
-        secure(&issuer).map_err(|problem| SetupError(format!("--oidc-issuer: {problem}")))?;
+    /// `flag` names the issuer's setting, for an error.
+    pub fn new(flag: &str, issuer: String, keys_at: Option<String>) -> Result<Self, SetupError> {
+        secure(&issuer).map_err(|problem| SetupError(format!("{flag}: {problem}")))?;
         let http = Client::builder().timeout(DEADLINE).redirect(redirect::Policy::none()).build();
         let http = http.map_err(|cause| SetupError(format!("cannot set up TLS: {cause}")))?;
-        Ok(Self { issuer, http, published: RwLock::default(), last_try: Mutex::default() })
+        let (published, last_try) = Default::default();
+        Ok(Self { issuer, http, keys_at, published, last_try })
     }
 
     /// Fetches again if what we have is old, or lacks the key `id`.
@@ -74,11 +78,12 @@ impl Provider {
                     let published = self.published.write();
                     *published.unwrap_or_else(PoisonError::into_inner) = Some(fetched.into());
                 }
-                Err(cause) => tracing::warn!(%cause, "cannot fetch the OIDC provider's keys"),
+                Err(cause) => tracing::warn!(%cause, self.issuer, "cannot fetch the issuer's keys"),
             }
             *last_try = Some(Instant::now());
         }
-        self.usable().ok_or(Refusal::Unavailable("the OIDC provider"))
+        let who = if self.keys_at.is_some() { "Cloudflare Access" } else { "the OIDC provider" };
+        self.usable().ok_or(Refusal::Unavailable(who))
     }
 
     fn usable(&self) -> Option<Arc<Published>> {
@@ -86,7 +91,12 @@ impl Provider {
         published.filter(|known| known.at.elapsed() < USABLE_FOR)
     }
 
-    async fn fetch(&self) -> Result<Published, String> {
+    async fn discover(&self) -> Result<Discovery, String> {
+        if let Some(jwks_uri) = self.keys_at.clone() {
+            let (issuer, authorization_endpoint, token_endpoint) =
+                (self.issuer.clone(), None, None);
+            return Ok(Discovery { issuer, jwks_uri, authorization_endpoint, token_endpoint });
+        }
         let issuer = self.issuer.trim_end_matches('/');
         let address = format!("{issuer}/.well-known/openid-configuration");
         let discovery: Discovery = json(self.http.get(address)).await?;
@@ -96,6 +106,11 @@ impl Provider {
                 discovery.issuer
             ));
         }
+        Ok(discovery)
+    }
+
+    async fn fetch(&self) -> Result<Published, String> {
+        let discovery = self.discover().await?;
         let set: Value = json(self.http.get(secure(&discovery.jwks_uri)?)).await?;
         // One key of a kind that we do not know must not spoil the rest.
         let keys = set["keys"].as_array().ok_or("its key set has no keys")?.iter();
