@@ -1,4 +1,4 @@
-//! What every command runs inside: logging, TLS, signals and the runtime.
+//! What every command runs inside: logging, traces, TLS, signals and the runtime.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -11,6 +11,10 @@ use serde_json::Value;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use crate::telemetry::{self, Telemetry};
 
 /// A node may have hundreds of cores, and a thread for each would cost every pod memory.
 const MAX_THREADS: usize = 4;
@@ -22,9 +26,10 @@ where
     F: Future<Output = anyhow::Result<ExitCode>>,
 {
     let run = || {
-        start_logging(log)?;
-        raise_file_limit();
         let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+        let telemetry = Telemetry::from_variables()?;
+        start_logging(log, telemetry.as_ref())?;
+        raise_file_limit();
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(threads)
@@ -51,20 +56,26 @@ pub fn print(line: impl Display) {
     let _ = writeln!(io::stdout(), "{line}");
 }
 
-fn start_logging(filter: &str) -> anyhow::Result<()> {
+fn start_logging(filter: &str, telemetry: Option<&Telemetry>) -> anyhow::Result<()> {
     let mut filter = EnvFilter::try_new(filter).context("--log cannot be read")?;
     // These log whole messages, and so whatever an agent types.
     for silent in ["rmcp=off", "tungstenite=off", "tokio_tungstenite=off"] {
         filter = filter.add_directive(silent.parse()?);
     }
-    tracing_subscriber::fmt()
+    if telemetry.is_some() {
+        filter = filter.add_directive(format!("{}=debug", telemetry::TARGET).parse()?);
+    }
+    let log = tracing_subscriber::fmt::layer()
         .json()
         .flatten_event(true)
         .with_current_span(false)
         .with_span_list(false)
-        .with_env_filter(filter)
         .with_writer(|| Scrubbed)
-        .log_internal_errors(false)
+        .log_internal_errors(false);
+    tracing_subscriber::registry()
+        .with(filter)
+        .with(log)
+        .with(telemetry.map(Telemetry::layer))
         .init();
     Ok(())
 }
