@@ -4,10 +4,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::audit::trim;
+use crate::database::Sql;
 use crate::error::Result;
-use crate::{Store, now};
+use crate::{Store, metrics, now};
+
+const VAULT: (&str, &str) = ("vault", "kind, namespace, session_id, session_created_at, name");
+const STEPS: (&str, &str) = ("steps", "browser, browser_number");
 
 #[derive(Clone, Copy)]
 pub struct Retention {
@@ -36,37 +41,80 @@ pub struct Cleaned {
     pub audit_flaw: Option<String>,
 }
 
+fn ago(age: Duration) -> Timestamp {
+    now().checked_sub(age).unwrap_or(Timestamp::UNIX_EPOCH)
+}
+
 impl Store {
     pub async fn clean(&self, retention: Retention) -> Result<Cleaned> {
-        let ago = |age: Duration| now().checked_sub(age).unwrap_or(Timestamp::UNIX_EPOCH);
-        let delete = |statement: &'static str, age: Duration| {
-            sqlx::query(statement).bind(ago(age).as_millisecond()).execute(&self.database.writer)
-        };
+        let old = "updated_at < $1 AND status NOT IN ('pending', 'approved')";
+        let approvals = self.delete(("approvals", "id"), old, retention.artifacts).await?;
+        self.interrupt_orphans().await?;
+        self.owner.sweep()?;
+        self.forget_ended(None).await?;
+        self.delete(VAULT, "kind = 'state' AND saved_at < $1", retention.artifacts).await?;
+        let sessions =
+            self.delete(("sessions", "id, created_at"), "ended_at < $1", retention.events).await?;
+        let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
+        self.delete(("shares", "id"), "expires_at < $1", retention.artifacts).await?;
+        self.clean_steps(retention).await?;
+        self.clean_leases().await?;
+        // Last, so that a bucket that is down does not keep the database from shrinking.
         let artifacts = self.clean_files(false, ago(retention.artifacts)).await?;
         let uploads = self.clean_files(true, ago(retention.uploads)).await?;
-        let old = "DELETE FROM approvals WHERE updated_at < $1 \
-            AND status NOT IN ('pending', 'approved')";
-        let approvals = delete(old, retention.artifacts).await?.rows_affected();
-        self.forget_ended().await?;
-        let old = "DELETE FROM vault WHERE kind = 'state' AND saved_at < $1";
-        delete(old, retention.artifacts).await?;
-        let old = "DELETE FROM sessions WHERE ended_at < $1";
-        let sessions = delete(old, retention.events).await?.rows_affected();
-        let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
-        self.clean_steps(retention).await?;
-        self.owner.sweep()?;
         let removed = Removed { artifacts, uploads, approvals, sessions, events };
         Ok(Cleaned { removed, audit_flaw })
     }
 
+    /// What `report_cleanup` was last given, by any process. Null at first.
+    pub async fn last_cleanup(&self) -> Result<Value> {
+        let last = Sql::new("SELECT report FROM reports WHERE name = 'cleanup'");
+        let last: Option<(String,)> = self.database.optional(last).await?;
+        let last: Value = last.and_then(|(it,)| serde_json::from_str(&it).ok()).unwrap_or_default();
+        metrics::CHAIN_BROKEN.set(last["audit_flaw"].is_string().into());
+        Ok(last)
+    }
+
+    /// Gives the report that it keeps.
+    pub async fn report_cleanup(&self, Cleaned { removed, audit_flaw }: &Cleaned) -> Result<Value> {
+        metrics::CHAIN_BROKEN.set(audit_flaw.is_some().into());
+        let report =
+            serde_json::json!({ "ran_at": now(), "removed": removed, "audit_flaw": audit_flaw });
+        let keep = Sql::new(
+            "INSERT INTO reports (name, report) VALUES ('cleanup', $1) \
+             ON CONFLICT (name) DO UPDATE SET report = excluded.report",
+        );
+        self.database.execute(keep.bind(report.to_string())).await?;
+        Ok(report)
+    }
+
+    /// `$1` in `old` is the time that lies `age` back.
+    pub(crate) async fn delete(&self, from: (&str, &str), old: &str, age: Duration) -> Result<u64> {
+        let delete = format!("DELETE FROM {}", from.0);
+        self.database.change_all(&delete, from, old, ago(age).as_millisecond()).await
+    }
+
+    async fn clean_steps(&self, retention: Retention) -> Result<()> {
+        self.delete(STEPS, "created_at < $1", retention.artifacts).await?;
+        let blank = "UPDATE steps SET sealed_before = NULL, sealed_after = NULL, \
+            bytes = length(sealed_step)";
+        let old = "created_at < $1 AND (sealed_before IS NOT NULL OR sealed_after IS NOT NULL)";
+        let cutoff = ago(retention.pictures).as_millisecond();
+        self.database.change_all(blank, STEPS, old, cutoff).await.map(drop)
+    }
+
     async fn clean_files(&self, upload: bool, cutoff: Timestamp) -> Result<u64> {
-        let old =
-            sqlx::query_scalar("SELECT id FROM artifacts WHERE upload = $1 AND created_at < $2");
-        let old = old.bind(upload).bind(cutoff.as_millisecond());
-        let old: Vec<String> = old.fetch_all(&self.database.readers).await?;
-        for id in &old {
-            self.remove_artifact(id).await?;
+        let old = "SELECT id FROM artifacts WHERE upload = $1 AND created_at < $2 LIMIT 500";
+        let (old, mut count) = (Sql::new(old).bind(upload).bind(cutoff.as_millisecond()), 0);
+        loop {
+            let page: Vec<(String,)> = self.database.all(old.clone()).await?;
+            if page.is_empty() {
+                return Ok(count);
+            }
+            for (id,) in page {
+                self.remove_artifact(&id).await?;
+                count += 1;
+            }
         }
-        Ok(old.len() as u64)
     }
 }

@@ -10,8 +10,8 @@ use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 
-use crate::database::private_file;
 use crate::error::{Error, Result};
+use crate::private::private_file;
 
 const MIN_CHARS: usize = 32;
 const ID_BYTES: usize = 6;
@@ -118,6 +118,11 @@ impl Keys {
     /// What all that the current key has sealed starts with.
     pub(crate) fn current_id(&self) -> &[u8] {
         &self.current.id
+    }
+
+    /// Whether a signature, sound or not, names the current key.
+    pub(crate) fn is_current(&self, signature: &str) -> bool {
+        BASE64.decode(signature).is_ok_and(|bytes| bytes.starts_with(&self.current.id))
     }
 
     fn find(&self, id: &[u8]) -> Result<&Arc<Key>> {

@@ -1,12 +1,12 @@
 //! What Cloche keeps: the audit trail, approvals, logins, ended sessions and artifacts.
 //!
 //! ```text
-//! FOLDER/cloche.db    SQLite: a keyed hash chain of events, approvals and logins (sealed), sessions
-//! FOLDER/artifacts/   sealed files
+//! FOLDER/cloche.db    or PostgreSQL: a keyed hash chain of events, sealed records, sessions
+//! FOLDER/artifacts/   or a bucket: sealed files
 //! FOLDER/owners/      a lock for each local process that runs sessions
 //! ```
 //!
-//! Several processes may share one folder. A change of state is a conditional update, made in one
+//! Several processes may share one store. A change of state is a conditional update, made in one
 //! transaction with the event that records it: it happens once, and never unrecorded.
 
 mod approvals;
@@ -16,50 +16,83 @@ mod cleanup;
 mod database;
 mod error;
 mod keys;
+mod leases;
+mod metrics;
 mod owners;
+mod private;
 mod rotation;
 mod sessions;
 pub mod shares;
 pub mod steps;
 pub mod vault;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite};
-pub use artifacts::{Artifact, NewArtifact};
+pub use artifacts::{Artifact, Bucket, NewArtifact};
 pub use audit::{Event, EventFilter, Operator, Trail, Verdict};
 pub use cleanup::{Cleaned, Removed, Retention};
+pub use database::DatabaseUrl;
 pub use error::Error;
 use jiff::Timestamp;
 pub use keys::Keys;
+pub use leases::Lease;
+pub use rotation::Rotated;
 pub use sessions::{Ending, SessionRecord};
 
-use crate::audit::Recorder;
-use crate::database::{Database, private_folder};
+use crate::artifacts::Files;
+use crate::audit::{Recorder, start_chain};
+use crate::database::{Database, Sql};
 use crate::error::Result;
 use crate::owners::Owner;
+use crate::private::private_folder;
 
 #[derive(Clone)]
 pub struct Store {
     database: Database,
     keys: Keys,
     recorder: Recorder,
-    artifacts: PathBuf,
+    files: Arc<Files>,
     owner: Arc<Owner>,
 }
 
+/// What is kept elsewhere than in the store's folder.
+#[derive(Clone, Default)]
+pub struct Servers {
+    pub database: Option<DatabaseUrl>,
+    pub bucket: Option<Bucket>,
+}
+
 impl Store {
-    /// Makes the folder and its tables where they are missing.
+    /// Keeps everything in `folder`.
     pub async fn open(folder: &Path, keys: Keys) -> Result<Self> {
-        let database = Database::open(folder, &keys).await?;
-        let artifacts = folder.join("artifacts");
-        private_folder(&artifacts)?;
+        Self::open_with(folder, keys, Servers::default()).await
+    }
+
+    /// Makes the folder and the tables where they are missing.
+    pub async fn open_with(folder: &Path, keys: Keys, servers: Servers) -> Result<Self> {
+        metrics::start_at_zero();
+        let database = Database::open(folder, servers.database.as_ref()).await?;
+        start_chain(&database, &keys).await?;
+        let files = match servers.bucket {
+            Some(bucket) => Files::Bucket(bucket),
+            None => {
+                private_folder(&folder.join("artifacts"))?;
+                Files::Folder(folder.join("artifacts"))
+            }
+        };
         let owner = Arc::new(Owner::claim(folder.join("owners"))?);
         let recorder = Recorder::start(database.clone(), keys.clone());
-        let store = Self { database, keys, recorder, artifacts, owner };
-        store.reseal().await?;
+        let store = Self { database, keys, recorder, files: files.into(), owner };
+        store.reseal_few().await?;
         Ok(store)
+    }
+
+    /// Checks that the database answers, and that a file can be kept, read and removed.
+    pub async fn ping(&self) -> Result<()> {
+        self.database.one::<(i64,)>(Sql::new("SELECT count(*) FROM audit_ends")).await?;
+        self.try_files().await
     }
 
     pub fn keys(&self) -> &Keys {

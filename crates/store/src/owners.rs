@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::database::{private_file, private_folder};
 use crate::error::Result;
+use crate::private::{private_file, private_folder};
 
 pub(crate) struct Owner {
     pub id: String,
@@ -21,6 +21,11 @@ impl Owner {
         let lock = private_file(&folder.join(&id))?;
         lock.lock()?;
         Ok(Self { id, folder, _lock: lock })
+    }
+
+    /// Whether `other` has a lock in this folder, held or not.
+    pub fn knows(&self, other: &str) -> bool {
+        self.folder.join(other).exists()
     }
 
     pub fn is_gone(&self, other: &str) -> bool {

@@ -4,11 +4,12 @@ use cloche_policy::identity::{Identity, Reach};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::database::{Sql, push_equal, push_reach};
+use crate::database::{Database, Sql, push_equal, push_reach};
 use crate::error::Result;
 use crate::{Event, Store, now, time};
 
 const MAX_LISTED: i64 = 200;
+const GRACE_MILLIS: i64 = 60_000;
 
 #[derive(Clone, Debug)]
 pub struct SessionRecord {
@@ -108,7 +109,7 @@ impl Store {
         sql.push(" WHERE ended_at IS NULL AND id = ").push_bind(&session.id);
         sql.push(" AND created_at = ").push_bind(session.created_at.as_millisecond());
         if self.change_once(sql, event).await? {
-            self.forget_ended().await?;
+            self.forget_ended(Some(&session.id)).await?;
         }
         Ok(())
     }
@@ -116,16 +117,26 @@ impl Store {
     /// This process's sessions, or else the cluster's, that are not known to have ended. On the
     /// way, marks those of processes that are gone as interrupted.
     pub async fn running_sessions(&self, local: bool) -> Result<Vec<SessionRecord>> {
-        let rows = sqlx::query_as::<_, Row>("SELECT * FROM sessions WHERE ended_at IS NULL");
-        let mut own = Vec::new();
-        for row in rows.fetch_all(&self.database.readers).await? {
-            if row.owner == self.owner_of(local) {
-                own.push(row.into());
-            } else if !row.owner.is_empty() && self.owner.is_gone(&row.owner) {
+        self.interrupt_orphans().await?;
+        let own = Sql::new("SELECT * FROM sessions WHERE ended_at IS NULL AND owner = $1");
+        let rows: Vec<Row> = self.database.all(own.bind(self.owner_of(local))).await?;
+        Ok(rows.into_iter().map(SessionRecord::from).collect())
+    }
+
+    pub(crate) async fn interrupt_orphans(&self) -> Result<()> {
+        let others = "SELECT * FROM sessions WHERE ended_at IS NULL AND owner NOT IN ('', $1)";
+        let one_machine = matches!(self.database, Database::Sqlite(_));
+        for row in self.database.all::<Row>(Sql::new(others).bind(&self.owner.id)).await? {
+            // An owner without a lock here may be alive on another machine, which ends its
+            // sessions when they expire.
+            let overdue = row.expires_at.is_some_and(|end| time(end + GRACE_MILLIS) < now());
+            if (one_machine || overdue || self.owner.knows(&row.owner))
+                && self.owner.is_gone(&row.owner)
+            {
                 self.end_session(&row.into(), Ending::interrupted(), &Identity::default()).await?;
             }
         }
-        Ok(own)
+        Ok(())
     }
 
     /// The last to end come first.
@@ -138,7 +149,7 @@ impl Store {
         push_reach(&mut sql, reach);
         push_equal(&mut sql, "id", &id.map(str::to_owned));
         sql.push(" ORDER BY ended_at DESC LIMIT ").push_bind(MAX_LISTED);
-        let rows: Vec<Row> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        let rows: Vec<Row> = self.database.all(sql).await?;
         Ok(rows.into_iter().map(SessionRecord::from).collect())
     }
 

@@ -91,14 +91,14 @@ impl Store {
     /// The link that this token is signed for, even if it has expired or is revoked.
     pub async fn share_of(&self, token: &str) -> Result<Option<Share>> {
         let Some((id, signature)) = token.split_once('.') else { return Ok(None) };
-        let found = sqlx::query_as::<_, Share>("SELECT * FROM shares WHERE id = $1").bind(id);
-        let found = found.fetch_optional(&self.database.readers).await?;
+        let found = Sql::new("SELECT * FROM shares WHERE id = $1").bind(id);
+        let found: Option<Share> = self.database.optional(found).await?;
         Ok(found.filter(|share| self.keys.signed(PURPOSE, &share.signed_part(), signature)))
     }
 
     /// Those that still work, oldest first.
     pub async fn shares(&self, session: &SessionRecord) -> Result<Vec<Share>> {
-        let working = sqlx::query_as(
+        let working = Sql::new(
             "SELECT * FROM shares WHERE namespace = $1 AND session_id = $2 \
              AND session_created_at = $3 AND revoked_at IS NULL AND expires_at > $4 \
              ORDER BY created_at",
@@ -106,7 +106,7 @@ impl Store {
         let working = (working.bind(&session.namespace).bind(&session.id))
             .bind(session.created_at.as_millisecond())
             .bind(now().as_millisecond());
-        Ok(working.fetch_all(&self.database.readers).await?)
+        self.database.all(working).await
     }
 
     pub async fn revoke_share(&self, share: &Share, caller: &Identity) -> Result<()> {

@@ -1,12 +1,8 @@
 //! The recorded steps of sessions, sealed. Their pictures are kept apart, and for less long.
 
-use std::time::Duration;
-
-use jiff::Timestamp;
-
 use crate::database::Sql;
 use crate::error::Result;
-use crate::{Retention, SessionRecord, Store, now};
+use crate::{SessionRecord, Store, now};
 
 /// Past either, a session's oldest steps go.
 const MAX_STEPS: i64 = 2000;
@@ -46,7 +42,16 @@ pub struct KeptStep {
 
 fn place(session: &SessionRecord, browser: &str, number: i64, column: &str) -> String {
     let SessionRecord { namespace, id, created_at, .. } = session;
-    format!("step {namespace} {id} {} {browser} {number} {column}", created_at.as_millisecond())
+    place_of((namespace, id, created_at.as_millisecond()), browser, number, column)
+}
+
+pub(crate) fn place_of(
+    (namespace, id, created_at): (&str, &str, i64),
+    browser: &str,
+    number: i64,
+    column: &str,
+) -> String {
+    format!("step {namespace} {id} {created_at} {browser} {number} {column}")
 }
 
 fn push_session(sql: &mut Sql, session: &SessionRecord) {
@@ -59,7 +64,7 @@ impl Store {
     /// The browser's own number for the last of its steps that is here, or 0.
     pub async fn last_step_of(&self, browser: &str) -> Result<i64> {
         let last = "SELECT coalesce(max(browser_number), 0) FROM steps WHERE browser = $1";
-        Ok(sqlx::query_scalar(last).bind(browser).fetch_one(&self.database.readers).await?)
+        Ok(self.database.one::<(i64,)>(Sql::new(last).bind(browser)).await?.0)
     }
 
     /// Leaves out those that are here already.
@@ -69,7 +74,7 @@ impl Store {
         browser: &str,
         steps: Vec<NewStep>,
     ) -> Result<()> {
-        let mut transaction = self.database.begin().await?;
+        let mut transaction = self.database.begin_on(&session.id).await?;
         for NewStep { number, json, before, after } in steps {
             let seal =
                 |column, bytes| self.keys.seal(&place(session, browser, number, column), bytes);
@@ -91,7 +96,7 @@ impl Store {
                 .push_bind(before.map(|it| seal(Moment::Before.column(), it)).transpose()?)
                 .push_bind(after.map(|it| seal(Moment::After.column(), it)).transpose()?);
             sql.push(") ON CONFLICT (browser, browser_number) DO NOTHING");
-            sql.build().execute(&mut *transaction).await?;
+            transaction.execute(sql).await?;
         }
         let mut sql = Sql::new("DELETE");
         push_session(&mut sql, session);
@@ -103,8 +108,8 @@ impl Store {
         push_session(&mut sql, session);
         sql.push(") AS sums WHERE newer > ").push_bind(MAX_STEPS);
         sql.push(" OR total > ").push_bind(MAX_BYTES).push(")");
-        sql.build().execute(&mut *transaction).await?;
-        Ok(transaction.commit().await?)
+        transaction.execute(sql).await?;
+        transaction.commit().await
     }
 
     /// Oldest first.
@@ -121,8 +126,7 @@ impl Store {
         push_session(&mut sql, session);
         sql.push(" AND number > ").push_bind(after);
         sql.push(" ORDER BY number LIMIT ").push_bind(i64::from(most));
-        let rows: Vec<(i64, String, i64, Vec<u8>, bool, bool)> =
-            sql.build_query_as().fetch_all(&self.database.readers).await?;
+        let rows: Vec<(i64, String, i64, Vec<u8>, bool, bool)> = self.database.all(sql).await?;
         let opened =
             rows.into_iter().map(|(number, browser, own, sealed, has_before, has_after)| {
                 let json =
@@ -142,26 +146,8 @@ impl Store {
         sql.push(moment.column());
         push_session(&mut sql, session);
         sql.push(" AND number = ").push_bind(number);
-        let row: Option<(String, i64, Option<Vec<u8>>)> =
-            sql.build_query_as().fetch_optional(&self.database.readers).await?;
+        let row: Option<(String, i64, Option<Vec<u8>>)> = self.database.optional(sql).await?;
         let Some((browser, own, Some(sealed))) = row else { return Ok(None) };
         self.keys.open(&place(session, &browser, own, moment.column()), &sealed).map(Some)
-    }
-
-    /// Removes old steps, their older pictures, and share links that expired a while ago.
-    pub(crate) async fn clean_steps(&self, retention: Retention) -> Result<()> {
-        let ago = |age: Duration| now().checked_sub(age).unwrap_or(Timestamp::UNIX_EPOCH);
-        let pictures = "UPDATE steps SET sealed_before = NULL, sealed_after = NULL, \
-            bytes = length(sealed_step) WHERE created_at < $1 \
-            AND (sealed_before IS NOT NULL OR sealed_after IS NOT NULL)";
-        for (statement, age) in [
-            ("DELETE FROM steps WHERE created_at < $1", retention.artifacts),
-            (pictures, retention.pictures),
-            ("DELETE FROM shares WHERE expires_at < $1", retention.artifacts),
-        ] {
-            let old = sqlx::query(statement).bind(ago(age).as_millisecond());
-            old.execute(&self.database.writer).await?;
-        }
-        Ok(())
     }
 }

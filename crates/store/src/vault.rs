@@ -5,12 +5,12 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::audit::append;
-use crate::database::Sql;
+use crate::database::{Sql, push_equal};
 use crate::error::Result;
 use crate::{Event, Store, now, time};
 
 const LABELS: &str = "SELECT namespace, session_id, session_created_at, name, saved_at, about, \
-    length(sealed) AS size FROM vault WHERE kind = ";
+    CAST(length(sealed) AS BIGINT) AS size FROM vault WHERE kind = ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shelf {
@@ -114,7 +114,7 @@ impl Store {
              saved_at = excluded.saved_at, about = excluded.about, sealed = excluded.sealed",
         );
         let mut transaction = self.database.begin().await?;
-        sql.build().execute(&mut *transaction).await?;
+        transaction.execute(sql).await?;
         if let Some(event) = event {
             append(&mut transaction, &self.keys, vec![event]).await?;
         }
@@ -124,9 +124,8 @@ impl Store {
 
     /// Fails with `UnknownKey` or `Unsealed`, and changes nothing.
     pub async fn unseal(&self, slot: &Slot) -> Result<Option<(Label, Vec<u8>)>> {
-        let mut sql = slot.query("SELECT saved_at, about, sealed");
-        let row: Option<(i64, String, Vec<u8>)> =
-            sql.build_query_as().fetch_optional(&self.database.readers).await?;
+        let sql = slot.query("SELECT saved_at, about, sealed");
+        let row: Option<(i64, String, Vec<u8>)> = self.database.optional(sql).await?;
         let Some((saved_at, about, sealed)) = row else { return Ok(None) };
         let secret = self.keys.open(&place(slot.key(), saved_at, &about), &sealed)?;
         let (about, size) = (serde_json::from_str(&about)?, sealed.len() as u64);
@@ -138,8 +137,9 @@ impl Store {
         let mut sql = Sql::new(LABELS);
         sql.push_bind(shelf.kind());
         sql.push(" AND session_id = ").push_bind(session_id.unwrap_or_default());
-        sql.push(" ORDER BY name, namespace");
-        let rows: Vec<LabelRow> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        let mut rows: Vec<LabelRow> = self.database.all(sql).await?;
+        // PostgreSQL would go by its locale.
+        rows.sort_by(|a, b| (&a.name, &a.namespace).cmp(&(&b.name, &b.namespace)));
         let label = |row: LabelRow| {
             let session = session_id.map(|_| (row.session_id, time(row.session_created_at)));
             Label {
@@ -157,12 +157,13 @@ impl Store {
         self.change_once(slot.query("DELETE"), event).await.map(drop)
     }
 
-    /// Removes what only a running session needs, for those that have ended.
-    pub(crate) async fn forget_ended(&self) -> Result<()> {
-        let ended = sqlx::query(
+    /// Removes what only a running session needs, for those that have ended, or for those of one id.
+    pub(crate) async fn forget_ended(&self, session_id: Option<&str>) -> Result<()> {
+        let mut sql = Sql::new(
             "DELETE FROM vault WHERE kind IN ('start', 'totp') AND EXISTS (SELECT 1 FROM sessions \
              WHERE id = session_id AND created_at = session_created_at AND ended_at IS NOT NULL)",
         );
-        Ok(ended.execute(&self.database.writer).await.map(drop)?)
+        push_equal(&mut sql, "session_id", &session_id.map(str::to_owned));
+        self.database.execute(sql).await.map(drop)
     }
 }

@@ -120,9 +120,9 @@ impl Store {
     }
 
     /// Runs a conditional statement. If it changes a row, that and `event` commit together.
-    pub(crate) async fn change_once(&self, mut sql: Sql, event: crate::Event) -> Result<bool> {
+    pub(crate) async fn change_once(&self, sql: Sql, event: crate::Event) -> Result<bool> {
         let mut transaction = self.database.begin().await?;
-        let changed = sql.build().execute(&mut *transaction).await?.rows_affected() > 0;
+        let changed = transaction.execute(sql).await? > 0;
         if changed {
             append(&mut transaction, &self.keys, vec![event]).await?;
         }
@@ -145,7 +145,7 @@ impl Store {
     pub async fn count_open_approvals(&self, browser: &str) -> Result<i64> {
         let mut sql = Sql::new(format!("SELECT count(*) FROM approvals WHERE {OPEN}"));
         sql.push(" AND browser = ").push_bind(browser);
-        Ok(sql.build_query_scalar().fetch_one(&self.database.readers).await?)
+        Ok(self.database.one::<(i64,)>(sql).await?.0)
     }
 
     /// Newest first.
@@ -168,10 +168,11 @@ impl Store {
     }
 
     pub async fn approval_screenshot(&self, id: &str) -> Result<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar("SELECT sealed_screenshot FROM approvals WHERE id = $1");
-        let sealed: Option<Option<Vec<u8>>> =
-            query.bind(id).fetch_optional(&self.database.readers).await?;
-        sealed.flatten().map(|it| self.keys.open(&format!("screenshot {id}"), &it)).transpose()
+        let sql = Sql::new("SELECT sealed_screenshot FROM approvals WHERE id = $1").bind(id);
+        let row: Option<(Option<Vec<u8>>,)> = self.database.optional(sql).await?;
+        row.and_then(|(sealed,)| sealed)
+            .map(|it| self.keys.open(&format!("screenshot {id}"), &it))
+            .transpose()
     }
 
     /// Ends the approvals that are overdue, or whose session has ended.
@@ -190,8 +191,8 @@ impl Store {
     }
 
     /// One that no listed key opens counts as absent, so that it does not hide the others.
-    async fn fetch_approvals(&self, mut sql: Sql) -> Result<Vec<Approval>> {
-        let rows: Vec<Row> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+    async fn fetch_approvals(&self, sql: Sql) -> Result<Vec<Approval>> {
+        let rows: Vec<Row> = self.database.all(sql).await?;
         let open = |row: Row| {
             let opened = row.open(&self.keys);
             opened.inspect_err(|cause| tracing::warn!(%cause, "cannot read an approval")).ok()

@@ -5,14 +5,15 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use sqlx::SqliteConnection;
 
+use super::countersign;
 use super::event::{Event, Row};
 use crate::Keys;
-use crate::database::{Database, Sql};
+use crate::database::{Database, Sql, Transaction};
 use crate::error::{Error, Result};
 
 const PAGE_ROWS: i64 = 500;
+const ROWS_PER_INSERT: usize = 32;
 
 #[derive(Default, sqlx::FromRow)]
 pub(super) struct Ends {
@@ -24,16 +25,15 @@ pub(super) struct Ends {
 }
 
 impl Ends {
-    pub async fn read(connection: &mut SqliteConnection, keys: &Keys) -> Result<Self> {
-        let rows: Vec<Self> =
-            sqlx::query_as("SELECT * FROM audit_ends LIMIT 2").fetch_all(connection).await?;
+    pub async fn read(transaction: &mut Transaction, keys: &Keys) -> Result<Self> {
+        let rows: Vec<Self> = transaction.all(Sql::new("SELECT * FROM audit_ends LIMIT 2")).await?;
         let [ends] = <[Self; 1]>::try_from(rows).map_err(|_| Error::Tampered)?;
         keys.check("audit ends", &ends.signed_text(), &ends.signature)?;
         Ok(ends)
     }
 
-    async fn write(&self, connection: &mut SqliteConnection, keys: &Keys) -> Result<()> {
-        sqlx::query(
+    async fn write(&self, transaction: &mut Transaction, keys: &Keys) -> Result<()> {
+        let update = Sql::new(
             "UPDATE audit_ends SET trimmed_id = $1, trimmed_hash = $2, last_id = $3, \
              last_hash = $4, signature = $5",
         )
@@ -41,10 +41,8 @@ impl Ends {
         .bind(&self.trimmed_hash)
         .bind(self.last_id)
         .bind(&self.last_hash)
-        .bind(keys.sign("audit ends", &self.signed_text()))
-        .execute(connection)
-        .await?;
-        Ok(())
+        .bind(keys.sign("audit ends", &self.signed_text()));
+        transaction.execute(update).await.map(drop)
     }
 
     fn signed_text(&self) -> String {
@@ -53,51 +51,72 @@ impl Ends {
 }
 
 /// Starts the chain in a store that has never been used, and checks its ends in any other.
-pub(crate) async fn start_chain(connection: &mut SqliteConnection, keys: &Keys) -> Result<()> {
-    let started = sqlx::query(
+pub(crate) async fn start_chain(database: &Database, keys: &Keys) -> Result<()> {
+    let start = Sql::new(
         "INSERT INTO audit_ends SELECT 0, '', 0, '', '' \
          WHERE NOT EXISTS (SELECT 1 FROM audit_ends) AND NOT EXISTS (SELECT 1 FROM audit_events) \
          AND NOT EXISTS (SELECT 1 FROM sessions)",
     );
-    match started.execute(&mut *connection).await?.rows_affected() {
-        0 => Ends::read(connection, keys).await.map(drop),
-        _ => Ends::default().write(connection, keys).await,
+    let mut transaction = database.begin().await?;
+    match transaction.execute(start).await? {
+        0 => drop(Ends::read(&mut transaction, keys).await?),
+        _ => Ends::default().write(&mut transaction, keys).await?,
     }
+    transaction.commit().await
 }
 
-/// Must run in a transaction.
+/// The transaction must hold the write lock.
 pub(crate) async fn append(
-    connection: &mut SqliteConnection,
+    transaction: &mut Transaction,
     keys: &Keys,
     events: Vec<Event>,
 ) -> Result<()> {
-    let mut ends = Ends::read(connection, keys).await?;
-    for event in events {
-        let mut row = Row::of(event, ends.last_id + 1);
-        row.hash = keys.sign("audit event", &row.signed_text(&ends.last_hash));
-        (ends.last_id, ends.last_hash) = (row.id, row.hash.clone());
-        let mut sql = Sql::new("INSERT INTO audit_events VALUES (");
-        (sql.separated(", ").push_bind(row.id).push_bind(row.at))
-            .push_bind(row.event_type)
-            .push_bind(row.status)
-            .push_bind(row.action)
-            .push_bind(row.namespace)
-            .push_bind(row.policy)
-            .push_bind(row.session_id)
-            .push_bind(row.approval_id)
-            .push_bind(row.identity)
-            .push_bind(row.operator_id)
-            .push_bind(row.operator_name)
-            .push_bind(row.details)
-            .push_bind(row.hash);
-        sql.push(")").build().execute(&mut *connection).await?;
+    let mut ends = Ends::read(transaction, keys).await?;
+    let mut events = events.into_iter();
+    while events.len() > 0 {
+        let mut sql = Sql::new("INSERT INTO audit_events VALUES ");
+        for (index, event) in events.by_ref().take(ROWS_PER_INSERT).enumerate() {
+            let mut row = Row::of(event, ends.last_id + 1);
+            row.hash = keys.sign("audit event", &row.signed_text(&ends.last_hash));
+            (ends.last_id, ends.last_hash) = (row.id, row.hash.clone());
+            push_row(sql.push(if index == 0 { "" } else { ", " }), row);
+        }
+        transaction.execute(sql).await?;
     }
-    ends.write(connection, keys).await
+    ends.write(transaction, keys).await
 }
 
-pub(super) async fn page_after(connection: &mut SqliteConnection, id: i64) -> Result<Vec<Row>> {
-    let page = sqlx::query_as("SELECT * FROM audit_events WHERE id > $1 ORDER BY id LIMIT $2");
-    Ok(page.bind(id).bind(PAGE_ROWS).fetch_all(connection).await?)
+fn push_row(sql: &mut Sql, row: Row) {
+    (sql.push("(").separated(", ").push_bind(row.id).push_bind(row.at))
+        .push_bind(row.event_type)
+        .push_bind(row.status)
+        .push_bind(row.action)
+        .push_bind(row.namespace)
+        .push_bind(row.policy)
+        .push_bind(row.session_id)
+        .push_bind(row.approval_id)
+        .push_bind(row.identity)
+        .push_bind(row.operator_id)
+        .push_bind(row.operator_name)
+        .push_bind(row.details)
+        .push_bind(row.hash);
+    sql.push(")");
+}
+
+pub(super) async fn page_after(
+    transaction: &mut Transaction,
+    id: i64,
+    with_countersignatures: bool,
+) -> Result<Vec<Row>> {
+    let also = match with_countersignatures {
+        true => {
+            ", (SELECT signature FROM audit_countersignatures WHERE event_id = id) \
+             AS countersignature"
+        }
+        false => "",
+    };
+    let page = format!("SELECT *{also} FROM audit_events WHERE id > $1 ORDER BY id LIMIT $2");
+    transaction.all(Sql::new(page).bind(id).bind(PAGE_ROWS)).await
 }
 
 /// Why `row` is not the event that follows the one with this id and hash.
@@ -108,7 +127,14 @@ pub(super) fn flaw(keys: &Keys, id: i64, hash: &str, row: &Row) -> Option<String
     } else if row.id > next {
         return Some(format!("events {next} to {} are missing", row.id - 1));
     }
-    keys.check("audit event", &row.signed_text(hash), &row.hash).err().map(|cause| match cause {
+    let own = keys.check("audit event", &row.signed_text(hash), &row.hash);
+    let checked = match (own, &row.countersignature) {
+        (Err(Error::UnknownKey), Some(signature)) => {
+            keys.check(countersign::PURPOSE, &row.countersigned_text(hash), signature)
+        }
+        (own, _) => own,
+    };
+    checked.err().map(|cause| match cause {
         Error::UnknownKey => format!("event {next} was changed, or its key is no longer listed"),
         _ => format!("event {next} was changed or moved"),
     })
@@ -126,7 +152,7 @@ pub(crate) async fn trim(
         let mut transaction = database.begin().await?;
         let mut ends = Ends::read(&mut transaction, keys).await?;
         let (start, mut found) = (ends.trimmed_id, None);
-        for row in page_after(&mut transaction, start).await? {
+        for row in page_after(&mut transaction, start, true).await? {
             if row.at >= cutoff.as_millisecond() {
                 break;
             }
@@ -139,9 +165,10 @@ pub(crate) async fn trim(
         if ends.trimmed_id == start {
             return Ok((removed, found));
         }
-        let delete = sqlx::query("DELETE FROM audit_events WHERE id > $1 AND id <= $2");
-        let delete = delete.bind(start).bind(ends.trimmed_id).execute(&mut *transaction);
-        removed += delete.await?.rows_affected();
+        let delete = Sql::new("DELETE FROM audit_events WHERE id > $1 AND id <= $2");
+        removed += transaction.execute(delete.bind(start).bind(ends.trimmed_id)).await?;
+        let delete = Sql::new("DELETE FROM audit_countersignatures WHERE event_id <= $1");
+        transaction.execute(delete.bind(ends.trimmed_id)).await?;
         ends.write(&mut transaction, keys).await?;
         transaction.commit().await?;
     }

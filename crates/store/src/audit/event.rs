@@ -5,6 +5,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::database::storable;
+
+/// PostgreSQL indexes no long text, and an event that it refused would take its batch with it.
+const MAX_SESSION_ID_BYTES: usize = 1024;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Event {
     /// Its place in the chain, from 1. Set when it is stored, as is `hash`.
@@ -64,26 +69,35 @@ pub(super) struct Row {
     pub operator_name: Option<String>,
     pub details: String,
     pub hash: String,
+    #[sqlx(default)]
+    pub countersignature: Option<String>,
 }
 
 impl Row {
+    /// Its text is as the database will give it back, since that is what must be signed.
     pub fn of(event: Event, id: i64) -> Self {
+        let short = |id: String| id[..id.floor_char_boundary(MAX_SESSION_ID_BYTES)].to_owned();
         Self {
             id,
             at: event.timestamp.as_millisecond(),
-            event_type: event.event_type,
-            status: event.status,
-            action: event.action,
-            namespace: event.namespace,
-            policy: event.policy,
-            session_id: event.session_id,
-            approval_id: event.approval_id,
-            identity: event.identity,
-            operator_id: event.operator.id,
-            operator_name: event.operator.name,
+            event_type: storable(event.event_type),
+            status: storable(event.status),
+            action: event.action.map(storable),
+            namespace: event.namespace.map(storable),
+            policy: event.policy.map(storable),
+            session_id: event.session_id.map(storable).map(short),
+            approval_id: event.approval_id.map(storable),
+            identity: event.identity.map(storable),
+            operator_id: event.operator.id.map(storable),
+            operator_name: event.operator.name.map(storable),
             details: event.details.to_string(),
             hash: String::new(),
+            countersignature: None,
         }
+    }
+
+    pub fn countersigned_text(&self, previous_hash: &str) -> String {
+        json!([self.signed_text(previous_hash), self.hash]).to_string()
     }
 
     /// What `hash` signs: every other column, so that no edit can hide a row from a filter.

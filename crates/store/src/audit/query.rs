@@ -65,7 +65,7 @@ impl Store {
         }
         sql.push(if filter.after.is_some() { " ORDER BY id" } else { " ORDER BY id DESC" });
         sql.push(" LIMIT ").push_bind(i64::from(filter.limit.unwrap_or(100).clamp(1, 1000)));
-        let rows: Vec<Row> = sql.build_query_as().fetch_all(&self.database.readers).await?;
+        let rows: Vec<Row> = self.database.all(sql).await?;
         Ok(rows.into_iter().map(Event::from).collect())
     }
 }

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::{Event, append};
 use crate::database::Database;
 use crate::error::{Error, Result};
-use crate::{Keys, Store};
+use crate::{Keys, Store, metrics};
 
 const MAX_QUEUED: usize = 8192;
 const MAX_PER_COMMIT: usize = 512;
@@ -58,6 +58,7 @@ impl Store {
     pub fn note(&self, event: Event) {
         if self.recorder.orders.try_send(Order::Soon(event.into())).is_err() {
             self.recorder.lost.fetch_add(1, Ordering::Relaxed);
+            metrics::EVENTS_LOST.inc();
         }
     }
 }
@@ -104,6 +105,7 @@ async fn write(
                 let over = backlog.len().saturating_sub(MAX_QUEUED);
                 backlog.truncate(MAX_QUEUED);
                 lost.fetch_add(count + over as u64, Ordering::Relaxed);
+                metrics::EVENTS_LOST.inc_by(over as u64);
             }
         }
         for written in waiting {
@@ -118,5 +120,5 @@ async fn commit(database: &Database, keys: &Keys, events: Vec<Event>) -> Result<
     }
     let mut transaction = database.begin().await?;
     append(&mut transaction, keys, events).await?;
-    Ok(transaction.commit().await?)
+    transaction.commit().await
 }

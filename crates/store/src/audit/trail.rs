@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
-use sqlx::SqlitePool;
-
 use super::Event;
 use super::chain::{Ends, flaw, page_after};
-use crate::Keys;
 use crate::database::Database;
 use crate::error::{Error, Result};
+use crate::{DatabaseUrl, Keys};
 
-pub struct Trail(SqlitePool);
+/// The schema that brought countersignatures. A trail is read as it is, and not migrated.
+const COUNTERSIGNED_SINCE: i64 = 5;
+
+pub struct Trail {
+    database: Database,
+    countersigned: bool,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -24,15 +28,17 @@ pub enum Verdict {
 }
 
 impl Trail {
-    pub async fn open(folder: &Path) -> Result<Self> {
-        Database::read(folder).await.map(Self)
+    /// The one at `url`, or else the one in `folder`.
+    pub async fn open(folder: &Path, url: Option<&DatabaseUrl>) -> Result<Self> {
+        let (database, schema) = Database::read(folder, url).await?;
+        Ok(Self { database, countersigned: schema >= COUNTERSIGNED_SINCE })
     }
 
     /// Oldest first.
     pub async fn for_each(&self, mut each: impl FnMut(Event)) -> Result<()> {
-        let (mut snapshot, mut after) = (self.0.begin().await?, i64::MIN);
+        let (mut snapshot, mut after) = (self.database.snapshot().await?, i64::MIN);
         loop {
-            let page = page_after(&mut snapshot, after).await?;
+            let page = page_after(&mut snapshot, after, false).await?;
             let Some(last) = page.last() else { return Ok(()) };
             after = last.id;
             page.into_iter().map(Event::from).for_each(&mut each);
@@ -52,10 +58,10 @@ impl Trail {
     }
 
     async fn walk(&self, keys: &Keys) -> Result<Verdict> {
-        let mut snapshot = self.0.begin().await?;
+        let mut snapshot = self.database.snapshot().await?;
         let ends = Ends::read(&mut snapshot, keys).await?;
         let (mut id, mut hash) = (ends.trimmed_id, ends.trimmed_hash);
-        let mut page = page_after(&mut snapshot, i64::MIN).await?;
+        let mut page = page_after(&mut snapshot, i64::MIN, self.countersigned).await?;
         while !page.is_empty() {
             for row in page {
                 if let Some(flaw) = flaw(keys, id, &hash, &row) {
@@ -63,7 +69,7 @@ impl Trail {
                 }
                 (id, hash) = (row.id, row.hash);
             }
-            page = page_after(&mut snapshot, id).await?;
+            page = page_after(&mut snapshot, id, self.countersigned).await?;
         }
         Ok(if hash == ends.last_hash {
             Verdict::Whole { trimmed: ends.trimmed_id, last: id, last_hash: hash }

@@ -1,19 +1,18 @@
 //! Copies of a session's files, sealed a piece at a time so that none is held in memory whole.
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
-use std::pin::pin;
+mod bucket;
+mod files;
+mod sealing;
 
+pub use bucket::Bucket;
 use cloche_policy::identity::Reach;
-use futures::{Stream, StreamExt, stream};
-use tokio::fs::File;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+pub(crate) use files::Files;
+use futures::{Stream, TryStreamExt};
 
-use crate::database::{Sql, private_file, push_reach};
+use crate::database::{Sql, push_reach};
 use crate::error::{Error, Result};
 use crate::{Store, now};
 
-const PIECE_BYTES: usize = 1024 * 1024;
 /// A file takes up a block and a row, however small it is.
 const MIN_COST_BYTES: i64 = 8192;
 
@@ -55,48 +54,33 @@ impl Store {
             .push_bind(new.upload)
             .push_bind(now().as_millisecond());
         sql.push(") ON CONFLICT (browser, name) DO NOTHING");
-        if sql.build().execute(&self.database.writer).await?.rows_affected() == 0 {
+        if self.database.execute(sql).await? == 0 {
             return Ok(());
         }
-        let size = match self.write_sealed(&id, pieces).await {
+        let size = match self.write_sealed(&id, pieces.map_err(Error::Source)).await {
             Ok(size) => size,
-            Err(cause) => return self.remove_artifact(&id).await.and(Err(cause)),
+            Err(cause) => {
+                // No file was made, and without its row it can be tried again.
+                let _ = self.database.execute(forget(&id)).await;
+                return Err(cause);
+            }
         };
-        let finish = sqlx::query("UPDATE artifacts SET size = $1 WHERE id = $2");
-        finish.bind(size).bind(&id).execute(&self.database.writer).await?;
+        let finish = Sql::new("UPDATE artifacts SET size = $1 WHERE id = $2");
+        if self.database.execute(finish.bind(size).bind(&id)).await? == 0 {
+            return self.files.remove(&id).await;
+        }
         self.make_room(new, budget).await
     }
 
-    async fn write_sealed(
-        &self,
-        id: &str,
-        pieces: impl Stream<Item = std::io::Result<Vec<u8>>>,
-    ) -> Result<i64> {
-        let (mut file, mut pieces) =
-            (File::from_std(private_file(&self.path_of(id)?)?), pin!(pieces));
-        let mut offset = 0;
-        while let Some(bytes) = pieces.next().await {
-            for piece in bytes?.chunks(PIECE_BYTES) {
-                let sealed = self.keys.seal(&format!("artifact {id} {offset}"), piece.to_vec())?;
-                file.write_u32(sealed.len() as u32).await?;
-                file.write_all(&sealed).await?;
-                offset += piece.len() as i64;
-            }
-        }
-        file.flush().await?;
-        file.sync_all().await?;
-        Ok(offset)
-    }
-
     async fn make_room(&self, new: &NewArtifact, budget: u64) -> Result<()> {
-        let over = sqlx::query_scalar::<_, String>(
+        let over = Sql::new(
             "SELECT id FROM (SELECT id, sum(CASE WHEN size > $1 THEN size ELSE $1 END) \
              OVER (ORDER BY created_at DESC, id) AS total FROM artifacts \
              WHERE namespace = $2 AND policy = $3 AND size IS NOT NULL) AS kept WHERE total > $4",
         );
         let over = over.bind(MIN_COST_BYTES).bind(&new.namespace).bind(&new.policy);
         let budget = i64::try_from(budget).unwrap_or(i64::MAX);
-        for id in over.bind(budget).fetch_all(&self.database.readers).await? {
+        for (id,) in self.database.all::<(String,)>(over.bind(budget)).await? {
             self.remove_artifact(&id).await?;
         }
         Ok(())
@@ -112,40 +96,31 @@ impl Store {
         push_reach(&mut sql, reach);
         sql.push(" AND session_id = ").push_bind(session_id).push(" AND name = ").push_bind(name);
         sql.push(" ORDER BY created_at DESC LIMIT 1");
-        Ok(sql.build_query_as().fetch_optional(&self.database.readers).await?)
+        self.database.optional(sql).await
     }
 
     pub async fn read_artifact(
         &self,
         Artifact { id, size, .. }: Artifact,
     ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
-        let start = (File::open(self.path_of(&id)?).await?, 0, self.keys.clone(), id);
-        Ok(stream::try_unfold(start, move |(mut file, offset, keys, id)| async move {
-            if offset >= size {
-                return Ok(None);
-            }
-            let mut sealed = vec![0; (file.read_u32().await? as usize).min(2 * PIECE_BYTES)];
-            file.read_exact(&mut sealed).await?;
-            let piece = keys.open(&format!("artifact {id} {offset}"), &sealed)?;
-            let next = (file, offset + piece.len() as i64, keys, id);
-            Ok(Some((piece, next)))
-        }))
+        self.read_sealed(id, size).await
     }
 
     pub(crate) async fn remove_artifact(&self, id: &str) -> Result<()> {
-        match tokio::fs::remove_file(self.path_of(id)?).await {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause.into()),
-            _ => {}
-        }
-        let delete = sqlx::query("DELETE FROM artifacts WHERE id = $1").bind(id);
-        delete.execute(&self.database.writer).await?;
-        Ok(())
+        self.files.remove(id).await?;
+        self.database.execute(forget(id)).await.map(drop)
     }
 
-    fn path_of(&self, id: &str) -> Result<PathBuf> {
-        match id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            true => Ok(self.artifacts.join(id)),
-            false => Err(Error::Garbled("an artifact's id is none".into())),
+    /// For a file that was written while cleanup may have removed its row.
+    async fn remove_if_forgotten(&self, id: &str) -> Result<()> {
+        let row = Sql::new("SELECT id FROM artifacts WHERE id = $1").bind(id);
+        match self.database.optional::<(String,)>(row).await? {
+            Some(_) => Ok(()),
+            None => self.files.remove(id).await,
         }
     }
+}
+
+fn forget(id: &str) -> Sql {
+    Sql::new("DELETE FROM artifacts WHERE id = $1").bind(id)
 }
