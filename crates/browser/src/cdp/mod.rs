@@ -4,6 +4,7 @@
 //! newer Chromium sends can fail to decode and leave a call hanging.
 
 mod framing;
+mod loans;
 mod taps;
 
 use std::collections::HashMap;
@@ -16,7 +17,9 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
+pub use self::framing::well_formed;
 use self::framing::{Frame, read_frame};
+pub use self::loans::{Heard, Loan, MAX_BACKLOG_BYTES};
 use crate::lock;
 use crate::text::field;
 
@@ -52,8 +55,7 @@ type Answer = oneshot::Sender<Result<Value, CdpError>>;
 struct Routes {
     last_id: u64,
     waiting: HashMap<u64, (String, Answer)>,
-    /// Sessions whose events go, unread, to an outside client.
-    lent: HashMap<String, mpsc::Sender<String>>,
+    loans: loans::Loans,
     taps: taps::Taps,
     closed: bool,
 }
@@ -107,41 +109,37 @@ impl Cdp {
         method: &str,
         params: Value,
     ) -> impl Future<Output = Result<Value, CdpError>> + use<> {
-        #[derive(Serialize)]
-        struct Outgoing<'a> {
-            id: u64,
-            method: &'a str,
-            params: Value,
-            #[serde(rename = "sessionId", skip_serializing_if = "str::is_empty")]
-            session: &'a str,
-        }
         let (answer, answered) = oneshot::channel();
         let mut routes = lock(&self.routes);
-        routes.last_id += 1;
-        let id = routes.last_id;
         let params = if params.is_null() { json!({}) } else { params };
-        let mut message =
-            serde_json::to_vec(&Outgoing { id, method, params, session }).unwrap_or_default();
-        message.push(0);
-        if !routes.closed && self.outgoing.try_send(message).is_ok() {
+        if let Some(id) = self.queue(&mut routes, session, method, params) {
             routes.waiting.retain(|_, (_, answer)| !answer.is_closed());
             routes.waiting.insert(id, (session.to_owned(), answer));
         }
         async { answered.await.unwrap_or(Err(CdpError::Closed)) }
     }
 
-    /// Hands the events of a session, and of all that it attaches to, to an outside client. A
-    /// client that falls behind loses its sessions.
-    pub fn lend(&self, session: &str, client: mpsc::Sender<String>) {
-        lock(&self.routes).lent.insert(session.to_owned(), client);
-    }
-
-    pub fn is_lent_to(&self, session: &str, client: &mpsc::Sender<String>) -> bool {
-        lock(&self.routes).lent.get(session).is_some_and(|holder| holder.same_channel(client))
-    }
-
-    pub fn take_back(&self, client: &mpsc::Sender<String>) {
-        lock(&self.routes).lent.retain(|_, holder| !holder.same_channel(client));
+    /// Gives the command's id, unless the pipe is closed or full.
+    fn queue(
+        &self,
+        routes: &mut Routes,
+        session: &str,
+        method: &str,
+        params: impl Serialize,
+    ) -> Option<u64> {
+        #[derive(Serialize)]
+        struct Outgoing<'a, P> {
+            id: u64,
+            method: &'a str,
+            params: P,
+            #[serde(rename = "sessionId", skip_serializing_if = "str::is_empty")]
+            session: &'a str,
+        }
+        routes.last_id += 1;
+        let id = routes.last_id;
+        let mut message = serde_json::to_vec(&Outgoing { id, method, params, session }).ok()?;
+        message.push(0);
+        (!routes.closed && self.outgoing.try_send(message).is_ok()).then_some(id)
     }
 
     /// Reads until the pipe closes. An event is handled before any later reply is delivered.
@@ -150,7 +148,10 @@ impl Cdp {
         while let Ok(Some(frame)) = read_frame(&mut pipe, MAX_MESSAGE_BYTES).await {
             match frame {
                 Frame::Whole(text) => self.route(&text, &on_event),
-                Frame::TooLarge { id: Some(id) } => self.answer(id, Err(CdpError::TooLarge)),
+                Frame::TooLarge { id: Some(id) } => {
+                    lock(&self.routes).loans.answer_too_large(id);
+                    self.answer(id, Err(CdpError::TooLarge));
+                }
                 Frame::TooLarge { id: None } => {}
             }
         }
@@ -159,6 +160,9 @@ impl Cdp {
 
     fn route(&self, text: &str, on_event: impl Fn(Event)) {
         let Ok(incoming) = serde_json::from_str::<Incoming>(text) else { return };
+        if lock(&self.routes).loans.take(&incoming) {
+            return;
+        }
         let body = incoming.params.map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get()));
         if let Some(id) = incoming.id {
             let outcome = match incoming.error {
@@ -170,7 +174,7 @@ impl Cdp {
         let params = body.unwrap_or_default();
         let event =
             Event { session: incoming.session_id, method: incoming.method, params: &params };
-        if !self.pass_to_client(&event, text) && !self.pass_to_tap(&event) {
+        if !self.pass_to_tap(&event) {
             on_event(Event { ..event });
         }
         match event.method {
@@ -180,21 +184,6 @@ impl Cdp {
             "Inspector.targetCrashed" => self.fail_calls(event.session, &CdpError::Crashed),
             _ => {}
         }
-    }
-
-    fn pass_to_client(&self, event: &Event, text: &str) -> bool {
-        let lent = &mut lock(&self.routes).lent;
-        let Some(client) = lent.get(event.session).cloned() else { return false };
-        let child = field(event.params, "sessionId");
-        match event.method {
-            "Target.attachedToTarget" => drop(lent.insert(child.to_owned(), client.clone())),
-            "Target.detachedFromTarget" => drop(lent.remove(child)),
-            _ => {}
-        }
-        if client.try_send(text.to_owned()).is_err() {
-            lent.retain(|_, holder| !holder.same_channel(&client));
-        }
-        true
     }
 
     fn answer(&self, id: u64, outcome: Result<Value, CdpError>) {

@@ -40,20 +40,17 @@ pub async fn serve(listener: TcpListener, acceptor: Acceptor, session: Arc<Sessi
 }
 
 /// Ends at the first fault.
-async fn converse(
-    Connection { mut socket, scope }: Connection,
-    session: Arc<Session>,
-) -> Option<()> {
+async fn converse(connection: Connection, session: Arc<Session>) -> Option<()> {
+    if connection.scope == Scope::Cdp {
+        return standard::serve(connection, session).await;
+    }
+    let Connection { mut socket, scope } = connection;
     let (outbox, mut outgoing) = mpsc::channel::<String>(1024);
-    let client = match scope {
-        Scope::Cdp => Some(standard::Client::attach(session.clone(), outbox.clone()).await?),
-        Scope::Control | Scope::Drive => None,
-    };
     let mut calls = JoinSet::new();
     loop {
         let text = tokio::select! {
             biased;
-            Some(event) = outgoing.recv() => client.as_ref().map(|client| client.as_seen(&event)).unwrap_or(event),
+            Some(event) = outgoing.recv() => event,
             Some(answered) = calls.join_next() => answered.ok()?,
             message = socket.next(), if calls.len() < MAX_CALLS_PER_CONNECTION => {
                 let Message::Text(text) = message?.ok()? else { continue };
@@ -61,10 +58,7 @@ async fn converse(
                 if scope == Scope::Drive && request.method == cloche_protocol::live::LIVE {
                     return crate::live::serve(socket, request.params, session).await;
                 }
-                match &client {
-                    Some(client) => calls.spawn(client.pass(request)),
-                    None => calls.spawn(domain::answer(session.clone(), scope, request, outbox.clone())),
-                };
+                calls.spawn(domain::answer(session.clone(), scope, request, outbox.clone()));
                 continue;
             }
         };

@@ -1,109 +1,107 @@
-//! Standard CDP for an outside client, on a browser session of its own.
-//!
-//! Only listed methods pass. Much of CDP could undo the allowlist: a browser context takes its own
-//! proxy, and several methods read or write files.
+//! Standard CDP on the link, for as long as the policy grants it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    AttachToBrowserTargetParams, DetachFromTargetParams,
-};
-use cloche_policy::web_url;
-use cloche_protocol::link::Request;
-use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use cloche_protocol::link::{Connection, RawReport};
+use cloche_protocol::{Code, Failure};
+use futures::{SinkExt, StreamExt};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio_tungstenite::tungstenite::Message;
 
-use crate::cdp::BROWSER;
+use super::SEND_DEADLINE;
+use crate::raw::{Client, Role};
 use crate::session::Session;
-use crate::text::field;
 
-const PASSED: [&str; 12] = [
-    "Accessibility.getFullAXTree",
-    "Browser.getVersion",
-    "DOM.getDocument",
-    "Page.captureScreenshot",
-    "Page.enable",
-    "Page.getFrameTree",
-    "Page.navigate",
-    "Runtime.enable",
-    "Runtime.evaluate",
-    "Target.attachToTarget",
-    "Target.detachFromTarget",
-    "Target.getTargets",
-];
+const MAX_CLIENTS: usize = 4;
+const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
 
-pub struct Client {
-    session: Arc<Session>,
-    /// What the client takes for the browser itself.
-    root: String,
-    outbox: mpsc::Sender<String>,
+static PLACES: Semaphore = Semaphore::const_new(MAX_CLIENTS);
+
+pub async fn serve(mut link: Connection, session: Arc<Session>) -> Option<()> {
+    let last = match admit(&session).await {
+        Ok((mut client, _place)) => {
+            let ending = converse(&mut link, &mut client, &session).await.err();
+            RawReport { ending, ..news(&mut client, &session) }
+        }
+        Err(refusal) => RawReport { ending: Some(refusal), ..RawReport::default() },
+    };
+    report(&mut link, &last).await.ok()?;
+    let farewell = async {
+        link.socket.close(None).await.ok()?;
+        // Closing with input unread would reset the connection, and lose the report.
+        while link.socket.next().await?.is_ok() {}
+        Some(())
+    };
+    timeout(SEND_DEADLINE, farewell).await.ok()?
 }
 
-impl Client {
-    pub async fn attach(session: Arc<Session>, outbox: mpsc::Sender<String>) -> Option<Self> {
-        session.binding().ok()?;
-        // Nothing that such a client reads is scrubbed.
-        session.browser.update(|state| state.secrets.admit_script()).ok()?;
-        let attached =
-            session.browser.cdp.send(BROWSER, AttachToBrowserTargetParams {}).await.ok()?;
-        let root = field(&attached, "sessionId").to_owned();
-        session.browser.cdp.lend(&root, outbox.clone());
-        Some(Self { session, root, outbox })
-    }
+async fn admit(session: &Session) -> Result<(Client, SemaphorePermit<'static>), Failure> {
+    let place = PLACES.try_acquire().map_err(|_| {
+        let message = format!("a session takes {MAX_CLIENTS} raw clients at once. Disconnect one.");
+        Failure::new(Code::LimitExceeded, message)
+    })?;
+    let _busy = session.busy();
+    let attach = timeout(SEND_DEADLINE, Client::attach(session.browser.clone(), Role::Outsider));
+    let silent = |_| Failure::new(Code::Timeout, "the browser does not answer. Try again.");
+    let client = attach.await.map_err(silent)??;
+    // Nothing that such a client reads is scrubbed.
+    session.browser.update(|state| state.secrets.admit_script())?;
+    Ok((client, place))
+}
 
-    /// Gives the response to send.
-    pub fn pass(&self, request: Request) -> impl Future<Output = String> + use<> {
-        let Request { id, method, params, session_id, .. } = request;
-        let target = session_id.as_deref().unwrap_or(&self.root);
-        let sent = self
-            .check(target, &method, &params)
-            .map(|()| self.session.browser.cdp.send_raw(target, &method, params));
-        let session = self.session.clone();
-        async move {
-            let _busy = session.busy();
-            let outcome = match sent {
-                Ok(answer) => answer.await.map_err(|error| error.to_string()),
-                Err(refusal) => Err(refusal),
-            };
-            let mut response = match outcome {
-                Ok(result) => json!({ "id": id, "result": result }),
-                Err(message) => {
-                    json!({ "id": id, "error": { "code": -32000, "message": message } })
+async fn converse(
+    link: &mut Connection,
+    client: &mut Client,
+    session: &Session,
+) -> Result<(), Failure> {
+    report(link, &RawReport::default()).await?;
+    let mut reports = interval(BETWEEN_REPORTS);
+    reports.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            biased;
+            _ = reports.tick() => {
+                session.browser.read(|state| Role::Outsider.check(state))?;
+                let news = news(client, session);
+                if news != RawReport::default() {
+                    report(link, &news).await?;
                 }
-            };
-            if let Some(session_id) = session_id {
-                response["sessionId"] = session_id.into();
             }
-            response.to_string()
-        }
-    }
-
-    fn check(&self, target: &str, method: &str, params: &Value) -> Result<(), String> {
-        if !self.session.browser.cdp.is_lent_to(target, &self.outbox) {
-            return Err("this connection has no such session".to_owned());
-        }
-        match method {
-            "Page.navigate" => {
-                web_url(field(params, "url")).map(drop).map_err(|error| error.to_string())
-            }
-            _ if PASSED.contains(&method) => Ok(()),
-            _ => Err("this method is not offered".to_owned()),
-        }
-    }
-
-    /// An event of the root session must look like one of the browser's own.
-    pub fn as_seen(&self, event: &str) -> String {
-        match event.strip_suffix(&format!(",\"sessionId\":\"{}\"}}", self.root)) {
-            Some(rest) => format!("{rest}}}"),
-            None => event.to_owned(),
+            message = client.next() => match message? {
+                Some(text) => send(link, Message::text(text)).await?,
+                None => return Ok(()),
+            },
+            message = link.socket.next() => match message {
+                Some(Ok(Message::Text(text))) => {
+                    // A call counts as use. A connection that is only open does not.
+                    let _busy = session.busy();
+                    client.call(&text)?;
+                }
+                Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
+                _ => return Ok(()),
+            },
         }
     }
 }
 
-impl Drop for Client {
-    fn drop(&mut self) {
-        let cdp = &self.session.browser.cdp;
-        cdp.take_back(&self.outbox);
-        cdp.post(BROWSER, DetachFromTargetParams { session_id: Some(self.root.clone().into()) });
-    }
+fn news(client: &mut Client, session: &Session) -> RawReport {
+    // An action that is running tells of its own writes.
+    let guarded = session.browser.update(|state| match state.guard.claim {
+        Some(_) => Vec::new(),
+        None => state.guard.take_untold(),
+    });
+    RawReport { guarded, ..client.take_report() }
+}
+
+async fn report(link: &mut Connection, report: &RawReport) -> Result<(), Failure> {
+    send(link, Message::binary(serde_json::to_vec(report).unwrap_or_default())).await
+}
+
+async fn send(link: &mut Connection, message: Message) -> Result<(), Failure> {
+    let sent = timeout(SEND_DEADLINE, link.socket.send(message)).await;
+    sent.ok().and_then(Result::ok).ok_or_else(|| {
+        Failure::new(Code::LimitExceeded, format!("the client read nothing for {SEND_DEADLINE:?}."))
+    })
 }

@@ -1,0 +1,120 @@
+//! For clients that cannot set a header. A ticket holds its maker's headers, sealed, and stands in
+//! for them once, at one address, for a minute.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use axum::middleware::Next;
+use axum::response::Response;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use cloche_protocol::{Code, Failure};
+use cloche_tools::Tools;
+use jiff::Timestamp;
+
+use crate::identity::{Gate, Refusal, bearer};
+
+pub(super) const PARAMETER: &str = "ticket";
+const LIFETIME: Duration = Duration::from_secs(60);
+const CARRIED: [&str; 3] = ["authorization", "x-operator-id", "x-operator-name"];
+const MAX_SPENT: usize = 100_000;
+const USELESS: &str =
+    "the ticket has expired, is used up or is for another address. Get a new one.";
+
+type Content = (Timestamp, [Option<String>; CARRIED.len()]);
+
+pub(crate) struct Tickets {
+    key: [u8; 32],
+    /// With their ends. Each replica has its own.
+    spent: Mutex<HashMap<[u8; NONCE_LEN], Timestamp>>,
+}
+
+impl Tickets {
+    pub fn new(tools: &Tools) -> Self {
+        Self { key: tools.derive_key("cdp tickets"), spent: Mutex::default() }
+    }
+
+    /// `address` is a path and a query. With no bearer token there is nothing to stand in for.
+    pub(super) fn add_to(&self, address: String, headers: &HeaderMap) -> String {
+        let ticket = bearer(headers).and_then(|_| self.seal(&address, headers, Timestamp::now()));
+        let joint = if address.contains('?') { '&' } else { '?' };
+        ticket.map_or(address.clone(), |ticket| format!("{address}{joint}{PARAMETER}={ticket}"))
+    }
+
+    fn seal(&self, address: &str, headers: &HeaderMap, now: Timestamp) -> Option<String> {
+        let values = CARRIED.map(|name| Some(URL_SAFE_NO_PAD.encode(headers.get(name)?)));
+        let mut bytes = serde_json::to_vec(&(now.checked_add(LIFETIME).ok()?, values)).ok()?;
+        let nonce = self.cipher()?.seal_in_place_append_tag(Aad::from(address), &mut bytes).ok()?;
+        bytes.extend(nonce.as_ref());
+        Some(URL_SAFE_NO_PAD.encode(bytes))
+    }
+
+    fn spend(&self, address: &str, ticket: &str, now: Timestamp) -> Option<HeaderMap> {
+        let mut bytes = URL_SAFE_NO_PAD.decode(ticket).ok()?;
+        let (sealed, &mut id) = bytes.split_last_chunk_mut::<NONCE_LEN>()?;
+        let nonce = Nonce::assume_unique_for_key(id);
+        let plain = self.cipher()?.open_in_place(nonce, Aad::from(address), sealed).ok()?;
+        let (end, values): Content = serde_json::from_slice(plain).ok()?;
+        let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
+        spent.retain(|_, end| now < *end);
+        if end <= now || spent.len() >= MAX_SPENT || spent.insert(id, end).is_some() {
+            return None;
+        }
+        let header = |(name, value): (_, Option<String>)| {
+            let value = HeaderValue::from_bytes(&URL_SAFE_NO_PAD.decode(value?).ok()?).ok()?;
+            Some((HeaderName::from_static(name), value))
+        };
+        Some(CARRIED.into_iter().zip(values).filter_map(header).collect())
+    }
+
+    fn cipher(&self) -> Option<RandomizedNonceKey> {
+        RandomizedNonceKey::new(&AES_256_GCM, &self.key).ok()
+    }
+}
+
+/// Runs before identification, which then checks the ticket's token like any other.
+pub(crate) async fn redeem(
+    State((tickets, gate)): State<(Arc<Tickets>, Arc<Gate>)>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (mut parts, body) = request.into_parts();
+    let whole = parts.uri.path_and_query().map_or("", |whole| whole.as_str());
+    let given = whole.rsplit_once(['?', '&']).and_then(|(address, last)| {
+        Some((address, last.strip_prefix(PARAMETER)?.strip_prefix('=')?))
+    });
+    if let Some((address, ticket)) = given.filter(|_| parts.uri.path().ends_with("/cdp")) {
+        match tickets.spend(address, ticket, Timestamp::now()) {
+            Some(headers) => parts.headers.extend(headers),
+            None => {
+                let refusal = Refusal::Link(Failure::new(Code::Unauthorized, USELESS));
+                return gate.refuse(&parts, None, refusal);
+            }
+        }
+    }
+    parts.extensions.insert(tickets);
+    next.run(Request::from_parts(parts, body)).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ticket_works_once_in_time_at_its_own_address_and_under_its_own_key() {
+        let under = |byte| Tickets { key: [byte; 32], spent: Mutex::default() };
+        let token =
+            (HeaderName::from_static("authorization"), HeaderValue::from_static("Bearer a"));
+        let (tickets, headers, now) = (under(1), HeaderMap::from_iter([token]), Timestamp::now());
+        let ticket = tickets.seal("/cdp?policy=a", &headers, now).unwrap();
+        assert_eq!(under(2).spend("/cdp?policy=a", &ticket, now), None);
+        assert_eq!(tickets.spend("/cdp?policy=b", &ticket, now), None);
+        assert_eq!(tickets.spend("/cdp?policy=a", &ticket, now + LIFETIME), None);
+        assert_eq!(tickets.spend("/cdp?policy=a", &ticket, now), Some(headers));
+        assert_eq!(tickets.spend("/cdp?policy=a", &ticket, now), None);
+    }
+}
