@@ -47,6 +47,9 @@ fn ago(age: Duration) -> Timestamp {
 
 impl Store {
     pub async fn clean(&self, retention: Retention) -> Result<Cleaned> {
+        // Either half may free the disk that the other has failed on.
+        let artifacts = self.clean_files(false, ago(retention.artifacts)).await;
+        let uploads = self.clean_files(true, ago(retention.uploads)).await;
         let old = "updated_at < $1 AND status NOT IN ('pending', 'approved')";
         let approvals = self.delete(("approvals", "id"), old, retention.artifacts).await?;
         self.interrupt_orphans().await?;
@@ -59,9 +62,7 @@ impl Store {
         self.delete(("shares", "id"), "expires_at < $1", retention.artifacts).await?;
         self.clean_steps(retention).await?;
         self.clean_leases().await?;
-        // Last, so that a bucket that is down does not keep the database from shrinking.
-        let artifacts = self.clean_files(false, ago(retention.artifacts)).await?;
-        let uploads = self.clean_files(true, ago(retention.uploads)).await?;
+        let (artifacts, uploads) = (artifacts?, uploads?);
         let removed = Removed { artifacts, uploads, approvals, sessions, events };
         Ok(Cleaned { removed, audit_flaw })
     }

@@ -43,7 +43,42 @@ pub enum Error {
     )]
     Tampered,
     #[error("the audit trail takes no events: {0}")]
-    Unrecorded(String),
+    Unrecorded(std::sync::Arc<Self>),
+}
+
+impl Error {
+    /// The cause in words that any caller may see: they name no host, file or user.
+    pub fn in_brief(&self) -> &'static str {
+        let code = match self {
+            Self::Sql(sqlx::Error::Database(cause)) => cause.code().unwrap_or_default(),
+            _ => "".into(),
+        };
+        // PostgreSQL's codes have five characters. SQLite's are small numbers.
+        match (self, &*code) {
+            (Self::Unrecorded(cause), _) => cause.in_brief(),
+            (_, "53100" | "13") => "the database's disk is full",
+            (_, "57P01" | "57P02" | "57P03") => "the database is restarting",
+            (_, "25006" | "8") => "the database is read-only",
+            (_, "53300") => "the database has too many connections",
+            (_, "28000" | "28P01") => "the database refuses the gateway's sign-in",
+            (_, "57014" | "5") | (Self::Silent(_) | Self::Sql(sqlx::Error::PoolTimedOut), _) => {
+                "the database does not answer in time"
+            }
+            (Self::Sql(sqlx::Error::Io(_) | sqlx::Error::Tls(_)) | Self::LeaseLost, _) => {
+                "the database cannot be reached"
+            }
+            (Self::Sql(_), _) => "the database reports an error",
+            (Self::File(cause), _) if cause.kind() == std::io::ErrorKind::StorageFull => {
+                "the disk is full"
+            }
+            (Self::File(_), _) => "the disk reports an error",
+            (Self::Bucket(_), _) => "the bucket cannot be reached, or refuses",
+            (Self::FileMissing, _) => "the file is missing from it",
+            (Self::Source(_), _) => "the file broke off",
+            (Self::UnknownKey, _) => "it lacks an encryption key",
+            _ => "a record is damaged",
+        }
+    }
 }
 
 impl From<serde_json::Error> for Error {

@@ -33,12 +33,24 @@ impl Store {
     pub async fn lease(&self, name: &str) -> Result<Option<Lease>> {
         let (database, asked) = (self.database.clone(), Instant::now());
         let claim = Claim { database, name: name.to_owned(), holder: fresh_id() };
-        if !claim.take().await? {
+        if !claim.take(TERM).await? {
             return Ok(None);
         }
         let (holding, held) = watch::channel(());
         tokio::spawn(claim.clone().hold(asked, holding));
         Ok(Some(Lease { claim, held }))
+    }
+
+    pub async fn is_leased(&self, name: &str) -> Result<bool> {
+        let now = self.database.clock();
+        let held = format!("SELECT count(*) FROM leases WHERE name = $1 AND expires_at >= {now}");
+        Ok(self.database.one::<(i64,)>(Sql::new(held).bind(name)).await?.0 > 0)
+    }
+
+    /// True for the first to ask, in any process, and for nobody else within `term`.
+    pub async fn spend_once(&self, name: &str, term: Duration) -> Result<bool> {
+        let database = self.database.clone();
+        Claim { database, name: format!("once {name}"), holder: fresh_id() }.take(term).await
     }
 
     pub(crate) async fn clean_leases(&self) -> Result<()> {
@@ -64,8 +76,8 @@ impl Claim {
         Sql::new(text).bind(&self.name).bind(&self.holder)
     }
 
-    async fn take(&self) -> Result<bool> {
-        let (now, term) = (self.database.clock(), TERM.as_millis());
+    async fn take(&self, term: Duration) -> Result<bool> {
+        let (now, term) = (self.database.clock(), term.as_millis());
         let take = self.sql(format!(
             "INSERT INTO leases (name, holder, expires_at) VALUES ($1, $2, {now} + {term}) \
              ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, \

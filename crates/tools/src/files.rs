@@ -5,7 +5,7 @@ use std::pin::pin;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Grant;
-use cloche_protocol::commands::{ReadFile, WriteFile};
+use cloche_protocol::commands::{MAX_CAPTURE_BYTES, ReadFile, WriteFile};
 use cloche_protocol::{Code, Extras, FILE_CHUNK_BYTES, Failure, FileInfo, MAX_FILE_BYTES};
 use cloche_sessions::Session;
 use futures::stream::BoxStream;
@@ -164,7 +164,7 @@ impl Tools {
         let piece = reply.data["base64"].as_str().and_then(|text| STANDARD.decode(text).ok());
         let piece = piece.ok_or_else(garbled)?;
         let end = offset + piece.len() as u64;
-        let sound = size <= MAX_FILE_BYTES && end <= size && (end > offset || end == size);
+        let sound = size <= MAX_CAPTURE_BYTES && end <= size && (end > offset || end == size);
         if sound { Ok((size, piece)) } else { Err(garbled()) }
     }
 }

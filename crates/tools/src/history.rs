@@ -5,11 +5,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use cloche_policy::Placement;
-use cloche_policy::identity::Identity;
-use cloche_protocol::Failure;
+use cloche_policy::identity::{Identity, Reach, Role};
 use cloche_protocol::commands::PageInfo;
+use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Phase, Session};
-use cloche_store::{Ending, SessionRecord};
+use cloche_store::{Ending, Event, EventFilter, SessionRecord};
 use futures::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{sleep, timeout};
@@ -20,6 +20,7 @@ use crate::audit::unavailable;
 
 const LAST_WORDS_DEADLINE: Duration = Duration::from_secs(1);
 const COPY_DEADLINE: Duration = Duration::from_secs(30);
+const COPY_POLL: Duration = Duration::from_millis(100);
 
 /// A session's id, and the millisecond at which it was made.
 type Key = (String, i64);
@@ -32,6 +33,8 @@ pub(crate) struct Uses(Mutex<HashMap<Key, Use>>);
 pub(crate) struct Use {
     last: Timestamp,
     closing: bool,
+    /// It has failed, and the store knows.
+    failure_noted: bool,
     /// Files on their way out of the pod.
     pub copies: TaskTracker,
 }
@@ -114,11 +117,18 @@ impl Tools {
         Ok(())
     }
 
-    /// Waits for the files that are on their way out of the pod.
+    /// Waits for the files that are on their way out of the pod, through any replica.
     pub(crate) async fn finish_copies(&self, session: &Session) {
         let copies = self.uses.touch(session).copies;
         copies.close();
-        let _ = timeout(COPY_DEADLINE, copies.wait()).await;
+        let finished = async {
+            copies.wait().await;
+            let Some(endpoint) = &session.endpoint else { return };
+            while self.store.is_keeping_files_of(&endpoint.pod_id).await.unwrap_or(false) {
+                sleep(COPY_POLL).await;
+            }
+        };
+        let _ = timeout(COPY_DEADLINE, finished).await;
     }
 
     pub(crate) async fn follow_sessions(self) {
@@ -126,6 +136,7 @@ impl Tools {
         loop {
             let _ = self.catch_up().await;
             self.count_refusals(false);
+            self.links.close_quiet();
             sleep(pause).await;
         }
     }
@@ -151,28 +162,63 @@ impl Tools {
         for session in live {
             let record = record(session);
             alive.insert(key(&record));
-            if gone.remove(&key(&record)).is_none() && session.phase != Phase::Starting {
+            let is_known = gone.remove(&key(&record)).is_some();
+            if self.uses.all().get(&key(&record)).is_some_and(|used| used.failure_noted) {
+                continue;
+            }
+            if !is_known && session.phase != Phase::Starting {
                 self.store.add_session(&record, self.is_local(), &nobody).await?;
             }
             if let Some(ending) = ending_of(session) {
                 self.store.end_session(&record, ending, &nobody).await?;
+                self.uses.all().entry(key(&record)).or_default().failure_noted = true;
             }
         }
         for record in gone.values() {
-            self.store.end_session(record, self.why_gone(record), &nobody).await?;
+            if self.is_gone(record).await {
+                self.store.end_session(record, self.why_gone(record).await?, &nobody).await?;
+            }
         }
         let lately = Timestamp::now() - SignedDuration::from_mins(2);
         self.uses.all().retain(|key, used| used.last > lately || alive.contains(key));
         self.store.settle_approvals().await
     }
 
-    fn why_gone(&self, session: &SessionRecord) -> Ending {
+    /// This replica's list may not show yet what another has just opened.
+    async fn is_gone(&self, known: &SessionRecord) -> bool {
+        match self.backend.get(&known.id).await {
+            Ok(session) => key(&record(&session)) != key(known),
+            Err(failure) => failure.code == Code::SessionNotFound,
+        }
+    }
+
+    /// Newest first. Other replicas may have served them.
+    async fn last_calls(&self, session: &SessionRecord) -> Result<Vec<Event>, cloche_store::Error> {
+        if self.is_local() {
+            return Ok(Vec::new());
+        }
+        let filter = EventFilter {
+            event_type: Some("call".into()),
+            session_id: Some(session.id.clone()),
+            since: Some(session.created_at),
+            ..EventFilter::default()
+        };
+        let everywhere = Reach { namespace: None, policy: None, role: Role::Admin };
+        self.store.events(&filter, &[everywhere], false).await
+    }
+
+    async fn why_gone(&self, session: &SessionRecord) -> Result<Ending, cloche_store::Error> {
+        let calls = self.last_calls(session).await?;
         let (used, now) = (self.uses.all().get(&key(session)).cloned(), Timestamp::now());
-        let quiet = now.duration_since(used.as_ref().map_or(session.created_at, |it| it.last));
+        let driven = calls.iter().find(|call| call.details["effect"].is_string());
+        let last = driven.map(|call| call.timestamp).max(used.as_ref().map(|it| it.last));
+        let quiet = now.duration_since(last.unwrap_or(session.created_at));
+        let closing = calls.iter().find(|call| call.action.as_deref() == Some("browser_close"));
+        let closing = closing.is_some_and(|call| ["started", "ok"].contains(&&*call.status));
         let policy = self.policy_named(&session.namespace, &session.policy);
         let idle =
             policy.is_some_and(|it| quiet.unsigned_abs() >= it.limits.idle_timeout.duration());
-        if used.is_some_and(|used| used.closing) {
+        Ok(if closing || used.is_some_and(|used| used.closing) {
             closed_by_a_call()
         } else if session.expires_at.is_some_and(|end| end <= now) {
             Ending::now("closed", "its ttl ran out")
@@ -182,7 +228,7 @@ impl Tools {
             Ending::now("closed", "it was idle for limits.idleTimeout")
         } else {
             Ending::now("closed", "its BrowserSession was deleted")
-        }
+        })
     }
 
     /// A cluster's sessions outlive the gateway. Local ones end with it.
@@ -190,7 +236,8 @@ impl Tools {
         if self.is_local() {
             for session in self.store.running_sessions(true).await? {
                 let live = self.backend.get(&session.id).await.is_ok();
-                let ending = if live { Ending::interrupted() } else { self.why_gone(&session) };
+                let ending =
+                    if live { Ending::interrupted() } else { self.why_gone(&session).await? };
                 self.store.end_session(&session, ending, &Identity::default()).await?;
             }
         }

@@ -1,7 +1,7 @@
 //! Copying a session's files out of its pod, so that their links outlive it.
 
 use cloche_policy::{Grant, Policy};
-use cloche_protocol::{Command, Download, Failure, Reply};
+use cloche_protocol::{Command, Download, Failure, MAX_FILE_BYTES, Reply};
 use cloche_sessions::Session;
 use cloche_store::NewArtifact;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -26,7 +26,10 @@ impl Tools {
             Command::WriteFile(write) => (write.last, true),
             _ => (true, false),
         };
-        let written = reply.file.iter().filter(|_| whole).map(|file| (file.name.clone(), upload));
+        // A huge capture would push its policy's other files out. Its pod still serves it.
+        let most = MAX_FILE_BYTES.max(self.settings.upkeep.artifact_bytes_per_policy / 2);
+        let written = reply.file.iter().filter(|file| whole && file.size <= most);
+        let written = written.map(|file| (file.name.clone(), upload));
         let granted = policy.check_grant(Grant::Downloads).is_ok();
         let downloads = reply.downloads.iter().filter(|download| download.saved && granted);
         let downloads = downloads.map(|Download { name, .. }| (name.clone(), false));

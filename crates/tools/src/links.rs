@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use cloche_policy::Policy;
+use cloche_policy::{Grant, Policy};
+use cloche_protocol::commands::DIAGNOSIS_DEADLINE;
 use cloche_protocol::link::{Endpoint, Link, LinkError};
 use cloche_protocol::tokens::{Scope, SigningKey};
 use cloche_protocol::{Command, Extras, Reply};
@@ -12,23 +13,28 @@ use cloche_protocol::{Command, Extras, Reply};
 pub(crate) const CONNECT_DEADLINE: Duration = Duration::from_secs(20);
 /// Networks forget quiet connections without telling either end.
 const MAX_QUIET: Duration = Duration::from_secs(60);
+/// Past this, a link lasts for one call. A listing asks every browser that there is.
+const MAX_KEPT: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Links(Mutex<HashMap<Endpoint, (Link, Instant)>>);
 
 impl Links {
     pub async fn get(&self, endpoint: &Endpoint, key: &SigningKey) -> Result<Link, LinkError> {
-        {
-            let mut links = self.links();
-            links.retain(|_, (link, used)| !link.is_closed() && used.elapsed() < MAX_QUIET);
-            if let Some((link, used)) = links.get_mut(endpoint) {
-                *used = Instant::now();
-                return Ok(link.clone());
-            }
+        if let Some((link, used)) = self.links().get_mut(endpoint).filter(|it| is_sound(it)) {
+            *used = Instant::now();
+            return Ok(link.clone());
         }
         let link = Link::connect(endpoint, key, Scope::Drive, CONNECT_DEADLINE).await?;
-        self.links().insert(endpoint.clone(), (link.clone(), Instant::now()));
+        let mut links = self.links();
+        if links.len() < MAX_KEPT || links.contains_key(endpoint) {
+            links.insert(endpoint.clone(), (link.clone(), Instant::now()));
+        }
         Ok(link)
+    }
+
+    pub fn close_quiet(&self) {
+        self.links().retain(|_, kept| is_sound(kept));
     }
 
     pub async fn run(
@@ -59,6 +65,10 @@ impl Links {
     }
 }
 
+fn is_sound((link, used): &(Link, Instant)) -> bool {
+    !link.is_closed() && used.elapsed() < MAX_QUIET
+}
+
 fn longest(command: &Command, policy: &Policy) -> Duration {
     let action = policy.limits.action_timeout.duration();
     match command {
@@ -66,6 +76,7 @@ fn longest(command: &Command, policy: &Policy) -> Duration {
         Command::WaitFor(_) => action + Duration::from_secs(50),
         Command::SaveState(_) => Duration::from_secs(60),
         Command::Restore(_) => 6 * action + Duration::from_secs(60),
+        _ if command.grant() == Some(Grant::Diagnostics) => 3 * action + DIAGNOSIS_DEADLINE,
         _ => 3 * action,
     }
 }

@@ -12,6 +12,8 @@ use crate::audit::unavailable;
 use crate::reach::too_low;
 use crate::{Call, Tools};
 
+const RETRY_PAUSE: Duration = Duration::from_secs(60);
+
 /// How much is kept, and for how long.
 pub struct Upkeep {
     pub retention: Retention,
@@ -21,9 +23,9 @@ pub struct Upkeep {
     pub artifact_bytes_per_policy: u64,
 }
 
-/// The last report. Held while a cleanup runs, so that only one does.
+/// Held while this process cleans up. Several processes may do so at once.
 #[derive(Default)]
-pub(crate) struct LastCleanup(Mutex<Value>);
+pub(crate) struct LastCleanup(Mutex<()>);
 
 impl Tools {
     pub async fn maintenance_status(&self, call: &Call) -> Result<Value, Failure> {
@@ -33,7 +35,8 @@ impl Tools {
         let hours = |span: Duration| span.as_secs_f64() / 3600.0;
         let status = async {
             self.check_admin(call)?;
-            let last_report = self.last_cleanup.0.lock().await.clone();
+            let _not_running = self.last_cleanup.0.lock().await;
+            let last_report = self.store.last_cleanup().await.map_err(unavailable)?;
             Ok(json!({
                 "cleanup_on_startup": true,
                 "cleanup_interval_seconds": interval.as_secs_f64(),
@@ -61,14 +64,23 @@ impl Tools {
     }
 
     pub(crate) async fn clean_on_a_timer(self) {
+        let interval = self.settings.upkeep.interval;
+        let mut cleaned = self.clean().await.is_ok();
         loop {
-            let _ = self.clean().await;
-            tokio::time::sleep(self.settings.upkeep.interval).await;
+            tokio::time::sleep(if cleaned { interval } else { interval.min(RETRY_PAUSE) }).await;
+            cleaned = self.was_cleaned_within(interval / 2).await || self.clean().await.is_ok();
         }
     }
 
+    /// By any replica.
+    async fn was_cleaned_within(&self, span: Duration) -> bool {
+        let report = self.store.last_cleanup().await.unwrap_or_default();
+        let ran_at = report["ran_at"].as_str().and_then(|it| it.parse().ok());
+        ran_at.is_some_and(|at| Timestamp::now().duration_since(at).unsigned_abs() < span)
+    }
+
     async fn clean(&self) -> Result<Value, Failure> {
-        let mut last = self.last_cleanup.0.lock().await;
+        let _alone = self.last_cleanup.0.lock().await;
         let cleaned =
             self.store.clean(self.settings.upkeep.retention).await.map_err(unavailable)?;
         if let Some(flaw) = &cleaned.audit_flaw {
@@ -79,12 +91,7 @@ impl Tools {
             let details = json!({ "removed": removed });
             self.store.note(Event { details, ..Event::new("cleanup", "ok") });
         }
-        *last = json!({
-            "ran_at": Timestamp::now(),
-            "removed": removed,
-            "audit_flaw": cleaned.audit_flaw,
-        });
-        Ok(last.clone())
+        self.store.report_cleanup(&cleaned).await.map_err(unavailable)
     }
 
     fn check_admin(&self, Call { caller, .. }: &Call) -> Result<(), Failure> {

@@ -15,6 +15,7 @@ use crate::{Store, now};
 
 /// A file takes up a block and a row, however small it is.
 const MIN_COST_BYTES: i64 = 8192;
+const LATELY_MILLIS: i64 = 300_000;
 
 pub struct NewArtifact {
     pub namespace: String,
@@ -97,6 +98,15 @@ impl Store {
         sql.push(" AND session_id = ").push_bind(session_id).push(" AND name = ").push_bind(name);
         sql.push(" ORDER BY created_at DESC LIMIT 1");
         self.database.optional(sql).await
+    }
+
+    /// Whether any process has lately begun to keep a file of this browser, and is not done.
+    pub async fn is_keeping_files_of(&self, browser: &str) -> Result<bool> {
+        let sql = Sql::new(
+            "SELECT count(*) FROM artifacts WHERE browser = $1 AND size IS NULL AND created_at > $2",
+        );
+        let sql = sql.bind(browser).bind(now().as_millisecond() - LATELY_MILLIS);
+        Ok(self.database.one::<(i64,)>(sql).await?.0 > 0)
     }
 
     pub async fn read_artifact(

@@ -18,7 +18,7 @@ const MAX_PER_COMMIT: usize = 512;
 const RETRY: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(30);
 
-type Written = oneshot::Sender<std::result::Result<(), String>>;
+type Written = oneshot::Sender<std::result::Result<(), Arc<Error>>>;
 
 enum Order {
     Soon(Box<Event>),
@@ -50,7 +50,7 @@ impl Store {
         };
         let outcome = timeout(DEADLINE, round_trip).await.ok().flatten();
         outcome
-            .unwrap_or_else(|| Err("its writer does not answer".into()))
+            .unwrap_or_else(|| Err(Error::Silent(DEADLINE.as_secs()).into()))
             .map_err(Error::Unrecorded)
     }
 
@@ -97,11 +97,11 @@ async fn write(
             events
                 .push(Event { details: json!({ "count": count }), ..Event::new("audit", "lost") });
         }
-        let outcome = commit(&database, &keys, events).await.map_err(|cause| cause.to_string());
+        let outcome = commit(&database, &keys, events).await.map_err(Arc::new);
         match &outcome {
             Ok(()) => backlog.clear(),
             Err(cause) => {
-                tracing::error!(cause, "cannot write the audit trail");
+                tracing::error!(%cause, "cannot write the audit trail");
                 let over = backlog.len().saturating_sub(MAX_QUEUED);
                 backlog.truncate(MAX_QUEUED);
                 lost.fetch_add(count + over as u64, Ordering::Relaxed);

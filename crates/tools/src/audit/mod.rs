@@ -19,11 +19,14 @@ use tokio::sync::mpsc::Receiver;
 use crate::reach::{reach_as, too_low};
 use crate::{Call, Tools};
 
-/// The cause may name files of the gateway's machine, so it goes to the log alone.
+/// The whole cause may name the gateway's files and hosts, so it goes to the log alone.
 pub(crate) fn unavailable(cause: cloche_store::Error) -> Failure {
     tracing::error!(%cause, "the store failed");
-    let message = "the gateway cannot use its store, and does nothing that it cannot record. Try \
-        again. Its log has the cause.";
+    let message = format!(
+        "the gateway cannot use its store: {}. It does nothing that it cannot record. Try again. \
+         Its log has more.",
+        cause.in_brief()
+    );
     Failure::new(Code::Unavailable, message)
 }
 

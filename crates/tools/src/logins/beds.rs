@@ -1,4 +1,5 @@
-//! What this process keeps for each session, so that no call runs while its browser changes.
+//! What this process keeps for each session, so that none of its calls runs while the
+//! browser changes. `turns` does the same between replicas.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,12 +11,13 @@ use cloche_sessions::Session;
 use tokio::sync::{OwnedRwLockReadGuard, OwnedRwLockWriteGuard, RwLock};
 use tokio::time::timeout;
 
-const TURN_DEADLINE: Duration = Duration::from_secs(300);
+pub(super) const TURN_DEADLINE: Duration = Duration::from_secs(300);
 const RETRY_PAUSE: Duration = Duration::from_secs(30);
+const MAX_SILENT_PAUSE: Duration = Duration::from_secs(60);
 const MAX_UNTOLD: usize = 20;
 
 pub(crate) type InUse = OwnedRwLockReadGuard<()>;
-pub(super) type Changing = OwnedRwLockWriteGuard<()>;
+pub(super) type Alone = OwnedRwLockWriteGuard<()>;
 
 #[derive(Default)]
 pub(crate) struct Beds(Mutex<HashMap<String, Bed>>);
@@ -27,6 +29,8 @@ struct Bed {
     ready: Option<Endpoint>,
     untold: Vec<String>,
     trouble: Option<(Instant, String)>,
+    /// When its browser last gave no answer, and how long to leave it alone.
+    silent: Option<(Instant, Duration)>,
 }
 
 impl Beds {
@@ -35,17 +39,30 @@ impl Beds {
         timeout(TURN_DEADLINE, turn.read_owned()).await.map_err(|_| busy(id))
     }
 
-    pub(super) async fn take(&self, id: &str) -> Result<Changing, Failure> {
+    pub(super) async fn take(&self, id: &str) -> Result<Alone, Failure> {
         let turn = self.with(id, |bed| bed.turn.clone());
         timeout(TURN_DEADLINE, turn.write_owned()).await.map_err(|_| busy(id))
     }
 
-    /// Only if no call runs, and the last try did not fail a moment ago.
-    pub(super) fn take_if_quiet(&self, id: &str) -> Option<Changing> {
+    /// Only if no call runs.
+    pub(super) fn take_if_quiet(&self, id: &str) -> Option<Alone> {
+        self.with(id, |bed| bed.turn.clone().try_write_owned().ok())
+    }
+
+    /// Whether a call has it, or it has failed or been silent a moment ago.
+    pub(super) fn is_left_alone(&self, id: &str) -> bool {
         self.with(id, |bed| {
-            let failed = bed.trouble.as_ref().is_some_and(|(at, _)| at.elapsed() < RETRY_PAUSE);
-            bed.turn.clone().try_write_owned().ok().filter(|_| !failed)
+            Arc::strong_count(&bed.turn) > 1
+                || bed.trouble.as_ref().is_some_and(|(at, _)| at.elapsed() < RETRY_PAUSE)
+                || bed.silent.is_some_and(|(at, pause)| at.elapsed() < pause)
         })
+    }
+
+    pub(super) fn set_silent(&self, id: &str, silent: bool) {
+        self.with(id, |bed| {
+            let pause = bed.silent.map_or(Duration::from_secs(1), |(_, pause)| 2 * pause);
+            bed.silent = silent.then(|| (Instant::now(), pause.min(MAX_SILENT_PAUSE)));
+        });
     }
 
     pub(super) fn is_ready(&self, session: &Session) -> bool {
@@ -97,6 +114,6 @@ impl Beds {
     }
 }
 
-fn busy(id: &str) -> Failure {
+pub(super) fn busy(id: &str) -> Failure {
     Failure::new(Code::Timeout, format!("session {id} is busy with another call. Try again."))
 }

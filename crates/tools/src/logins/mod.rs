@@ -13,6 +13,8 @@ mod profiles;
 mod saved;
 mod saving;
 mod suspending;
+mod tending;
+mod turns;
 mod waking;
 
 pub(crate) use beds::Beds;

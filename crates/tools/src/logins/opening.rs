@@ -183,6 +183,11 @@ impl Tools {
     ) -> Result<(), Failure> {
         entry.record_start().await?;
         let changing = self.beds.take(&new.id).await?;
+        // Or another replica would find the browser waiting, and restore it too.
+        let lease = match state {
+            Some(_) => Some(self.wait_for_lease(&new.id).await?),
+            None => None,
+        };
         let session = self.open(new, settings, call, outcome).await?;
         outcome.totp_hosts = totp.as_ref().map(|totp| totp.hosts.clone());
         if let Err(failure) = self.equip(&session, state, totp, call).await {
@@ -190,6 +195,9 @@ impl Tools {
             let _ = self.close(&session, &call.caller).await;
             *outcome = Outcome::default();
             return Err(failure);
+        }
+        if let Some(lease) = lease {
+            lease.release().await;
         }
         drop(changing);
         // The session exists, so its caller must learn of it whatever its first page does.

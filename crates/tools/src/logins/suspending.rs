@@ -11,7 +11,6 @@ use serde_json::json;
 
 use super::saved::own_slot;
 use super::saving::session_event;
-use super::waking::whole;
 use crate::audit::{Entry, unavailable};
 use crate::drive::endpoint_of;
 use crate::outcome::Outcome;
@@ -26,13 +25,11 @@ impl Tools {
     ) -> Result<(), Failure> {
         let session = self.existing_session(call, entry).await?;
         entry.record_start().await?;
-        let changing = self.beds.take(&session.id).await?;
+        let turn = self.take_turn(&session.id).await?;
         let (tools, caller) = (self.clone(), call.caller.clone());
-        let work = async move {
-            let _changing = changing;
-            tools.save_and_free(&session, &caller).await
-        };
-        self.show(whole(work.boxed()).await?, outcome).await;
+        let work = async move { tools.save_and_free(&session, &caller).await };
+        let session = turn.run(work.boxed()).await?.0;
+        self.show(session, outcome).await;
         Ok(())
     }
 
@@ -47,13 +44,11 @@ impl Tools {
         let headed = headed.unwrap_or(!session.settings.headed);
         entry.detail("mode", if headed { "headed" } else { "headless" });
         entry.record_start().await?;
-        let changing = self.beds.take(&session.id).await?;
+        let turn = self.take_turn(&session.id).await?;
         let (tools, caller) = (self.clone(), call.caller.clone());
-        let work = async move {
-            let _changing = changing;
-            tools.change_mode(&session, headed, &caller).await
-        };
-        self.show(whole(work.boxed()).await?, outcome).await;
+        let work = async move { tools.change_mode(&session, headed, &caller).await };
+        let session = turn.run(work.boxed()).await?.0;
+        self.show(session, outcome).await;
         Ok(())
     }
 

@@ -1,7 +1,5 @@
 //! Giving a session a browser again, and loading its logins into a browser that waits for them.
 
-use std::time::Duration;
-
 use cloche_policy::identity::Identity;
 use cloche_protocol::commands::RequestTakeover;
 use cloche_protocol::saved::SavedState;
@@ -12,14 +10,13 @@ use cloche_store::vault::Shelf;
 use futures::FutureExt;
 use serde_json::json;
 
-use super::beds::{Changing, InUse};
+use super::beds::InUse;
 use super::saved::{corrupt, own_slot, shared_slot};
 use super::saving::session_event;
 use crate::audit::Entry;
 use crate::outcome::Outcome;
 use crate::{Call, Tools};
 
-const POLL_PAUSE: Duration = Duration::from_secs(1);
 const RESUMED: &str = "The session was resumed in a new browser, with its logins and tabs. The \
     pages were loaded again, so earlier refs are gone: take a new snapshot.";
 
@@ -32,11 +29,13 @@ pub(super) struct Start {
     pub takeover_reason: Option<String>,
 }
 
-/// A change of browser goes on if its caller leaves, or it would stay half done.
-pub(super) async fn whole<T: Send + 'static>(
-    work: impl Future<Output = Result<T, Failure>> + Send + 'static,
-) -> Result<T, Failure> {
-    tokio::spawn(work).await.map_err(|cause| Failure::new(Code::Internal, cause.to_string()))?
+/// The id may have passed to another session, which the caller was not checked for.
+fn same_tenant(session: &Session, now: Session) -> Result<Session, Failure> {
+    if (&now.namespace, &now.policy) == (&session.namespace, &session.policy) {
+        return Ok(now);
+    }
+    let message = format!("session {} has ended. Open a new one.", session.id);
+    Err(Failure::new(Code::SessionNotFound, message))
 }
 
 impl Tools {
@@ -52,18 +51,29 @@ impl Tools {
         call: &Call,
     ) -> Result<(Session, InUse), Failure> {
         let in_use = self.beds.share(&session.id).await?;
-        let session = self.as_it_is_now(session).await?;
-        if self.beds.is_ready(&session) {
+        let is_changing = self.is_changing_elsewhere(&session.id).await;
+        let session = same_tenant(session, self.backend.get(&session.id).await?)?;
+        if !is_changing && (session.phase == Phase::Failed || self.needs_nothing(&session).await) {
             return Ok((session, in_use));
         }
         drop(in_use);
-        let changing = self.beds.take(&session.id).await?;
+        let turn = self.take_turn(&session.id).await?;
         let (tools, caller) = (self.clone(), call.caller.clone());
         let work = async move {
             let session = tools.as_it_is_now(&session).await?;
-            Ok((tools.bring_up(session, None, &caller).await?, changing.downgrade()))
+            tools.bring_up(session, None, &caller).await
         };
-        whole(work.boxed()).await
+        turn.run(work.boxed()).await
+    }
+
+    /// Most browsers that are new to this replica are not new at all.
+    async fn needs_nothing(&self, session: &Session) -> bool {
+        if !self.beds.is_ready(session)
+            && self.status_of(session).await.is_some_and(|status| !status.awaits_restore)
+        {
+            self.beds.set_ready(session);
+        }
+        self.beds.is_ready(session)
     }
 
     pub(super) async fn resume(
@@ -81,14 +91,9 @@ impl Tools {
         Ok(())
     }
 
-    /// The id may have passed to another session, which the caller was not checked for.
+    /// For whoever has the turn, which another replica may have had a moment ago.
     pub(super) async fn as_it_is_now(&self, session: &Session) -> Result<Session, Failure> {
-        let now = self.backend.get(&session.id).await?;
-        if (&now.namespace, &now.policy) == (&session.namespace, &session.policy) {
-            return Ok(now);
-        }
-        let message = format!("session {} has ended. Open a new one.", session.id);
-        Err(Failure::new(Code::SessionNotFound, message))
+        same_tenant(session, self.backend.get(&session.id).await?)
     }
 
     /// The caller has the session to itself.
@@ -154,53 +159,5 @@ impl Tools {
         let details = json!({ "profile": settings.auth_profile, "headed": settings.headed });
         self.store.note(Event { details, ..event.by(caller) });
         Ok(())
-    }
-
-    /// Restores and suspends the sessions that no call does it for.
-    pub(crate) async fn tend_sessions(self) {
-        loop {
-            tokio::time::sleep(POLL_PAUSE).await;
-            let Ok(mut live) = self.backend.list().await else { continue };
-            self.beds.keep_only(&live);
-            live.retain(|it| {
-                it.endpoint.is_some() && (it.wants_suspend || !self.beds.is_ready(it))
-            });
-            for session in live {
-                if let Some(changing) = self.beds.take_if_quiet(&session.id) {
-                    tokio::spawn(self.clone().tend(session, changing));
-                }
-            }
-        }
-    }
-
-    async fn tend(self, session: Session, _changing: Changing) {
-        let nobody = Identity::default();
-        let tended = async {
-            let now = self.as_it_is_now(&session).await?;
-            if now.phase != Phase::Active {
-                return Ok(());
-            }
-            let now = self.bring_up(now, None, &nobody).await?;
-            // Suspended, it would no longer show people that it waits for one of them.
-            if now.wants_suspend && self.check_unattended(&now).await?.reason.is_none() {
-                self.put_to_sleep(&now, &nobody).await?;
-            }
-            Ok(())
-        };
-        match tended.await {
-            // These pass by themselves.
-            Ok(())
-            | Err(Failure {
-                code: Code::HumanInControl | Code::ApprovalRequired | Code::SessionNotFound,
-                ..
-            }) => {}
-            Err(Failure { code, message, .. }) => {
-                if self.beds.set_trouble(&session.id, Some(message)) {
-                    tracing::warn!(session = session.id, %code, "not restored, or not suspended");
-                    let details = json!({ "code": code });
-                    self.store.note(Event { details, ..session_event("stuck", &session) });
-                }
-            }
-        }
     }
 }
