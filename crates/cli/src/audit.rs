@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow, ensure};
 use cloche_store::{Event, Trail, Verdict};
 
 use crate::process::{print, say};
-use crate::store::{DataFolder, KeyArgs, read_keys};
+use crate::store::{DataFolder, DatabaseArgs, KeyArgs, read_keys};
 
 const MAX_LINE_BYTES: u64 = 1024 * 1024;
 
@@ -22,11 +22,13 @@ pub enum Command {
         data_dir: Option<PathBuf>,
         #[command(flatten)]
         keys: KeyArgs,
+        #[command(flatten)]
+        database: DatabaseArgs,
     },
 }
 
-pub async fn run(Command::Verify { data_dir, keys }: Command) -> ExitCode {
-    match verify(data_dir.as_deref(), keys).await {
+pub async fn run(Command::Verify { data_dir, keys, database }: Command) -> ExitCode {
+    match verify(data_dir.as_deref(), keys, &database).await {
         Ok(Verdict::Whole { trimmed, last, last_hash }) => {
             print(format_args!("The audit trail is whole: {} events.", last - trimmed));
             if trimmed > 0 {
@@ -48,28 +50,54 @@ pub async fn run(Command::Verify { data_dir, keys }: Command) -> ExitCode {
     }
 }
 
-async fn verify(data_dir: Option<&Path>, keys: KeyArgs) -> anyhow::Result<Verdict> {
-    let folder = DataFolder::find(data_dir)?;
-    let trail = Trail::open(&folder.store()).await.map_err(unreadable(&folder))?;
-    let keys = keys.given()?.map_or_else(|| read_keys(&folder.key_file()), Ok)?;
-    trail.verify(&keys).await.map_err(unreadable(&folder))
+async fn verify(
+    data_dir: Option<&Path>,
+    keys: KeyArgs,
+    database: &DatabaseArgs,
+) -> anyhow::Result<Verdict> {
+    let (trail, place) = database.trail(data_dir).await?;
+    let default = || read_keys(&DataFolder::find(data_dir)?.key_file());
+    let keys = keys.given()?.map_or_else(default, Ok)?;
+    trail.verify(&keys).await.map_err(unreadable(&place))
 }
 
-fn unreadable(folder: &DataFolder) -> impl Fn(cloche_store::Error) -> anyhow::Error {
-    |cause| anyhow!("cannot read a store in {} (see --data-dir): {cause}", folder.store().display())
+fn unreadable(place: &str) -> impl Fn(cloche_store::Error) -> anyhow::Error {
+    move |cause| anyhow!("cannot read a store in {place}: {cause}")
 }
 
-/// The events of an export in JSON Lines (`-` is stdin), or else of the store, oldest first.
+impl DatabaseArgs {
+    /// Also says where it is.
+    pub async fn trail(&self, data_dir: Option<&Path>) -> anyhow::Result<(Trail, String)> {
+        let (folder, url) = (DataFolder::find(data_dir)?, self.url()?);
+        let place = folder.describe(url.as_ref());
+        let trail = Trail::open(&folder.store(), url.as_ref()).await.map_err(unreadable(&place))?;
+        Ok((trail, place))
+    }
+
+    /// The events of an export in JSON Lines (`-` is stdin), or else of the store, oldest first.
+    pub async fn events(
+        &self,
+        data_dir: Option<&Path>,
+        export: Option<&Path>,
+        each: impl FnMut(Event),
+    ) -> anyhow::Result<()> {
+        if let Some(path) = export {
+            return read_export(path, each);
+        }
+        let (trail, place) = self.trail(data_dir).await?;
+        trail.for_each(each).await.map_err(unreadable(&place))
+    }
+}
+
 pub async fn events(
     data_dir: Option<&Path>,
     export: Option<&Path>,
     each: impl FnMut(Event),
 ) -> anyhow::Result<()> {
-    let Some(path) = export else {
-        let folder = DataFolder::find(data_dir)?;
-        let trail = Trail::open(&folder.store()).await.map_err(unreadable(&folder))?;
-        return trail.for_each(each).await.map_err(unreadable(&folder));
-    };
+    DatabaseArgs::default().events(data_dir, export, each).await
+}
+
+fn read_export(path: &Path, each: impl FnMut(Event)) -> anyhow::Result<()> {
     let read = match path.to_str() {
         Some("-") => read_lines(io::stdin().lock(), each),
         _ => {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use cloche_policy::Span;
-use cloche_store::{Keys, Retention, Store};
+use cloche_store::{Bucket, DatabaseUrl, Keys, Retention, Servers, Store};
 use cloche_tools::{Profile, Settings, Upkeep, Webhook};
 use url::Url;
 
@@ -21,13 +21,35 @@ pub struct KeyArgs {
     encryption_key_file: Option<PathBuf>,
 }
 
+#[derive(clap::Args, Default)]
+pub struct DatabaseArgs {
+    /// PostgreSQL, in place of SQLite in the data folder. Prefer the variable or the file
+    #[arg(long, env = "CLOCHE_DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: Option<String>,
+    /// A file that holds PostgreSQL's URL
+    #[arg(long, env = "CLOCHE_DATABASE_URL_FILE", value_name = "FILE")]
+    #[arg(conflicts_with = "database_url")]
+    database_url_file: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct StoreArgs {
+    #[command(flatten)]
+    pub keys: KeyArgs,
+    #[command(flatten)]
+    pub database: DatabaseArgs,
+    /// s3://BUCKET/PREFIX, in place of the data folder, for files. It goes by the AWS_* variables
+    #[arg(long, env = "CLOCHE_ARTIFACTS_URL", value_name = "URL", hide_env_values = true)]
+    artifacts_url: Option<String>,
+}
+
 #[derive(clap::Args)]
 pub struct ToolsArgs {
     /// Which tools to list: default or full
     #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
     tool_profile: Profile,
     #[command(flatten)]
-    pub keys: KeyArgs,
+    pub store: StoreArgs,
     /// How long audit events and ended sessions are kept
     #[arg(long, env = "CLOCHE_AUDIT_RETENTION", value_name = "SPAN", default_value = "2160h")]
     audit_retention: Span,
@@ -84,6 +106,14 @@ impl DataFolder {
         self.0.join("encryption.key")
     }
 
+    /// For errors: where the store is, and the flag that says so.
+    pub fn describe(&self, url: Option<&DatabaseUrl>) -> String {
+        match url {
+            Some(url) => format!("{url} (see --database-url)"),
+            None => format!("{} (see --data-dir)", self.0.display()),
+        }
+    }
+
     fn make(&self) -> std::io::Result<()> {
         use std::os::unix::fs::DirBuilderExt;
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.0)
@@ -104,21 +134,58 @@ impl KeyArgs {
     }
 }
 
+impl DatabaseArgs {
+    /// Not parsed by clap, whose errors would repeat the password.
+    pub fn url(&self) -> anyhow::Result<Option<DatabaseUrl>> {
+        let text = match (&self.database_url, &self.database_url_file) {
+            (Some(text), _) => text.clone(),
+            (None, Some(path)) => std::fs::read_to_string(path)
+                .context("cannot read the file that --database-url-file names")?,
+            (None, None) => return Ok(None),
+        };
+        Ok(Some(text.parse().context("cannot use the database's URL")?))
+    }
+}
+
+impl StoreArgs {
+    pub async fn open(&self, data_dir: Option<&Path>) -> anyhow::Result<Store> {
+        let (given, folder) = (self.keys.given()?, DataFolder::find(data_dir)?);
+        let (database, bucket) = (self.database.url()?, self.bucket()?);
+        ensure!(
+            database.is_none() || given.is_some(),
+            "all that share a database need the same key, so none is made. Set \
+             CLOCHE_ENCRYPTION_KEY to the output of `openssl rand -base64 32`"
+        );
+        let place = folder.describe(database.as_ref());
+        folder.make().map_err(|cause| {
+            anyhow!("cannot use the store in {}: {cause}", folder.describe(None))
+        })?;
+        let store = async {
+            let keys = given.map_or_else(|| Keys::read_or_make(&folder.key_file()), Ok)?;
+            Store::open_with(&folder.store(), keys, Servers { database, bucket }).await
+        };
+        store.await.map_err(|cause| anyhow!("cannot use the store in {place}: {cause}"))
+    }
+
+    fn bucket(&self) -> anyhow::Result<Option<Bucket>> {
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let bucket = self.artifacts_url.as_deref().map(|url| Bucket::new(url, variables));
+        bucket.transpose().context("cannot use --artifacts-url")
+    }
+}
+
 impl ToolsArgs {
     pub async fn open(self, data_dir: Option<&Path>) -> anyhow::Result<(Store, Settings)> {
-        let (webhook, given, folder) =
-            (self.webhook()?, self.keys.given()?, DataFolder::find(data_dir)?);
-        let store = async {
-            folder.make()?;
-            let keys = given.map_or_else(|| Keys::read_or_make(&folder.key_file()), Ok)?;
-            Store::open(&folder.store(), keys).await
-        };
-        let store = store.await.map_err(|cause| {
-            anyhow::anyhow!(
-                "cannot use the store in {} (see --data-dir): {cause}",
-                folder.0.display()
-            )
-        })?;
+        let webhook = self.webhook()?;
+        let store = self.store.open(data_dir).await?;
+        // Files are kept in the background, where a wrong bucket would go unnoticed.
+        if self.store.artifacts_url.is_some()
+            && let Err(cause) = store.ping().await
+        {
+            tracing::error!(%cause, "no file will outlive its session until this is mended");
+        }
         let retention = Retention {
             events: self.audit_retention.duration(),
             artifacts: self.artifact_retention.duration(),

@@ -25,7 +25,7 @@ async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) ->
         access: Default::default(),
         metrics: false,
     };
-    let serving = tokio::spawn(gateway.serve(listener, stop.clone()));
+    let serving = tokio::spawn(gateway.serve(listener, Duration::ZERO, stop.clone()));
     let result = calls(url).await;
     stop.cancel();
     serving.await.unwrap();
