@@ -4,12 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::{Scope, SigningKey};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::{Bench, SESSION, assert_carries, get};
 
 #[track_caller]
-fn assert_refused(head: &str, status: u16, says: &str) {
+pub fn assert_refused(head: &str, status: u16, says: &str) {
     let reason = head.lines().find_map(|line| line.strip_prefix("Cloche-Reason: "));
     let right_status = head.starts_with(&format!("HTTP/1.1 {status} "));
     assert!(right_status && reason.is_some_and(|it| it.contains(says)), "{head}");
@@ -130,20 +129,4 @@ async fn anything_but_a_small_connect_is_refused() {
     }
     bench.assert_site_untouched().await;
     bench.tunnel("shop.test").await;
-}
-
-#[tokio::test]
-async fn a_session_cannot_hold_more_than_its_share_of_tunnels() {
-    let bench = Bench::start().await;
-    // Each tunnel takes four descriptors here, and a shell may start with too few.
-    let limit = Rlimit { current: Some(4096), ..getrlimit(Resource::Nofile) };
-    setrlimit(Resource::Nofile, limit).unwrap();
-    let mut held = Vec::new();
-    for _ in 0..256 {
-        held.push(bench.tunnel("shop.test").await);
-    }
-    assert_refused(&bench.connect("shop.test").await.0, 429, "256 connections");
-    drop(held);
-    let freed = async { while !bench.connect("shop.test").await.0.starts_with("HTTP/1.1 200") {} };
-    tokio::time::timeout(crate::DEADLINE, freed).await.unwrap();
 }

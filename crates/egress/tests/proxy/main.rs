@@ -4,6 +4,8 @@
 
 mod admission;
 mod blocklists;
+mod crowds;
+mod draining;
 mod greetings;
 mod personas;
 mod reports;
@@ -31,7 +33,7 @@ struct Bench {
     port: u16,
     key: SigningKey,
     directory: Directory,
-    _stop: DropGuard,
+    stop: DropGuard,
 }
 
 impl Bench {
@@ -49,7 +51,7 @@ impl Bench {
             .with_resolver(|_| async { Ok(vec![[127, 0, 0, 1].into()]) });
         let stop = CancellationToken::new();
         tokio::spawn(adjust(proxy, port).serve(listener, stop.clone()));
-        let bench = Self { proxy: address, site, port, key, directory, _stop: stop.drop_guard() };
+        let bench = Self { proxy: address, site, port, key, directory, stop: stop.drop_guard() };
         bench.allow(&["shop.test"], "127.0.0.1/32");
         bench
     }
