@@ -1,0 +1,132 @@
+//! A run: a model's work on one goal in one session, as a value that can be stored between steps.
+//!
+//! ```text
+//! Acted --advance--> Acted | Done | Takeover | Error | a limit
+//!                \-> ApprovalRequired --a person decides, advance--> Acted
+//! ```
+
+mod advancing;
+mod continuation;
+mod offer;
+mod step;
+mod transcript;
+
+use std::time::Duration;
+
+pub use advancing::Agents;
+use cloche_protocol::{Failure, PageState};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+pub use step::Step;
+
+use self::transcript::Transcript;
+use crate::{Task, Usage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It can go on. A new run is in this state too.
+    Acted,
+    Done,
+    Takeover,
+    ApprovalRequired,
+    Error,
+    MaxStepsReached,
+    TimeLimitReached,
+    TokenLimitReached,
+}
+
+/// Holds the goal, what was typed and what pages said: seal it wherever it is stored.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub task: Task,
+    pub session_id: String,
+    pub status: Status,
+    pub steps: Vec<Step>,
+    pub usage: Usage,
+    pub error: Option<Failure>,
+    /// `None` where a CLI chooses.
+    model: Option<String>,
+    /// The approval whose outcome the model has yet to hear of, as `GET /approvals/{id}` has it.
+    approval: Option<Value>,
+    page: Option<PageState>,
+    /// Whether the transcript shows the page as it is.
+    has_looked: bool,
+    spent: Spent,
+    transcript: Transcript,
+}
+
+/// What counts against the task's limits, since the start or the last resume.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Spent {
+    steps: u32,
+    time: Duration,
+    tokens: u64,
+}
+
+impl Run {
+    pub fn approval_id(&self) -> Option<&str> {
+        self.approval.as_ref().filter(|_| self.status == Status::ApprovalRequired)?["id"].as_str()
+    }
+
+    /// Lets a run that was stopped go on, with its limits counted anew.
+    pub fn resume(&mut self) {
+        if matches!(self.status, Status::Done | Status::ApprovalRequired) {
+            return;
+        }
+        self.status = match self.approval {
+            Some(_) => Status::ApprovalRequired,
+            None => Status::Acted,
+        };
+        (self.error, self.spent, self.has_looked) = (None, Spent::default(), false);
+        self.transcript.tell(
+            "The run was stopped, and now goes on. An action that is not listed above may have \
+             run, so check the page before you repeat one.",
+        );
+    }
+
+    /// Auto Browser's result of a run, less `final_session`.
+    pub fn json(&self) -> Value {
+        let answer = self.steps.last().filter(|_| self.status == Status::Done);
+        self.headed(json!({
+            "status": self.status,
+            "answer": answer.and_then(|step| step.raw_text.as_ref()),
+            "error": self.error.as_ref().map(ToString::to_string),
+            "approval": self.approval,
+            "usage": self.usage,
+            "steps": Value::from_iter(self.steps.iter().map(|step| self.headed(step.json()))),
+        }))
+    }
+
+    /// Auto Browser's result of a step, for the last one.
+    pub fn step_json(&self) -> Value {
+        let none = || Step::new(self.status, self.page.clone()).json();
+        let mut json = self.headed(self.steps.last().map_or_else(none, Step::json));
+        json["approval"] = json!(self.approval);
+        json
+    }
+
+    fn headed(&self, fields: Value) -> Value {
+        let model = self.model.as_deref().unwrap_or("default");
+        let mut json =
+            json!({ "provider": self.task.provider, "model": model, "goal": self.task.goal });
+        if let (Some(all), Value::Object(fields)) = (json.as_object_mut(), fields) {
+            all.extend(fields);
+        }
+        json
+    }
+
+    fn time_left(&self) -> Duration {
+        Duration::from_secs(self.task.max_seconds.into()).saturating_sub(self.spent.time)
+    }
+
+    fn limit_reached(&self) -> Option<Status> {
+        if self.spent.steps >= self.task.max_steps {
+            Some(Status::MaxStepsReached)
+        } else if self.spent.tokens >= self.task.max_tokens.into() {
+            Some(Status::TokenLimitReached)
+        } else {
+            self.time_left().is_zero().then_some(Status::TimeLimitReached)
+        }
+    }
+}
