@@ -26,6 +26,9 @@ spec:
     - jsonPath: .spec.limits.maxSessions
       name: Max sessions
       type: integer
+    - jsonPath: .status.warm.ready
+      name: Warm
+      type: integer
     - jsonPath: .spec.limits.ttl
       name: TTL
       type: string
@@ -52,13 +55,15 @@ spec:
                     description: Under the Evaluate grant, refuse scripts that name the network, storage or eval.
                     type: boolean
                   grants:
-                    description: 'Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, and Storage (read and write cookies and web storage).'
+                    description: 'Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, Storage (read and write cookies and web storage), Diagnostics (heap snapshots, profiles and a page''s scripts) and RawCdp (connect Playwright or Puppeteer).'
                     items:
                       enum:
                       - Evaluate
                       - Uploads
                       - Downloads
                       - Storage
+                      - Diagnostics
+                      - RawCdp
                       type: string
                     maxItems: 16
                     type: array
@@ -682,6 +687,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              warmBrowsers:
+                default: 0
+                description: How many started pods wait for new sessions, on top of limits.maxSessions.
+                maximum: 1000.0
+                minimum: 0.0
+                type: integer
             type: object
           status:
             description: Written by the controller.
@@ -722,6 +733,18 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              warm:
+                description: The pods that wait for new sessions.
+                properties:
+                  problem:
+                    description: Why there are fewer than warmBrowsers, unless the rest are only starting.
+                    type: string
+                  ready:
+                    default: 0
+                    description: How many have started and have proven their isolation.
+                    minimum: 0.0
+                    type: integer
+                type: object
             type: object
         title: BrowserPolicy
         type: object

@@ -63,6 +63,14 @@ pub struct Amounts {
     pub ephemeral_storage: Option<Quantity>,
 }
 
+impl Amounts {
+    /// Each with the name that Kubernetes gives it.
+    pub fn named(&self) -> [(&'static str, Option<&Quantity>); 3] {
+        let Self { cpu, memory, ephemeral_storage: disk } = self;
+        [("cpu", cpu.as_ref()), ("memory", memory.as_ref()), ("ephemeral-storage", disk.as_ref())]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Quantity(String);
@@ -72,6 +80,22 @@ const UNITS: [&str; 9] = ["m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti"];
 impl Quantity {
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// In thousandths of a core or of a byte.
+    pub(crate) fn amount(&self) -> f64 {
+        let number = self.0.trim_end_matches(char::is_alphabetic);
+        let unit = &self.0[number.len()..];
+        let step: f64 = if unit.ends_with('i') { 1024.0 } else { 1000.0 };
+        let thousandths = match unit.chars().next() {
+            Some('m') => 1.0,
+            Some('k' | 'K') => 1000.0 * step,
+            Some('M') => 1000.0 * step.powi(2),
+            Some('G') => 1000.0 * step.powi(3),
+            Some('T') => 1000.0 * step.powi(4),
+            _ => 1000.0,
+        };
+        number.parse().map_or(f64::INFINITY, |number: f64| (number * thousandths).round())
     }
 }
 

@@ -34,6 +34,7 @@ use crate::PodSettings;
     ),
     printcolumn(name = "Actions", type_ = "string", json_path = ".spec.actions.mode"),
     printcolumn(name = "Max sessions", type_ = "integer", json_path = ".spec.limits.maxSessions"),
+    printcolumn(name = "Warm", type_ = "integer", json_path = ".status.warm.ready"),
     printcolumn(name = "TTL", type_ = "string", json_path = ".spec.limits.ttl"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
 )]
@@ -62,6 +63,9 @@ pub struct BrowserPolicySpec {
     pub redaction: Redaction,
     /// How many sessions may run, and for how long.
     pub limits: Limits,
+    /// How many started pods wait for new sessions, on top of limits.maxSessions.
+    #[schemars(range(max = 1000))]
+    pub warm_browsers: u32,
     /// The browser's pod. An edit here reaches new sessions only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pod: Option<PodSettings>,
@@ -75,6 +79,19 @@ pub struct BrowserPolicyStatus {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
+    /// The pods that wait for new sessions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warm: Option<WarmStatus>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct WarmStatus {
+    /// How many have started and have proven their isolation.
+    pub ready: u32,
+    /// Why there are fewer than warmBrowsers, unless the rest are only starting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
 }
 
 impl BrowserPolicySpec {
@@ -88,6 +105,7 @@ impl BrowserPolicySpec {
             proxy_personas,
             redaction,
             limits,
+            warm_browsers: _,
             pod: _,
         } = self.clone();
         let name = metadata.name.clone().unwrap_or_default();

@@ -11,6 +11,7 @@ pub enum Reason {
     // Of a policy, and of the sessions that it refuses.
     Accepted,
     InvalidSpec,
+    CapExceeded,
     CrdsOutdated,
     ForeignNetworkPolicy,
     NetworkPolicyRefused,
@@ -18,6 +19,7 @@ pub enum Reason {
     PolicyNotFound,
     PolicyInvalid,
     NetworkPolicyPending,
+    Queued,
     PodStarting,
     Unschedulable,
     BrowserStarting,
@@ -33,6 +35,7 @@ pub enum Reason {
     ResumeFailed,
     // Of a session that has failed.
     LimitExceeded,
+    QuotaExceeded,
     StartUrlRefused,
     ProfileRefused,
     PersonaRefused,

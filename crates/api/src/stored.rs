@@ -13,8 +13,22 @@ use serde_json::{Value, json};
 
 use crate::{
     BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, BrowserSession, BrowserSessionSpec,
-    BrowserSessionStatus, SAVED_ANNOTATION, bounds,
+    BrowserSessionStatus, Reason, SAVED_ANNOTATION, bounds,
 };
+
+/// Why a policy allows nothing.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{problem}")]
+pub struct Unusable {
+    pub reason: Reason,
+    pub problem: String,
+}
+
+impl From<String> for Unusable {
+    fn from(problem: String) -> Self {
+        Self { reason: Reason::InvalidSpec, problem }
+    }
+}
 
 #[derive(Deserialize)]
 struct Raw {
@@ -35,12 +49,12 @@ fn within_bounds(spec: BrowserPolicySpec) -> Result<BrowserPolicySpec, String> {
 }
 
 macro_rules! stored {
-    ($name:ident, $kind:ty, $spec:ty, $status:ty, $check:expr) => {
+    ($name:ident, $kind:ty, $spec:ty, $fault:ty, $status:ty, $check:expr) => {
         #[derive(Clone, Debug)]
         pub struct $name {
             pub metadata: ObjectMeta,
             /// The error names the field.
-            pub spec: Result<$spec, String>,
+            pub spec: Result<$spec, $fault>,
             pub status: $status,
         }
 
@@ -48,7 +62,11 @@ macro_rules! stored {
             fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 let Raw { metadata, spec, status } = Raw::deserialize(from)?;
                 let status = serde_json::from_value(status).unwrap_or_default();
-                Ok(Self { metadata, spec: decode(spec).and_then($check), status })
+                Ok(Self {
+                    metadata,
+                    spec: decode(spec).and_then($check).map_err(<$fault>::from),
+                    status,
+                })
             }
         }
 
@@ -83,11 +101,18 @@ macro_rules! stored {
     };
 }
 
-stored!(StoredPolicy, BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, within_bounds);
-stored!(StoredSession, BrowserSession, BrowserSessionSpec, BrowserSessionStatus, Ok);
+stored!(
+    StoredPolicy,
+    BrowserPolicy,
+    BrowserPolicySpec,
+    Unusable,
+    BrowserPolicyStatus,
+    within_bounds
+);
+stored!(StoredSession, BrowserSession, BrowserSessionSpec, String, BrowserSessionStatus, Ok);
 
 impl StoredPolicy {
-    /// `None` when it cannot be decoded or is being deleted. Either way it allows nothing.
+    /// `None` when it cannot be decoded, is over a cap or is being deleted. It then allows nothing.
     pub fn policy(&self) -> Option<Policy> {
         let spec = self.spec.as_ref().ok().filter(|_| self.metadata.deletion_timestamp.is_none());
         spec.map(|spec| spec.of(&self.metadata))

@@ -204,7 +204,15 @@ impl Permit<'_> {
         for form in [Some(ip), behind_nat64(ip).map(IpAddr::V4)].into_iter().flatten() {
             policy.check_deny(&Host::Ip(form), &target.host)?;
         }
-        let class = classify(ip);
+        let inside = |range: &PrivateRange| {
+            range.contains(ip) || behind_nat64(ip).is_some_and(|inner| range.contains(inner.into()))
+        };
+        let class = match classify(ip) {
+            AddressClass::Public if policy.egress.cluster_ranges.iter().any(inside) => {
+                AddressClass::Private
+            }
+            class => class,
+        };
         let local = self.placement == Placement::Local;
         let named = local && target.host == Host::Ip(ip);
         let listed = policy.egress.private_ranges.iter().any(|range| range.contains(ip));

@@ -42,6 +42,10 @@ pub struct Egress {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
     pub direct: Vec<DirectRange>,
+    /// Public addresses that are inside the cluster, and so count as private. The administrator
+    /// sets them, and no policy can.
+    #[serde(skip)]
+    pub cluster_ranges: Vec<PrivateRange>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -218,6 +222,10 @@ macro_rules! range {
         impl $name {
             pub fn contains(&self, ip: IpAddr) -> bool {
                 self.0.contains(&ip.to_canonical())
+            }
+
+            pub fn covers(&self, other: &Self) -> bool {
+                self.0.contains(&other.0)
             }
         }
 
