@@ -1,11 +1,14 @@
-//! What the reconcilers share, and the writes that both make.
+//! What one namespace's reconcilers share, and the requests that several of them make.
 
 use std::collections::HashMap;
 use std::fmt::Debug;
+use std::net::SocketAddr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use cloche_api::{StoredPolicy, Tenants};
 use jiff::Timestamp;
 use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use kube::api::{Patch, PatchParams};
 use kube::runtime::events::{Event, EventType, Recorder};
@@ -16,6 +19,9 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::cause::Cause;
+use crate::children::pod::Exits;
+use crate::ledger::Ledger;
+use crate::warm::{Setback, Shelf};
 use crate::{Keys, Settings};
 
 #[derive(Debug, thiserror::Error)]
@@ -34,14 +40,16 @@ pub(crate) enum Error {
 
 pub(crate) struct Context {
     pub client: Client,
+    pub namespace: String,
     pub settings: Settings,
+    pub tenants: Tenants,
     pub keys: Keys,
     pub recorder: Recorder,
     pub network_policies: Store<NetworkPolicy>,
     /// Set while the installed CRDs lack something.
     pub outdated_crds: tokio::sync::watch::Receiver<Option<Cause>>,
-    /// Held from counting a policy's sessions until the new one is recorded.
-    pub admission: tokio::sync::Mutex<()>,
+    pub ledger: Mutex<Ledger>,
+    pub shelf: Shelf,
     pub troubles: Mutex<HashMap<String, Trouble>>,
 }
 
@@ -50,6 +58,9 @@ pub(crate) struct Context {
 pub(crate) struct Trouble {
     pub errors_in_a_row: u32,
     pub silent_since: Option<Timestamp>,
+    /// Whether a warm pod was deleted so that this session would fit the quota.
+    pub made_room: bool,
+    pub setback: Option<Setback>,
 }
 
 impl Context {
@@ -57,7 +68,28 @@ impl Context {
     where
         K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
     {
-        Api::namespaced(self.client.clone(), &self.settings.session_namespace)
+        Api::namespaced(self.client.clone(), &self.namespace)
+    }
+
+    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Read live, and held to its caps. `None` when it is gone or going.
+    pub async fn policy(&self, name: &str) -> Result<Option<StoredPolicy>, Error> {
+        Ok(self.api().get_opt(name).await?.and_then(|policy| self.capped(policy)))
+    }
+
+    pub fn capped(&self, mut policy: StoredPolicy) -> Option<StoredPolicy> {
+        self.tenants.cap(&mut policy);
+        policy.metadata.deletion_timestamp.is_none().then_some(policy)
+    }
+
+    pub async fn exits(&self) -> Result<Exits, Error> {
+        let Settings { system_namespace, egress_service, .. } = &self.settings;
+        let services = Api::<Service>::namespaced(self.client.clone(), system_namespace);
+        exits(services.get(egress_service).await?)
+            .ok_or_else(|| Error::EgressService(egress_service.clone()))
     }
 
     /// By the object's UID.
@@ -82,7 +114,7 @@ impl Context {
         K: Resource<DynamicType = ()>,
     {
         let (kind, name) = (K::kind(&()), object.name_any());
-        tracing::info!(%kind, name, reason = %cause.reason, "{}", cause.message);
+        tracing::info!(%kind, namespace = self.namespace, name, reason = %cause.reason, "{}", cause.message);
         let event = Event {
             type_: severity,
             reason: cause.reason.to_string(),
@@ -94,6 +126,16 @@ impl Context {
             tracing::warn!(%kind, name, %error, "an Event was not published");
         }
     }
+}
+
+fn exits(service: Service) -> Option<Exits> {
+    let spec = service.spec?;
+    let ip = spec.cluster_ip?.parse().ok()?;
+    let port = |name| {
+        let port = spec.ports.iter().flatten().find(|port| port.name.as_deref() == Some(name))?;
+        Some(SocketAddr::new(ip, port.port.try_into().ok()?))
+    };
+    Some(Exits { proxy: port("proxy")?, canary: port("canary")? })
 }
 
 /// The API server's words, when it has refused an object for good: by admission, quota or schema.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cloche_api::Tenants;
 use kube::Client;
 use kube_lease_manager::{LeaseManagerBuilder, LeaseManagerError};
 use tokio_util::sync::CancellationToken;
@@ -18,6 +19,8 @@ pub enum LeadError {
     Lease(#[from] LeaseManagerError),
     #[error("a vital task of the controller has ended")]
     TaskEnded,
+    #[error("cannot serve these namespaces: {0}")]
+    Tenants(String),
 }
 
 /// Runs until `stop`. A replica that loses the Lease stands by again.
@@ -32,6 +35,9 @@ pub async fn run(
             "THE ISOLATION PROOF IS OFF: pages load even where NetworkPolicy is ignored"
         );
     }
+    let namespaces =
+        [std::slice::from_ref(&settings.session_namespace), &settings.other_namespaces].concat();
+    let tenants = Tenants::new(&namespaces, settings.caps.clone()).map_err(LeadError::Tenants)?;
     let seconds = settings.lease_duration.as_secs().max(3);
     let manager = LeaseManagerBuilder::new(client.clone(), &settings.lease)
         .with_namespace(&settings.system_namespace)
@@ -47,9 +53,10 @@ pub async fn run(
             METRICS.leader.set(1);
             tracing::info!("this replica leads");
             tokio::select! {
-                () = reconcilers::run(&client, &settings, &keys) => return None::<()>,
+                () = reconcilers::run(&client, &settings, &tenants, &keys) => return None::<()>,
                 _ = async { leading.wait_for(|leads| !leads).await.is_ok() } => {
                     tracing::warn!("this replica has lost the Lease");
+                    METRICS.forget_warm();
                 }
             }
         }

@@ -1,23 +1,27 @@
 //! The reconcilers. Each observes, decides with a pure function, and applies.
 //!
 //! ```text
-//! BrowserPolicy  --> NetworkPolicy
-//! BrowserSession --> admitted --> Pod --> isolation proven --> bound --> deleted
+//! BrowserPolicy  --> NetworkPolicy, and warm Pods
+//! BrowserSession --> admitted --> Pod, claimed or new --> isolation proven --> bound --> deleted
 //! ```
 //!
-//! Watches only say when to look. A decision is made on a live read, so a stale cache can neither
-//! over-create nor end a session.
+//! Watches say when to look. A decision is made on a live read, or written under the resource version
+//! that it was made on, so a stale cache can neither over-create nor end a session.
 
 mod cause;
 mod children;
 mod context;
 mod crd_check;
 mod leader;
+mod ledger;
 mod metrics;
 mod policy;
 mod reconcilers;
 mod session;
 mod settings;
+mod waker;
+mod warm;
+mod watches;
 
 pub use leader::{LeadError, run};
 pub use settings::{Keys, Settings};

@@ -1,6 +1,5 @@
 //! Keeps a policy's NetworkPolicies standing, and says whether it takes new sessions.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_api::{READY, Reason, StoredPolicy};
@@ -18,17 +17,12 @@ use crate::context::{Context, Error, refusal};
 /// A quota or an admission rule can change with no event that this controller sees.
 const RETRY_REFUSED: Duration = Duration::from_secs(30);
 
-pub(crate) async fn reconcile(name: &str, context: &Context) -> Result<Action, Error> {
-    let policy = context.api::<StoredPolicy>().get_opt(name).await?;
-    let Some(policy) = policy.filter(|policy| policy.metadata.deletion_timestamp.is_none()) else {
+pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Result<Action, Error> {
+    let Some(policy) = context.policy(&cached.name_any()).await? else {
         return Ok(Action::await_change());
     };
     let (obstacle, action) = match build_wall(&policy, context).await {
-        Ok(()) => {
-            let outdated = context.outdated_crds.borrow().clone();
-            let existing = context.network_policies.state();
-            (outdated.or_else(|| obstacle(&policy, &existing)), Action::await_change())
-        }
+        Ok(()) => (obstacle(&policy, context), Action::await_change()),
         Err(error) => {
             let Some(words) = refusal(&error) else { return Err(error.into()) };
             let message = format!("its NetworkPolicy was refused: {words}");
@@ -55,14 +49,18 @@ pub(crate) async fn reconcile(name: &str, context: &Context) -> Result<Action, E
     Ok(action)
 }
 
-fn obstacle(policy: &StoredPolicy, existing: &[Arc<NetworkPolicy>]) -> Option<Cause> {
-    match &policy.spec {
-        Err(problem) => Some(Cause::new(
-            Reason::InvalidSpec,
-            format!("it allows nothing until mended: {problem}"),
-        )),
-        Ok(_) => network_policy::foreign_opening(policy, &browser_labels(policy), existing),
-    }
+/// Why it takes no new session, though its own NetworkPolicy may stand.
+pub(crate) fn obstacle(policy: &StoredPolicy, context: &Context) -> Option<Cause> {
+    let outdated = context.outdated_crds.borrow().clone();
+    outdated.or_else(|| match &policy.spec {
+        Err(fault) => {
+            Some(Cause::new(fault.reason, format!("it allows nothing until mended: {fault}")))
+        }
+        Ok(_) => {
+            let existing = context.network_policies.state();
+            network_policy::foreign_opening(policy, &browser_labels(policy), &existing)
+        }
+    })
 }
 
 /// Replaces rather than merges, so that a rule added by hand does not last.

@@ -1,85 +1,63 @@
-//! Wires the watches to the two reconcilers.
+//! Runs the three reconcilers in each namespace. Namespaces share nothing, so one whose Roles are
+//! missing holds up no other.
 
 use std::fmt::Debug;
 use std::future::ready;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use cloche_api::{SessionPhase, StoredPolicy, StoredSession};
-use futures::{Stream, StreamExt, TryStreamExt};
-use k8s_openapi::NamespaceResourceScope;
-use k8s_openapi::api::core::v1::Pod;
+use cloche_api::Tenants;
+use futures::future::select_all;
+use futures::{StreamExt, stream};
+use kube::runtime::Controller;
 use kube::runtime::controller::{self, Action};
 use kube::runtime::events::Recorder;
-use kube::runtime::reflector::store::Writer;
 use kube::runtime::reflector::{self, Store};
-use kube::runtime::{Controller, WatchStreamExt, watcher};
 use kube::{Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use crate::cause::Cause;
-use crate::children::BROWSER_SELECTOR;
 use crate::context::{Context, Error};
+use crate::ledger::Ledger;
 use crate::metrics::METRICS;
-use crate::{Keys, Settings, crd_check, policy, session};
+use crate::waker::{Waker, Wakes};
+use crate::warm::Shelf;
+use crate::watches::Watches;
+use crate::{Keys, Settings, crd_check, policy, session, warm};
 
 /// CRDs are polled, since a watch would need the right to list all of the cluster's.
 const CRD_CHECK_INTERVAL: Duration = Duration::from_secs(10);
 /// The API server's own limit for a request.
 const API_ALLOWANCE: Duration = Duration::from_secs(60);
 const SESSIONS_AT_ONCE: u16 = 64;
+const POOLS_AT_ONCE: u16 = 4;
 
 /// Returns only if one of its tasks ends, which none should.
-pub(crate) async fn run(client: &Client, settings: &Settings, keys: &Keys) {
-    let (network_policies, network_policy_writer) = reflector::store();
+pub(crate) async fn run(client: &Client, settings: &Settings, tenants: &Tenants, keys: &Keys) {
     let (crd_verdict, outdated_crds) = watch::channel(None);
-    let context = Arc::new(Context {
-        client: client.clone(),
-        settings: settings.clone(),
-        keys: keys.clone(),
-        recorder: Recorder::new(client.clone(), "cloche-controller".into()),
-        network_policies,
-        outdated_crds,
-        admission: Default::default(),
-        troubles: Default::default(),
-    });
-    // Rules change seldom, so any change to them has everything looked at again.
-    let rules = watch::Sender::new(());
-    let watch_network = mirror(&context, network_policy_writer).for_each(|event| {
-        match event {
-            Ok(_) => rules.send_replace(()),
-            Err(error) => tracing::warn!(%error, "cannot watch NetworkPolicies"),
-        }
-        ready(())
-    });
-    let mut first_verdict = crd_verdict.subscribe();
-    let reconcile = async {
-        let _ = first_verdict.changed().await;
-        let _ = context.network_policies.wait_until_ready().await;
-        tokio::select! {
-            () = policies(&context, &rules) => {}
-            () = sessions(&context, &rules) => {}
-        }
-    };
+    let mut namespaces = Vec::new();
+    for namespace in tenants.namespaces() {
+        let served = serve(namespace, client, settings, tenants, keys, outdated_crds.clone());
+        namespaces.push(Box::pin(served));
+    }
     tokio::select! {
-        () = watch_network => {}
-        () = poll_crds(client, &crd_verdict, &rules) => {}
-        () = reconcile => {}
+        () = poll_crds(client, &crd_verdict) => {}
+        _ = select_all(namespaces) => {}
     }
 }
 
-async fn poll_crds(
-    client: &Client,
-    verdict: &watch::Sender<Option<Cause>>,
-    rules: &watch::Sender<()>,
-) {
+/// The first verdict is always announced, and later ones when they differ.
+async fn poll_crds(client: &Client, verdict: &watch::Sender<Option<Cause>>) {
+    let mut last = None;
     loop {
         match crd_check::outdated(client).await {
-            Ok(now) if verdict.send_replace(now.clone()) == now => {}
+            Ok(now) if last.as_ref() == Some(&now) => {}
             Ok(now) => {
-                now.inspect(|cause| tracing::error!("{}", cause.message));
-                rules.send_replace(());
+                now.iter().for_each(|cause| tracing::error!("{}", cause.message));
+                verdict.send_replace(last.insert(now).clone());
             }
             Err(error) => tracing::warn!(%error, "cannot read the installed CRDs"),
         }
@@ -87,80 +65,105 @@ async fn poll_crds(
     }
 }
 
-async fn policies(context: &Arc<Context>, rules: &watch::Sender<()>) {
-    let (store, writer) = reflector::store::<StoredPolicy>();
-    let changed = rules.clone();
-    let events = mirror(context, writer).inspect_ok(move |_| changed.send_replace(()));
-    Controller::for_stream(events.applied_objects(), store)
-        .reconcile_all_on(changes(rules))
+async fn serve(
+    namespace: &str,
+    client: &Client,
+    settings: &Settings,
+    tenants: &Tenants,
+    keys: &Keys,
+    mut outdated_crds: watch::Receiver<Option<Cause>>,
+) {
+    let (network_policies, network_policy_writer) = reflector::store();
+    let (policies, policy_writer) = reflector::store();
+    let (sessions, session_writer) = reflector::store();
+    let (policy_waker, policy_wakes) = Waker::new(namespace);
+    let (pool_waker, pool_wakes) = Waker::new(namespace);
+    let (session_waker, session_wakes) = Waker::new(namespace);
+    let context = Arc::new(Context {
+        client: client.clone(),
+        namespace: namespace.to_owned(),
+        settings: settings.clone(),
+        tenants: tenants.clone(),
+        keys: keys.clone(),
+        recorder: Recorder::new(client.clone(), "cloche-controller".into()),
+        network_policies,
+        outdated_crds: outdated_crds.clone(),
+        ledger: Mutex::new(Ledger::new(namespace, settings, session_waker.clone())),
+        shelf: Shelf::new(pool_waker),
+        troubles: Default::default(),
+    });
+    let watches = Watches { context: &context, policies, sessions, policy_waker, session_waker };
+    let (crds_checked, pods_listed) = (CancellationToken::new(), CancellationToken::new());
+    let follow_crds = async {
+        while outdated_crds.changed().await.is_ok() {
+            crds_checked.cancel();
+            watches.wake(None);
+        }
+    };
+    let reconcile = async {
+        crds_checked.cancelled().await;
+        pods_listed.cancelled().await;
+        let _ = context.network_policies.wait_until_ready().await;
         // Every policy looks after the one deny-all NetworkPolicy.
-        .with_config(controller::Config::default().concurrency(1))
-        .run(|policy, context| counted(policy, context, policy::reconcile), retry, context.clone())
-        .for_each(log_watch_error)
-        .await;
-}
-
-async fn sessions(context: &Arc<Context>, rules: &watch::Sender<()>) {
-    let (store, writer) = reflector::store::<StoredSession>();
-    let all = store.clone();
-    let events = mirror(context, writer).inspect_ok(move |_| count_phases(&all));
-    Controller::for_stream(events.applied_objects(), store)
-        .owns(context.api::<Pod>(), watcher::Config::default().labels(BROWSER_SELECTOR))
-        .reconcile_all_on(changes(rules))
-        .with_config(controller::Config::default().concurrency(SESSIONS_AT_ONCE))
-        .run(
-            |session, context| counted(session, context, session::reconcile),
+        let walls = controller(&watches.policies, policy_wakes, 1).run(
+            |it, context| counted(it, context, policy::reconcile),
             retry,
             context.clone(),
-        )
-        .for_each(log_watch_error)
-        .await;
-}
-
-fn mirror<K>(
-    context: &Arc<Context>,
-    writer: Writer<K>,
-) -> impl Stream<Item = watcher::Result<watcher::Event<K>>> + use<K>
-where
-    K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
-    K: DeserializeOwned + Clone + Debug + Send + 'static,
-{
-    let context = context.clone();
-    let events = watcher(context.api(), watcher::Config::default()).default_backoff();
-    events.reflect(writer).inspect_ok(move |event| {
-        if let watcher::Event::Delete(gone) = event {
-            context.troubles().remove(&gone.uid().unwrap_or_default());
+        );
+        let pools = controller(&watches.policies, pool_wakes, POOLS_AT_ONCE).run(
+            |it, context| counted(it, context, warm::reconcile),
+            retry,
+            context.clone(),
+        );
+        let sessions = controller(&watches.sessions, session_wakes, SESSIONS_AT_ONCE).run(
+            |it, context| counted(it, context, session::reconcile),
+            retry,
+            context.clone(),
+        );
+        tokio::select! {
+            () = walls.for_each(|_| ready(())) => {}
+            () = pools.for_each(|_| ready(())) => {}
+            () = sessions.for_each(|_| ready(())) => {}
         }
-    })
-}
-
-fn changes(rules: &watch::Sender<()>) -> impl Stream<Item = ()> + use<> {
-    futures::stream::unfold(rules.subscribe(), |mut rules| async {
-        rules.changed().await.ok().map(|()| ((), rules))
-    })
-}
-
-fn count_phases(sessions: &Store<StoredSession>) {
-    let sessions = sessions.state();
-    for phase in [
-        SessionPhase::Starting,
-        SessionPhase::Active,
-        SessionPhase::Suspended,
-        SessionPhase::Failed,
-    ] {
-        let count = sessions.iter().filter(|session| session.status.phase == Some(phase)).count();
-        METRICS.sessions.with_label_values(&[format!("{phase:?}")]).set(count as i64);
+    };
+    tokio::select! {
+        () = watches.network_policies(network_policy_writer) => {}
+        () = watches.policies(policy_writer) => {}
+        () = watches.sessions(session_writer) => {}
+        () = watches.pods(&pods_listed) => {}
+        () = follow_crds => {}
+        () = reconcile => {}
     }
+}
+
+fn controller<K>(store: &Store<K>, wakes: Wakes<K>, at_once: u16) -> Controller<K>
+where
+    K: Resource<DynamicType = ()> + DeserializeOwned + Clone + Debug + Send + Sync + 'static,
+{
+    Controller::for_stream(stream::pending(), store.clone())
+        .reconcile_on(wakes)
+        .with_config(controller::Config::default().concurrency(at_once))
 }
 
 async fn counted<K: Resource<DynamicType = ()>>(
     object: Arc<K>,
     context: Arc<Context>,
-    reconcile: impl AsyncFnOnce(&str, &Context) -> Result<Action, Error>,
+    reconcile: impl AsyncFnOnce(&K, &Context) -> Result<Action, Error>,
 ) -> Result<Action, Error> {
-    let (name, deadline) = (object.name_any(), API_ALLOWANCE + 3 * context.settings.link_timeout);
-    let outcome = tokio::time::timeout(deadline, reconcile(&name, &context)).await;
-    let action = outcome.map_err(|_| Error::Timeout(deadline))??;
+    let deadline = API_ALLOWANCE + 3 * context.settings.link_timeout;
+    let span = tracing::debug_span!(
+        target: "cloche_spans",
+        "reconcile",
+        otel.name = format!("reconcile {}", K::kind(&())),
+        k8s.namespace.name = context.namespace,
+        cloche.name = object.name_any(),
+        otel.status_code = tracing::field::Empty,
+    );
+    let work = reconcile(&object, &context).instrument(span.clone());
+    let outcome = tokio::time::timeout(deadline, work).await;
+    let action = outcome.unwrap_or(Err(Error::Timeout(deadline))).inspect_err(|_| {
+        span.record("otel.status_code", "error");
+    })?;
     if let Some(trouble) = context.troubles().get_mut(&object.uid().unwrap_or_default()) {
         trouble.errors_in_a_row = 0;
     }
@@ -174,17 +177,11 @@ fn retry<K: Resource<DynamicType = ()>>(
     error: &Error,
     context: Arc<Context>,
 ) -> Action {
-    let kind = K::kind(&());
-    tracing::warn!(%kind, name = object.name_any(), %error, "will try again");
+    let (kind, namespace) = (K::kind(&()), &context.namespace);
+    tracing::warn!(%kind, namespace, name = object.name_any(), %error, "will try again");
     METRICS.reconciles.with_label_values(&[&*kind, "error"]).inc();
     let mut troubles = context.troubles();
     let errors = &mut troubles.entry(object.uid().unwrap_or_default()).or_default().errors_in_a_row;
     *errors = (*errors + 1).min(8);
     Action::requeue(Duration::from_millis(100 << *errors))
-}
-
-async fn log_watch_error<T>(outcome: Result<T, controller::Error<Error, watcher::Error>>) {
-    if let Err(controller::Error::QueueError(error)) = outcome {
-        tracing::warn!(%error, "a watch has failed, and will start again");
-    }
 }

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
+use cloche_api::Caps;
 use cloche_protocol::tokens::{PublicKey, SigningKey};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// Where policies, sessions and browser pods live.
     pub session_namespace: String,
+    /// Further tenants' namespaces.
+    pub other_namespaces: Vec<String>,
+    pub caps: Option<Caps>,
     /// Where the controller, the gateway and the proxy run.
     pub system_namespace: String,
     /// Their `app.kubernetes.io/instance` label.
@@ -31,6 +35,9 @@ pub struct Settings {
     pub link_timeout: Duration,
     /// How long a bound browser may stay silent before its session fails.
     pub unreachable_timeout: Duration,
+    /// How many sessions may wait for one policy's places, or for one namespace's quota.
+    pub queue_length: usize,
+    pub queue_timeout: Duration,
 }
 
 #[derive(Clone)]
@@ -45,6 +52,8 @@ impl Settings {
     pub(crate) fn example() -> Self {
         Self {
             session_namespace: "agents".into(),
+            other_namespaces: Vec::new(),
+            caps: None,
             system_namespace: "cloche-system".into(),
             instance: "cloche".into(),
             egress_service: "cloche-egress".into(),
@@ -59,6 +68,8 @@ impl Settings {
             start_timeout: Duration::from_secs(180),
             link_timeout: Duration::from_secs(10),
             unreachable_timeout: Duration::from_secs(120),
+            queue_length: 2,
+            queue_timeout: Duration::from_secs(15),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The proxy in a cluster: its directory follows the API server, and it keeps the canary port.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use cloche_api::{StoredPolicy, StoredSession};
+use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_policy::Policy;
+use futures::future::select_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Api, Client, ResourceExt};
@@ -19,37 +20,98 @@ use crate::Directory;
 const WATCH_SECONDS: u32 = 20;
 const RETRY: Duration = Duration::from_secs(1);
 
-/// Keeps `directory` to the namespace's running sessions, for ever. Once the watches have been
-/// broken for `stale_after`, it refuses everything rather than honour a policy that may have
-/// narrowed. `informed` is true while it is not in that state, nor still starting.
+/// Keeps `directory` to the tenants' running sessions, for ever. Once a namespace's watches have
+/// been broken for `stale_after`, it refuses that namespace's sessions rather than honour a policy
+/// that may have narrowed. `informed` is true once every namespace has been tried, for as long as
+/// any is not in that state: one tenant's missing Role must not stop the others.
 pub async fn follow_cluster(
     client: Client,
-    namespace: &str,
+    tenants: impl Into<Tenants>,
     directory: Directory,
     stale_after: Duration,
     informed: watch::Sender<bool>,
 ) {
-    let in_step = watch::Sender::new(false);
+    let tenants = tenants.into();
+    let knowledge = watch::Sender::new(vec![None; tenants.namespaces().len()]);
+    let mut followers = Vec::new();
+    for (index, namespace) in tenants.namespaces().iter().enumerate() {
+        let (knowledge, informed) = (&knowledge, &informed);
+        let tell = move |is_known| {
+            knowledge.send_modify(|all| {
+                all[index] = Some(is_known);
+                informed.send_replace(!all.contains(&None) && all.contains(&Some(true)));
+            });
+        };
+        let share =
+            Share { tenants: &tenants, namespace, directory: &directory, uids: Mutex::default() };
+        followers.push(Box::pin(follow(&client, share, stale_after, tell)));
+    }
+    select_all(followers).await;
+}
+
+/// One namespace's part of the directory.
+struct Share<'a> {
+    tenants: &'a Tenants,
+    namespace: &'a str,
+    directory: &'a Directory,
+    uids: Mutex<HashSet<String>>,
+}
+
+impl Share<'_> {
+    fn publish(&self, uid: &str, view: &View) {
+        let session = view.sessions.items.get(uid);
+        match session.and_then(|it| Some((it, view.policies.items.get(&it.policy_uid)?))) {
+            Some((it, policy)) => {
+                self.uids().insert(uid.to_owned());
+                self.directory.set_with(uid, &it.id, it.persona.as_deref(), policy.clone());
+            }
+            None => {
+                self.uids().remove(uid);
+                self.directory.remove(uid);
+            }
+        }
+    }
+
+    fn publish_all(&self, view: &View) {
+        let mut concerned = self.uids().clone();
+        concerned.extend(view.sessions.items.keys().cloned());
+        concerned.iter().for_each(|uid| self.publish(uid, view));
+    }
+
+    fn uids(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.uids.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn follow(client: &Client, share: Share<'_>, stale_after: Duration, tell: impl Fn(bool)) {
+    let namespace = share.namespace;
+    // `None` until it has first been in step.
+    let in_step = watch::Sender::new(None);
     let follow = async {
         loop {
-            if let Err(error) = mirror(&client, namespace, &directory, &in_step).await {
-                tracing::warn!(%error, "cannot watch sessions and policies");
+            if let Err(error) = mirror(client, &share, &in_step).await {
+                tracing::warn!(namespace, %error, "cannot watch sessions and policies");
             }
-            in_step.send_replace(false);
+            if in_step.borrow().is_none() {
+                tell(false);
+            } else {
+                in_step.send_replace(Some(false));
+            }
             tokio::time::sleep(RETRY).await;
         }
     };
     let fail_closed = async {
-        let mut in_step = in_step.subscribe();
-        while in_step.wait_for(|yes| *yes).await.is_ok() {
-            informed.send_replace(true);
-            let _ = in_step.wait_for(|yes| !yes).await;
-            if tokio::time::timeout(stale_after, in_step.wait_for(|yes| *yes)).await.is_err() {
+        let (mut in_step, yes) = (in_step.subscribe(), |now: &Option<bool>| *now == Some(true));
+        while in_step.wait_for(yes).await.is_ok() {
+            tell(true);
+            let _ = in_step.wait_for(|now| !yes(now)).await;
+            if tokio::time::timeout(stale_after, in_step.wait_for(yes)).await.is_err() {
                 tracing::error!(
+                    namespace,
                     "no word from the API server for {stale_after:?}: refusing all sessions"
                 );
-                directory.retain(|_| false);
-                informed.send_replace(false);
+                share.publish_all(&View::default());
+                tell(false);
             }
         }
     };
@@ -67,10 +129,10 @@ enum Change {
 /// Lists afresh, and then follows until the first error.
 async fn mirror(
     client: &Client,
-    namespace: &str,
-    directory: &Directory,
-    in_step: &watch::Sender<bool>,
+    share: &Share<'_>,
+    in_step: &watch::Sender<Option<bool>>,
 ) -> watcher::Result<()> {
+    let Share { tenants, namespace, .. } = *share;
     let config = watcher::Config::default().timeout(WATCH_SECONDS);
     let policies = watcher(Api::namespaced(client.clone(), namespace), config.clone());
     let sessions = watcher(Api::namespaced(client.clone(), namespace), config);
@@ -82,12 +144,20 @@ async fn mirror(
     while let Some(change) = changes.next().await {
         let only = match change? {
             Change::Policy(event) => {
-                view.policies.apply(*event, |stored| stored.policy().map(Arc::new));
+                let event = (*event).modify(|policy| tenants.cap(policy));
+                // A policy's status changes with each claim of a warm pod, and is nothing to us.
+                if let Event::Apply(stored) = &event
+                    && let Some(known) = stored.uid().and_then(|it| view.policies.items.get(&it))
+                    && stored.policy().as_ref() == Some(&**known)
+                {
+                    continue;
+                }
+                view.policies.apply(event, |stored| stored.policy().map(Arc::new));
                 None
             }
             Change::Session(event) => view.sessions.apply(*event, |session| {
                 Some(Running {
-                    name: session.name_any(),
+                    id: tenants.session_id(namespace, &session.name_any()),
                     policy_uid: session.running_under()?.to_owned(),
                     persona: session.spec.as_ref().ok()?.proxy_persona.clone(),
                 })
@@ -95,10 +165,10 @@ async fn mirror(
         };
         if view.policies.complete && view.sessions.complete {
             match only {
-                Some(uid) => view.publish(&uid, directory),
-                None => view.publish_all(directory),
+                Some(uid) => share.publish(&uid, &view),
+                None => share.publish_all(&view),
             }
-            in_step.send_if_modified(|yes| !std::mem::replace(yes, true));
+            in_step.send_if_modified(|now| now.replace(true) != Some(true));
         }
     }
     Ok(())
@@ -112,26 +182,9 @@ struct View {
 
 #[derive(Default)]
 struct Running {
-    name: String,
+    id: String,
     policy_uid: String,
     persona: Option<String>,
-}
-
-impl View {
-    fn publish(&self, uid: &str, directory: &Directory) {
-        let session = self.sessions.items.get(uid);
-        match session.and_then(|it| Some((it, self.policies.items.get(&it.policy_uid)?))) {
-            Some((it, policy)) => {
-                directory.set_with(uid, &it.name, it.persona.as_deref(), policy.clone())
-            }
-            None => directory.remove(uid),
-        }
-    }
-
-    fn publish_all(&self, directory: &Directory) {
-        directory.retain(|uid| self.sessions.items.contains_key(uid));
-        self.sessions.items.keys().for_each(|uid| self.publish(uid, directory));
-    }
 }
 
 #[derive(Default)]

@@ -25,6 +25,11 @@ pub trait Backend: Send + Sync {
     /// The policies as they are now. Cheap enough for every call.
     fn policies(&self) -> Vec<Arc<Policy>>;
 
+    /// The id of a session that is called `name` in its namespace. No two sessions share an id.
+    fn session_id(&self, _namespace: &str, name: &str) -> String {
+        name.to_owned()
+    }
+
     /// The value behind one of the policy's secrets, as it is now.
     async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure>;
 
@@ -59,6 +64,7 @@ pub trait Backend: Send + Sync {
     /// Cheap enough for every call. Fails with `session_not_found`.
     async fn get(&self, id: &str) -> Result<Session, Failure>;
 
+    /// In a cluster it may lack, for a moment, a session that another replica has just opened.
     async fn list(&self) -> Result<Vec<Session>, Failure>;
 
     /// Ends a session. Fails with `session_not_found`.
@@ -70,7 +76,7 @@ pub trait Backend: Send + Sync {
 
 #[derive(Clone, Debug)]
 pub struct NewSession {
-    /// A DNS label, so that it can name a resource.
+    /// What [`Backend::session_id`] gives for a DNS label, so that it can name a resource.
     pub id: String,
     /// Free text of at most 200 characters, for people.
     pub name: Option<String>,

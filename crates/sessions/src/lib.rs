@@ -8,9 +8,11 @@
 mod backend;
 mod kubernetes;
 mod local;
+mod queue;
 mod secret;
 
 pub use backend::{Backend, NewSession, Phase, Sandbox, Session, SessionSettings, choose_policy};
 pub use cloche_egress::{PersonaSource, Reported, Upstream, Verdict};
 pub use kubernetes::KubernetesBackend;
-pub use local::{LocalBackend, LocalConfig};
+pub use local::{LocalBackend, LocalConfig, LocalOptions};
+pub use queue::QueueLimits;

@@ -63,7 +63,7 @@ impl Connection {
 
     /// A hash, so that a list of sessions does not give their connections away. The caller is
     /// part of it, so that a connection's id opens nothing to anyone else.
-    fn session_id(&self, caller: &str) -> String {
+    fn session_name(&self, caller: &str) -> String {
         let hash = digest(&SHA256, &[self.0.as_bytes(), caller.as_bytes()].concat());
         format!("mcp-{}", hex(&hash.as_ref()[..8]))
     }
@@ -77,7 +77,7 @@ pub(crate) fn random_hex() -> String {
     hex(&Uuid::new_v4().as_bytes()[..6])
 }
 
-fn fresh_id() -> String {
+fn fresh_name() -> String {
     format!("s-{}", random_hex())
 }
 
@@ -107,8 +107,8 @@ pub(crate) fn reaches(call: &Call, session: &Session) -> bool {
     call.caller.role_in(&session.namespace, &session.policy).is_some()
 }
 
-fn own_session_id(call: &Call) -> Option<String> {
-    call.connection.as_ref().map(|connection| connection.session_id(&call.caller.name))
+fn own_session_name(call: &Call) -> Option<String> {
+    call.connection.as_ref().map(|connection| connection.session_name(&call.caller.name))
 }
 
 impl Tools {
@@ -168,19 +168,47 @@ impl Tools {
         call: &Call,
         entry: &mut Entry,
     ) -> Result<Session, Failure> {
-        let id = call.session_id.clone().or_else(|| own_session_id(call));
-        self.session(&id.ok_or_else(needs_session_id)?, call, entry).await
+        let id = match &call.session_id {
+            Some(id) => id.clone(),
+            None => {
+                self.own_session_id(&own_session_name(call).ok_or_else(needs_session_id)?, call)
+                    .await
+            }
+        };
+        self.session(&id, call, entry).await
+    }
+
+    /// A connection's session is in the namespace of the caller's default policy, unless the
+    /// caller's policies have changed since it was opened.
+    async fn own_session_id(&self, name: &str, call: &Call) -> String {
+        let policies = self.policies_of(&call.caller);
+        let mut ids = Vec::new();
+        for policy in choose_policy(&policies, None).iter().chain(&policies) {
+            let id = self.backend.session_id(&policy.namespace, name);
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        if ids.len() > 1 {
+            for id in &ids {
+                if self.backend.get(id).await.is_ok() {
+                    return id.clone();
+                }
+            }
+        }
+        ids.into_iter().next().unwrap_or_else(|| name.to_owned())
     }
 
     /// One that another call is resuming must not pass for a new one.
     async fn settled_session(
         &self,
-        id: &str,
+        name: &str,
         call: &Call,
         entry: &mut Entry,
     ) -> Result<Session, Failure> {
-        let _settled = self.beds.share(id).await?;
-        self.session(id, call, entry).await
+        let id = self.own_session_id(name, call).await;
+        let _settled = self.beds.share(&id).await?;
+        self.session(&id, call, entry).await
     }
 
     pub(crate) async fn place_for(
@@ -190,12 +218,14 @@ impl Tools {
         entry: &mut Entry,
         outcome: &mut Outcome,
     ) -> Result<Place, Failure> {
-        let id = match (&call.session_id, own_session_id(call)) {
+        let name = match (&call.session_id, own_session_name(call)) {
             (Some(id), _) => {
                 return Ok(Place::Existing(self.session(id, call, entry).await?.into()));
             }
-            (None, None) => first_url(command).map(|_| fresh_id()).ok_or_else(needs_session_id)?,
-            (None, Some(id)) => match self.settled_session(&id, call, entry).await {
+            (None, None) => {
+                first_url(command).map(|_| fresh_name()).ok_or_else(needs_session_id)?
+            }
+            (None, Some(name)) => match self.settled_session(&name, call, entry).await {
                 Ok(session) if matches!(session.phase, Phase::Active | Phase::Suspended) => {
                     return Ok(Place::Existing(session.into()));
                 }
@@ -205,10 +235,10 @@ impl Tools {
                     let notice =
                         format!("The last browser failed, and its pages are lost: {reason}");
                     outcome.reply.notices.push(notice);
-                    id
+                    name
                 }
                 Err(failure) if failure.code != Code::SessionNotFound => return Err(failure),
-                _ => id,
+                _ => name,
             },
         };
         let policy =
@@ -216,7 +246,7 @@ impl Tools {
                 failure.message.push_str(" browser_create_session takes a policy.");
                 failure
             })?;
-        let new = new_session(id, &policy, entry);
+        let new = self.new_session(&name, &policy, entry);
         // No browser is started for a call that is sure to be refused.
         command.check(&policy)?;
         if let Some(url) = first_url(command).filter(|url| web_url(url).is_ok()) {
@@ -242,7 +272,7 @@ impl Tools {
             }
         }
         let policy = choose_policy(&own, policy.as_deref())?;
-        let new = new_session(fresh_id(), &policy, entry);
+        let new = self.new_session(&fresh_name(), &policy, entry);
         if name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
             return Err(Failure::invalid(format!("name is over {MAX_NAME_CHARS} characters.")));
         }
@@ -298,11 +328,12 @@ impl Tools {
             Failure::new(Code::BlockedByPolicy, message)
         })
     }
-}
 
-fn new_session(id: String, policy: &Policy, entry: &mut Entry) -> NewSession {
-    entry.place(&policy.namespace, &policy.name, &id);
-    entry.redact_as(policy);
-    let (namespace, policy) = (policy.namespace.clone(), policy.name.clone());
-    NewSession { id, name: None, namespace, policy, start_url: None, ttl: None, viewport: None }
+    fn new_session(&self, name: &str, policy: &Policy, entry: &mut Entry) -> NewSession {
+        let id = self.backend.session_id(&policy.namespace, name);
+        entry.place(&policy.namespace, &policy.name, &id);
+        entry.redact_as(policy);
+        let (namespace, policy) = (policy.namespace.clone(), policy.name.clone());
+        NewSession { id, name: None, namespace, policy, start_url: None, ttl: None, viewport: None }
+    }
 }

@@ -6,7 +6,7 @@ use cloche_controller::{Keys, Settings};
 use cloche_policy::Span;
 use tokio_util::sync::CancellationToken;
 
-use super::{ClusterArgs, HealthArgs, read_key};
+use super::{ClusterArgs, HealthArgs, QueueArgs, read_key};
 
 const BROWSER_PORT: u16 = 9222;
 
@@ -17,6 +17,8 @@ pub struct Args {
     cluster: ClusterArgs,
     #[command(flatten)]
     health: HealthArgs,
+    #[command(flatten)]
+    queue: QueueArgs,
     /// The app.kubernetes.io/instance label of the controller, gateway and proxy pods
     #[arg(long, env = "CLOCHE_INSTANCE", value_name = "NAME", default_value = "cloche")]
     instance: String,
@@ -83,9 +85,12 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
             && keys.egress.public() != keys.controller.public(),
         "two of the three signing secrets are the same. Make each with: openssl rand -hex 32"
     );
-    let (client, session_namespace) = args.cluster.connect().await?;
+    let (client, tenants) = args.cluster.connect().await?;
+    let (namespaces, queue) = (tenants.namespaces(), args.queue.limits());
     let settings = Settings {
-        session_namespace,
+        session_namespace: namespaces[0].clone(),
+        other_namespaces: namespaces[1..].to_vec(),
+        caps: args.cluster.policy_caps,
         system_namespace: client.default_namespace().into(),
         instance: args.instance,
         egress_service: args.egress_service,
@@ -100,6 +105,8 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         start_timeout: args.start_timeout.duration(),
         link_timeout: args.link_timeout.duration(),
         unreachable_timeout: args.unreachable_timeout.duration(),
+        queue_length: queue.length.into(),
+        queue_timeout: queue.timeout,
     };
     let lead = async { Ok(cloche_controller::run(client, settings, keys, stop.clone()).await?) };
     // A replica that stands by is ready too, or a rollout would wait for ever.

@@ -40,6 +40,9 @@ pub struct Args {
     /// How long to go on without the API server, before refusing every session
     #[arg(long, env = "CLOCHE_STALE_TIMEOUT", value_name = "SPAN", default_value = "1m")]
     stale_timeout: Span,
+    /// How long open tunnels may go on after SIGTERM
+    #[arg(long, env = "CLOCHE_DRAIN_TIMEOUT", value_name = "SPAN")]
+    drain_timeout: Option<Span>,
     /// The only folder whose files a policy can name in egress.denyFrom
     #[arg(long, env = "CLOCHE_BLOCKLIST_DIR", value_name = "DIR")]
     blocklist_dir: Option<PathBuf>,
@@ -55,14 +58,16 @@ pub struct Args {
 
 pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let key = read_key(&args.egress_secret_file)?.public().clone();
-    let (client, namespace) = args.cluster.connect().await?;
+    let (client, tenants) = args.cluster.connect().await?;
     // The canary first: while it is shut and the proxy is open, any pod would seem isolated.
     let canary = listen(args.canary_listen).await?;
     let listener = listen(args.listen).await?;
     let directory = Directory::default();
     let lists =
         Blocklists::cluster(client.clone(), args.blocklist_dir, args.stale_timeout.duration());
-    let mut proxy = Proxy::new(key, directory.clone(), Placement::Cluster).with_blocklists(lists);
+    let mut proxy = Proxy::new(key, directory.clone(), Placement::Cluster)
+        .with_blocklists(lists)
+        .with_drain(args.drain_timeout.map(Span::duration).unwrap_or_default());
     let (reporter, batches) = Reporter::new();
     let signer = args.verdicts_secret_file.as_deref().map(read_key).transpose()?;
     let gateway = args.verdicts_url.zip(signer);
@@ -81,8 +86,7 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         reporter.flush(FLUSH_DEADLINE).await;
     };
     let (inform, informed) = tokio::sync::watch::channel(false);
-    let follow =
-        follow_cluster(client, &namespace, directory, args.stale_timeout.duration(), inform);
+    let follow = follow_cluster(client, tenants, directory, args.stale_timeout.duration(), inform);
     let serve = async {
         tokio::select! {
             () = work => Ok(()),

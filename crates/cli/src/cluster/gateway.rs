@@ -9,7 +9,7 @@ use cloche_policy::Span;
 use cloche_sessions::KubernetesBackend;
 use tokio_util::sync::CancellationToken;
 
-use super::{ClusterArgs, listen, read_key};
+use super::{ClusterArgs, QueueArgs, listen, read_key};
 use crate::http::{self, GatewayArgs};
 
 #[derive(clap::Args)]
@@ -19,6 +19,8 @@ pub struct Args {
     cluster: ClusterArgs,
     #[command(flatten)]
     http: GatewayArgs,
+    #[command(flatten)]
+    queue: QueueArgs,
     /// The secret that signs the gateway's calls to browsers
     #[arg(long, env = "CLOCHE_GATEWAY_SECRET_FILE", value_name = "FILE")]
     gateway_secret_file: PathBuf,
@@ -36,17 +38,18 @@ pub struct Args {
 
 pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let key = read_key(&args.gateway_secret_file)?;
-    let (client, namespace) = args.cluster.connect().await?;
+    let (client, tenants) = args.cluster.connect().await?;
     let (audit, verdicts) = tokio::sync::mpsc::channel(4);
     let personas = Personas::default();
     if let Some((address, secret)) = args.verdicts_listen.zip(args.verdicts_secret_file) {
         let proxy = read_key(&secret)?;
         tokio::spawn(serve_proxies(listen(address).await?, proxy, audit, personas.clone()));
     }
-    let backend = KubernetesBackend::connect(client, &namespace, key, args.open_timeout.duration());
+    let backend = KubernetesBackend::connect(client, tenants, key, args.open_timeout.duration());
     match stop.run_until_cancelled(backend).await {
         Some(backend) => {
             let backend = backend.with_verdicts(verdicts).with_personas(personas);
+            let backend = backend.with_queue(args.queue.limits());
             http::serve(args.http, Arc::new(backend), stop).await
         }
         None => Ok(()),

@@ -10,7 +10,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use cloche_api::{Caps, Tenants};
+use cloche_policy::Span;
 use cloche_protocol::tokens::SigningKey;
+use cloche_sessions::QueueLimits;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -38,19 +41,43 @@ pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<Ex
 
 #[derive(clap::Args)]
 struct ClusterArgs {
-    /// The namespace of policies and sessions [default: this pod's, or the kubeconfig's]
-    #[arg(long, env = "CLOCHE_SESSION_NAMESPACE", value_name = "NAME")]
-    session_namespace: Option<String>,
+    /// A namespace of policies and sessions. Repeatable [default: this pod's, or the kubeconfig's]
+    #[arg(long, env = "CLOCHE_SESSION_NAMESPACE", value_name = "NAME", value_delimiter = ',')]
+    session_namespace: Vec<String>,
+    /// The most that policies may open, as YAML or JSON [default: no caps for one namespace, and
+    /// nothing inside the cluster for several]
+    #[arg(long, env = "CLOCHE_POLICY_CAPS", value_name = "YAML")]
+    policy_caps: Option<Caps>,
 }
 
 impl ClusterArgs {
-    /// Gives the client and the session namespace.
-    async fn connect(self) -> anyhow::Result<(kube::Client, String)> {
+    async fn connect(&self) -> anyhow::Result<(kube::Client, Tenants)> {
         let client = kube::Client::try_default().await.context(
             "found no cluster. Set KUBECONFIG, or use `cloche serve` to run without one",
         )?;
-        let namespace = self.session_namespace.unwrap_or_else(|| client.default_namespace().into());
-        Ok((client, namespace))
+        let caps = self.policy_caps.clone();
+        let tenants = match self.session_namespace.as_slice() {
+            [] => Tenants::new(&[client.default_namespace()], caps),
+            named => Tenants::new(named, caps),
+        };
+        let tenants = tenants.map_err(anyhow::Error::msg);
+        Ok((client, tenants.context("check --session-namespace and --policy-caps")?))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct QueueArgs {
+    /// How many new sessions may wait for room, for each policy and each quota. 0 refuses at once
+    #[arg(long, env = "CLOCHE_QUEUE_LENGTH", value_name = "N", default_value_t = 100)]
+    queue_length: u16,
+    /// How long a new session may wait for room
+    #[arg(long, env = "CLOCHE_QUEUE_TIMEOUT", value_name = "SPAN", default_value = "15s")]
+    queue_timeout: Span,
+}
+
+impl QueueArgs {
+    pub fn limits(&self) -> QueueLimits {
+        QueueLimits { length: self.queue_length, timeout: self.queue_timeout.duration() }
     }
 }
 

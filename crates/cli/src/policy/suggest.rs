@@ -13,6 +13,7 @@ use url::Url;
 use super::record::Records;
 use super::yaml;
 use crate::process::{print, say};
+use crate::store::DatabaseArgs;
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 const PAGE_EVENTS: usize = 500;
@@ -23,6 +24,8 @@ pub struct Args {
     /// The folder that `cloche serve` or `cloche mcp` kept its store in
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    database: DatabaseArgs,
     /// Read exported JSON Lines in place of the store. "-" is standard input
     #[arg(long, env = "CLOCHE_FROM", value_name = "FILE")]
     from: Option<PathBuf>,
@@ -53,7 +56,7 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let is_local = args.from.is_none() && args.url.is_none();
+    let is_local = args.from.is_none() && args.url.is_none() && args.database.url()?.is_none();
     let only_the_last_run = is_local && args.since.is_none() && args.session.is_empty();
     let (mut earlier, mut records) = (Records::default(), Records::default());
     let take = |event: Event| {
@@ -67,7 +70,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     match (&args.from, &args.url) {
         (None, Some(url)) => args.ask_gateway(url, take).await?,
-        (from, _) => crate::audit::events(args.data_dir.as_deref(), from.as_deref(), take).await?,
+        (from, _) => args.database.events(args.data_dir.as_deref(), from.as_deref(), take).await?,
     }
     let records = if records.is_empty() { earlier } else { records };
     let Some(record) = records.latest() else {

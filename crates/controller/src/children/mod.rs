@@ -2,6 +2,7 @@
 
 pub(crate) mod network_policy;
 pub(crate) mod pod;
+mod pod_spec;
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ pub(crate) type Labels = BTreeMap<String, String>;
 const NAME: &str = "app.kubernetes.io/name";
 const COMPONENT: &str = "app.kubernetes.io/component";
 const INSTANCE: &str = "app.kubernetes.io/instance";
-const POLICY: &str = "cloche.dev/policy";
+pub(crate) const POLICY: &str = "cloche.dev/policy";
 /// What a NetworkPolicy selects by, so that a new policy of the same name opens nothing for the
 /// old one's pods.
 const POLICY_UID: &str = "cloche.dev/policy-uid";

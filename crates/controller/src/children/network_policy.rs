@@ -111,6 +111,20 @@ pub(crate) fn stands(wanted: &NetworkPolicy, existing: &NetworkPolicy) -> bool {
         && existing.owner_references() == wanted.owner_references()
 }
 
+pub(crate) fn is_whole(
+    policy: &StoredPolicy,
+    settings: &Settings,
+    existing: &[Arc<NetworkPolicy>],
+) -> bool {
+    wall(policy, settings).iter().all(|wanted| existing.iter().any(|it| stands(wanted, it)))
+}
+
+/// The UID of the one policy whose pods it can select, if there is only one.
+pub(crate) fn only_for(network_policy: &NetworkPolicy) -> Option<&str> {
+    let selector = network_policy.spec.as_ref()?.pod_selector.as_ref()?;
+    selector.match_labels.as_ref()?.get(POLICY_UID).map(String::as_str)
+}
+
 /// NetworkPolicies add up, so any other that gives these pods a way out is a hole in the wall.
 pub(crate) fn foreign_opening(
     policy: &StoredPolicy,

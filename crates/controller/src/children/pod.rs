@@ -1,28 +1,28 @@
-//! A session's pod. It passes restricted Pod Security and holds no secret.
+//! A browser's pod: a session's own, or a warm one that its policy owns until it is claimed.
 
-use std::collections::BTreeMap;
+use std::hash::{BuildHasher, DefaultHasher, Hasher, RandomState};
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use cloche_api::{Amounts, PodSettings, SandboxMode, StoredPolicy, StoredSession};
-use k8s_openapi::api::core::v1::{
-    Capabilities, Container, ContainerPort, EmptyDirVolumeSource, EnvVar, EnvVarSource,
-    ObjectFieldSelector, Pod, PodDNSConfig, PodSecurityContext, PodSpec, ResourceRequirements,
-    SeccompProfile, SecurityContext, Volume, VolumeMount,
-};
-use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use cloche_api::{StoredPolicy, StoredSession};
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{Pod, PodSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::core::ObjectMeta;
 use kube::{Resource, ResourceExt};
+use serde_json::{Value, json};
 
-use super::browser_labels;
+use super::pod_spec::{default_disk_gib, pod_spec};
+use super::{browser_labels, labels};
+use crate::session::between;
 use crate::{Keys, Settings};
 
-const USER: i64 = 65532;
-/// Relative to the kubelet's seccomp folder.
-const CHROMIUM_SECCOMP_PROFILE: &str = "cloche/chromium.json";
 /// Lets the controller end a session first, with its reason.
 const DEADLINE_MARGIN: Duration = Duration::from_secs(30);
-const DISK: &str = "ephemeral-storage";
+/// A label, for people. The owner is what counts.
+const WARM: &str = "cloche.dev/warm";
+/// An annotation: a hash of all that a warm pod was made from.
+const TEMPLATE: &str = "cloche.dev/template";
 
 /// The two ports of the proxy's Service, by IP, since the pod has no DNS.
 pub(crate) struct Exits {
@@ -32,9 +32,16 @@ pub(crate) struct Exits {
 
 /// Holds part of the UID, so a new session of the same name never meets the old one's pod.
 pub(crate) fn name(session: &StoredSession) -> String {
-    let stem: String = session.name_any().replace('.', "-").chars().take(54).collect();
     let uid: String = session.uid().unwrap_or_default().chars().take(8).collect();
-    format!("{stem}-{uid}")
+    format!("{}-{uid}", stem(session, 54))
+}
+
+pub(crate) fn warm_name(policy: &StoredPolicy) -> String {
+    format!("{}-warm-{:012x}", stem(policy, 45), RandomState::new().hash_one(()) >> 16)
+}
+
+fn stem(object: &impl ResourceExt, length: usize) -> String {
+    object.name_any().replace('.', "-").chars().take(length).collect()
 }
 
 pub(crate) fn build(
@@ -45,41 +52,9 @@ pub(crate) fn build(
     settings: &Settings,
     keys: &Keys,
 ) -> Pod {
-    let wanted = policy.spec.iter().find_map(|spec| spec.pod.clone()).unwrap_or_default();
-    let resources = resources(&wanted);
-    let disk = resources.limits.as_ref().and_then(|limits| limits.get(DISK).cloned());
-    let scratch = EmptyDirVolumeSource {
-        size_limit: disk.or(Some(Quantity("2Gi".into()))),
-        ..Default::default()
-    };
-    let headed = session.status.headed;
-    let image = if headed { &settings.headed_image } else { &settings.browser_image };
-    let environment = environment(wanted.sandbox, headed, exits, settings, keys);
     let spec = PodSpec {
-        containers: vec![container(image, environment, resources, settings)],
-        volumes: Some(vec![Volume {
-            name: "tmp".into(),
-            empty_dir: Some(scratch),
-            ..Default::default()
-        }]),
-        restart_policy: Some("Never".into()),
-        // The kubelet keeps the TTL even when the controller is down or uninstalled.
-        active_deadline_seconds: Some((time_left + DEADLINE_MARGIN).as_secs().cast_signed()),
-        termination_grace_period_seconds: Some(5),
-        service_account_name: Some(settings.browser_service_account.clone()),
-        automount_service_account_token: Some(false),
-        enable_service_links: Some(false),
-        // A resolver on the node would be within reach, since no NetworkPolicy blocks the node.
-        dns_policy: Some("None".into()),
-        dns_config: Some(PodDNSConfig {
-            nameservers: Some(vec!["127.0.0.1".into()]),
-            ..Default::default()
-        }),
-        security_context: Some(security(wanted.sandbox)),
-        tolerations: Some(wanted.tolerations.iter().map(Into::into).collect()),
-        node_selector: Some(wanted.node_selector),
-        runtime_class_name: wanted.runtime_class_name,
-        ..Default::default()
+        active_deadline_seconds: Some(deadline(time_left)),
+        ..pod_spec(policy, session.status.headed, exits, settings, keys)
     };
     let metadata = ObjectMeta {
         name: Some(name(session)),
@@ -90,111 +65,67 @@ pub(crate) fn build(
     Pod { metadata, spec: Some(spec), status: None }
 }
 
-fn container(
-    image: &str,
-    env: Vec<EnvVar>,
-    resources: ResourceRequirements,
-    settings: &Settings,
-) -> Container {
-    Container {
-        name: "browser".into(),
-        image: Some(image.to_owned()),
-        image_pull_policy: Some(settings.browser_pull_policy.clone()),
-        args: Some(vec!["browser".into()]),
-        env: Some(env),
-        ports: Some(vec![ContainerPort {
-            name: Some("link".into()),
-            container_port: settings.browser_port.into(),
-            ..Default::default()
-        }]),
-        resources: Some(resources),
-        volume_mounts: Some(vec![VolumeMount {
-            name: "tmp".into(),
-            mount_path: "/tmp".into(),
-            ..Default::default()
-        }]),
-        termination_message_policy: Some("FallbackToLogsOnError".into()),
-        security_context: Some(SecurityContext {
-            allow_privilege_escalation: Some(false),
-            read_only_root_filesystem: Some(true),
-            capabilities: Some(Capabilities { drop: Some(vec!["ALL".into()]), add: None }),
-            ..Default::default()
-        }),
+/// The kubelet keeps the TTL even when the controller is down or uninstalled.
+fn deadline(life: Duration) -> i64 {
+    (life + DEADLINE_MARGIN).as_secs().cast_signed()
+}
+
+/// It has no name yet. It gets its deadline with its session, since one cannot be put off.
+pub(crate) fn warm(policy: &StoredPolicy, exits: &Exits, settings: &Settings, keys: &Keys) -> Pod {
+    let spec = pod_spec(policy, false, exits, settings, keys);
+    let template = format!("{:016x}", hash(json!([spec, direct_ranges(policy)])));
+    let metadata = ObjectMeta {
+        labels: Some(browser_labels(policy).into_iter().chain(labels([(WARM, "true")])).collect()),
+        annotations: Some(labels([(TEMPLATE, &template)])),
+        owner_references: policy.controller_owner_ref(&()).map(|owner| vec![owner]),
         ..Default::default()
-    }
-}
-
-fn environment(
-    sandbox: SandboxMode,
-    headed: bool,
-    exits: &Exits,
-    settings: &Settings,
-    keys: &Keys,
-) -> Vec<EnvVar> {
-    // Pods and Services have the same primary address family.
-    let any = if exits.proxy.is_ipv6() { "[::]" } else { "0.0.0.0" };
-    let values = [
-        ("CLOCHE_LISTEN", format!("{any}:{}", settings.browser_port)),
-        ("CLOCHE_CONTROLLER_KEY", keys.controller.public().to_string()),
-        ("CLOCHE_GATEWAY_KEY", keys.gateway.to_string()),
-        ("CLOCHE_PROXY", exits.proxy.to_string()),
-        ("CLOCHE_CHROMIUM_SANDBOX", (sandbox == SandboxMode::Chromium).to_string()),
-        ("CLOCHE_HEADED", headed.to_string()),
-        ("CLOCHE_WORK_DIR", "/tmp/cloche".into()),
-        ("CLOCHE_START_TIMEOUT", format!("{}ms", settings.start_timeout.as_millis())),
-    ];
-    let canary = settings.isolation_proof.then(|| ("CLOCHE_CANARY", exits.canary.to_string()));
-    let pod_id = EnvVar {
-        name: "CLOCHE_POD_ID".into(),
-        value: None,
-        value_from: Some(EnvVarSource {
-            field_ref: Some(ObjectFieldSelector {
-                field_path: "metadata.uid".into(),
-                api_version: None,
-            }),
-            ..Default::default()
-        }),
     };
-    let plain = |(name, value): (&str, String)| EnvVar {
-        name: name.into(),
-        value: Some(value),
-        value_from: None,
-    };
-    values.into_iter().chain(canary).map(plain).chain([pod_id]).collect()
+    Pod { metadata, spec: Some(spec), status: None }
 }
 
-fn security(sandbox: SandboxMode) -> PodSecurityContext {
-    let (kind, localhost_profile) = match sandbox {
-        SandboxMode::Pod => ("RuntimeDefault", None),
-        SandboxMode::Chromium => ("Localhost", Some(CHROMIUM_SECCOMP_PROFILE.into())),
-    };
-    PodSecurityContext {
-        run_as_non_root: Some(true),
-        run_as_user: Some(USER),
-        run_as_group: Some(USER),
-        seccomp_profile: Some(SeccompProfile { type_: kind.into(), localhost_profile }),
-        ..Default::default()
-    }
+pub(crate) fn template_of(pod: &Pod) -> Option<&str> {
+    pod.annotations().get(TEMPLATE).map(String::as_str)
 }
 
-fn resources(wanted: &PodSettings) -> ResourceRequirements {
-    let (requests, limits) = match &wanted.resources {
-        Some(set) => (set.requests.as_ref().map(amounts), set.limits.as_ref().map(amounts)),
-        None => (
-            Some(quantities([("cpu", "250m"), ("memory", "512Mi")])),
-            Some(quantities([("memory", "2Gi")])),
-        ),
-    };
-    ResourceRequirements { requests, limits, claims: None }
+/// A hash of the parts of a policy that a pod holds before it is bound. The rest is sent with the
+/// binding, so an edit of it outdates no pod.
+pub(crate) fn shape(policy: &StoredPolicy) -> u64 {
+    let settings = policy.spec.as_ref().ok().map(|spec| &spec.pod);
+    hash(json!([settings, default_disk_gib(policy), direct_ranges(policy)]))
 }
 
-fn amounts(Amounts { cpu, memory, ephemeral_storage }: &Amounts) -> BTreeMap<String, Quantity> {
-    let named = [("cpu", cpu), ("memory", memory), (DISK, ephemeral_storage)];
-    quantities(named.into_iter().filter_map(|(name, set)| Some((name, set.as_ref()?.as_str()))))
+/// They are part of the wall behind which a pod has proven its isolation.
+fn direct_ranges(policy: &StoredPolicy) -> Value {
+    json!(policy.spec.as_ref().ok().map(|spec| &spec.egress.direct))
 }
 
-fn quantities<'a>(
-    pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
-) -> BTreeMap<String, Quantity> {
-    pairs.into_iter().map(|(name, amount)| (name.into(), Quantity(amount.into()))).collect()
+/// The same in every replica of one release.
+fn hash(value: Value) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(value.to_string().as_bytes());
+    hasher.finish()
+}
+
+/// The policy that owns a warm pod.
+pub(crate) fn keeper(pod: &ObjectMeta) -> Option<&OwnerReference> {
+    pod.owner_references.iter().flatten().find(|owner| owner.kind == StoredPolicy::kind(&()))
+}
+
+/// Once false, never true again.
+pub(crate) fn is_free(pod: &Pod) -> bool {
+    keeper(&pod.metadata).is_some() && pod.metadata.deletion_timestamp.is_none()
+}
+
+/// The merge patch that gives a warm pod to a session, if the pod is still as it was read.
+pub(crate) fn adoption(pod: &Pod, session: &StoredSession, expiry: Timestamp) -> Value {
+    let started = pod.status.as_ref().and_then(|status| status.start_time.clone());
+    let started = started.or_else(|| pod.creation_timestamp()).map_or(expiry, |time| time.0);
+    json!({
+        "metadata": {
+            "resourceVersion": pod.resource_version(),
+            "ownerReferences": [session.controller_owner_ref(&())],
+            "labels": { WARM: null },
+        },
+        "spec": { "activeDeadlineSeconds": deadline(between(started, expiry)) },
+    })
 }

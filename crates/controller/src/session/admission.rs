@@ -1,11 +1,14 @@
 //! Whether a policy takes a session, when it is new and each time it is resumed. No I/O.
 
+use std::time::Duration;
+
 use cloche_api::{BrowserSessionSpec, Reason};
 use cloche_policy::{Placement, Policy, Target, web_url};
 
 use super::decide::Step;
 use super::observed::Observed;
 use crate::cause::Cause;
+use crate::ledger::Turn;
 
 /// What stands between a session that is not yet bound and its browser.
 pub(super) fn gate(seen: &Observed, spec: &BrowserSessionSpec, policy: &Policy) -> Option<Step> {
@@ -23,20 +26,37 @@ pub(super) fn gate(seen: &Observed, spec: &BrowserSessionSpec, policy: &Policy) 
 }
 
 fn place(seen: &Observed, spec: &BrowserSessionSpec, policy: &Policy) -> Step {
-    let most = policy.limits.max_sessions as usize;
-    match seen.running {
+    let (name, most) = (&policy.name, policy.limits.max_sessions);
+    let full = || format!("policy {name:?} already runs its limits.maxSessions of {most}");
+    match &seen.place {
         // It is suspended before it gets a pod.
         _ if spec.suspended => Step::Admit,
         None => Step::Count,
-        Some(running) if running < most => Step::Admit,
-        Some(_) => {
-            let message = format!(
-                "policy {:?} already runs its limits.maxSessions of {most}. Close a session first.",
-                policy.name
-            );
+        Some(Turn::Now) => Step::Admit,
+        Some(Turn::Later(again)) => queued(&full(), *again),
+        Some(Turn::Refused(why)) => {
+            let message = format!("{}{why}. Close a session first.", full());
             Step::Fail(Cause::new(Reason::LimitExceeded, message))
         }
     }
+}
+
+/// For a session that has no pod, and has been admitted.
+pub(super) fn within_quota(seen: &Observed) -> Step {
+    let full = "the namespace's ResourceQuota has no room for its pod";
+    match &seen.quota {
+        None | Some((Turn::Now, _)) => Step::CreatePod,
+        Some((Turn::Later(again), _)) => queued(full, *again),
+        Some((Turn::Refused(why), words)) => {
+            let message =
+                format!("{full}{why}. Close a session, or ask for more. It says: {words}");
+            Step::Fail(Cause::new(Reason::QuotaExceeded, message))
+        }
+    }
+}
+
+fn queued(full: &str, again: Duration) -> Step {
+    Step::Wait(Cause::new(Reason::Queued, format!("{full}, so it waits its turn")), again)
 }
 
 fn check_spec(spec: &BrowserSessionSpec, policy: &Policy) -> Result<(), Cause> {

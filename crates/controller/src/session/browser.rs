@@ -12,7 +12,8 @@ use kube::ResourceExt;
 use super::observed::{Answer, Observed};
 use crate::context::Context;
 
-pub(super) struct Browser {
+#[derive(Clone)]
+pub(crate) struct Browser {
     link: Link,
     endpoint: Endpoint,
 }
@@ -21,13 +22,14 @@ impl Browser {
     /// The first contact takes any certificate. Every later one insists on the recorded one.
     pub async fn connect(
         address: SocketAddr,
-        seen: &Observed,
+        pod_uid: Option<String>,
+        fingerprint: Option<String>,
         context: &Context,
     ) -> Result<Self, LinkError> {
         let endpoint = Endpoint {
             address: address.to_string(),
-            pod_id: seen.pod.as_ref().and_then(ResourceExt::uid).unwrap_or_default(),
-            fingerprint: seen.session.status.fingerprint.clone().map(Fingerprint),
+            pod_id: pod_uid.unwrap_or_default(),
+            fingerprint: fingerprint.map(Fingerprint),
         };
         let Context { keys, settings, .. } = context;
         let link =
@@ -36,11 +38,15 @@ impl Browser {
         Ok(Self { link, endpoint })
     }
 
+    pub fn is_connected(&self) -> bool {
+        !self.link.is_closed()
+    }
+
     pub async fn status(&self, context: &Context) -> Result<Answer, LinkError> {
         Ok(self.answer(self.link.status(context.settings.link_timeout).await?))
     }
 
-    pub async fn bind(
+    pub(super) async fn bind(
         &self,
         signed: SignedBinding,
         context: &Context,
@@ -53,7 +59,7 @@ impl Browser {
     }
 
     /// `None` when there is no valid policy to bind it to.
-    pub fn sign_binding(
+    pub(super) fn sign_binding(
         &self,
         seen: &Observed,
         context: &Context,

@@ -9,8 +9,8 @@ use cloche_protocol::Isolation;
 use jiff::Timestamp;
 use kube::ResourceExt;
 
-use super::admission::gate;
-use super::observed::{Answer, Observed, Silence, between};
+use super::admission::{gate, within_quota};
+use super::observed::{Answer, Observed, Silence, Spare, between};
 use super::pod_state::{self, PodState, pod_state};
 use super::suspension;
 use crate::Settings;
@@ -19,10 +19,12 @@ use crate::children::network_policy;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Step {
-    /// Learn how many sessions the policy runs.
+    /// Ask for one of the policy's places.
     Count,
-    /// Record the policy and the pod's name, which takes one of the policy's places.
+    /// Choose a warm pod if there is one, and record the policy and the pod's name.
     Admit,
+    /// Become the owner of the warm pod that is recorded.
+    Adopt,
     CreatePod,
     /// Ask the browser for its status.
     Contact(SocketAddr),
@@ -71,6 +73,7 @@ pub(super) fn next_step(seen: &Observed, settings: &Settings, now: Timestamp) ->
 fn overdue(cause: &Cause, settings: &Settings) -> Cause {
     let reason = match cause.reason {
         Reason::PodStarting | Reason::BrowserStarting => Reason::StartTimeout,
+        Reason::Queued => Reason::LimitExceeded,
         telling => telling,
     };
     Cause::new(reason, format!("not ready within {:?}: {}", settings.start_timeout, cause.message))
@@ -104,7 +107,9 @@ fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
     let state = seen.pod.as_ref().map(pod_state);
     match &state {
         Some(PodState::Ended(cause)) => return Step::Fail(cause.clone()),
-        None if status.pod_uid.is_some() => return Step::Fail(pod_state::deleted()),
+        None if status.pod_uid.is_some() && seen.spare.is_none() => {
+            return Step::Fail(pod_state::deleted());
+        }
         _ => {}
     }
     let Some(policy) = policy else { return invalid(stored) };
@@ -113,6 +118,12 @@ fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
             gate(seen, spec, &policy).or_else(|| wall_pending(seen, stored, settings))
     {
         return step;
+    }
+    match seen.spare {
+        Some(_) if seen.is_active() => return Step::Fail(pod_state::deleted()),
+        Some(Spare::Free(_)) => return Step::Adopt,
+        Some(Spare::Lost) => return Step::Admit,
+        None => {}
     }
     match (state, &seen.pod_refusal) {
         (Some(PodState::Running(ip)), _) => match &seen.browser {
@@ -124,7 +135,7 @@ fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
             Step::Wait(cause, Duration::MAX)
         }
         (None, Some(words)) => fail(Reason::PodRefused, format!("its pod was refused: {words}")),
-        (None, None) => Step::CreatePod,
+        (None, None) => within_quota(seen),
     }
 }
 
@@ -146,16 +157,17 @@ fn without_policy(seen: &Observed, spec: &BrowserSessionSpec) -> Step {
 }
 
 fn invalid(policy: &StoredPolicy) -> Step {
-    let message =
-        format!("policy {:?} is invalid. Its Ready condition says why.", policy.name_any());
+    let message = format!(
+        "policy {:?} is invalid or over a cap. Its Ready condition says why.",
+        policy.name_any()
+    );
     wait(Reason::PolicyInvalid, message)
 }
 
 fn wall_pending(seen: &Observed, policy: &StoredPolicy, settings: &Settings) -> Option<Step> {
-    let stands = |wanted| seen.network_policies.iter().any(|it| network_policy::stands(wanted, it));
     let message =
         "its policy's NetworkPolicy is not in place. The policy's Ready condition says why.";
-    let complete = network_policy::wall(policy, settings).iter().all(stands);
+    let complete = network_policy::is_whole(policy, settings, &seen.network_policies);
     (!complete).then(|| wait(Reason::NetworkPolicyPending, message))
 }
 
@@ -220,7 +232,7 @@ fn wants_sandbox(spec: &BrowserPolicySpec) -> bool {
 }
 
 /// Why the browser may load nothing yet.
-fn unproven(isolation: Isolation, proof_required: bool) -> Option<Cause> {
+pub(crate) fn unproven(isolation: Isolation, proof_required: bool) -> Option<Cause> {
     let (reason, message) = match isolation {
         Isolation::Proven => return None,
         Isolation::NotChecked if !proof_required => return None,

@@ -14,25 +14,37 @@ use kube::ResourceExt;
 
 use crate::cause::Cause;
 use crate::children::{browser_labels, network_policy};
+use crate::ledger::Turn;
 
 pub(super) struct Observed {
     pub session: StoredSession,
     /// The policy that admitted it, or else the one that it asks for.
     pub policy: Option<StoredPolicy>,
     pub pod: Option<Pod>,
+    /// The warm pod that it has chosen and does not own.
+    pub spare: Option<Spare>,
     pub network_policies: Vec<Arc<NetworkPolicy>>,
     pub outdated_crds: Option<Cause>,
-    /// How many sessions the policy runs, once counted.
-    pub running: Option<usize>,
+    /// Once it has asked for one of the policy's places.
+    pub place: Option<Turn>,
+    /// Once a quota has kept it from a pod, with the API server's words.
+    pub quota: Option<(Turn, String)>,
     /// The API server's words, once it has refused the pod.
     pub pod_refusal: Option<String>,
     /// Once the browser has been asked.
     pub browser: Option<Result<Answer, Silence>>,
 }
 
+pub(super) enum Spare {
+    Free(Box<Pod>),
+    /// It was never the session's, and now cannot be.
+    Lost,
+}
+
 /// What a browser says of itself. A page may have taken it over, so it can cost only its own
 /// session.
-pub(super) struct Answer {
+#[derive(Clone)]
+pub(crate) struct Answer {
     pub status: Status,
     pub address: String,
     pub fingerprint: Fingerprint,
@@ -96,7 +108,7 @@ impl Observed {
 }
 
 /// Zero when `to` is the earlier.
-pub(super) fn between(from: Timestamp, to: Timestamp) -> Duration {
+pub(crate) fn between(from: Timestamp, to: Timestamp) -> Duration {
     to.duration_since(from).try_into().unwrap_or_default()
 }
 

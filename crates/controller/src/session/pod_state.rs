@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::cause::Cause;
 
-pub(super) enum PodState {
+pub(crate) enum PodState {
     Starting(Cause),
     Running(IpAddr),
     Ended(Cause),
@@ -18,7 +18,7 @@ pub(super) fn deleted() -> Cause {
     Cause::new(Reason::PodDeleted, "the browser's pod was deleted. Open a new session.")
 }
 
-pub(super) fn pod_state(pod: &Pod) -> PodState {
+pub(crate) fn pod_state(pod: &Pod) -> PodState {
     let status = pod.status.clone().unwrap_or_default();
     let container = status.container_statuses.iter().flatten().find(|one| one.name == "browser");
     let state = container.and_then(|container| container.state.clone()).unwrap_or_default();

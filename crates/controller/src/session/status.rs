@@ -9,7 +9,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 
 use super::decide::Step;
-use super::observed::{Answer, Observed};
+use super::observed::{Answer, Observed, Spare};
 use crate::cause::{Cause, one_line};
 use crate::children::pod;
 
@@ -33,13 +33,17 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
         (Step::Admit, _) => {
             status.policy = seen.policy.as_ref().map(ResourceExt::name_any);
             status.policy_uid = seen.policy.as_ref().and_then(ResourceExt::uid);
-            status.pod_name = Some(pod::name(&seen.session));
+            (status.pod_name, status.pod_uid) = match &seen.spare {
+                Some(Spare::Free(warm)) => (Some(warm.name_any()), warm.uid()),
+                _ => (Some(pod::name(&seen.session)), None),
+            };
+            (status.address, status.fingerprint) = (None, None);
+            answer.inspect(|answer| pin(&mut status, answer));
             status.headed = seen.session.spec.iter().any(|spec| spec.headed);
             if status.is_suspended() {
                 // Without conditions, its time to start is counted afresh.
                 status.conditions.clear();
                 status.phase = Some(SessionPhase::Starting);
-                status.pod_uid = None;
                 status.resumed = true;
             }
         }

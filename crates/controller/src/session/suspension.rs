@@ -4,7 +4,7 @@
 //! Active --gateway has saved--> Suspended --pod is gone, spec.suspended is false--> Starting
 //! ```
 //!
-//! Every pod of a session has the same name, so there can never be two.
+//! A session chooses another pod only once the last is gone, so there can never be two.
 
 use std::time::Duration;
 

@@ -39,7 +39,9 @@ fn starting(spec: Value) -> Observed {
         policy: Some(policy),
         pod: Some(from_value(pod).unwrap()),
         outdated_crds: None,
-        running: None,
+        spare: None,
+        place: None,
+        quota: None,
         pod_refusal: None,
         browser: None,
     }

@@ -1,76 +1,133 @@
-//! This replica's copy of the namespace's policies and sessions.
+//! This replica's copy of one namespace's policies and sessions.
 
+use std::collections::HashMap;
 use std::future::ready;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use cloche_api::{StoredPolicy, StoredSession};
+use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_policy::Policy;
 use futures::StreamExt;
 use kube::runtime::WatchStreamExt;
 use kube::runtime::reflector::{self, ObjectRef, Store};
-use kube::runtime::watcher::{self, Event, watcher};
-use kube::{Api, ResourceExt};
-use tokio::sync::{broadcast, watch};
+use kube::runtime::watcher::{Config, Event, watcher};
+use kube::{Api, Client, ResourceExt};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 /// A waiter looks again after this long even with no word, in case the watch is down.
 const RECHECK: Duration = Duration::from_secs(2);
+/// For this replica's watch to show what this replica did.
+const CATCH_UP_DEADLINE: Duration = Duration::from_secs(5);
 
 pub(super) struct Cache {
     namespace: String,
     sessions: Store<StoredSession>,
-    policies: watch::Receiver<Vec<Arc<Policy>>>,
-    changed: broadcast::Sender<String>,
+    /// `None` until they have been listed.
+    policies: watch::Receiver<Option<Vec<Arc<Policy>>>>,
+    waiters: Waiters,
+    /// Cancelled at a watch's first error.
+    pub failed: CancellationToken,
     _watches: [AbortOnDropHandle<()>; 2],
 }
 
+/// By the session's name, so that a change wakes only those who wait for that session.
+#[derive(Clone, Default)]
+struct Waiters(Arc<Mutex<HashMap<String, watch::Sender<()>>>>);
+
+impl Waiters {
+    fn all(&self) -> MutexGuard<'_, HashMap<String, watch::Sender<()>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Cache {
-    pub async fn fill(policy_api: Api<StoredPolicy>, session_api: Api<StoredSession>) -> Self {
-        let namespace = session_api.namespace().unwrap_or_default().to_owned();
-        let (stored, writer) = reflector::store();
-        let (publish, mut policies) = watch::channel(Vec::new());
-        let events =
-            watcher(policy_api, watcher::Config::default()).default_backoff().reflect(writer);
-        let policy_watch = events.for_each(move |event| {
+    pub fn start(client: &Client, namespace: &str, tenants: &Tenants) -> Self {
+        let failed = CancellationToken::new();
+        let complain = |kind: &'static str| {
+            let (namespace, failed) = (namespace.to_owned(), failed.clone());
+            move |error: kube::runtime::watcher::Error| {
+                tracing::warn!(namespace, %error, "cannot watch {kind}");
+                failed.cancel();
+            }
+        };
+
+        let (stored, writer) = reflector::store::<StoredPolicy>();
+        let (publish, policies) = watch::channel(None);
+        let (tenants, warn) = (tenants.clone(), complain("BrowserPolicies"));
+        let events = watcher(Api::namespaced(client.clone(), namespace), Config::default());
+        let events = events.default_backoff().modify(move |policy| tenants.cap(policy));
+        let policy_watch = events.reflect(writer).for_each(move |event| {
             match event {
                 Ok(Event::Init | Event::InitApply(_)) => {}
-                Ok(_) => drop(publish.send_replace(usable(&stored))),
-                Err(error) => tracing::warn!(%error, "cannot watch BrowserPolicies"),
+                Ok(_) => drop(publish.send_replace(Some(usable(&stored)))),
+                Err(error) => warn(error),
             }
             ready(())
         });
 
-        let (sessions, writer) = reflector::store();
-        let changed = broadcast::Sender::new(256);
-        let announce = changed.clone();
-        let events =
-            watcher(session_api, watcher::Config::default()).default_backoff().reflect(writer);
+        let (sessions, writer) = reflector::store::<StoredSession>();
+        let waiters = Waiters::default();
+        let (to_wake, warn) = (waiters.clone(), complain("BrowserSessions"));
+        let events = watcher(Api::namespaced(client.clone(), namespace), Config::default());
+        let events = events.default_backoff().modify(trim).reflect(writer);
         let session_watch = events.touched_objects().for_each(move |session| {
             match session {
-                Ok(session) => drop(announce.send(session.name_any())),
-                Err(error) => tracing::warn!(%error, "cannot watch BrowserSessions"),
+                Ok(it) => {
+                    to_wake.all().get(&it.name_any()).iter().for_each(|it| it.send_replace(()))
+                }
+                Err(error) => warn(error),
             }
             ready(())
         });
 
         let _watches =
             [tokio::spawn(policy_watch), tokio::spawn(session_watch)].map(AbortOnDropHandle::new);
-        let _ = tokio::join!(policies.changed(), sessions.wait_until_ready());
-        Self { namespace, sessions, policies, changed, _watches }
+        Self { namespace: namespace.to_owned(), sessions, policies, waiters, failed, _watches }
+    }
+
+    pub async fn filled(&self) {
+        let _ = self.policies.clone().wait_for(Option::is_some).await;
+        let _ = self.sessions.wait_until_ready().await;
     }
 
     pub fn policies(&self) -> Vec<Arc<Policy>> {
-        self.policies.borrow().clone()
+        self.policies.borrow().clone().unwrap_or_default()
     }
 
-    pub fn session(&self, id: &str) -> Option<Arc<StoredSession>> {
-        self.sessions.get(&ObjectRef::new(id).within(&self.namespace))
+    pub fn session(&self, name: &str) -> Option<Arc<StoredSession>> {
+        self.sessions.get(&ObjectRef::new(name).within(&self.namespace))
+    }
+
+    pub fn sessions(&self) -> Vec<Arc<StoredSession>> {
+        self.sessions.state()
     }
 
     /// Take this before reading, so that no change falls between the read and the wait.
-    pub fn changes(&self) -> Changes {
-        Changes(self.changed.subscribe())
+    pub fn changes(&self, name: &str) -> Changes {
+        let changed = self.waiters.all().entry(name.to_owned()).or_default().subscribe();
+        Changes { waiters: self.waiters.clone(), name: name.to_owned(), changed: Some(changed) }
+    }
+
+    /// Waits a little, until this copy shows what this replica did or saw.
+    pub async fn until(&self, name: &str, shows: impl Fn(Option<&StoredSession>) -> bool) {
+        let mut changes = self.changes(name);
+        let shown = async {
+            while !shows(self.session(name).as_deref()) {
+                changes.next().await;
+            }
+        };
+        let _ = timeout(CATCH_UP_DEADLINE, shown).await;
+    }
+}
+
+/// Drops what is most of a stored session's size, and of no use here.
+fn trim(session: &mut StoredSession) {
+    session.metadata.managed_fields = None;
+    if let Some(annotations) = &mut session.metadata.annotations {
+        annotations.retain(|key, _| key.starts_with("cloche.dev/"));
     }
 }
 
@@ -80,12 +137,27 @@ fn usable(stored: &Store<StoredPolicy>) -> Vec<Arc<Policy>> {
     policies.into_iter().map(Arc::new).collect()
 }
 
-pub(super) struct Changes(broadcast::Receiver<String>);
+pub(super) struct Changes {
+    waiters: Waiters,
+    name: String,
+    /// `None` only while it is dropped.
+    changed: Option<watch::Receiver<()>>,
+}
 
 impl Changes {
-    /// Returns when the session may have changed.
-    pub async fn next_for(&mut self, id: &str) {
-        let named = async { while self.0.recv().await.is_ok_and(|changed| changed != id) {} };
-        let _ = tokio::time::timeout(RECHECK, named).await;
+    /// Returns when the session may have changed: true on the watch's word, false with none.
+    pub async fn next(&mut self) -> bool {
+        let Some(changed) = &mut self.changed else { return false };
+        timeout(RECHECK, changed.changed()).await.is_ok()
+    }
+}
+
+impl Drop for Changes {
+    fn drop(&mut self) {
+        let mut waiters = self.waiters.all();
+        self.changed = None;
+        if waiters.get(&self.name).is_some_and(watch::Sender::is_closed) {
+            waiters.remove(&self.name);
+        }
     }
 }

@@ -7,12 +7,13 @@ use kube::api::{Patch, PatchParams};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::view::{describe, is_over, refusal};
-use super::{CACHE_DEADLINE, KubernetesBackend, call, not_found};
+use super::calls::{call, not_found};
+use super::tenant::Tenant;
+use super::view::{describe, refusal};
 use crate::backend::nothing_to_suspend;
 use crate::{Phase, Session};
 
-impl KubernetesBackend {
+impl Tenant {
     pub(super) async fn release_pod(&self, id: &str) -> Result<(), Failure> {
         let session = self.live(id).await?;
         match describe(&session).phase {
@@ -24,7 +25,8 @@ impl KubernetesBackend {
         let spec = if is_switch { json!({}) } else { json!({ "suspended": true }) };
         let pod = &session.status.pod_uid;
         self.edit(&session, spec, json!({ SAVED_ANNOTATION: pod })).await?;
-        self.until_cached(id, |it| it.is_saved() || it.status.pod_uid != *pod).await;
+        let shows = |it: &StoredSession| it.is_saved() || it.status.pod_uid != *pod;
+        self.cache.until(id, |cached| cached.is_none_or(shows)).await;
         Ok(())
     }
 
@@ -53,6 +55,11 @@ impl KubernetesBackend {
         let settled = settled.map_err(late)??;
         let session = describe(&settled);
         if session.phase == Phase::Active {
+            // So that this replica lists what it has resumed.
+            let shows = |it: &StoredSession| {
+                it.status.pod_uid == settled.status.pod_uid && it.status.is_true(READY)
+            };
+            self.cache.until(id, |cached| cached.is_none_or(shows)).await;
             return Ok(session);
         }
         if is_asleep && session.phase == Phase::Suspended {
@@ -63,13 +70,9 @@ impl KubernetesBackend {
         Err(refusal(&settled).unwrap_or_else(|| not_found(id)))
     }
 
-    async fn live(&self, id: &str) -> Result<StoredSession, Failure> {
-        self.read(id).await?.filter(|session| !is_over(session)).ok_or_else(|| not_found(id))
-    }
-
     /// Waits until it is ready, or the controller has said no to this `generation` or a later one.
     async fn settled(&self, id: &str, generation: Option<i64>) -> Result<StoredSession, Failure> {
-        let mut changes = self.cache.changes();
+        let mut changes = self.cache.changes(id);
         loop {
             let session = self.live(id).await?;
             if matches!(describe(&session).phase, Phase::Active | Phase::Failed)
@@ -78,7 +81,7 @@ impl KubernetesBackend {
             {
                 return Ok(session);
             }
-            changes.next_for(id).await;
+            changes.next().await;
         }
     }
 
@@ -93,22 +96,14 @@ impl KubernetesBackend {
         let patch = Patch::Merge(json!({ "metadata": metadata, "spec": spec }));
         call(self.api.patch(&session.name_any(), &PatchParams::default(), &patch)).await
     }
-
-    /// Waits a little, until this replica's copy is gone or shows what this replica did.
-    pub(super) async fn until_cached(&self, id: &str, shows: impl Fn(&StoredSession) -> bool) {
-        let mut changes = self.cache.changes();
-        let shown = async {
-            while self.cache.session(id).is_some_and(|cached| !shows(&cached)) {
-                changes.next_for(id).await;
-            }
-        };
-        let _ = timeout(CACHE_DEADLINE, shown).await;
-    }
 }
 
 fn is_refused(session: &StoredSession, generation: Option<i64>) -> bool {
     session.status.is_suspended()
         && session.status.condition(READY).is_some_and(|ready| {
-            ready.observed_generation >= generation && ready.reason != Reason::Suspended.to_string()
+            let is_no_verdict = [Reason::Suspended, Reason::Queued]
+                .map(|it| it.to_string())
+                .contains(&ready.reason);
+            ready.observed_generation >= generation && !is_no_verdict
         })
 }

@@ -115,6 +115,7 @@ pub(super) fn refusal(stored: &StoredSession) -> Option<Failure> {
     let ready = stored.status.condition(READY)?;
     let own_codes = [
         (Reason::LimitExceeded, Code::LimitExceeded),
+        (Reason::QuotaExceeded, Code::LimitExceeded),
         (Reason::StartUrlRefused, Code::BlockedByPolicy),
         (Reason::ProfileRefused, Code::BlockedByPolicy),
         (Reason::PersonaRefused, Code::BlockedByPolicy),

@@ -42,7 +42,7 @@ const INHERITED: [&str; 9] = [
 const DISPLAY: [&str; 5] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "HOME"];
 
 /// The line that a child prints once Chromium is up.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(super) struct Ready {
     pub address: String,
     pub fingerprint: Fingerprint,
@@ -50,11 +50,13 @@ pub(super) struct Ready {
 }
 
 pub(super) struct Child {
+    /// What tokens for it are made out to.
+    pub pod_id: String,
     process: tokio::process::Child,
     group: Option<Pid>,
     /// The child exits when this closes, so it cannot outlive a parent that is killed.
     lifeline: ChildStdin,
-    stdout: FramedRead<ChildStdout, LinesCodec>,
+    first_line: watch::Receiver<Option<Result<Ready, String>>>,
     last_words: watch::Receiver<String>,
     folder: PathBuf,
 }
@@ -66,7 +68,8 @@ pub(super) fn private_folder(parent: &Path) -> io::Result<TempDir> {
 }
 
 impl Child {
-    pub fn spawn(machine: &Machine, session: &str, pod_id: &str, headed: bool) -> io::Result<Self> {
+    pub fn spawn(machine: &Machine, session: &str, headed: bool) -> io::Result<Self> {
+        let pod_id = uuid::Uuid::new_v4().to_string();
         let inherited = INHERITED.iter().chain(DISPLAY.iter().filter(|_| headed));
         let folder = private_folder(&machine.data_dir)?;
         let mut process = Command::new(&machine.program)
@@ -81,6 +84,7 @@ impl Child {
             .args(["--work-dir".as_ref(), folder.path()])
             .env_clear()
             .envs(inherited.filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(machine.cdp_url.iter().map(|url| ("CLOCHE_CDP_URL", url)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -93,11 +97,14 @@ impl Child {
         };
         let (heard, last_words) = watch::channel(String::new());
         tokio::spawn(relay_log(session.to_owned(), stderr, heard));
+        let (announce, first_line) = watch::channel(None);
+        tokio::spawn(read_first_line(stdout, announce));
         Ok(Self {
+            pod_id,
             group: process.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)),
             process,
             lifeline,
-            stdout: FramedRead::new(stdout, LinesCodec::new_with_max_length(MAX_LINE_BYTES)),
+            first_line,
             last_words,
             folder: folder.keep(),
         })
@@ -105,14 +112,24 @@ impl Child {
 
     pub async fn ready(&mut self) -> Result<Ready, String> {
         let first_line = async {
-            match self.stdout.next().await {
-                Some(Ok(line)) => serde_json::from_str(&line)
-                    .map_err(|cause| format!("its first line cannot be read: {cause}")),
-                _ => Err(self.exit().await),
+            let line =
+                self.first_line.wait_for(Option::is_some).await.ok().and_then(|it| it.clone());
+            match line {
+                Some(ready) => ready,
+                None => Err(self.exit().await),
             }
         };
         let late = |_| format!("it was not ready within {START_DEADLINE:?}");
         timeout(START_DEADLINE, first_line).await.map_err(late)?
+    }
+
+    /// Every port that it listens on, once it is ready.
+    pub fn ports(&self) -> Vec<u16> {
+        self.first_line.borrow().iter().flatten().flat_map(|ready| ready.ports.clone()).collect()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.process.try_wait(), Ok(None))
     }
 
     /// Waits for the child to exit by itself, and gives the cause.
@@ -151,6 +168,20 @@ impl Child {
         }
         tracing::warn!(folder = %self.folder.display(), "cannot remove a session's folder");
     }
+}
+
+/// In a task of its own, since nobody waits for a warm browser, and its ports must be known.
+async fn read_first_line(
+    stdout: ChildStdout,
+    announce: watch::Sender<Option<Result<Ready, String>>>,
+) {
+    let mut lines = FramedRead::new(stdout, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
+    if let Some(Ok(line)) = lines.next().await {
+        let unreadable = |cause| format!("its first line cannot be read: {cause}");
+        announce.send_replace(Some(serde_json::from_str(&line).map_err(unreadable)));
+    }
+    drop(announce);
+    let _ = tokio::io::copy(lines.get_mut(), &mut tokio::io::sink()).await;
 }
 
 async fn relay_log(session: String, stderr: ChildStderr, heard: watch::Sender<String>) {

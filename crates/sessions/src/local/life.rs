@@ -57,13 +57,19 @@ impl Life {
     /// Runs one browser to its end. True when the session may get another.
     async fn run_browser(&self, resumed: bool) -> bool {
         let _only_one = self.slot.browser.lock().await;
-        let uid = uuid::Uuid::new_v4().to_string();
         let headed = self.slot.session().settings.headed;
-        let (outcome, child) = match Child::spawn(&self.machine, &self.new.id, &uid, headed) {
-            Ok(mut child) => (self.supervise(&mut child, &uid, resumed).await, Some(child)),
+        let warm = if headed { None } else { self.machine.warm.take().await };
+        let child = warm.map_or_else(|| Child::spawn(&self.machine, &self.new.id, headed), Ok);
+        let (outcome, child) = match child {
+            Ok(mut child) => {
+                let uid = child.pod_id.clone();
+                self.slot.ports.send_replace(child.ports());
+                let outcome = self.supervise(&mut child, &uid, resumed).await;
+                self.machine.directory.remove(&uid);
+                (outcome, Some(child))
+            }
             Err(cause) => (Err(format!("cannot run cloche browser: {cause}").into()), None),
         };
-        self.machine.directory.remove(&uid);
         let lives_on = match outcome {
             Ok(Parting::Suspended) => true,
             Ok(Parting::Ended(reason)) => {

@@ -2,7 +2,9 @@
 
 mod child;
 mod life;
+mod places;
 mod slot;
+mod warm;
 
 use std::collections::HashMap;
 use std::fs::DirBuilder;
@@ -20,20 +22,21 @@ use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
-use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::slot::{Slot, not_found};
+use crate::queue::Queues;
 use crate::{
-    Backend, NewSession, Phase, Reported, Sandbox, Session, SessionSettings, choose_policy, secret,
+    Backend, NewSession, Phase, QueueLimits, Reported, Sandbox, Session, SessionSettings,
+    choose_policy, secret,
 };
 
 const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
+const ROOM_RECHECK: Duration = Duration::from_millis(25);
 
 pub struct LocalConfig {
     pub policies: Vec<Policy>,
@@ -48,6 +51,16 @@ pub struct LocalConfig {
     pub gateway_port: Option<u16>,
 }
 
+#[derive(Default)]
+pub struct LocalOptions {
+    /// How many browsers are started ahead of their sessions.
+    pub warm_browsers: usize,
+    /// For a policy that is at its `maxSessions`.
+    pub queue: QueueLimits,
+    /// A running Chrome, which sessions use in place of browsers of their own. None is kept warm.
+    pub cdp_url: Option<String>,
+}
+
 pub struct LocalBackend(Arc<Machine>);
 
 /// What all sessions share.
@@ -58,6 +71,7 @@ struct Machine {
     verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
     program: PathBuf,
     chromium: PathBuf,
+    cdp_url: Option<String>,
     data_dir: PathBuf,
     sandbox: Sandbox,
     controller_key: SigningKey,
@@ -67,12 +81,18 @@ struct Machine {
     directory: Directory,
     personas: Personas,
     slots: Mutex<HashMap<String, Arc<Slot>>>,
+    queues: Queues,
+    warm: warm::Warm,
     lives: TaskTracker,
     stop: CancellationToken,
 }
 
 impl LocalBackend {
     pub async fn start(config: LocalConfig) -> io::Result<Self> {
+        Self::start_with(config, LocalOptions::default()).await
+    }
+
+    pub async fn start_with(config: LocalConfig, options: LocalOptions) -> io::Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(&config.data_dir)?;
         child::private_folder(&config.data_dir)?.close()?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -89,6 +109,7 @@ impl LocalBackend {
             policies: config.policies.into_iter().map(Arc::new).collect(),
             program: config.program,
             chromium: config.chromium,
+            cdp_url: options.cdp_url,
             data_dir: std::path::absolute(config.data_dir)?,
             sandbox: if root { Sandbox::None } else { Sandbox::Chromium },
             controller_key: key()?,
@@ -98,12 +119,15 @@ impl LocalBackend {
             directory: Directory::default(),
             personas: Personas::default(),
             slots: Mutex::default(),
+            queues: Queues::new(options.queue, ROOM_RECHECK),
+            warm: Default::default(),
             lives: TaskTracker::new(),
             stop: CancellationToken::new(),
         });
         let ours = machine.clone();
         let is_own = move |port| {
             [config.gateway_port, Some(ours.proxy.port())].contains(&Some(port))
+                || ours.warm.listens_on(port)
                 || ours.slots().values().any(|slot| slot.ports.borrow().contains(&port))
         };
         let key = machine.egress_key.public().clone();
@@ -112,70 +136,14 @@ impl LocalBackend {
             .with_personas(machine.personas.clone())
             .with_reporter(reporter);
         tokio::spawn(proxy.with_own_ports(is_own).serve(listener, machine.stop.clone()));
+        if machine.cdp_url.is_none() {
+            machine.lives.spawn(warm::keep(machine.clone(), options.warm_browsers));
+        }
         Ok(Self(machine))
     }
 
     pub fn sandbox(&self) -> Sandbox {
         self.0.sandbox
-    }
-
-    /// The session's slot, and whether this call made it.
-    fn claim(
-        &self,
-        new: NewSession,
-        settings: SessionSettings,
-    ) -> Result<(Arc<Slot>, bool), Failure> {
-        let machine = &self.0;
-        let policy = machine.policy(&new.namespace, &new.policy)?;
-        settings.check(&policy)?;
-        let mut slots = machine.slots();
-        if machine.stop.is_cancelled() {
-            return Err(Failure::new(Code::Unavailable, "Cloche is shutting down."));
-        }
-        slots.retain(|_, slot| !slot.gone.is_cancelled());
-        if let Some(slot) = slots.get(&new.id).filter(|slot| slot.is_current()) {
-            return Ok((slot.clone(), false));
-        }
-        check_room(&slots, &policy)?;
-        let ttl = new.ttl.map_or(policy.limits.ttl, |ttl| ttl.min(policy.limits.ttl)).duration();
-        let created_at = Timestamp::now();
-        let session = Session {
-            namespace: policy.namespace.clone(),
-            id: new.id.clone(),
-            name: new.name.clone(),
-            policy: policy.name.clone(),
-            phase: Phase::Starting,
-            reason: None,
-            created_at,
-            expires_at: created_at.checked_add(ttl).ok(),
-            sandbox: Some(machine.sandbox),
-            network_isolated: false,
-            endpoint: None,
-            settings,
-            viewport: new.viewport.unwrap_or_default(),
-            wants_suspend: false,
-        };
-        let slot = Arc::new(Slot::new(session, machine.stop.child_token()));
-        slots.insert(new.id.clone(), slot.clone());
-        let expiry = Instant::now() + ttl;
-        let life = life::Life { machine: machine.clone(), new, policy, expiry, slot: slot.clone() };
-        machine.lives.spawn(life.run());
-        Ok((slot, true))
-    }
-
-    /// Takes a place for a suspended session. Its task does the rest.
-    fn wake(&self, slot: &Slot, headed: Option<bool>) -> Result<(), Failure> {
-        let slots = self.0.slots();
-        let session = slot.session();
-        if session.phase == Phase::Suspended {
-            check_room(&slots, &*self.0.policy(&session.namespace, &session.policy)?)?;
-            slot.state.send_modify(|session| {
-                session.phase = Phase::Starting;
-                session.reason = None;
-                session.settings.headed = headed.unwrap_or(session.settings.headed);
-            });
-        }
-        Ok(())
     }
 
     fn slot(&self, id: &str) -> Result<Arc<Slot>, Failure> {
@@ -192,19 +160,6 @@ impl Machine {
     fn policy(&self, namespace: &str, name: &str) -> Result<Arc<Policy>, Failure> {
         choose_policy(&self.policies, Some(&format!("{namespace}/{name}")))
     }
-}
-
-fn check_room(slots: &HashMap<String, Arc<Slot>>, policy: &Policy) -> Result<(), Failure> {
-    let most = policy.limits.max_sessions;
-    if slots.values().filter(|slot| slot.holds_place_of(policy)).count() < most as usize {
-        return Ok(());
-    }
-    let message = format!(
-        "policy {:?} allows {most} sessions at once (limits.maxSessions). Close one, or wait for \
-         one to end.",
-        policy.name
-    );
-    Err(Failure::new(Code::LimitExceeded, message))
 }
 
 #[async_trait]
@@ -243,7 +198,7 @@ impl Backend for LocalBackend {
         new: NewSession,
         settings: SessionSettings,
     ) -> Result<Session, Failure> {
-        let (slot, ours) = self.claim(new, settings)?;
+        let (slot, ours) = self.enter(new, settings).await?;
         let abandon = ours.then(|| slot.end.clone().drop_guard());
         let session = slot.started().await?;
         if let Some(guard) = abandon {
@@ -259,7 +214,7 @@ impl Backend for LocalBackend {
     async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
         let slot = self.slot(id)?;
         let before = slot.session();
-        self.wake(&slot, headed)?;
+        self.wake_in_turn(&slot, headed).await?;
         slot.started().await.inspect_err(|_| {
             if before.phase == Phase::Suspended {
                 slot.state.send_modify(|it| it.settings.headed = before.settings.headed);

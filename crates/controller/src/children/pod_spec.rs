@@ -1,0 +1,190 @@
+//! What a browser's pod runs. It passes restricted Pod Security and holds no secret.
+
+use std::collections::BTreeMap;
+
+use cloche_api::{Amounts, PodSettings, SandboxMode, StoredPolicy};
+use cloche_policy::Grant;
+use k8s_openapi::api::core::v1::{
+    Capabilities, Container, ContainerPort, EmptyDirVolumeSource, EnvVar, EnvVarSource,
+    ObjectFieldSelector, PodDNSConfig, PodSecurityContext, PodSpec, ResourceFieldSelector,
+    ResourceRequirements, SeccompProfile, SecurityContext, Volume, VolumeMount,
+};
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+
+use super::pod::Exits;
+use crate::{Keys, Settings};
+
+const USER: i64 = 65532;
+/// Relative to the kubelet's seccomp folder.
+const CHROMIUM_SECCOMP_PROFILE: &str = "cloche/chromium.json";
+const DISK: &str = "ephemeral-storage";
+
+pub(super) fn pod_spec(
+    policy: &StoredPolicy,
+    headed: bool,
+    exits: &Exits,
+    settings: &Settings,
+    keys: &Keys,
+) -> PodSpec {
+    let wanted = policy.spec.iter().find_map(|spec| spec.pod.clone()).unwrap_or_default();
+    let resources = resources(&wanted);
+    let disk = resources.limits.as_ref().and_then(|limits| limits.get(DISK).cloned());
+    let told_disk = disk_variable(disk.is_some(), policy);
+    let scratch = EmptyDirVolumeSource {
+        size_limit: disk.or(Some(Quantity(format!("{}Gi", default_disk_gib(policy))))),
+        ..Default::default()
+    };
+    let image = if headed { &settings.headed_image } else { &settings.browser_image };
+    let mut environment = environment(wanted.sandbox, headed, exits, settings, keys);
+    environment.push(told_disk);
+    PodSpec {
+        containers: vec![container(image, environment, resources, settings)],
+        volumes: Some(vec![Volume {
+            name: "tmp".into(),
+            empty_dir: Some(scratch),
+            ..Default::default()
+        }]),
+        restart_policy: Some("Never".into()),
+        termination_grace_period_seconds: Some(5),
+        service_account_name: Some(settings.browser_service_account.clone()),
+        automount_service_account_token: Some(false),
+        enable_service_links: Some(false),
+        // A resolver on the node would be within reach, since no NetworkPolicy blocks the node.
+        dns_policy: Some("None".into()),
+        dns_config: Some(PodDNSConfig {
+            nameservers: Some(vec!["127.0.0.1".into()]),
+            ..Default::default()
+        }),
+        security_context: Some(security(wanted.sandbox)),
+        tolerations: Some(wanted.tolerations.iter().map(Into::into).collect()),
+        node_selector: Some(wanted.node_selector),
+        runtime_class_name: wanted.runtime_class_name,
+        ..Default::default()
+    }
+}
+
+/// Heap snapshots and traces need room.
+pub(super) fn default_disk_gib(policy: &StoredPolicy) -> u64 {
+    let diagnoses =
+        policy.spec.iter().any(|spec| spec.actions.grants.contains(&Grant::Diagnostics));
+    if diagnoses { 5 } else { 2 }
+}
+
+/// The browser keeps its files well within this, or the pod would be evicted.
+fn disk_variable(is_limited: bool, policy: &StoredPolicy) -> EnvVar {
+    let limit = ResourceFieldSelector { resource: format!("limits.{DISK}"), ..Default::default() };
+    EnvVar {
+        name: "CLOCHE_DISK_BYTES".into(),
+        value: (!is_limited).then(|| (default_disk_gib(policy) << 30).to_string()),
+        value_from: is_limited
+            .then(|| EnvVarSource { resource_field_ref: Some(limit), ..Default::default() }),
+    }
+}
+
+fn container(
+    image: &str,
+    env: Vec<EnvVar>,
+    resources: ResourceRequirements,
+    settings: &Settings,
+) -> Container {
+    Container {
+        name: "browser".into(),
+        image: Some(image.to_owned()),
+        image_pull_policy: Some(settings.browser_pull_policy.clone()),
+        args: Some(vec!["browser".into()]),
+        env: Some(env),
+        ports: Some(vec![ContainerPort {
+            name: Some("link".into()),
+            container_port: settings.browser_port.into(),
+            ..Default::default()
+        }]),
+        resources: Some(resources),
+        volume_mounts: Some(vec![VolumeMount {
+            name: "tmp".into(),
+            mount_path: "/tmp".into(),
+            ..Default::default()
+        }]),
+        termination_message_policy: Some("FallbackToLogsOnError".into()),
+        security_context: Some(SecurityContext {
+            allow_privilege_escalation: Some(false),
+            read_only_root_filesystem: Some(true),
+            capabilities: Some(Capabilities { drop: Some(vec!["ALL".into()]), add: None }),
+            ..Default::default()
+        }),
+        ..Default::default()
+    }
+}
+
+fn environment(
+    sandbox: SandboxMode,
+    headed: bool,
+    exits: &Exits,
+    settings: &Settings,
+    keys: &Keys,
+) -> Vec<EnvVar> {
+    // Pods and Services have the same primary address family.
+    let any = if exits.proxy.is_ipv6() { "[::]" } else { "0.0.0.0" };
+    let values = [
+        ("CLOCHE_LISTEN", format!("{any}:{}", settings.browser_port)),
+        ("CLOCHE_CONTROLLER_KEY", keys.controller.public().to_string()),
+        ("CLOCHE_GATEWAY_KEY", keys.gateway.to_string()),
+        ("CLOCHE_PROXY", exits.proxy.to_string()),
+        ("CLOCHE_CHROMIUM_SANDBOX", (sandbox == SandboxMode::Chromium).to_string()),
+        ("CLOCHE_HEADED", headed.to_string()),
+        ("CLOCHE_WORK_DIR", "/tmp/cloche".into()),
+        ("CLOCHE_START_TIMEOUT", format!("{}ms", settings.start_timeout.as_millis())),
+    ];
+    let canary = settings.isolation_proof.then(|| ("CLOCHE_CANARY", exits.canary.to_string()));
+    let pod_id = EnvVar {
+        name: "CLOCHE_POD_ID".into(),
+        value: None,
+        value_from: Some(EnvVarSource {
+            field_ref: Some(ObjectFieldSelector {
+                field_path: "metadata.uid".into(),
+                api_version: None,
+            }),
+            ..Default::default()
+        }),
+    };
+    let plain = |(name, value): (&str, String)| EnvVar {
+        name: name.into(),
+        value: Some(value),
+        value_from: None,
+    };
+    values.into_iter().chain(canary).map(plain).chain([pod_id]).collect()
+}
+
+fn security(sandbox: SandboxMode) -> PodSecurityContext {
+    let (kind, localhost_profile) = match sandbox {
+        SandboxMode::Pod => ("RuntimeDefault", None),
+        SandboxMode::Chromium => ("Localhost", Some(CHROMIUM_SECCOMP_PROFILE.into())),
+    };
+    PodSecurityContext {
+        run_as_non_root: Some(true),
+        run_as_user: Some(USER),
+        run_as_group: Some(USER),
+        seccomp_profile: Some(SeccompProfile { type_: kind.into(), localhost_profile }),
+        ..Default::default()
+    }
+}
+
+fn resources(wanted: &PodSettings) -> ResourceRequirements {
+    let (requests, limits) = match &wanted.resources {
+        Some(set) => (set.requests.as_ref().map(amounts), set.limits.as_ref().map(amounts)),
+        None => (
+            Some(quantities([("cpu", "250m"), ("memory", "512Mi")])),
+            Some(quantities([("memory", "2Gi")])),
+        ),
+    };
+    ResourceRequirements { requests, limits, claims: None }
+}
+
+fn amounts(amounts: &Amounts) -> BTreeMap<String, Quantity> {
+    quantities(amounts.named().into_iter().filter_map(|(name, set)| Some((name, set?.as_str()))))
+}
+
+fn quantities<'a>(
+    pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> BTreeMap<String, Quantity> {
+    pairs.into_iter().map(|(name, amount)| (name.into(), Quantity(amount.into()))).collect()
+}

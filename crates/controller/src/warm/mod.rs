@@ -1,0 +1,219 @@
+//! Keeps a policy's `warmBrowsers` started and proven, for sessions to claim.
+//!
+//! ```text
+//! created, owned by the policy --> isolation proven --> on the shelf --> owned by a session
+//! ```
+
+mod inspect;
+mod shelf;
+
+use std::time::{Duration, Instant};
+
+use cloche_api::{Reason, StoredPolicy, WarmStatus};
+use futures::{StreamExt, TryStreamExt, stream};
+use k8s_openapi::api::core::v1::Pod;
+use kube::ResourceExt;
+use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
+use kube::runtime::controller::Action;
+use serde_json::json;
+
+use self::inspect::{Finding, RECHECK, inspect};
+pub(crate) use self::shelf::{Reservation, Shelf};
+use crate::cause::Cause;
+use crate::children::{network_policy, pod};
+use crate::context::{Context, Error, refusal};
+use crate::metrics::METRICS;
+
+const INSPECTIONS_AT_ONCE: usize = 16;
+/// The rest follow in the next pass, so that a large pool neither floods the API server nor runs
+/// past a pass's deadline.
+const WRITES_PER_PASS: usize = 16;
+const QUOTA_RECHECK: Duration = Duration::from_secs(1);
+
+/// A pool whose pods are refused or die is refilled ever more slowly.
+pub(crate) struct Setback {
+    count: u32,
+    until: Instant,
+    cause: Cause,
+    /// An edit of the policy may be the cure, so it ends the wait.
+    generation: Option<i64>,
+}
+
+#[derive(Default)]
+struct Stock {
+    reserved: usize,
+    starting: Vec<Pod>,
+    ready: Vec<Pod>,
+    unwanted: Vec<Pod>,
+    hindrance: Option<Cause>,
+    again: Duration,
+}
+
+pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Result<Action, Error> {
+    let Some(policy) = context.policy(&cached.name_any()).await? else {
+        return Ok(Action::await_change());
+    };
+    let asked = policy.spec.as_ref().map_or(0, |spec| spec.warm_browsers);
+    let existing = context.network_policies.state();
+    let is_walled = network_policy::is_whole(&policy, &context.settings, &existing)
+        && crate::policy::obstacle(&policy, context).is_none();
+    let wanted = if is_walled { asked as usize } else { 0 };
+    let model = match wanted {
+        0 => None,
+        _ => Some(pod::warm(&policy, &context.exits().await?, &context.settings, &context.keys)),
+    };
+    let mut stock = take_stock(&policy, model.as_ref(), context).await?;
+    stock.trim(wanted);
+    for pod in stock.unwanted.iter().take(WRITES_PER_PASS) {
+        context.shelf.doubt(&pod.name_any());
+        discard(pod, context).await?;
+    }
+    if stock.unwanted.len() > WRITES_PER_PASS {
+        stock.again = Duration::ZERO;
+    }
+    let missing = wanted.saturating_sub(stock.count());
+    let mut problem = stock.hindrance.take();
+    if let Some(model) = model.as_ref().filter(|_| missing > 0) {
+        stock.again = stock.again.min(refill(&policy, model, missing, context).await?);
+    }
+    if stock.ready.len() + stock.reserved < wanted {
+        problem = setback(&policy, context).map(|(cause, _)| cause).or(problem);
+    }
+    let problem = problem.map(|cause| format!("{}: {}", cause.reason, cause.message));
+    let status = WarmStatus { ready: stock.ready.len() as u32, problem };
+    report(&policy, (asked > 0).then_some(status), asked, context).await?;
+    let is_idle = wanted == 0 && stock.unwanted.is_empty();
+    Ok(if is_idle { Action::await_change() } else { Action::requeue(stock.again) })
+}
+
+async fn take_stock(
+    policy: &StoredPolicy,
+    model: Option<&Pod>,
+    context: &Context,
+) -> Result<Stock, Error> {
+    let (uid, template) = (policy.uid().unwrap_or_default(), model.and_then(pod::template_of));
+    let entries = context.shelf.of(&uid).into_iter();
+    let looks: Vec<_> = entries.map(|entry| inspect(entry, policy, template, context)).collect();
+    let findings: Vec<_> =
+        stream::iter(looks).buffer_unordered(INSPECTIONS_AT_ONCE).try_collect().await?;
+    let mut stock = Stock { again: RECHECK, ..Stock::default() };
+    let (mut broken, mut hindrances) = (None, Vec::new());
+    for finding in findings {
+        match finding {
+            Finding::Gone => {}
+            Finding::Reserved => stock.reserved += 1,
+            Finding::Outdated(pod) => stock.unwanted.push(*pod),
+            Finding::Broken(pod, cause) => {
+                stock.unwanted.push(*pod);
+                broken = Some(cause);
+            }
+            Finding::Starting(pod, cause, again) => {
+                stock.starting.push(*pod);
+                stock.again = stock.again.min(again);
+                hindrances.extend(cause);
+            }
+            Finding::Ready { pod, is_new } => {
+                stock.ready.push(*pod);
+                if is_new {
+                    context.troubles().entry(uid.clone()).or_default().setback = None;
+                }
+            }
+        }
+    }
+    hindrances.retain(|it| !matches!(it.reason, Reason::PodStarting | Reason::BrowserStarting));
+    // The same one each time, or the status would be written again and again.
+    stock.hindrance = hindrances.into_iter().min_by(|one, other| one.message.cmp(&other.message));
+    if let Some(cause) = broken {
+        set_back(policy, cause, context);
+    }
+    Ok(stock)
+}
+
+impl Stock {
+    fn count(&self) -> usize {
+        self.reserved + self.starting.len() + self.ready.len()
+    }
+
+    fn trim(&mut self, wanted: usize) {
+        for _ in wanted..self.count() {
+            self.unwanted.extend(self.starting.pop().or_else(|| self.ready.pop()));
+        }
+    }
+}
+
+/// Deletes the pod only if it is as it was read, and so unclaimed.
+pub(crate) async fn discard(pod: &Pod, context: &Context) -> Result<(), Error> {
+    let as_read = Preconditions { uid: pod.uid(), resource_version: pod.resource_version() };
+    let params = DeleteParams::background().preconditions(as_read);
+    match context.api::<Pod>().delete(&pod.name_any(), &params).await {
+        Err(kube::Error::Api(status)) if status.is_not_found() || status.is_conflict() => Ok(()),
+        outcome => Ok(outcome.map(drop)?),
+    }
+}
+
+/// Gives how soon to look again.
+async fn refill(
+    policy: &StoredPolicy,
+    model: &Pod,
+    missing: usize,
+    context: &Context,
+) -> Result<Duration, Error> {
+    for _ in 0..missing.min(WRITES_PER_PASS) {
+        if let Some((_, left)) = setback(policy, context).filter(|(_, left)| !left.is_zero()) {
+            return Ok(left);
+        }
+        if context.ledger().is_quota_awaited() {
+            return Ok(QUOTA_RECHECK);
+        }
+        let (mut pod, name) = (model.clone(), pod::warm_name(policy));
+        pod.metadata.name = Some(name.clone());
+        context.shelf.expect(&name, &policy.uid().unwrap_or_default());
+        if let Err(error) = context.api().create(&PostParams::default(), &pod).await {
+            let Some(words) = refusal(&error) else { return Err(error.into()) };
+            context.shelf.remove(&name);
+            let words = words.replace(&format!(" {name:?}"), "");
+            set_back(policy, Cause::new(Reason::PodRefused, words), context);
+            return Ok(Duration::ZERO);
+        }
+    }
+    // The watch tells of the new pods, which brings the next pass.
+    Ok(RECHECK)
+}
+
+/// Its cause, and how long the pool still waits.
+fn setback(policy: &StoredPolicy, context: &Context) -> Option<(Cause, Duration)> {
+    let troubles = context.troubles();
+    let setback = troubles.get(&policy.uid()?)?.setback.as_ref()?;
+    let left = setback.until.saturating_duration_since(Instant::now());
+    (setback.generation == policy.metadata.generation).then(|| (setback.cause.clone(), left))
+}
+
+/// Waits from 1 s to about a minute, doubling each time.
+fn set_back(policy: &StoredPolicy, cause: Cause, context: &Context) {
+    let (namespace, name) = (&context.namespace, policy.name_any());
+    tracing::warn!(namespace, policy = name, reason = %cause.reason, "no warm pod: {}", cause.message);
+    let (mut troubles, generation) = (context.troubles(), policy.metadata.generation);
+    let slot = &mut troubles.entry(policy.uid().unwrap_or_default()).or_default().setback;
+    let earlier = slot.take().filter(|last| last.generation == generation);
+    let count = earlier.map_or(0, |last| (last.count + 1).min(6));
+    let until = Instant::now() + Duration::from_secs(1 << count);
+    *slot = Some(Setback { count, until, cause, generation });
+}
+
+async fn report(
+    policy: &StoredPolicy,
+    status: Option<WarmStatus>,
+    asked: u32,
+    context: &Context,
+) -> Result<(), Error> {
+    let name = policy.name_any();
+    METRICS.set_warm(&context.namespace, &name, status.as_ref().map(|it| (it.ready, asked)));
+    if status != policy.status.warm {
+        let warm = status.map(|it| json!({ "ready": it.ready, "problem": it.problem }));
+        // This field has no other writer, so it needs no resource version.
+        let patch = json!({ "metadata": { "uid": policy.uid() }, "status": { "warm": warm } });
+        let api = context.api::<StoredPolicy>();
+        api.patch_status(&name, &PatchParams::default(), &Patch::Merge(patch)).await?;
+    }
+    Ok(())
+}
