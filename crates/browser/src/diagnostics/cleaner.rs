@@ -82,7 +82,9 @@ impl Cleaner {
 /// Chromium's ids look like tokens and card numbers, and are what ties events together.
 fn is_structural(key: &str, text: &str) -> bool {
     let names_id = ["frame", "page", "parent", "isolate", "id", "local", "global"].contains(&key)
-        || ["Id", "ID", "_id", "Frame", "_frame"].iter().any(|ending| key.ends_with(ending));
+        || ["Id", "ID", "_id", "id_ref", "Frame", "_frame"]
+            .iter()
+            .any(|ending| key.ends_with(ending));
     let is_id = || text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"x.:-".contains(&byte));
     ["ph", "cat", "s"].contains(&key) || (names_id && is_id())
 }

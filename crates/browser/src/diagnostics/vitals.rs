@@ -12,7 +12,7 @@ use crate::text::{field, quote};
 const METRICS: [(&str, &str, f64, f64); 5] = [
     ("LCP", "nothing has been drawn", 2500.0, 4000.0),
     ("CLS", "not measured", 0.1, 0.25),
-    ("INP", "there has been no interaction", 200.0, 500.0),
+    ("INP", "no interaction has been drawn yet", 200.0, 500.0),
     ("FCP", "nothing has been drawn", 1800.0, 3000.0),
     ("TTFB", "the page came from no server", 800.0, 1800.0),
 ];

@@ -97,7 +97,7 @@ async fn unused_code_is_found(page: &Page) {
 }
 
 async fn the_slow_handler_is_found(page: &Page) {
-    holds(&page.ok("web_vitals", json!({})).await, &["INP: there has been no interaction"]);
+    holds(&page.ok("web_vitals", json!({})).await, &["INP: no interaction"]);
     start(page, "cpu_profile").await;
     start(page, "performance_trace").await;
     page.ok("click", json!({ "target": "#slow" })).await;
