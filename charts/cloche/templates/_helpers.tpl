@@ -7,6 +7,27 @@
 {{- .Values.sessionNamespace | default .Release.Namespace -}}
 {{- end -}}
 
+{{/* Parted by commas. Session ids depend on which comes first. */}}
+{{- define "cloche.sessionNamespaces" -}}
+{{- prepend .Values.tenantNamespaces (include "cloche.sessionNamespace" .) | uniq | join "," -}}
+{{- end -}}
+
+{{/* "true" if the gateway keeps nothing on its own disk, and otherwise empty. */}}
+{{- define "cloche.storeIsShared" -}}
+{{- if and .Values.store.postgres.urlSecret.name .Values.store.s3.url }}true{{ end -}}
+{{- end -}}
+
+{{/* The name that the Ingress or the route serves, if there is one. */}}
+{{- define "cloche.publicHost" -}}
+{{- if .Values.ingress.enabled }}{{ .Values.ingress.host }}
+{{- else if .Values.httpRoute.enabled }}{{ .Values.httpRoute.host }}{{ end -}}
+{{- end -}}
+
+{{- define "cloche.publicUrl" -}}
+{{- $host := include "cloche.publicHost" . -}}
+{{- .Values.gateway.publicUrl | default (and $host (printf "https://%s" $host)) | trimSuffix "/" -}}
+{{- end -}}
+
 {{- define "cloche.secret" -}}
 {{- .Values.existingSecret | default (printf "%s-keys" (include "cloche.name" .)) -}}
 {{- end -}}

@@ -1,31 +1,50 @@
 {{/*
-A component's ServiceAccount and Deployment. Takes a dict of root, component, env, ports (whose
+A component's ServiceAccount, Deployment and scaling. Takes a dict of root, component, env, ports (whose
 "http" serves health and metrics) and keys (the only keys of the Secret that it may read). It may
-also hold secretEnv (a name to a {name, key} of a Secret), mounts and volumes.
+also hold secretEnv (a name to a {name, key} of a Secret), mounts, volumes and a sidecar.
 */}}
 {{- define "cloche.workload" -}}
 {{- $values := .root.Values }}
 {{- $own := get $values .component }}
 {{- $id := list .root .component }}
+{{- $drain := int $own.drainSeconds }}
 {{- $env := dict
-  "CLOCHE_SESSION_NAMESPACE" (include "cloche.sessionNamespace" .root)
+  "CLOCHE_SESSION_NAMESPACE" (include "cloche.sessionNamespaces" .root)
+  "CLOCHE_POLICY_CAPS" (and $values.policyCaps (toJson $values.policyCaps))
+  "CLOCHE_DRAIN_TIMEOUT" (and $drain (printf "%ds" $drain))
   "CLOCHE_METRICS" (toString $values.metrics)
   "CLOCHE_LOG" $values.logLevel
-  | merge .env -}}
+  | merge .env }}
+{{- $secretEnv := .secretEnv | default dict }}
+{{- if and $values.tracing.endpoint (ne .component "egress") }}
+{{- $_ := set $env "OTEL_EXPORTER_OTLP_ENDPOINT" $values.tracing.endpoint }}
+{{- $_ := set $env "OTEL_SERVICE_NAME" (printf "cloche-%s" .component) }}
+{{- $_ := set $env "OTEL_TRACES_SAMPLER" "parentbased_traceidratio" }}
+{{- $_ := set $env "OTEL_TRACES_SAMPLER_ARG" (toString $values.tracing.sampleRatio) }}
+{{- $_ := set $secretEnv "OTEL_EXPORTER_OTLP_HEADERS" $values.tracing.headersSecret }}
+{{- end -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "cloche.metadata" $id | nindent 2 }}
+  {{- with $own.serviceAccountAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "cloche.metadata" $id | nindent 2 }}
 spec:
+  {{- if not ($own.autoscaling).enabled }}
   replicas: {{ $own.replicas }}
-  {{- if eq .component "gateway" }}
-  # Two gateways must never share the SQLite store. Unlike a rolling update, this stops the old one.
+  {{- end }}
+  {{- if and (eq .component "gateway") (not (include "cloche.storeIsShared" .root)) }}
+  # Two gateways must never share the store's volume. Unlike a rolling update, this stops the old one.
   strategy: {type: Recreate}
+  {{- else }}
+  strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
   {{- end }}
   selector:
     matchLabels:
@@ -43,7 +62,21 @@ spec:
       serviceAccountName: {{ include "cloche.name" .root }}-{{ .component }}
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 15
+      terminationGracePeriodSeconds: {{ add $values.shutdownDelaySeconds $drain 15 }}
+      {{- with $values.spreading.topologyKeys }}
+      topologySpreadConstraints:
+        {{- range . }}
+        - topologyKey: {{ quote . }}
+          maxSkew: 1
+          whenUnsatisfiable: {{ $values.spreading.whenUnsatisfiable }}
+          nodeTaintsPolicy: Honor
+          # Counts only this version's pods, or a rollout would spread the new among the old.
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              {{- include "cloche.labels" $id | nindent 14 }}
+        {{- end }}
+      {{- end }}
       {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" }}
       {{- with get $values $field }}
       {{ $field }}:
@@ -57,6 +90,10 @@ spec:
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
+      {{- with .sidecar }}
+      initContainers:
+        {{- . | nindent 8 }}
+      {{- end }}
       containers:
         - name: {{ .component }}
           image: {{ include "cloche.image" (list .root $values.image) | quote }}
@@ -68,7 +105,7 @@ spec:
             - {name: {{ $name }}, value: {{ $value | quote }}}
             {{- end }}
             {{- end }}
-            {{- range $name, $from := .secretEnv }}
+            {{- range $name, $from := $secretEnv }}
             {{- if $from.name }}
             - {name: {{ $name }}, valueFrom: {secretKeyRef: {{ toJson $from }}}}
             {{- end }}
@@ -92,7 +129,7 @@ spec:
           {{- if ne .component "controller" }}
           lifecycle:
             # Keeps serving until the Service has stopped sending to this pod.
-            preStop: {sleep: {seconds: 5}}
+            preStop: {sleep: {seconds: {{ int $values.shutdownDelaySeconds }}}}
           {{- end }}
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
@@ -118,4 +155,5 @@ spec:
         {{- range .volumes }}
         - {{ toJson . }}
         {{- end }}
+{{- include "cloche.scaling" . }}
 {{- end -}}

@@ -11,6 +11,8 @@
   "CLOCHE_BROWSER_SERVICE_ACCOUNT" (printf "%s-browser" $name)
   "CLOCHE_ISOLATION_PROOF" (toString .Values.isolationProof)
   "CLOCHE_START_TIMEOUT" .Values.timeouts.start
+  "CLOCHE_QUEUE_TIMEOUT" .Values.timeouts.queue
+  "CLOCHE_QUEUE_LENGTH" (int .Values.queueLength | toString)
   "CLOCHE_LINK_TIMEOUT" .Values.timeouts.link
   "CLOCHE_UNREACHABLE_TIMEOUT" .Values.timeouts.unreachable
   "CLOCHE_CONTROLLER_SECRET_FILE" "/etc/cloche/controller"

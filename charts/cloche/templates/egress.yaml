@@ -29,6 +29,9 @@ spec:
   ports:
     - {name: proxy, port: 3128}
     - {name: canary, port: 3129}
+    {{- if .Values.monitoring.serviceMonitor.enabled }}
+    - {name: http, port: 8080}
+    {{- end }}
 ---
 # Open to all, so that no default-deny of the namespace can close the canary and fake the proof.
 # The proxy serves only those who hold a session's token.

@@ -1,20 +1,23 @@
-{{- if gt (int .Values.gateway.replicas) 1 }}
-{{- fail "gateway.replicas cannot be more than 1: approvals and the audit trail are in one SQLite file" }}
+{{- $store := .Values.store }}
+{{- if or (gt (int .Values.gateway.replicas) 1) .Values.gateway.autoscaling.enabled }}
+{{- if not $store.postgres.urlSecret.name }}
+{{- fail "several gateways, or autoscaling, cannot share one SQLite file. Set store.postgres.urlSecret and store.s3.url" }}
+{{- else if not $store.s3.url }}
+{{- fail "several gateways, or autoscaling, cannot share one folder of artifacts. Set store.s3.url" }}
+{{- end }}
 {{- end }}
 {{- $id := list . "gateway" }}
 {{- $service := printf "%s-gateway" (include "cloche.name" .) }}
 {{- $inNamespace := printf "%s.%s" $service .Release.Namespace }}
 {{- $hosts := list $service $inNamespace (printf "%s.svc" $inNamespace) (printf "%s.svc.cluster.local" $inNamespace) }}
-{{- $url := .Values.gateway.publicUrl }}
-{{- if .Values.ingress.enabled }}
-{{- $hosts = append $hosts .Values.ingress.host }}
-{{- $url = $url | default (printf "https://%s" .Values.ingress.host) }}
+{{- range list .Values.ingress .Values.httpRoute }}
+{{- if .enabled }}{{ $hosts = append $hosts .host }}{{ end }}
 {{- end }}
 {{- $auth := .Values.auth }}
-{{- $store := .Values.store }}
+{{- $models := .Values.models }}
 {{- $keys := list "gateway" "verdicts" "encryption" }}
 {{- $data := dict "name" "store" "emptyDir" (dict "sizeLimit" $store.size) }}
-{{- if $store.persistent }}
+{{- if and $store.persistent (not (include "cloche.storeIsShared" .)) }}
 {{- $claim := $store.existingClaim | default (printf "%s-store" (include "cloche.name" .)) }}
 {{- $data = dict "name" "store" "persistentVolumeClaim" (dict "claimName" $claim) }}
 {{- end }}
@@ -29,10 +32,30 @@
 {{- else if $auth.tokens.enabled }}
 {{- $tokens = "/etc/cloche/tokens" }}
 {{- $keys = append $keys "tokens" }}
-{{- else if not (or $auth.serviceAccounts.enabled $auth.oidc.issuer) }}
-{{- fail "the gateway needs authentication. Set auth.tokens.enabled, auth.serviceAccounts.enabled or auth.oidc.issuer" }}
+{{- else if not (or $auth.serviceAccounts.enabled $auth.oidc.issuer $auth.cloudflareAccess.issuer) }}
+{{- fail "the gateway needs authentication. Set auth.tokens.enabled, auth.serviceAccounts.enabled, auth.oidc.issuer or auth.cloudflareAccess.issuer" }}
+{{- end }}
+{{- $ca := $store.postgres.caSecret }}
+{{- if $ca.name }}
+{{- $secret := dict "secretName" $ca.name "items" (list (dict "key" $ca.key "path" "ca.crt")) }}
+{{- $volumes = append $volumes (dict "name" "postgres-ca" "secret" $secret) }}
+{{- $mounts = append $mounts (dict "name" "postgres-ca" "mountPath" "/etc/cloche-postgres" "readOnly" true) }}
+{{- end }}
+{{- $sidecar := "" }}
+{{- if .Values.tunnel.enabled }}
+{{- $sidecar = include "cloche.tunnel" . }}
+{{- $key := .Values.tunnel.keySecret }}
+{{- $secret := dict "secretName" $key.name "defaultMode" 288 "items" (list (dict "key" $key.key "path" "key")) }}
+{{- $volumes = concat $volumes (list (dict "name" "tunnel-key" "secret" $secret) (dict "name" "tunnel" "emptyDir" (dict "medium" "Memory" "sizeLimit" "1Mi"))) }}
+{{- $mounts = append $mounts (dict "name" "tunnel" "mountPath" "/run/tunnel" "readOnly" true) }}
 {{- end }}
 {{- $secretEnv := dict
+  "CLOCHE_DATABASE_URL" $store.postgres.urlSecret
+  "AWS_ACCESS_KEY_ID" (dict "name" $store.s3.credentialsSecret "key" "AWS_ACCESS_KEY_ID")
+  "AWS_SECRET_ACCESS_KEY" (dict "name" $store.s3.credentialsSecret "key" "AWS_SECRET_ACCESS_KEY")
+  "OPENAI_API_KEY" $models.openai.apiKey
+  "ANTHROPIC_API_KEY" $models.claude.apiKey
+  "GEMINI_API_KEY" $models.gemini.apiKey
   "CLOCHE_OIDC_CLIENT_SECRET" $auth.oidc.clientSecret
   "CLOCHE_APPROVAL_WEBHOOK_SECRET" .Values.webhook.secret
 }}
@@ -41,9 +64,12 @@
   "CLOCHE_LISTEN" "0.0.0.0:8000"
   "CLOCHE_ALLOWED_HOST" (concat $hosts .Values.gateway.allowedHosts | join ",")
   "CLOCHE_ALLOWED_ORIGIN" (join "," .Values.gateway.allowedOrigins)
-  "CLOCHE_PUBLIC_URL" $url
+  "CLOCHE_PUBLIC_URL" (include "cloche.publicUrl" .)
+  "CLOCHE_TUNNEL_STATUS_FILE" (and $sidecar "/run/tunnel/state")
   "CLOCHE_TOOL_PROFILE" .Values.gateway.toolProfile
   "CLOCHE_OPEN_TIMEOUT" .Values.timeouts.open
+  "CLOCHE_QUEUE_TIMEOUT" .Values.timeouts.queue
+  "CLOCHE_QUEUE_LENGTH" (int .Values.queueLength | toString)
   "CLOCHE_TOKEN_FILE" $tokens
   "CLOCHE_KUBERNETES_AUDIENCE" (ternary $auth.serviceAccounts.audience "" $auth.serviceAccounts.enabled)
   "CLOCHE_OIDC_ISSUER" $auth.oidc.issuer
@@ -51,10 +77,18 @@
   "CLOCHE_OIDC_ROLE" (join ";" $auth.oidc.roles)
   "CLOCHE_OIDC_CLIENT_ID" $auth.oidc.clientId
   "CLOCHE_OIDC_SCOPE" (join "," $auth.oidc.scopes)
+  "CLOCHE_CLOUDFLARE_ACCESS_ISSUER" $auth.cloudflareAccess.issuer
+  "CLOCHE_CLOUDFLARE_ACCESS_AUDIENCE" (join "," $auth.cloudflareAccess.audiences)
+  "CLOCHE_CLOUDFLARE_ACCESS_ROLE" (join ";" $auth.cloudflareAccess.roles)
   "CLOCHE_RATE_LIMIT" (int $auth.rateLimit | toString)
   "CLOCHE_REQUIRE_OPERATOR_ID" (toString $auth.requireOperatorId)
   "CLOCHE_APPROVAL_WEBHOOK_URL" .Values.webhook.url
   "CLOCHE_DATA_DIR" "/var/lib/cloche"
+  "PGSSLROOTCERT" (and $ca.name "/etc/cloche-postgres/ca.crt")
+  "CLOCHE_ARTIFACTS_URL" $store.s3.url
+  "AWS_REGION" $store.s3.region
+  "AWS_ENDPOINT_URL" $store.s3.endpoint
+  "AWS_ALLOW_HTTP" (hasPrefix "http://" $store.s3.endpoint)
   "CLOCHE_ENCRYPTION_KEY_FILE" "/etc/cloche/encryption"
   "CLOCHE_AUDIT_RETENTION" $store.retention.audit
   "CLOCHE_ARTIFACT_RETENTION" $store.retention.artifacts
@@ -63,13 +97,20 @@
   "CLOCHE_AUTH_MAX_AGE" $store.authMaxAge
   "CLOCHE_ARTIFACT_MIB" (int $store.artifactMiB | toString)
   "CLOCHE_CLEANUP_INTERVAL" $store.cleanupInterval
+  "CLOCHE_OPENAI_MODEL" $models.openai.model
+  "CLOCHE_CLAUDE_MODEL" $models.claude.model
+  "CLOCHE_GEMINI_MODEL" $models.gemini.model
+  "OPENAI_BASE_URL" $models.openai.baseUrl
+  "ANTHROPIC_BASE_URL" $models.claude.baseUrl
+  "GEMINI_BASE_URL" $models.gemini.baseUrl
+  "CLOCHE_VISION_PROVIDER" $models.visionProvider
   "CLOCHE_VERDICTS_LISTEN" "0.0.0.0:8001"
   "CLOCHE_VERDICTS_SECRET_FILE" "/etc/cloche/verdicts"
   "CLOCHE_GATEWAY_SECRET_FILE" "/etc/cloche/gateway"
 }}
 {{- include "cloche.workload" (dict "root" . "component" "gateway" "env" $env
   "ports" (dict "http" 8000 "verdicts" 8001) "keys" $keys
-  "secretEnv" $secretEnv "mounts" $mounts "volumes" $volumes) }}
+  "secretEnv" $secretEnv "mounts" $mounts "volumes" $volumes "sidecar" $sidecar) }}
 ---
 apiVersion: v1
 kind: Service

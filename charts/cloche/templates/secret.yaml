@@ -4,9 +4,9 @@ apiVersion: v1
 kind: Secret
 metadata:
   {{- include "cloche.metadata" (list . "keys") | nindent 2 }}
-  {{- if .Values.store.persistent }}
+  {{- if or .Values.store.persistent .Values.store.postgres.urlSecret.name .Values.store.s3.url }}
   annotations:
-    # The store's volume outlives an uninstall, and cannot be read without its key.
+    # The store outlives an uninstall, and cannot be read without its key.
     helm.sh/resource-policy: keep
   {{- end }}
 data:

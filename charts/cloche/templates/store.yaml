@@ -1,4 +1,4 @@
-{{- if and .Values.store.persistent (not .Values.store.existingClaim) -}}
+{{- if and .Values.store.persistent (not .Values.store.existingClaim) (not (include "cloche.storeIsShared" .)) -}}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -59,7 +59,7 @@ pub fn print(line: impl Display) {
 fn start_logging(filter: &str, telemetry: Option<&Telemetry>) -> anyhow::Result<()> {
     let mut filter = EnvFilter::try_new(filter).context("--log cannot be read")?;
     // These log whole messages, and so whatever an agent types.
-    for silent in ["rmcp=off", "tungstenite=off", "tokio_tungstenite=off"] {
+    for silent in ["rmcp=off", "genai=off", "tungstenite=off", "tokio_tungstenite=off"] {
         filter = filter.add_directive(silent.parse()?);
     }
     if telemetry.is_some() {
