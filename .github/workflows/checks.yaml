@@ -30,13 +30,17 @@ jobs:
 
   cluster:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - uses: azure/setup-helm@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          generate-run-shell: false
+      - run: tests/cluster/install-tools
       - uses: helm/kind-action@v1
         with:
           install_only: true

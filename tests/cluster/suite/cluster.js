@@ -45,6 +45,11 @@ export function apply(...items) {
   );
 }
 
+/** @param {object[]} items each names its own namespace */
+export function applyAnywhere(...items) {
+  return run(["kubectl", "apply", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+}
+
 /**
  * @param {string} what such as `pod/name`
  * @returns {Promise<any>} null when there is none

@@ -17,9 +17,9 @@ export async function bearerToken(key = "token") {
 }
 
 async function connect() {
-  const pod = await eventually("one gateway pod", async () => {
-    const { items } = await get("pods -l app.kubernetes.io/component=gateway");
-    return items.length === 1 && items[0].metadata.name;
+  const pod = await eventually("no gateway to be on its way out", async () => {
+    const /** @type {any[]} */ pods = (await get("pods -l app.kubernetes.io/component=gateway")).items;
+    return pods.every(({ metadata }) => !metadata.deletionTimestamp) && pods[0]?.metadata.name;
   });
   const forward = spawn("kubectl", ["port-forward", "-n", NAMESPACE, pod, ":8000"], {
     stdio: ["ignore", "pipe", "inherit"],

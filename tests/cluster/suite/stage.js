@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 
-import { NAMESPACE, apply, eventually, get, kubectl, run, setting } from "./cluster.js";
+import { NAMESPACE, apply, applyAnywhere, eventually, get, kubectl, run, setting } from "./cluster.js";
 
-const SITES_NAMESPACE = "cloche-test-sites";
+export const SITES_NAMESPACE = "cloche-test-sites";
+export const PRIVATE_RANGES = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
 const SITE_COMMANDS = {
   shop: ["/site/server.py", "8080", "0.0.0.0"],
   listed: ["/witness.py"],
@@ -38,7 +39,7 @@ export function installChart(...values) {
     image("image", "CLOCHE_CONTROLLER_IMAGE"),
     image("browser.image", "CLOCHE_BROWSER_IMAGE"),
     image("browser.headedImage", "CLOCHE_HEADED_IMAGE"),
-    "timeouts.start=6m,timeouts.open=6m,timeouts.link=1m,timeouts.unreachable=6m",
+    "timeouts.start=6m,timeouts.open=6m,timeouts.link=1m,timeouts.unreachable=6m,egress.drainSeconds=10",
     ...values,
   ];
   const command = `helm upgrade --install cloche charts/cloche -n ${NAMESPACE} --wait --timeout 10m --set`;
@@ -60,8 +61,7 @@ export async function setUp() {
   const namespaces = [{ name: NAMESPACE, labels }, { name: SITES_NAMESPACE }];
   await apply(...namespaces.map((metadata) => ({ apiVersion: "v1", kind: "Namespace", metadata })));
   await eventually("a service account", () => get(`serviceaccount/default -n ${SITES_NAMESPACE}`));
-  const sites = { apiVersion: "v1", kind: "List", items: Object.entries(SITE_COMMANDS).flatMap(siteObjects) };
-  await run(["kubectl", "apply", "-f", "-"], JSON.stringify(sites));
+  await applyAnywhere(...Object.entries(SITE_COMMANDS).flatMap(siteObjects));
   // Helm never upgrades them, and a kept cluster has the last run's.
   await kubectl("apply --server-side --force-conflicts -f crds/");
   await installChart();
@@ -77,13 +77,13 @@ export async function setUp() {
 /**
  * A policy that allows the shop and the listed witness, on port 8080.
  * @param {string} name
- * @param {{egress?: object, pod?: object, actions?: object, secrets?: object[]}} [more]
+ * @param {{egress?: object, pod?: object, actions?: object, secrets?: object[], warmBrowsers?: number}} [more]
  */
 export async function applyPolicy(name, { egress, ...more } = {}) {
   const spec = {
     egress: {
       allow: [hostOf("shop"), hostOf("listed")].map((host) => ({ host, ports: [8080] })),
-      privateRanges: ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"],
+      privateRanges: PRIVATE_RANGES,
       ...egress,
     },
     actions: { mode: "Allow", grants: ["Downloads"] },
