@@ -1,5 +1,5 @@
 // Runs Lighthouse in a new tab. Its arguments are Lighthouse's folder and the request, as JSON.
-// Standard input is a socket that carries CDP, a message a line. The report goes to standard output.
+// Descriptor 3 is a socket that carries CDP, a message a line. The report goes to standard output.
 
 import { createRequire } from "node:module";
 import { Socket } from "node:net";
@@ -16,7 +16,7 @@ const [folder, asked] = process.argv.slice(-2);
 /** @type {{url: string, categories: string[], device: string}} */
 const { url, categories, device } = JSON.parse(asked);
 
-const socket = new Socket({ fd: 0, readable: true, writable: true });
+const socket = new Socket({ fd: 3, readable: true, writable: true });
 // Only the browser fetches, under its policy.
 Socket.prototype.connect = () => {
   throw new Error("Lighthouse may not use the network");

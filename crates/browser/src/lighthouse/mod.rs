@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use cloche_protocol::link::MAX_RAW_MESSAGE_BYTES;
 use cloche_protocol::{Code, Failure};
+use command_fds::{CommandFdExt, FdMapping};
 use futures::{SinkExt, StreamExt};
 use serde_json::Value;
 pub use summary::summarise;
@@ -53,12 +54,15 @@ impl Installation {
         let mut client = Client::attach(browser, Role::Lighthouse).await?;
         let unstarted = |cause| failed(&format!("did not start: {cause}"));
         let (ours, theirs) = UnixStream::pair().map_err(unstarted)?;
+        let parent_fd = OwnedFd::from(theirs.into_std().map_err(unstarted)?);
         let mut child = Command::new(&self.node)
             .args(["--max-old-space-size=1024", "--input-type=module", "--eval", SCRIPT, "--"])
             .arg(&self.folder)
             .arg(request.to_string())
             .env_clear()
-            .stdin(OwnedFd::from(theirs.into_std().map_err(unstarted)?))
+            .fd_mappings(vec![FdMapping { parent_fd, child_fd: 3 }])
+            .map_err(|cause| failed(&format!("did not start: {cause}")))?
+            .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .kill_on_drop(true)

@@ -79,6 +79,8 @@ impl Client {
     fn detach(&mut self, session: &str) {
         for gone in self.targets.detach(session) {
             self.loan.forget(&gone);
+            let awaiting = self.awaiting_page.extract_if(|_, (own, _)| *own == gone);
+            self.ready.extend(awaiting.map(|(_, (_, answer))| answer));
             for (_, call) in self.pending.extract_if(|_, call| call.session.as_ref() == Some(&gone))
             {
                 self.ready.push_back(wire::answer(
@@ -91,12 +93,32 @@ impl Client {
     }
 
     fn hear_answer(&mut self, id: u64, mut outcome: Result<String, Value>) {
+        self.ready.extend(self.awaiting_page.remove(&id).map(|(_, answer)| answer));
         let Some(call) = self.pending.remove(&id) else { return };
         if let Ok(result) = &mut outcome {
             self.follow_up(&call, result);
         }
         let outcome = outcome.as_deref().map_err(Value::clone);
-        self.ready.push_back(wire::answer(call.id, call.session.as_deref(), outcome));
+        let attached = outcome.as_ref().ok().filter(|_| call.method == "Target.attachToTarget");
+        let greeting = attached.and_then(|result| self.greet_new_tab(result));
+        let answer = wire::answer(call.id, call.session.as_deref(), outcome);
+        match greeting {
+            Some((id, session)) => drop(self.awaiting_page.insert(id, (session, answer))),
+            None => self.ready.push_back(answer),
+        }
+    }
+
+    /// A new tab starts paused, for us. If it is navigated before its renderer has heard our word
+    /// to go on, it hangs for good. So the client gets it after one round trip.
+    fn greet_new_tab(&self, attached: &str) -> Option<(u64, String)> {
+        let session = field(&serde_json::from_str(attached).ok()?, "sessionId").to_owned();
+        let target = &self.targets.sessions.get(&session)?.target;
+        let is_new = self.browser.read(|state| {
+            let frame = state.tab(target).and(state.frames.get(target));
+            frame.is_some_and(|frame| frame.document.is_none() && frame.committed.is_none())
+        });
+        let id = is_new.then(|| self.loan.send(&session, "Page.getFrameTree", json!({})))??;
+        Some((id, session))
     }
 
     fn follow_up(&mut self, call: &Pending, text: &mut String) {

@@ -49,6 +49,8 @@ pub struct Client {
     targets: Targets,
     /// By the id that Chromium knows.
     pending: HashMap<u64, Pending>,
+    /// Answers to `Target.attachToTarget`, each with its new session, by the call that it waits for.
+    awaiting_page: HashMap<u64, (String, String)>,
     /// Answers that we gave ourselves.
     ready: VecDeque<String>,
     /// A message that waits until we know which pages are hidden.
@@ -82,6 +84,7 @@ impl Client {
             loan,
             targets,
             pending: HashMap::new(),
+            awaiting_page: HashMap::new(),
             ready: VecDeque::new(),
             put_off: None,
             browser_contexts: HashSet::new(),

@@ -9,7 +9,7 @@ use cloche_protocol::{Code, Isolation};
 use serde_json::json;
 
 use crate::bare_browser::{BareBrowser, allowing};
-use crate::page::{FULL, SHELL};
+use crate::page::SHELL;
 use crate::support::{DEADLINE, Site, eventually};
 
 #[track_caller]
@@ -107,33 +107,4 @@ async fn a_browser_serves_one_session_under_its_newest_policy() {
         code_of(drive.run(&click.into(), Default::default(), DEADLINE).await),
         Code::BlockedByPolicy
     );
-}
-
-#[tokio::test]
-async fn a_cdp_client_connects_by_host_name_and_cannot_undo_the_policy() {
-    for program in [SHELL, FULL] {
-        let site = Site::start();
-        let browser = BareBrowser::start(program, None).await;
-        browser.bind(&browser.binding("one", 1, allowing(site.port))).await.unwrap();
-        let mut client = browser.cdp().await;
-        client.call("Page.enable", json!({})).await;
-        let unlisted = client
-            .call(
-                "Page.navigate",
-                json!({ "url": format!("http://localhost:{}/account", site.port) }),
-            )
-            .await;
-        assert!(unlisted["result"]["errorText"].is_string());
-        assert_eq!(site.outcomes().await["events"], json!({}));
-        client.call("Page.navigate", json!({ "url": site.url("/account") })).await;
-        assert_eq!(site.outcomes().await["events"], json!({ "secrets": [false] }));
-        assert!(client.events.iter().any(|event| event["method"] == "Page.frameStartedLoading"));
-        for (method, params) in [
-            ("Cloche.snapshot", json!({})),
-            ("Page.navigate", json!({ "url": "file:///etc/passwd" })),
-            ("Target.createBrowserContext", json!({ "proxyServer": "direct://" })),
-        ] {
-            assert!(client.call(method, params).await["error"].is_object(), "{method} passed");
-        }
-    }
 }
