@@ -53,13 +53,8 @@ async fn when_nothing_changes_only_the_lease_is_written_even_after_a_restart() {
         eventually("two more looks", async || (browser.state().calls >= asked + 2).then_some(()))
             .await;
     };
-    let writes = || {
-        let mut writes = stage.plane.writes_by(&stage.account("controller"));
-        writes.retain(|write| !write.contains("/leases"));
-        writes
-    };
     two_looks().await;
-    let before = writes();
+    let before = stage.controller_writes();
     assert!(!before.is_empty());
 
     stage.nudge("shop").await;
@@ -68,7 +63,7 @@ async fn when_nothing_changes_only_the_lease_is_written_even_after_a_restart() {
     let _controller = stage.controller().await;
     two_looks().await;
     two_looks().await;
-    assert_eq!(writes(), before);
+    assert_eq!(stage.controller_writes(), before);
     assert_eq!(browser.state().bindings.len(), 1);
 }
 

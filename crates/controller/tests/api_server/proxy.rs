@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use cloche_api::{StoredPolicy, StoredSession};
+use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_egress::{Directory, Proxy, follow_cluster};
 use cloche_policy::Placement;
 use k8s_openapi::api::core::v1::Pod;
@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::stage::{Stage, eventually, key};
 
-struct Rig {
+pub struct Rig {
     proxy: SocketAddr,
     site: TcpListener,
     /// Whether the proxy can reach the API server.
@@ -24,19 +24,22 @@ struct Rig {
 }
 
 impl Rig {
-    /// The proxy is placed as on a laptop, so that a rule can name the site on loopback.
     async fn start(stage: &Stage) -> Self {
+        Self::serving(stage, (&stage.settings.session_namespace).into()).await
+    }
+
+    /// The proxy is placed as on a laptop, so that a rule can name the site on loopback.
+    pub async fn serving(stage: &Stage, tenants: Tenants) -> Self {
         let mut config = stage.config_of("egress").await;
         let connected = watch::Sender::new(true);
         let relay =
             relay(config.cluster_url.authority().unwrap().to_string(), connected.subscribe()).await;
         config.cluster_url = format!("https://{relay}").parse().unwrap();
-        let (directory, namespace) =
-            (Directory::default(), stage.settings.session_namespace.clone());
+        let directory = Directory::default();
         let proxy = Proxy::new(key("egress").public().clone(), directory.clone(), Placement::Local);
         tokio::spawn(async move {
             let (client, stale_after) = (config.try_into().unwrap(), Duration::from_secs(2));
-            follow_cluster(client, &namespace, directory, stale_after, watch::Sender::new(false))
+            follow_cluster(client, tenants, directory, stale_after, watch::Sender::new(false))
                 .await;
         });
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -45,12 +48,12 @@ impl Rig {
         Self { proxy: address, site: TcpListener::bind("127.0.0.1:0").await.unwrap(), connected }
     }
 
-    fn allowing_the_site(&self) -> Value {
+    pub fn allowing_the_site(&self) -> Value {
         json!({"egress": {"allow": [{"host": "127.0.0.1", "ports": [self.site.local_addr().unwrap().port()]}]}})
     }
 
     /// Waits until a CONNECT to the site gets this status.
-    async fn answers(&self, token: &str, status: &str) {
+    pub async fn answers(&self, token: &str, status: &str) {
         let site = self.site.local_addr().unwrap();
         let request =
             format!("CONNECT {site} HTTP/1.1\r\nProxy-Authorization: Bearer {token}\r\n\r\n");

@@ -37,12 +37,13 @@ impl<K> Kind for K where
 {
 }
 
+#[derive(Clone)]
 pub struct Stage {
     pub plane: Arc<Plane>,
     pub admin: Client,
     pub settings: Settings,
     /// Keeps the browsers' port from being given to another test.
-    _port: TcpListener,
+    _port: Arc<TcpListener>,
 }
 
 pub fn key(name: &str) -> SigningKey {
@@ -85,6 +86,8 @@ impl Stage {
         let port = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let settings = Settings {
             session_namespace: sessions,
+            other_namespaces: Vec::new(),
+            caps: None,
             system_namespace: system,
             instance: "cloche".into(),
             egress_service: "cloche-egress".into(),
@@ -99,8 +102,15 @@ impl Stage {
             start_timeout: Duration::from_secs(600),
             link_timeout: Duration::from_secs(30),
             unreachable_timeout: Duration::from_secs(600),
+            queue_length: 0,
+            queue_timeout: Duration::from_secs(600),
         };
-        Self { admin: plane.config().await.try_into().unwrap(), plane, settings, _port: port }
+        Self {
+            admin: plane.config().await.try_into().unwrap(),
+            plane,
+            settings,
+            _port: port.into(),
+        }
     }
 
     pub fn account(&self, component: &str) -> String {
@@ -200,6 +210,13 @@ impl Stage {
         assert_eq!((&*ready.status, &*ready.reason), ("False", reason), "{}", ready.message);
         self.event(name, reason).await;
         ready.message
+    }
+
+    /// What the controller has written, but for its Lease.
+    pub fn controller_writes(&self) -> Vec<String> {
+        let mut writes = self.plane.writes_by(&self.account("controller"));
+        writes.retain(|write| !write.contains("/leases"));
+        writes
     }
 
     pub async fn event(&self, name: &str, reason: &str) {

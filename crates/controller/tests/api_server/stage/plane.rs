@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 
 pub struct Plane {
-    folder: PathBuf,
+    pub folder: PathBuf,
     script: Child,
 }
 
