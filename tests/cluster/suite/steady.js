@@ -64,7 +64,7 @@ export async function stopCalls() {
 
 /**
  * Waits for more clicks to be answered and to reach the shop. The page's own count must then be
- * that of the answers: it would be higher if one ran twice, and lower if one that was answered did not run.
+ * that of the answers. It would be higher if a click ran twice, and lower if one was answered and never ran.
  * @param {string} run
  */
 export async function assertCallsGoOn(run) {
@@ -76,7 +76,9 @@ export async function assertCallsGoOn(run) {
     const done = all.filter(({ done }) => done);
     return done.length > before + 2 ? done : undefined;
   });
-  for (const { number, text } of answered) assert(text.includes(`Clicked ${number}.`), `click ${number}: ${text}`);
+  for (const { number, text } of answered) {
+    assert(text.includes(`+ status: "Clicked ${number}."`), `click ${number}: ${text}`);
+  }
   await eventually("a click to reach the shop", async () => {
     const /** @type {string[]} */ arrived = (await shopEvents(run)).sink ?? [];
     return arrived.some((line) => Number(line.split("/").at(-1)) > before);

@@ -1,7 +1,7 @@
 //! What to do about each reason that a policy, a pod or a session can give.
 
 /// A reason's name, or words that only its message has.
-const MENDS: [(&[&str], &str); 14] = [
+const MENDS: [(&[&str], &str); 15] = [
     (
         &["NetworkPolicyNotEnforced"],
         "Install a network plugin that enforces NetworkPolicy, such as Calico or Cilium.",
@@ -46,6 +46,10 @@ const MENDS: [(&[&str], &str); 14] = [
         &["sandbox", "Sandbox"],
         "Let Chromium make its sandbox: allow unprivileged user namespaces, or install \
          chromium-sandbox. In a cluster, see sandbox in docs/install.md.",
+    ),
+    (
+        &["Chromium did not start", "BrowserExited"],
+        "Run that Chromium with --headless to see why it ends, or use another.",
     ),
 ];
 

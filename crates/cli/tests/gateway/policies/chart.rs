@@ -4,10 +4,18 @@ use crate::support::repository;
 /// A misspelt variable would be ignored in silence.
 #[test]
 fn every_variable_that_the_chart_sets_is_a_flag_of_its_component() {
-    for component in ["controller", "gateway", "egress"] {
+    let read = |name: &str| {
+        std::fs::read_to_string(repository().join("charts/cloche/templates").join(name)).unwrap()
+    };
+    // The controller has nothing to drain, and no value that would set this.
+    let shared = read("_workload.tpl");
+    for (component, template) in [
+        ("controller", read("controller.yaml") + &shared.replace("CLOCHE_DRAIN_TIMEOUT", "")),
+        ("gateway", read("gateway.yaml") + &shared),
+        ("egress", read("egress.yaml") + &shared),
+        ("tunnel", read("_tunnel.tpl")),
+    ] {
         let help = Folder::with(&[]).run(&format!("{component} --help")).stdout;
-        let path = repository().join(format!("charts/cloche/templates/{component}.yaml"));
-        let template = std::fs::read_to_string(path).unwrap();
         let names: Vec<_> = template.split('"').filter(|it| it.starts_with("CLOCHE_")).collect();
         assert!(names.len() > 5, "{component}");
         for name in names {
