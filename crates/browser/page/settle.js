@@ -8,7 +8,8 @@ const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|top|left
 /** @type {Set<Node>} */
 const changed = new Set();
 let mutations = 0;
-let actionStart = 0;
+/** @type {WeakSet<Animation>} */
+let earlierAnimations = new WeakSet();
 const observer = new MutationObserver(noteMutations);
 
 /** @param {MutationRecord[]} records */
@@ -34,7 +35,7 @@ function beginAction() {
   /** @type {any} */ (window).navigation?.addEventListener('navigate', noteDownload);
   changed.clear();
   mutations = 0;
-  actionStart = Number(document.timeline.currentTime);
+  earlierAnimations = new WeakSet(document.getAnimations());
   watchTree(document);
   askHooks('begin');
 }
@@ -59,8 +60,9 @@ function nextFrame() {
 }
 
 /** @param {Animation} animation */
-function isPassingAnimation({ playState, startTime, effect }) {
-  return playState === 'running' && (startTime === null || Number(startTime) >= actionStart)
+function isPassingAnimation(animation) {
+  const { playState, effect } = animation;
+  return playState === 'running' && !earlierAnimations.has(animation)
     && effect instanceof KeyframeEffect && Number(effect.getComputedTiming().endTime) <= LONGEST_ANIMATION
     && effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOVING_PROPERTY.test(property)));
 }
@@ -68,11 +70,13 @@ function isPassingAnimation({ playState, startTime, effect }) {
 /** Waits one frame, and says what is still going on. */
 async function activity() {
   const before = { mutations, scroll: `${scrollX} ${scrollY}` };
-  // A timer that fires during this frame may start a request, so it counts as well.
-  const timers = askHooks('timers');
+  const isWaiting = () => askHooks('timers') || document.getAnimations().some(isPassingAnimation);
+  // What ends during this frame counts as well: a timer may start a request, and an animation
+  // reads as finished a frame before the page is told.
+  const wasWaiting = isWaiting();
   await nextFrame();
   return {
-    waiting: timers || askHooks('timers') || document.getAnimations().some(isPassingAnimation),
+    waiting: wasWaiting || isWaiting(),
     downloadAsked,
     changing: mutations > before.mutations || before.scroll !== `${scrollX} ${scrollY}`,
   };
