@@ -6,10 +6,10 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["*.js", "tests/{mcp,cluster,identity,trace,dashboard}/**/*.js"],
+    files: ["*.js", "tests/**/*.js", "crates/browser/lighthouse/*.js"],
     languageOptions: { globals: globals.node },
   },
-  { files: ["crates/gateway/ui/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/gateway/ui/**/*.js", "tests/cdp/**/*.js"], languageOptions: { globals: globals.browser } },
   {
     // Plain scripts that are joined and share one scope. tsc sees them together, so it checks names.
     files: ["crates/browser/page/**/*.js"],
