@@ -62,7 +62,7 @@ impl Session {
             pod_id: config.pod_id.clone(),
             controller_key: config.controller_key.clone(),
             version,
-            chromium_sandbox: config.chromium_sandbox,
+            chromium_sandbox: matches!(config.source, crate::Source::Start { sandbox: true, .. }),
             binding,
             isolation,
             activity: Mutex::new((0, Instant::now())),

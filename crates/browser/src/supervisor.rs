@@ -17,7 +17,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::cdp::Cdp;
-use crate::chromium::{Display, Forwarders, Launch};
+use crate::chromium::{Forwarders, Source};
 use crate::files::Files;
 use crate::forwarder::Forwarder;
 use crate::live::Control;
@@ -33,11 +33,11 @@ pub struct Config {
     pub proxy: SocketAddr,
     /// With none, isolation is not checked.
     pub canary: Option<SocketAddr>,
-    pub chromium: PathBuf,
-    pub chromium_sandbox: bool,
-    pub headed: bool,
+    pub source: Source,
     /// Must be empty or absent. It is removed at the end.
     pub work_dir: PathBuf,
+    /// The room that the work folder has.
+    pub disk_bytes: u64,
     pub start_timeout: Duration,
 }
 
@@ -46,8 +46,8 @@ pub struct Config {
 pub struct Listening {
     pub address: SocketAddr,
     pub fingerprint: Fingerprint,
-    /// Every port that it listens on.
-    pub ports: [u16; 3],
+    /// Every port that it or its browser listens on. No page may reach them.
+    pub ports: Vec<u16>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -100,31 +100,17 @@ async fn run(
     stop: CancellationToken,
     on_ready: impl FnOnce(Listening),
 ) -> Result<(), Error> {
-    let files = Files::new(work_dir.join("files"))
+    let files = Files::new(work_dir.join("files"), config.disk_bytes)
         .map_err(|error| Error::WorkDir(work_dir.to_owned(), error))?;
     let socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let websocket_socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let forwarders =
         Forwarders { web: socks.local_addr()?, sockets: websocket_socks.local_addr()? };
-    let display = match config.headed {
-        true => {
-            let opened = timeout(config.start_timeout, Display::open(work_dir)).await;
-            let opened = opened.map_err(|_| Error::StartTimeout(config.start_timeout))?;
-            Some(opened.map_err(|error| Error::Start(error.to_string()))?)
-        }
-        false => None,
-    };
-    let launch = Launch {
-        program: &config.chromium,
-        work_dir,
-        forwarders,
-        sandbox: config.chromium_sandbox,
-        display: display.as_ref(),
-    };
+    let opened = timeout(config.start_timeout, config.source.open(work_dir, forwarders)).await;
     let (mut chromium, commands, replies) =
-        launch.start().map_err(|error| Error::Start(error.to_string()))?;
+        opened.map_err(|_| Error::StartTimeout(config.start_timeout))?.map_err(Error::Start)?;
     let browser = Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming")));
-    let vnc = display.as_ref().and_then(|display| display.vnc.clone());
+    let vnc = chromium.display.as_ref().and_then(|display| display.vnc.clone());
     browser.update(|state| state.control = Control::new(work_dir.join("chosen"), vnc));
 
     let (binding, bound) = watch::channel(None);
@@ -158,11 +144,11 @@ async fn run(
         let listener = TcpListener::bind(config.listen).await?;
         let address = listener.local_addr()?;
         tracing::debug!(%address, version, "browser started");
-        on_ready(Listening {
-            address,
-            fingerprint: acceptor.fingerprint().clone(),
-            ports: [address.port(), forwarders.web.port(), forwarders.sockets.port()],
-        });
+        let mut ports = vec![address.port(), forwarders.web.port(), forwarders.sockets.port()];
+        if let Source::Attach(url) = &config.source {
+            ports.push(url.port());
+        }
+        on_ready(Listening { address, fingerprint: acceptor.fingerprint().clone(), ports });
         let session = Session::new(&config, version, browser.clone(), binding, isolation);
         endpoint::serve(listener, acceptor, Arc::new(session)).await;
         Ok(())

@@ -5,7 +5,9 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cloche_browser::{Config, find_chromium, find_full_chromium, print_pdf_text, supervise};
+use cloche_browser::{
+    CdpUrl, Config, Source, find_chromium, find_full_chromium, print_pdf_text, supervise,
+};
 use cloche_policy::Span;
 use cloche_protocol::tokens::PublicKey;
 use tokio_util::sync::CancellationToken;
@@ -41,6 +43,9 @@ pub struct Args {
     /// The Chromium or Chrome to run [default: the best one on PATH]
     #[arg(long, env = "CLOCHE_CHROMIUM")]
     chromium: Option<PathBuf>,
+    /// Work in a new context of this running Chrome, and start none
+    #[arg(long, env = "CLOCHE_CDP_URL", value_name = "URL")]
+    cdp_url: Option<CdpUrl>,
     /// Whether Chromium keeps its own sandbox
     #[arg(long, env = "CLOCHE_CHROMIUM_SANDBOX", default_value_t = true, action = clap::ArgAction::Set)]
     chromium_sandbox: bool,
@@ -50,6 +55,9 @@ pub struct Args {
     /// A new or empty folder for the profile and the session's files. It is removed at the end
     #[arg(long, env = "CLOCHE_WORK_DIR")]
     work_dir: PathBuf,
+    /// The room that the work folder has. Heap snapshots and traces keep within half of it
+    #[arg(long, env = "CLOCHE_DISK_BYTES", default_value_t = 5 << 30)]
+    disk_bytes: u64,
     /// How long Chromium may take to start
     #[arg(long, env = "CLOCHE_START_TIMEOUT", default_value = "60s")]
     start_timeout: Span,
@@ -76,6 +84,14 @@ async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> 
         });
     }
     let find = if args.headed { find_full_chromium } else { find_chromium };
+    let source = match args.cdp_url {
+        Some(url) => Source::Attach(url),
+        None => Source::Start {
+            program: find(args.chromium.as_deref())?,
+            sandbox: args.chromium_sandbox,
+            headed: args.headed,
+        },
+    };
     let config = Config {
         listen: args.listen,
         pod_id: args.pod_id,
@@ -83,10 +99,9 @@ async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> 
         gateway_key: args.gateway_key,
         proxy: args.proxy,
         canary: args.canary,
-        chromium: find(args.chromium.as_deref())?,
-        headed: args.headed,
-        chromium_sandbox: args.chromium_sandbox,
+        source,
         work_dir: args.work_dir,
+        disk_bytes: args.disk_bytes,
         start_timeout: args.start_timeout.duration(),
     };
     let announce = |listening| {

@@ -4,12 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use cloche_browser::CdpUrl;
 use cloche_egress::Blocklists;
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
-use cloche_sessions::{Backend, LocalBackend, LocalConfig, Sandbox};
+use cloche_sessions::{Backend, LocalBackend, LocalConfig, LocalOptions, Sandbox};
 
+use crate::cluster::QueueArgs;
 use crate::policy::{self, Files};
 use crate::process::say;
+
+const ATTACHED: &str = "Each session is a context of its own there, without your logins. Weaker than a \
+    browser that Cloche starts: WebRTC and DNS can leave directly, the guard can miss a write, and \
+    any program on this machine can drive it. See docs/attach.md.";
 
 #[derive(clap::Args)]
 pub struct LocalArgs {
@@ -25,7 +31,8 @@ pub struct LocalArgs {
     /// For the policy "default": read-only, confirm (writes wait for you; the default) or allow
     #[arg(long, env = "CLOCHE_ACTIONS", value_name = "MODE")]
     actions: Option<ActionMode>,
-    /// A grant for the policy "default": evaluate, uploads, downloads or storage. Repeatable
+    /// A grant for the policy "default": evaluate, uploads, downloads, storage, diagnostics or
+    /// rawcdp. Repeatable
     #[arg(long, env = "CLOCHE_GRANT", value_delimiter = ',')]
     grant: Vec<Grant>,
     /// Where the store and the sessions' files are kept [default for the store: $XDG_DATA_HOME/cloche]
@@ -34,6 +41,15 @@ pub struct LocalArgs {
     /// The Chromium or Chrome to run. The default is the headless shell, or else any on the PATH
     #[arg(long, env = "CLOCHE_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,
+    /// Work in a Chrome that runs on this machine, such as http://127.0.0.1:9222, and start none
+    #[arg(long, env = "CLOCHE_CDP_URL", value_name = "URL")]
+    cdp_url: Option<CdpUrl>,
+    /// How many browsers to keep started, so that a session opens at once
+    #[arg(long, env = "CLOCHE_WARM_BROWSERS", value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=32))]
+    warm_browsers: u8,
+    #[command(flatten)]
+    queue: QueueArgs,
 }
 
 impl LocalArgs {
@@ -82,10 +98,17 @@ impl LocalArgs {
         for policy in &policies {
             blocklists.follow(policy).loaded().await.map_err(|problem| anyhow!(problem))?;
         }
-        let chromium = cloche_browser::find_chromium(self.chromium.as_deref())?;
+        let (chromium, name) = match &self.cdp_url {
+            // No child starts that program.
+            Some(url) => ("chromium".into(), running_chrome(url, &policies).await?),
+            None => {
+                let found = cloche_browser::find_chromium(self.chromium.as_deref())?;
+                (found.clone(), found.display().to_string())
+            }
+        };
         let data_dir = self.data_dir.clone().unwrap_or_else(std::env::temp_dir);
         let unusable = format!("cannot keep sessions in {} (see --data-dir)", data_dir.display());
-        let using = format!("Browser: {}", chromium.display());
+        let using = format!("Browser: {name}");
         let program = std::env::current_exe().context("cannot find the cloche binary")?;
         let config = LocalConfig {
             policies,
@@ -96,8 +119,14 @@ impl LocalArgs {
             data_dir,
             gateway_port,
         };
-        let backend = LocalBackend::start(config).await.context(unusable)?;
+        let options = LocalOptions {
+            warm_browsers: self.warm_browsers.into(),
+            queue: self.queue.limits(),
+            cdp_url: self.cdp_url.as_ref().map(CdpUrl::to_string),
+        };
+        let backend = LocalBackend::start_with(config, options).await.context(unusable)?;
         say(match backend.sandbox() {
+            _ if self.cdp_url.is_some() => format!("{using}.\n  {ATTACHED}"),
             Sandbox::None => format!("{using}, with its sandbox OFF, because this runs as root."),
             _ => format!("{using}, in its sandbox."),
         });
@@ -105,6 +134,21 @@ impl LocalArgs {
         backend.policies().iter().for_each(|policy| explain(policy));
         Ok(Arc::new(backend))
     }
+}
+
+/// Gives its name, if sessions can safely share it with its user.
+async fn running_chrome(url: &CdpUrl, policies: &[Policy]) -> anyhow::Result<String> {
+    for policy in policies {
+        for grant in [Grant::Diagnostics, Grant::RawCdp] {
+            ensure!(
+                policy.check_grant(grant).is_err(),
+                "policy {:?} grants {grant:?}, which could see your own tabs. Remove that grant, \
+                 or --cdp-url",
+                policy.name
+            );
+        }
+    }
+    Ok(format!("your {} on port {}", url.version().await?, url.port()))
 }
 
 /// What the policy permits, and what to do about it.

@@ -97,6 +97,7 @@ pub const PREFERENCES: &str = r#"{
   "profile": {"password_manager_leak_detection": false},
   "autofill": {"profile_enabled": false, "credit_card_enabled": false},
   "net": {"network_prediction_options": 2},
+  "ssl": {"error_override_allowed": false},
   "safebrowsing": {"enabled": false}
 }"#;
 
@@ -106,14 +107,18 @@ pub struct Forwarders {
     pub sockets: SocketAddr,
 }
 
+impl Forwarders {
+    /// Over SOCKS every request is a tunnel, so a refusal can never look like a page that loaded.
+    /// Only WebSockets take the last rule, which is how the guard gets to see them.
+    pub fn proxy_rules(self) -> String {
+        let Self { web, sockets } = self;
+        format!("http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}")
+    }
+}
+
 pub fn flags(profile: &Path, forwarders: Forwarders, sandbox: bool, headed: bool) -> Vec<String> {
     let mut flags: Vec<_> = CONTAINMENT.into_iter().chain(BEHAVIOUR).map(str::to_owned).collect();
-    // Over SOCKS every request is a tunnel, so a refusal can never look like a page that loaded.
-    // Only WebSockets take the last rule, which is how the guard gets to see them.
-    let Forwarders { web, sockets } = forwarders;
-    flags.push(format!(
-        "--proxy-server=http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}"
-    ));
+    flags.push(format!("--proxy-server={}", forwarders.proxy_rules()));
     flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
     flags.extend(SERVICE_ADDRESSES.map(|flag| format!("{flag}https://{NOWHERE}/")));
     flags.push(format!("--user-data-dir={}", profile.display()));

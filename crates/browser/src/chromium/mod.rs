@@ -4,8 +4,8 @@ mod display;
 mod find;
 mod flags;
 mod process;
+mod source;
 
-pub use display::Display;
 pub use find::{NoChromium, find_chromium, find_full_chromium};
 pub use flags::{Forwarders, NOWHERE};
-pub use process::Launch;
+pub use source::Source;

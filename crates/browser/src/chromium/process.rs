@@ -14,7 +14,7 @@ use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::Display;
+use super::display::Display;
 use super::flags::{Forwarders, PREFERENCES, flags};
 use crate::lock;
 use crate::text::clip;

@@ -17,11 +17,15 @@ use tokio::net::TcpListener;
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_util::sync::CancellationToken;
 
-use crate::page::FULL;
-use crate::support::{DEADLINE, cloche};
+use crate::page::{FULL, SHELL};
+use crate::support::{DEADLINE, UsersChrome, cloche};
 
 /// In place of a program: full Chromium on a virtual display.
 pub const HEADED: &str = "headed";
+/// In place of a program: a context in a Chromium that runs already.
+pub const ATTACHED: &str = "attached";
+/// In place of a program: the headless shell, with 1 MB of disk for captures.
+pub const CRAMPED: &str = "cramped";
 
 pub struct BareBrowser {
     pub endpoint: Endpoint,
@@ -30,13 +34,20 @@ pub struct BareBrowser {
     egress: SigningKey,
     directory: Directory,
     process: Child,
-    _folder: TempDir,
+    pub folder: TempDir,
+    _chrome: Option<UsersChrome>,
 }
 
 impl BareBrowser {
     pub async fn start(program: &str, canary: Option<SocketAddr>) -> Self {
         let headed = program == HEADED;
-        let program = if headed { FULL } else { program };
+        let chrome = (program == ATTACHED).then(|| UsersChrome::start("about:blank"));
+        let cramped = program == CRAMPED;
+        let program = match program {
+            HEADED => FULL,
+            CRAMPED => SHELL,
+            other => other,
+        };
         let [controller, gateway, egress] = [(); 3].map(|()| SigningKey::generate().unwrap());
         let (directory, folder) = (Directory::default(), tempfile::tempdir().unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -48,6 +59,8 @@ impl BareBrowser {
             .arg(format!("--proxy={}", listener.local_addr().unwrap()))
             .args(canary.map(|canary| format!("--canary={canary}")))
             .arg(format!("--headed={headed}"))
+            .args(cramped.then_some("--disk-bytes=2000000"))
+            .args(chrome.as_ref().map(|chrome| format!("--cdp-url={}", chrome.url)))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY")
             .arg("--work-dir")
@@ -66,7 +79,7 @@ impl BareBrowser {
             pod_id: "pod".to_owned(),
             fingerprint: serde_json::from_value(ready["fingerprint"].clone()).unwrap(),
         };
-        Self { endpoint, controller, gateway, egress, directory, process, _folder: folder }
+        Self { endpoint, controller, gateway, egress, directory, process, folder, _chrome: chrome }
     }
 
     pub fn process_id(&self) -> i32 {
@@ -130,8 +143,8 @@ pub trait Socket:
 impl<T: Sink<Message, Error = Error> + Stream<Item = Result<Message, Error>> + Unpin> Socket for T {}
 
 pub struct CdpClient<S> {
-    socket: S,
-    session: Value,
+    pub socket: S,
+    pub session: Value,
     pub events: Vec<Value>,
 }
 
@@ -144,7 +157,9 @@ impl<S: Socket> CdpClient<S> {
         loop {
             let message =
                 tokio::time::timeout(DEADLINE, self.socket.next()).await.unwrap().unwrap().unwrap();
-            match serde_json::from_str::<Value>(message.to_text().unwrap()).unwrap() {
+            // The others are reports for the gateway.
+            let Message::Text(text) = message else { continue };
+            match serde_json::from_str::<Value>(&text).unwrap() {
                 response if response["id"] == 1 => return response,
                 event => self.events.push(event),
             }

@@ -4,6 +4,7 @@ use cloche_protocol::{Code, Fate};
 use serde_json::json;
 
 use super::rig::{ALL_WRITES, EVERY_WRITE, INNER_WRITE, Rig, code};
+use crate::bare_browser::ATTACHED;
 use crate::page::holds;
 use crate::support::eventually;
 
@@ -40,6 +41,16 @@ async fn try_every_write(program: &str, mode: &str) -> Rig {
     // The popup's form may come while the navigation still waits, and is then held.
     let _ = rig.open(EVERY_WRITE).await;
     rig
+}
+
+/// There the guard listens to each tab, frame and worker, and not to the whole browser.
+#[tokio::test(flavor = "multi_thread")]
+async fn in_the_users_own_chrome_every_way_to_write_is_judged_too() {
+    let mut all = [&ALL_WRITES[..], &READS].concat();
+    // That Chrome blocks a popup that no click asked for.
+    all.retain(|write| *write != "POST /sink/popup");
+    try_every_write(ATTACHED, "Allow").await.arrives(&all).await;
+    try_every_write(ATTACHED, "ReadOnly").await.arrives(&READS).await;
 }
 
 on_both_programs! {
