@@ -1,5 +1,5 @@
-// The entry point. The files of this folder, but for hooks.js and evaluate.js, are joined into one
-// script that runs in an isolated world of every frame, out of the page's reach.
+// The entry point. The files of this folder, but for hooks.js, evaluate.js and vitals.js, are joined
+// into one script that runs in an isolated world of every frame, out of the page's reach.
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {

@@ -8,18 +8,22 @@
 //! `state` is what Chromium's events have said so far. `driver` runs one command at a time against
 //! it, with the scripts of `page/` as its eyes in each frame.
 
+mod attach;
 mod cdp;
 mod chromium;
+mod diagnostics;
 mod driver;
 mod endpoint;
 mod files;
 mod forwarder;
 mod guard;
 mod isolation;
+mod lighthouse;
 mod live;
 mod logins;
 mod ocr;
 mod pdf;
+mod raw;
 mod scripts;
 mod secrets;
 mod session;
@@ -28,7 +32,8 @@ mod supervisor;
 mod text;
 mod trace;
 
-pub use chromium::{NoChromium, find_chromium, find_full_chromium};
+pub use attach::{CdpUrl, NotAttached};
+pub use chromium::{NoChromium, Source, find_chromium, find_full_chromium};
 pub use pdf::print_pdf_text;
 pub use supervisor::{Config, Error, Listening, supervise};
 

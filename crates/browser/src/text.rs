@@ -15,6 +15,15 @@ pub fn quote(text: &str, bytes: usize) -> String {
     Value::from(clip(text, bytes).replace(['\u{85}', '\u{2028}', '\u{2029}'], "\n")).to_string()
 }
 
+/// A number of bytes for a person, in powers of ten as DevTools gives it.
+pub fn size(bytes: u64) -> String {
+    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
+        Some((unit, name)) => format!("{} {name}", (bytes as f64 / unit * 10.0).round() / 10.0),
+        None => format!("{bytes} B"),
+    }
+}
+
 /// A string field of a CDP message, or nothing: Chromium adds and drops fields between versions.
 pub fn field<'a>(message: &'a Value, name: &str) -> &'a str {
     message[name].as_str().unwrap_or_default()

@@ -3,10 +3,13 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
+use cloche_agent::{Agents, Models};
 use cloche_gateway::{Access, Gateway};
+use cloche_policy::Span;
 use cloche_sessions::Backend;
 use cloche_store::Store;
 use cloche_tools::{Settings, Tools};
@@ -14,6 +17,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::access::AccessArgs;
+use crate::models::ModelArgs;
 use crate::store::ToolsArgs;
 
 /// For a cluster. On a laptop, `--data-dir` is among the flags of the browsers.
@@ -38,6 +42,11 @@ pub struct HttpArgs {
     access: AccessArgs,
     #[command(flatten)]
     tools: ToolsArgs,
+    #[command(flatten)]
+    models: ModelArgs,
+    /// How long calls in flight may go on after SIGTERM [default: they are ended at once]
+    #[arg(long, env = "CLOCHE_DRAIN_TIMEOUT", value_name = "SPAN")]
+    drain_timeout: Option<Span>,
     /// Whether to serve /metrics
     #[arg(long, env = "CLOCHE_METRICS", default_value_t = true, action = clap::ArgAction::Set)]
     metrics: bool,
@@ -50,6 +59,8 @@ pub struct Listening {
     access: Access,
     store: Store,
     settings: Settings,
+    models: Arc<Models>,
+    drain: Duration,
     metrics: bool,
 }
 
@@ -64,11 +75,11 @@ pub async fn serve(
 
 impl HttpArgs {
     pub async fn listen(self, data_dir: Option<&Path>) -> anyhow::Result<Listening> {
-        let Self { listen, production, access, tools, metrics } = self;
+        let Self { listen, production, access, tools, models, drain_timeout, metrics } = self;
         let access = access.access(listen, production).await?;
         // A key that is made on first run lies beside the data that it protects.
         ensure!(
-            !production || tools.keys.given()?.is_some(),
+            !production || tools.store.keys.given()?.is_some(),
             "--production needs an encryption key. Set CLOCHE_ENCRYPTION_KEY or \
              --encryption-key-file, to the output of: openssl rand -base64 32"
         );
@@ -82,6 +93,8 @@ impl HttpArgs {
             access,
             store,
             settings,
+            models: models.models()?,
+            drain: drain_timeout.map(Span::duration).unwrap_or_default(),
             metrics,
         })
     }
@@ -94,10 +107,19 @@ impl Listening {
 
     pub async fn serve(self, backend: Arc<dyn Backend>, stop: CancellationToken) {
         tracing::info!(address = %self.address, "the gateway is listening");
-        let tools = Tools::start(backend, self.store, self.settings);
-        let gateway = Gateway { tools: tools.clone(), access: self.access, metrics: self.metrics };
-        tokio::join!(gateway.serve(self.listener, stop.clone()), async {
+        let tools =
+            Tools::start(backend, self.store, self.settings).with_vision(self.models.clone());
+        let agents = Agents::new(tools.clone(), self.models);
+        let gateway =
+            Gateway { tools: tools.clone(), agents, access: self.access, metrics: self.metrics };
+        let drained = CancellationToken::new();
+        let serve = async {
+            gateway.serve(self.listener, self.drain, stop.clone()).await;
+            drained.cancel();
+        };
+        tokio::join!(serve, async {
             stop.cancelled().await;
+            let _ = tokio::time::timeout(self.drain, drained.cancelled()).await;
             tools.shut_down().await;
         });
         tools.flush().await;

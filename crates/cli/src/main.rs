@@ -4,12 +4,17 @@ mod access;
 mod audit;
 mod browser;
 mod cluster;
+mod doctor;
 mod http;
+mod keys;
 mod local;
+mod models;
 mod policy;
 mod process;
 mod serve;
 mod store;
+mod telemetry;
+mod tunnel;
 
 use std::process::ExitCode;
 
@@ -33,12 +38,21 @@ enum Command {
     Serve(Box<serve::ServeArgs>),
     /// Serve MCP on stdio, with browsers on this machine or as a bridge to a gateway
     Mcp(Box<serve::McpArgs>),
+    /// Check this machine, a cluster or a gateway with a real session, and say what to mend
+    Doctor(Box<doctor::Args>),
+    /// Keep a reverse SSH tunnel from a bastion to a gateway
+    Tunnel(Box<tunnel::Args>),
+    /// Let a gateway in a container use this machine's codex, claude and gemini
+    ModelBridge(models::BridgeArgs),
     /// Work with policy files
     #[command(subcommand)]
     Policy(policy::Command),
     /// Work with the audit trail
     #[command(subcommand)]
     Audit(audit::Command),
+    /// Work with the store's encryption keys
+    #[command(subcommand)]
+    Keys(keys::Command),
     #[command(flatten)]
     Cluster(cluster::Command),
     #[command(flatten)]
@@ -56,8 +70,12 @@ async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCo
     match command {
         Command::Serve(args) => serve::serve(*args, stop).await?,
         Command::Mcp(args) => serve::mcp(*args, stop).await?,
+        Command::Doctor(args) => return Ok(doctor::run(*args, stop).await),
+        Command::Tunnel(args) => tunnel::run(*args, stop).await?,
+        Command::ModelBridge(args) => models::bridge(args, stop).await?,
         Command::Policy(command) => return Ok(policy::execute(command).await),
         Command::Audit(command) => return Ok(audit::run(command).await),
+        Command::Keys(command) => return Ok(keys::run(command).await),
         Command::Cluster(command) => return cluster::run(command, stop).await,
         Command::Browser(command) => return browser::run(command, stop).await,
         Command::Completions { shell } => {

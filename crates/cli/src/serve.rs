@@ -1,7 +1,9 @@
 //! `cloche serve` and `cloche mcp`: the whole product on one machine.
 
 use std::net::Ipv4Addr;
+use std::time::Duration;
 
+use cloche_agent::Agents;
 use cloche_gateway::{Access, Gateway};
 use cloche_tools::Tools;
 use tokio::net::TcpListener;
@@ -10,6 +12,7 @@ use url::Url;
 
 use crate::http::HttpArgs;
 use crate::local::LocalArgs;
+use crate::models::ModelArgs;
 use crate::process::say;
 use crate::store::ToolsArgs;
 
@@ -27,6 +30,8 @@ pub struct McpArgs {
     local: LocalArgs,
     #[command(flatten)]
     tools: ToolsArgs,
+    #[command(flatten)]
+    models: ModelArgs,
     /// Bridge to the gateway at this address, whose policies, browsers and tool profile then apply
     #[arg(long, env = "CLOCHE_URL", value_parser = cloche_policy::web_url)]
     #[arg(conflicts_with_all = ["policy", "allow", "egress", "actions", "grant"])]
@@ -60,15 +65,21 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
         return Ok(cloche_gateway::bridge_stdio(url, token, stop).await?);
     }
     let policies = args.local.policies()?;
+    let models = args.models.models()?;
     let (store, settings) = args.tools.open(args.local.data_dir.as_deref()).await?;
     // For the person who approves. No policy can open this port to a page.
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     let backend = args.local.start(policies, Some(address.port())).await?;
-    let tools = Tools::start(backend, store, settings);
-    let approvals =
-        Gateway { tools: tools.for_approvals_only(), access: Access::default(), metrics: false };
-    tokio::spawn(approvals.serve(listener, stop.clone()));
+    let tools = Tools::start(backend, store, settings).with_vision(models.clone());
+    let agents = Agents::new(tools.for_approvals_only(), models);
+    let approvals = Gateway {
+        tools: tools.for_approvals_only(),
+        agents,
+        access: Access::default(),
+        metrics: false,
+    };
+    tokio::spawn(approvals.serve(listener, Duration::ZERO, stop.clone()));
     say(format_args!("Approvals: http://{address}/ui/approvals"));
     say("Cloche is waiting for an MCP client on stdio.");
     let served =

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use cloche_policy::Target;
 use cloche_protocol::tunnel::MAX_HEAD_BYTES;
-use tokio::io::AsyncReadExt;
-use tokio::net::TcpStream;
+use tokio::io::{AsyncRead, AsyncReadExt};
 
 use crate::verdict::Denial;
 
@@ -19,7 +18,7 @@ pub(crate) struct Connect {
 }
 
 /// `None` is a client that left without a word, as the isolation proof does.
-pub(crate) async fn read(client: &mut TcpStream) -> Result<Option<Connect>, Denial> {
+pub(crate) async fn read(client: &mut (impl AsyncRead + Unpin)) -> Result<Option<Connect>, Denial> {
     let read = async {
         let mut head = vec![0; MAX_HEAD_BYTES];
         let mut filled = 0;

@@ -12,6 +12,7 @@ use tokio::io::{AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use crate::blocklists::{Blocklists, Followed};
 use crate::connect::{self, Connect};
@@ -37,6 +38,7 @@ pub struct Proxy {
     blocklists: Blocklists,
     personas: Personas,
     reporter: Option<Reporter>,
+    drain: Duration,
 }
 
 /// The upstream that one tunnel goes through.
@@ -53,8 +55,22 @@ impl Proxy {
     pub fn new(key: PublicKey, directory: Directory, placement: Placement) -> Self {
         let resolver = dial::system_resolver(placement);
         let (is_own_port, blocklists) = (Box::new(|_| false), Blocklists::default());
-        let (personas, reporter) = (Personas::default(), None);
-        Self { key, directory, placement, resolver, is_own_port, blocklists, personas, reporter }
+        Self {
+            key,
+            directory,
+            placement,
+            resolver,
+            is_own_port,
+            blocklists,
+            personas: Personas::default(),
+            reporter: None,
+            drain: Duration::ZERO,
+        }
+    }
+
+    /// Lets open tunnels go on for this long after the stop. The policy still holds them.
+    pub fn with_drain(self, drain: Duration) -> Self {
+        Self { drain, ..self }
     }
 
     /// Without this, a policy that names a blocklist reaches nothing.
@@ -84,9 +100,11 @@ impl Proxy {
         Self { is_own_port: Box::new(is_own), ..self }
     }
 
-    /// Serves until `stop`, which also closes every tunnel.
+    /// Serves until `stop`, and closes every tunnel that outlasts the drain.
     pub async fn serve(self, listener: TcpListener, stop: CancellationToken) {
         let proxy = Arc::new(self);
+        let (tunnels, cut) = (TaskTracker::new(), CancellationToken::new());
+        let _cut_at_the_end = cut.clone().drop_guard();
         let mut strangers = HashMap::<IpAddr, Weak<()>>::new();
         while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
             let (client, peer) = match accepted {
@@ -102,9 +120,12 @@ impl Proxy {
             if Arc::strong_count(&stranger) <= MAX_STRANGERS {
                 strangers.insert(peer.ip(), Arc::downgrade(&stranger));
                 let handle = proxy.clone().handle(client, stranger);
-                tokio::spawn(stop.clone().run_until_cancelled_owned(handle));
+                tunnels.spawn(cut.clone().run_until_cancelled_owned(handle));
             }
         }
+        drop(listener);
+        tunnels.close();
+        let _ = timeout(proxy.drain, tunnels.wait()).await;
     }
 
     async fn handle(self: Arc<Self>, mut client: TcpStream, stranger: Arc<()>) {

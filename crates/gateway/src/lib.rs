@@ -14,12 +14,16 @@ mod mcp;
 mod rest;
 mod server;
 mod shared;
+mod span;
+mod tunnel;
 mod ui;
 
 pub use access::Access;
 pub use health::serve_health;
 pub use identity::{
-    Authentication, Oidc, OidcSettings, RoleRule, ServiceAccounts, SetupError, Tokens,
+    Authentication, CloudflareAccess, Oidc, OidcSettings, RoleRule, ServiceAccounts, SetupError,
+    Tokens,
 };
 pub use mcp::{StdioError, bridge_stdio, serve_stdio};
 pub use server::Gateway;
+pub use tunnel::TunnelState;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use axum::http::{HeaderValue, header};
-use axum::middleware::{from_fn_with_state, map_response};
+use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::response::Response;
 use axum::{Extension, Router};
 use cloche_tools::Tools;
@@ -21,11 +21,11 @@ use tower_layer::Layer;
 
 use crate::identity::{self, Gate, Peer};
 use crate::shared::Shared;
-use crate::{Access, access, error, health, mcp, rest, ui};
+use crate::{Access, access, error, health, mcp, rest, span, ui};
 
 /// Also ends idle connections, so it is longer than the time for which ingresses reuse theirs.
 const HEAD_DEADLINE: Duration = Duration::from_secs(120);
-/// How long calls in flight may take after `stop`.
+/// How long calls that outlast the drain have to send their failure.
 const GRACE: Duration = Duration::from_secs(3);
 
 static RESPONSES: LazyLock<IntCounterVec> = LazyLock::new(|| {
@@ -36,21 +36,28 @@ static RESPONSES: LazyLock<IntCounterVec> = LazyLock::new(|| {
 
 pub struct Gateway {
     pub tools: Tools,
+    pub agents: cloche_agent::Agents,
     pub access: Access,
     pub metrics: bool,
 }
 
 impl Gateway {
-    /// Serves until `stop`, and then for a few seconds more at most.
-    pub async fn serve(self, listener: TcpListener, stop: CancellationToken) {
+    /// Serves until `stop`. Calls in flight then get `drain`, and a few seconds more at most.
+    pub async fn serve(self, listener: TcpListener, drain: Duration, stop: CancellationToken) {
         let access = Arc::new(self.access);
-        let shared =
-            Shared { tools: self.tools.into(), access: access.clone(), stop: stop.clone() };
+        let shared = Shared {
+            tools: self.tools.into(),
+            agents: self.agents,
+            access: access.clone(),
+            stop: stop.clone(),
+        };
         let gate = Arc::new(Gate::new(access.clone(), shared.tools.clone()));
+        let tickets = Arc::new(rest::cdp::Tickets::new(&shared.tools));
         let stopping = stop.clone();
         let for_holders = rest::watching::routes_for_holders(shared.clone(), gate.clone());
         let routes = (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
             .route_layer(from_fn_with_state(gate.clone(), identity::identify))
+            .route_layer(from_fn_with_state((tickets, gate.clone()), rest::cdp::redeem))
             .merge(identity::metadata::routes(access.clone()))
             .merge(for_holders)
             .merge(ui::routes(gate))
@@ -58,10 +65,11 @@ impl Gateway {
             .fallback(error::no_route)
             .method_not_allowed_fallback(error::wrong_method)
             .layer(from_fn_with_state(access, access::check_host_and_origin))
+            .layer(from_fn(span::trace))
             .merge(health::routes(self.metrics, move || !stopping.is_cancelled()))
             .layer(map_response(error::reshape))
             .layer(map_response(finish));
-        run(listener, routes, stop).await;
+        run(listener, routes, drain, stop).await;
     }
 }
 
@@ -74,7 +82,12 @@ async fn finish(mut response: Response) -> Response {
 }
 
 /// `axum::serve` would wait for ever, both for a request's head and at the end.
-pub(crate) async fn run(listener: TcpListener, routes: Router, stop: CancellationToken) {
+pub(crate) async fn run(
+    listener: TcpListener,
+    routes: Router,
+    drain: Duration,
+    stop: CancellationToken,
+) {
     let connections = TaskTracker::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let (stream, peer) = match accepted {
@@ -97,7 +110,7 @@ pub(crate) async fn run(listener: TcpListener, routes: Router, stop: Cancellatio
             let mut connection = pin!(connection);
             if stop.run_until_cancelled(&mut connection).await.is_none() {
                 connection.as_mut().graceful_shutdown();
-                let _ = timeout(GRACE, connection).await;
+                let _ = timeout(drain + GRACE, connection).await;
             }
         });
     }

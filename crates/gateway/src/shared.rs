@@ -14,6 +14,7 @@ use crate::Access;
 #[derive(Clone)]
 pub(crate) struct Shared {
     pub tools: Arc<Tools>,
+    pub agents: cloche_agent::Agents,
     pub access: Arc<Access>,
     pub stop: CancellationToken,
 }
@@ -26,6 +27,7 @@ impl Shared {
             idempotency_key: key.map(|key| String::from_utf8_lossy(key.as_bytes()).into()),
             base_url: Some(self.access.base_url(headers)),
             public_url: Some(self.access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty()),
+            remote_access: self.access.remote_access(),
             caller: extensions.get().cloned().unwrap_or_default(),
             ..Call::default()
         }

@@ -9,6 +9,7 @@ use cloche_sessions::{Phase, Session, SessionSettings};
 use futures::FutureExt;
 use prometheus::{HistogramVec, register_histogram_vec};
 use serde_json::Value;
+use tracing::Instrument;
 
 use crate::approvals::approval_json;
 use crate::arguments::take_text;
@@ -30,6 +31,7 @@ static CALLS: LazyLock<HistogramVec> = LazyLock::new(|| {
 pub struct Answer {
     pub text: String,
     pub image: Option<Image>,
+    pub page: Option<cloche_protocol::PageState>,
     /// An alias answers in JSON, of which `text` is the text.
     pub json: Option<Value>,
     pub failure: Option<Failure>,
@@ -71,6 +73,7 @@ impl Tools {
             approval: outcome.held.as_ref().map(|held| approval_json(&held.approval, &call)),
             question: outcome.held.as_ref().and_then(|held| self.question(held, &call)),
             image: outcome.reply.image,
+            page: outcome.reply.page,
         })
     }
 
@@ -95,7 +98,8 @@ impl Tools {
     ) -> (Outcome, Result<Option<Value>, Failure>) {
         let started = Instant::now();
         let base = call.link_base().unwrap_or_default().to_owned();
-        let mut outcome = Outcome { base, ..Outcome::default() };
+        let remote_access = call.remote_access.clone();
+        let mut outcome = Outcome { base, remote_access, ..Outcome::default() };
         // What the dashboard asks for every few seconds.
         let is_poll =
             call.over_rest && matches!(tool.name, "browser_list_sessions" | "browser_get_session");
@@ -118,7 +122,8 @@ impl Tools {
             self.run(request?, &call, &mut entry, &mut outcome).boxed().await?;
             Ok(form.map(|form| (form.shape)(&arguments, &outcome)))
         };
-        let result: Result<_, Failure> = result.await;
+        let span = crate::span::of_tool(tool.name);
+        let result: Result<_, Failure> = result.instrument(span.clone()).await;
         if let Err(Failure { so_far: Some(so_far), .. }) = &result {
             outcome.absorb(Reply::clone(so_far));
         }
@@ -126,6 +131,7 @@ impl Tools {
         outcome.held.iter().for_each(|held| entry.concerns(&held.approval));
         call.risk.iter().for_each(|risk| entry.detail("risk", &risk.to_string()));
         let code = result.as_ref().map_or_else(|failure| failure.code.to_string(), |_| "ok".into());
+        crate::span::finish(span, outcome.session_id(), &code);
         let took = started.elapsed();
         CALLS.with_label_values(&[tool.name, &code]).observe(took.as_secs_f64());
         let polled = || format!("{} {}", tool.name, call.session_id.as_deref().unwrap_or_default());
@@ -164,6 +170,9 @@ impl Tools {
             }
             Request::AskForPerson(asked) => {
                 self.ask_for_person(asked, call, entry, outcome).await?;
+            }
+            Request::FindByVision(description) => {
+                self.find_by_vision(&description, call, entry, outcome).boxed().await?;
             }
             Request::BackgroundTab(url) => {
                 let session = self.existing_session(call, entry).await?;

@@ -24,6 +24,7 @@ pub struct Call {
     pub base_url: Option<String>,
     /// Where people reach it, as configured. The caller has no say in this one.
     pub public_url: Option<String>,
+    pub remote_access: crate::RemoteAccess,
     /// Advice then names routes, and not tools.
     pub over_rest: bool,
     /// What the user said to the question that this same call raised before.

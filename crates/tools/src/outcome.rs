@@ -10,7 +10,7 @@ use cloche_store::SessionRecord;
 use serde_json::{Value, json};
 
 use crate::approvals::{Held, approval_json};
-use crate::{Call, Refused, artifact_path};
+use crate::{Call, Refused, RemoteAccess, artifact_path};
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -28,6 +28,7 @@ pub(crate) struct Outcome {
     pub totp_hosts: Option<Vec<HostPattern>>,
     /// What links start with.
     pub base: String,
+    pub remote_access: RemoteAccess,
     pub ended: Vec<SessionRecord>,
     /// Set where the answer should name its secrets.
     pub policy: Option<Arc<Policy>>,
@@ -72,8 +73,8 @@ impl Outcome {
     pub fn session_json(&self) -> Value {
         let Some(session) = &self.session else { return Value::Null };
         let mut json = match &self.seen {
-            Some(seen) => seen_json(session, seen, &self.base),
-            None => session_json(session, self.reply.page.as_ref(), &self.base),
+            Some(seen) => seen_json(session, seen, self),
+            None => session_json(session, self.reply.page.as_ref(), self),
         };
         if self.closed {
             json["status"] = "closed".into();
@@ -112,16 +113,16 @@ impl Outcome {
     }
 }
 
-pub(crate) fn seen_json(session: &Session, seen: &Seen, base: &str) -> Value {
-    let mut json = session_json(session, seen.page.as_ref(), base);
+pub(crate) fn seen_json(session: &Session, seen: &Seen, outcome: &Outcome) -> Value {
+    let mut json = session_json(session, seen.page.as_ref(), outcome);
     json["takeover"] = json!(seen.takeover);
     json["has_desktop"] = seen.has_desktop.into();
     json["reason"] = json!(session.reason.as_ref().or(seen.trouble.as_ref()));
     json
 }
 
-fn session_json(session: &Session, page: Option<&PageState>, base: &str) -> Value {
-    let link = || format!("{base}/ui/sessions/{}", session.id);
+fn session_json(session: &Session, page: Option<&PageState>, outcome: &Outcome) -> Value {
+    let link = || format!("{}/ui/sessions/{}", outcome.base, session.id);
     json!({
         "id": session.id,
         "name": session.name,
@@ -139,7 +140,7 @@ fn session_json(session: &Session, page: Option<&PageState>, base: &str) -> Valu
         "trace": session.settings.trace,
         "auth_profile": session.settings.auth_profile,
         "proxy_persona": session.settings.proxy_persona,
-        "remote_access": { "active": false },
+        "remote_access": outcome.remote_access,
         "isolation": { "network_policy": session.network_isolated, "sandbox": session.sandbox },
     })
 }
@@ -160,7 +161,7 @@ pub(crate) fn ended_json(session: &SessionRecord) -> Value {
         "current_url": "",
         "title": "",
         "takeover_url": null,
-        "remote_access": { "active": false },
+        "remote_access": RemoteAccess::default(),
         "isolation": {},
     })
 }

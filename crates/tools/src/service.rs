@@ -39,6 +39,7 @@ pub struct Tools {
     pub(crate) refusals: Arc<Refusals>,
     pub(crate) polls: Arc<Polls>,
     pub(crate) last_cleanup: Arc<LastCleanup>,
+    pub(crate) vision: Option<Arc<dyn crate::Vision>>,
     pub(crate) only_approvals: bool,
     pub(crate) stop: CancellationToken,
 }
@@ -56,6 +57,7 @@ impl Tools {
             refusals: Arc::default(),
             polls: Arc::default(),
             last_cleanup: Arc::default(),
+            vision: None,
             only_approvals: false,
             stop: CancellationToken::new(),
         };

@@ -45,6 +45,7 @@ pub(crate) enum Request {
     Repeat(Command, String),
     AwaitApproval(String, std::time::Duration),
     AskForPerson(crate::watching::AskForPerson),
+    FindByVision(String),
     Logins(crate::logins::Ask),
     /// Opens a tab and goes back to the one that was active.
     BackgroundTab(Option<String>),

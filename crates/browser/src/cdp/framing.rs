@@ -64,7 +64,7 @@ fn leading_id(message: &[u8]) -> Option<u64> {
 }
 
 /// Page text may hold half a surrogate pair, which serde refuses. It becomes U+FFFD.
-fn well_formed(mut json: Vec<u8>) -> String {
+pub fn well_formed(mut json: Vec<u8>) -> String {
     let unit_at = |json: &[u8], at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()

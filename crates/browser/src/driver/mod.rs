@@ -6,6 +6,7 @@
 mod action;
 mod batch;
 mod changes;
+mod diagnostics;
 mod documents;
 mod drag;
 mod evaluate;
@@ -14,6 +15,7 @@ mod holding;
 mod intent;
 mod keyboard;
 mod keys;
+mod lighthouse;
 mod logins;
 mod logs;
 mod mouse;
@@ -122,6 +124,7 @@ impl Driver {
             }
             Command::SaveState(save) => self.save_state(save).await,
             Command::Restore(restore) => self.restore(restore, binding).await,
+            Command::Lighthouse(asked) => self.lighthouse(asked).await,
             Command::Batch(batch) => self.batch(batch).await,
             command => self.step(command).await,
         };
@@ -210,7 +213,18 @@ impl Driver {
                 Box::pin(async { Ok(transfer::list_downloads(&self.browser)) })
             }
             Command::PageInfo(_) => Box::pin(async { Ok(Reply::default()) }),
+            Command::HeapSnapshot(_)
+            | Command::HeapDiff(_)
+            | Command::CollectGarbage(_)
+            | Command::CpuProfile(_)
+            | Command::PerformanceTrace(_)
+            | Command::Coverage(_)
+            | Command::WebVitals(_)
+            | Command::ListScripts(_)
+            | Command::ReadScript(_)
+            | Command::SearchScripts(_) => Box::pin(self.diagnose(command)),
             Command::Batch(_)
+            | Command::Lighthouse(_)
             | Command::ReadFile(_)
             | Command::WriteFile(_)
             | Command::SaveState(_)

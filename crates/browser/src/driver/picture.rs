@@ -48,6 +48,7 @@ impl Driver {
         }
         let top = self.top().await?;
         let (area, beyond_viewport) = self.area_to_capture(&top, &command).await?;
+        let mut drawn = Vec::new();
         if command.refs {
             let extent = if beyond_viewport { Extent::Page } else { Extent::View };
             let controls = self
@@ -57,6 +58,7 @@ impl Driver {
                 )
                 .await?
                 .controls;
+            drawn.extend(controls.iter().map(|it| json!({ "ref": it.r#ref, "bbox": it.bbox })));
             self.call::<()>(&top, "drawRefs", json!({ "controls": controls })).await?;
         }
         let captured = self
@@ -75,7 +77,8 @@ impl Driver {
         if base64.len() > MAX_BASE64_BYTES {
             return Err(too_large());
         }
-        let data = json!({ "width": (area.width * scale).round() as u32, "height": (area.height * scale).round() as u32 });
+        let [width, height] = [area.width, area.height].map(|side| (side * scale).round() as u32);
+        let data = json!({ "width": width, "height": height, "scale": scale, "controls": drawn });
         let extension = if kind == ImageType::Png { "png" } else { "jpeg" };
         if command.save {
             return Ok(Reply { data, ..self.save_capture("screenshot", extension, &base64)? });

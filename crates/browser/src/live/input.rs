@@ -99,7 +99,8 @@ impl Hands {
         assist(&self.session.browser, "prepare", "").await;
         let binding = self.session.binding().map_err(|failure| failure.message)?;
         let text = "This policy lets the agent run scripts, and one could record what you type.";
-        let warns = binding.policy.check_grant(Grant::Evaluate).is_ok();
+        let is_granted = |grant| binding.policy.check_grant(grant).is_ok();
+        let warns = is_granted(Grant::Evaluate) || is_granted(Grant::RawCdp);
         Ok(warns.then(|| Shown::Notice { text: text.to_owned() }))
     }
 

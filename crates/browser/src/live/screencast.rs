@@ -9,13 +9,12 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
     ScreencastFrameAckParams, StartScreencastFormat, StartScreencastParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    AttachToBrowserTargetParams, AttachToTargetParams, DetachFromTargetParams,
+    AttachToTargetParams, DetachFromTargetParams,
 };
 use serde_json::Value;
-use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use crate::cdp::{BROWSER, Cdp};
+use crate::cdp::{Cdp, Heard, Loan};
 use crate::text::field;
 
 const ATTACH_DEADLINE: Duration = Duration::from_secs(10);
@@ -23,9 +22,7 @@ const THUMBNAIL_SIDE: i64 = 480;
 
 pub struct Screencast {
     cdp: Arc<Cdp>,
-    root: String,
-    lent_to: mpsc::Sender<String>,
-    events: mpsc::Receiver<String>,
+    loan: Loan,
     /// The tab, and our session on it.
     following: Option<(String, String)>,
     thumbnail: bool,
@@ -38,22 +35,16 @@ pub struct Screencast {
 
 impl Screencast {
     pub async fn attach(cdp: Arc<Cdp>, thumbnail: bool) -> Option<Self> {
-        let attached = cdp.send(BROWSER, AttachToBrowserTargetParams {});
-        let root = field(&timeout(ATTACH_DEADLINE, attached).await.ok()?.ok()?, "sessionId").into();
-        let (lent_to, events) = mpsc::channel(256);
-        let made = Self {
+        let loan = timeout(ATTACH_DEADLINE, Loan::open(cdp.clone())).await.ok()?.ok()?;
+        Some(Self {
             cdp,
-            root,
-            lent_to,
-            events,
+            loan,
             following: None,
             thumbnail,
             unanswered: Vec::new(),
             pause: None,
             due: None,
-        };
-        made.cdp.lend(&made.root, made.lent_to.clone());
-        Some(made)
+        })
     }
 
     pub async fn follow(&mut self, tab: &str) {
@@ -61,14 +52,16 @@ impl Screencast {
             return;
         }
         if let Some((_, session)) = self.following.take() {
-            self.cdp.post(&self.root, DetachFromTargetParams { session_id: Some(session.into()) });
+            self.cdp
+                .post(&self.loan.root, DetachFromTargetParams { session_id: Some(session.into()) });
         }
         self.unanswered.clear();
         let attach = AttachToTargetParams {
             flatten: Some(true),
             ..AttachToTargetParams::new(tab.to_owned())
         };
-        let Ok(Ok(attached)) = timeout(ATTACH_DEADLINE, self.cdp.send(&self.root, attach)).await
+        let Ok(Ok(attached)) =
+            timeout(ATTACH_DEADLINE, self.cdp.send(&self.loan.root, attach)).await
         else {
             return;
         };
@@ -94,14 +87,19 @@ impl Screencast {
             if !self.thumbnail {
                 self.answer();
             }
-            let event: Value = serde_json::from_str(&self.events.recv().await?).ok()?;
-            let is_ours =
-                self.following.as_ref().is_some_and(|(_, own)| event["sessionId"] == **own);
-            if event["method"] != "Page.screencastFrame" || !is_ours {
+            let Heard::Event { session, method, params } = self.loan.next().await? else {
+                continue;
+            };
+            let params: Value = serde_json::from_str(&params).ok()?;
+            if method == "Target.detachedFromTarget" {
+                self.loan.forget(field(&params, "sessionId"));
+            }
+            let is_ours = self.following.as_ref().is_some_and(|(_, own)| session == *own);
+            if method != "Page.screencastFrame" || !is_ours {
                 continue;
             }
-            self.unanswered.extend(event["params"]["sessionId"].as_i64());
-            let frame = STANDARD.decode(field(&event["params"], "data")).ok();
+            self.unanswered.extend(params["sessionId"].as_i64());
+            let frame = STANDARD.decode(field(&params, "data")).ok();
             match &mut self.pause {
                 Some(newest) => *newest = frame,
                 None => (self.due, self.pause) = (frame, self.thumbnail.then_some(None)),
@@ -123,13 +121,5 @@ impl Screencast {
                 self.cdp.post(session, ScreencastFrameAckParams::new(number));
             }
         }
-    }
-}
-
-impl Drop for Screencast {
-    fn drop(&mut self) {
-        self.cdp.take_back(&self.lent_to);
-        self.cdp
-            .post(BROWSER, DetachFromTargetParams { session_id: Some(self.root.clone().into()) });
     }
 }

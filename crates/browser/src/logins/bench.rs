@@ -3,7 +3,7 @@
 //! We answer its requests ourselves, past any service worker, so no site hears of it or runs in it.
 //! Its events go no further than here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use base64::Engine;
@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::places::Place;
 use crate::cdp::{BROWSER, Cdp, Event};
-use crate::state::Browser;
+use crate::state::{Browser, State, push_bounded};
 use crate::text::{clip, field};
 
 const STEP_DEADLINE: Duration = Duration::from_secs(20);
@@ -32,6 +32,8 @@ pub struct Benches {
     sessions: HashSet<String>,
     /// While a hidden page is being made: the pages that attached, any of which may be it.
     undecided: Option<Vec<Value>>,
+    /// The latest hidden pages, which no raw client is shown.
+    hidden: VecDeque<String>,
     /// The HTML of each address of the current visit.
     pages: HashMap<String, String>,
     /// What the innermost page logged once it ran, and where it runs.
@@ -49,6 +51,17 @@ pub struct Bench<'a> {
     session: String,
     /// Its target, unless it is a tab that was only borrowed.
     hidden: Option<String>,
+}
+
+impl State {
+    /// Whether a hidden page is being made, and its id is not known yet.
+    pub fn is_hiding_page(&self) -> bool {
+        self.logins.benches.undecided.is_some()
+    }
+
+    pub fn is_hidden_page(&self, target: &str) -> bool {
+        !target.is_empty() && self.logins.benches.hidden.iter().any(|id| id == target)
+    }
 }
 
 impl Benches {
@@ -102,6 +115,7 @@ impl<'a> Bench<'a> {
         let made = ask(browser, BROWSER, "Target.createTarget", target).await;
         let id = made.as_ref().map(|made| field(made, "targetId").to_owned()).unwrap_or_default();
         let session = browser.update(|state| {
+            push_bounded(&mut state.logins.benches.hidden, id.clone(), 64);
             let attached = state.logins.benches.undecided.take().unwrap_or_default();
             let (ours, others): (Vec<_>, _) =
                 attached.into_iter().partition(|it| it["targetInfo"]["targetId"] == id);

@@ -64,8 +64,8 @@ impl Secrets {
         if self.has_run_scripts {
             return Err(Failure::new(
                 Code::BlockedByPolicy,
-                "this session has run a script, which could be listening for a secret. Open a new \
-                 session, and use no browser_evaluate in it.",
+                "this session has run a script or a capture, which could be listening for a secret. \
+                 Open a new session, and use no browser_evaluate, raw CDP or capture in it.",
             ));
         }
         if self.secrets.iter().any(|known| known == value) {

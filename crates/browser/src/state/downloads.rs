@@ -42,7 +42,7 @@ impl Downloads {
     }
 
     /// Chromium names each file by its GUID, so no page chooses a path.
-    pub(super) fn behavior(&self) -> SetDownloadBehaviorParams {
+    pub fn behavior(&self) -> SetDownloadBehaviorParams {
         SetDownloadBehaviorParams {
             download_path: Some(self.incoming.display().to_string()),
             events_enabled: Some(true),

@@ -21,6 +21,7 @@ use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, timeout_at};
 
 use crate::cdp::{self, Cdp};
+use crate::diagnostics::Diagnostics;
 use crate::files::Files;
 use crate::guard::Guard;
 use crate::live::Control;
@@ -49,6 +50,7 @@ pub struct State {
     pub control: Control,
     pub logins: Logins,
     pub trace: Trace,
+    pub diagnostics: Diagnostics,
     pub tabs: Vec<Tab>,
     /// The id of the tab that commands go to.
     pub active: String,
@@ -106,6 +108,7 @@ impl Browser {
             control: Control::default(),
             logins: Logins::default(),
             trace: Trace::default(),
+            diagnostics: Diagnostics::default(),
             secrets: Secrets::default(),
             tabs: Vec::new(),
             active: String::new(),

@@ -3,10 +3,13 @@
 #![allow(clippy::unwrap_used, reason = "tests")]
 
 mod access;
+mod agents;
 mod aliases;
 mod approvals;
+mod attaching;
 mod audit;
 mod bad_input;
+mod cdp;
 mod clients;
 mod command_line;
 mod files;
@@ -15,6 +18,7 @@ mod identity;
 mod lifecycle;
 mod logins;
 mod mcp;
+mod operations;
 mod policies;
 mod replicas;
 mod rest;
@@ -22,6 +26,7 @@ mod rpc;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
+mod warm;
 mod watching;
 
 use serde_json::Value;

@@ -135,7 +135,9 @@ fn reference_lines(tree: &Value) -> Vec<Line> {
 async fn roles_and_names_agree_with_chromiums_accessibility_tree() {
     let packages = Packages::serve();
     let browser = BareBrowser::start(SHELL, None).await;
-    browser.bind(&browser.binding("one", 1, allowing(packages.1))).await.unwrap();
+    let mut binding = browser.binding("one", 1, allowing(packages.1));
+    binding.policy.actions.grants.push(cloche_policy::Grant::RawCdp);
+    browser.bind(&binding).await.unwrap();
     let link = browser.link(&browser.gateway, Scope::Drive).await.unwrap();
     let mut cdp = browser.cdp().await;
     for (library, pages) in libraries() {

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each test binary uses its own part")]
 
+mod chrome;
 mod gateway;
 mod site;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+pub use chrome::UsersChrome;
 pub use gateway::{Gateway, ToolResult};
 pub use site::Site;
 
@@ -23,13 +25,16 @@ pub fn repository() -> PathBuf {
 pub fn cloche() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cloche"));
     for (name, _) in std::env::vars() {
-        if name.starts_with("CLOCHE_") && name != "CLOCHE_CHROMIUM" {
+        let prefixes = ["CLOCHE_", "OPENAI_", "ANTHROPIC_", "GEMINI_"];
+        if prefixes.iter().any(|it| name.starts_with(it)) && name != "CLOCHE_CHROMIUM" {
             command.env_remove(name);
         }
     }
     // The default data folder is the developer's own.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     command.env("XDG_DATA_HOME", folder.path());
+    // Most tests would pay for a browser that they never use, or wait for a refusal.
+    command.env("CLOCHE_WARM_BROWSERS", "0").env("CLOCHE_QUEUE_LENGTH", "0");
     command
 }
 

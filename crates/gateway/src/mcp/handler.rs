@@ -14,6 +14,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tracing::{Instrument, Span};
 
 use super::asking::{Turn, converse};
 use super::resources;
@@ -57,8 +58,9 @@ impl Handler {
     ) -> Result<Turn, ErrorData> {
         let arguments = request.arguments.clone().unwrap_or_default();
         let call = Call { answered, ..self.call(context) };
-        let answer =
-            with_progress(context, self.tools.call(&request.name, arguments, call)).await?;
+        let span = context.extensions.get::<Parts>().and_then(|it| it.extensions.get().cloned());
+        let work = self.tools.call(&request.name, arguments, call);
+        let answer = with_progress(context, work.instrument(span.unwrap_or(Span::none()))).await?;
         let unknown = |failure: Failure| ErrorData::invalid_params(failure.to_string(), None);
         let mut answer = answer.map_err(unknown)?;
         Ok(Turn { question: answer.question.take(), result: tool_result(answer) })

@@ -81,6 +81,12 @@ pub(super) async fn read(
                 let message = "the file is over 8 MiB. Fetch it by its /artifacts/ link.";
                 return Err(Failure::new(Code::LimitExceeded, message));
             }
+            // A resource is one message, so it is held whole.
+            if size > cloche_protocol::MAX_FILE_BYTES {
+                let message =
+                    "the file is over 100 MiB. Use cloche serve, and its /artifacts/ link.";
+                return Err(Failure::new(Code::LimitExceeded, message));
+            }
             Ok(blob(STANDARD.encode(pieces.try_concat().await?), BYTES))
         }
     }

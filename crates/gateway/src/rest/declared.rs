@@ -12,8 +12,10 @@ pub(super) fn routes() -> Vec<(Route, &'static str, Value)> {
         ("Files", files()),
         ("Tools", tools()),
         ("Approvals", approvals()),
+        ("Agents", super::agents::declared()),
         ("Logins", super::logins::declared()),
         ("Watching", super::watching::declared()),
+        ("CDP", super::cdp::declared()),
         ("Oversight", oversight()),
         ("Health", health()),
     ];
@@ -94,6 +96,7 @@ fn oversight() -> Vec<Declared> {
     vec![
         ("GET /audit/events", "Read or export the audit trail", input("GET", &filter)),
         ("GET /operator", "Who the caller is", Value::Null),
+        ("GET /remote-access", "The public address, and whether the tunnel is up", Value::Null),
         ("GET /pii-scrubber", "The redaction in force", Value::Null),
         ("GET /maintenance/status", "What is kept for how long, and the last cleanup", Value::Null),
         ("POST /maintenance/cleanup", "Remove what is old, now", Value::Null),

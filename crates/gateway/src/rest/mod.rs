@@ -1,6 +1,8 @@
 //! The REST routes: the catalogue's forms, and the few that stream.
 
+mod agents;
 mod approvals;
+pub(crate) mod cdp;
 mod declared;
 mod files;
 mod logins;
@@ -36,7 +38,9 @@ pub(crate) fn routes() -> Router<Shared> {
         .route("/sessions/{id}/events", get(events))
         .route("/sessions/{id}/uploads", post(files::upload))
         .route("/artifacts/{id}/{name}", get(files::artifact))
+        .merge(agents::routes())
         .merge(approvals::routes())
+        .merge(cdp::routes())
         .merge(logins::routes())
         .merge(oversight::routes())
         .merge(watching::routes());

@@ -24,6 +24,7 @@ pub(super) fn routes() -> Router<Shared> {
     Router::new()
         .route("/audit/events", get(events))
         .route("/operator", get(operator))
+        .route("/remote-access", get(remote_access))
         .route("/pii-scrubber", get(redaction))
         .route("/maintenance/status", get(status))
         .route("/maintenance/cleanup", post(clean_up))
@@ -31,6 +32,10 @@ pub(super) fn routes() -> Router<Shared> {
 
 async fn operator(State(shared): State<Shared>, RestCall(call): RestCall) -> Answer {
     Ok(Json(shared.tools.operator(&call)?))
+}
+
+async fn remote_access(State(shared): State<Shared>, RestCall(call): RestCall) -> Answer {
+    Ok(Json(json!(shared.tools.remote_access(&call)?)))
 }
 
 async fn redaction(State(shared): State<Shared>, RestCall(call): RestCall) -> Answer {

@@ -38,7 +38,7 @@ async fn who(
     request: Parts,
 ) -> Response {
     let found = match gate.access.authenticates() {
-        true => async { gate.identify(&gate.cookie(&request)?, peer).await }.await,
+        true => async { gate.identify(&gate.ambient(&request)?, peer).await }.await,
         false => Ok(Identity::local()),
     };
     let identity = match found {

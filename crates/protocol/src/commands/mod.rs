@@ -4,7 +4,9 @@
 //! a model in every conversation. Keep those few and short.
 
 mod acting;
+mod diagnostics;
 mod files;
+mod lighthouse;
 mod navigation;
 mod people;
 mod seeing;
@@ -13,7 +15,9 @@ mod state;
 pub use acting::*;
 use cloche_policy::secrets::{Placeholder, placeholders};
 use cloche_policy::{Grant, Policy};
+pub use diagnostics::*;
 pub use files::*;
+pub use lighthouse::*;
 pub use navigation::*;
 pub use people::*;
 pub use seeing::*;
@@ -152,6 +156,16 @@ commands! {
     "Cloche.setCookies" SetCookies Acts Storage;
     "Cloche.getStorage" GetStorage Reads Storage;
     "Cloche.setStorage" SetStorage Acts Storage;
+    "Cloche.heapSnapshot" HeapSnapshot Reads Diagnostics;
+    "Cloche.heapDiff" HeapDiff Reads Diagnostics;
+    "Cloche.collectGarbage" CollectGarbage Reads Diagnostics;
+    "Cloche.cpuProfile" CpuProfile Reads Diagnostics;
+    "Cloche.performanceTrace" PerformanceTrace Reads Diagnostics;
+    "Cloche.coverage" Coverage Reads Diagnostics;
+    "Cloche.webVitals" WebVitals Reads Diagnostics;
+    "Cloche.listScripts" ListScripts Reads Diagnostics;
+    "Cloche.readScript" ReadScript Reads Diagnostics;
+    "Cloche.searchScripts" SearchScripts Reads Diagnostics;
     "Cloche.upload" Upload Acts Uploads;
     "Cloche.writeFile" WriteFile Moves Uploads;
     "Cloche.readFile" ReadFile Reads;
@@ -160,6 +174,7 @@ commands! {
     "Cloche.restore" Restore Moves;
     "Cloche.readTrace" ReadTrace Reads;
     "Cloche.requestTakeover" RequestTakeover Moves;
+    "Cloche.lighthouse" Lighthouse Moves Diagnostics;
 }
 
 impl Command {
@@ -209,6 +224,7 @@ impl Batch {
         self.steps.iter().try_for_each(|step| match step {
             Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
             Command::Decide(_)
+            | Command::Lighthouse(_)
             | Command::SaveState(_)
             | Command::Restore(_)
             | Command::ReadTrace(_)

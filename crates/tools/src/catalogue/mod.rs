@@ -3,8 +3,10 @@
 mod acting;
 mod approvals;
 mod batch;
+mod diagnostics;
 mod execute;
 mod files;
+mod lighthouse;
 mod logins;
 mod logs;
 mod navigation;
@@ -26,6 +28,7 @@ pub fn catalogue() -> &'static [Tool] {
         let families = [
             navigation::tools(),
             seeing::tools(),
+            crate::vision::tools(),
             acting::tools(),
             batch::tools(),
             approvals::tools(),
@@ -33,6 +36,8 @@ pub fn catalogue() -> &'static [Tool] {
             logs::tools(),
             files::tools(),
             state::tools(),
+            diagnostics::tools(),
+            lighthouse::tools(),
             sessions::tools(),
             logins::tools(),
         ];

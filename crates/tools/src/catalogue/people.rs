@@ -48,6 +48,6 @@ fn request(Ask { reason, timeout }: Ask, wait_again: Option<Duration>) -> Result
 
 fn answer(_: &Arguments, outcome: &Outcome) -> Value {
     let mut json = outcome.json(outcome.reply.data.clone());
-    json["remote_access"] = json!({ "active": false });
+    json["remote_access"] = json!(outcome.remote_access);
     json
 }

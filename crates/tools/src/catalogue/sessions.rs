@@ -82,6 +82,6 @@ fn with_secrets(mut session: Value, done: &Outcome) -> Value {
 
 fn listed(done: &Outcome) -> Value {
     let sessions = done.sessions.iter().flatten();
-    let live = sessions.map(|(session, seen)| seen_json(session, seen, &done.base));
+    let live = sessions.map(|(session, seen)| seen_json(session, seen, done));
     live.chain(done.ended.iter().map(ended_json)).collect()
 }

@@ -5,7 +5,7 @@ mod limits;
 mod oidc;
 mod probes;
 mod provider;
-mod service_accounts;
+pub mod service_accounts;
 mod tenants;
 mod tokens;
 mod walk;
@@ -77,7 +77,7 @@ fn policies(names: &[&str], spec: &str) -> tempfile::TempPath {
     file(&String::from_iter(names.iter().map(policy)))
 }
 
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 

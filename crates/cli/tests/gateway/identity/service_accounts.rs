@@ -11,13 +11,13 @@ use crate::support::{Gateway, eventually, repository};
 
 const GATEWAY: &str = "system:serviceaccount:default:cloche-gateway";
 
-struct Plane {
-    folder: PathBuf,
+pub struct Plane {
+    pub folder: PathBuf,
     script: Child,
 }
 
 impl Plane {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let mut script = Command::new(repository().join("tests/cluster/control-plane"))
             .args([(); 3].map(|()| free_port().to_string()))
             .stdin(Stdio::piped())
@@ -32,7 +32,7 @@ impl Plane {
     }
 
     /// Runs `kubectl` or `helm`.
-    fn run(&self, line: &str) -> String {
+    pub fn run(&self, line: &str) -> String {
         let mut words = line.split_whitespace();
         let output = Command::new(self.folder.join(words.next().unwrap()))
             .args(words)

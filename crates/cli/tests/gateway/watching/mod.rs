@@ -3,7 +3,7 @@
 mod asking;
 mod live;
 mod shares;
-mod socket;
+pub mod socket;
 mod traces;
 
 use serde_json::{Value, json};

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use cloche_protocol::Code;
 use serde_json::json;
 
-use self::viewer::Viewer;
+pub use self::viewer::Viewer;
 use crate::bare_browser::HEADED;
 use crate::page::{holds, lacks};
 use crate::writes::rig::{Rig, code, held};
