@@ -89,14 +89,6 @@ impl DatabaseArgs {
     }
 }
 
-pub async fn events(
-    data_dir: Option<&Path>,
-    export: Option<&Path>,
-    each: impl FnMut(Event),
-) -> anyhow::Result<()> {
-    DatabaseArgs::default().events(data_dir, export, each).await
-}
-
 fn read_export(path: &Path, each: impl FnMut(Event)) -> anyhow::Result<()> {
     let read = match path.to_str() {
         Some("-") => read_lines(io::stdin().lock(), each),

@@ -22,7 +22,7 @@ pub enum Command {
 }
 
 pub async fn run(Command::Rotate { data_dir, store }: Command) -> ExitCode {
-    let Rotated { records, files, events, left, problems } =
+    let Rotated { files, events, left, problems, .. } =
         match rotate(data_dir.as_deref(), &store).await {
             Ok(rotated) => rotated,
             Err(error) => {
@@ -30,9 +30,7 @@ pub async fn run(Command::Rotate { data_dir, store }: Command) -> ExitCode {
                 return ExitCode::from(2);
             }
         };
-    print(format_args!(
-        "Sealed {records} records and {files} files again, and countersigned {events} events."
-    ));
+    print(format_args!("It sealed {files} files again, and countersigned {events} events."));
     if left == 0 {
         print("All is under the first key. Once every gateway lists it first, the others can go.");
         return ExitCode::SUCCESS;

@@ -21,7 +21,7 @@ pub struct KeyArgs {
     encryption_key_file: Option<PathBuf>,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct DatabaseArgs {
     /// PostgreSQL, in place of SQLite in the data folder. Prefer the variable or the file
     #[arg(long, env = "CLOCHE_DATABASE_URL", value_name = "URL", hide_env_values = true)]

@@ -1,5 +1,11 @@
 //! Several gateways before one backend, as in a cluster.
 
+mod once;
+mod outage;
+mod resources;
+#[path = "../../../store/tests/store/servers/mod.rs"]
+pub mod servers;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +13,7 @@ use std::time::Duration;
 use cloche_policy::{ActionMode, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig};
 use cloche_store::{Retention, Store};
-use cloche_tools::{Profile, Settings, Tools, Upkeep};
+use cloche_tools::{Profile, Settings, Tools, Upkeep, Webhook};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -22,6 +28,10 @@ async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) ->
         (format!("http://{}", listener.local_addr().unwrap()), CancellationToken::new());
     let gateway = cloche_gateway::Gateway {
         tools: tools.clone(),
+        agents: cloche_agent::Agents::new(
+            tools.clone(),
+            cloche_agent::Models::new(Default::default()).unwrap().into(),
+        ),
         access: Default::default(),
         metrics: false,
     };
@@ -38,8 +48,14 @@ pub async fn backend(site: &Site, data: &Path) -> (Arc<LocalBackend>, impl Fn() 
     policy.egress.allow = vec![site.host().parse().unwrap()];
     policy.auth_profiles = vec!["*".parse().unwrap()];
     policy.actions.mode = ActionMode::Allow;
+    let backend = local_backend(vec![policy], data).await;
+    let store = Store::open(&data.join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
+    (backend.clone(), move || start_tools(backend.clone(), store.clone(), None))
+}
+
+async fn local_backend(policies: Vec<Policy>, data: &Path) -> Arc<LocalBackend> {
     let config = LocalConfig {
-        policies: vec![policy],
+        policies,
         secrets: Default::default(),
         blocklists: Default::default(),
         program: env!("CARGO_BIN_EXE_cloche").into(),
@@ -47,18 +63,16 @@ pub async fn backend(site: &Site, data: &Path) -> (Arc<LocalBackend>, impl Fn() 
         data_dir: data.into(),
         gateway_port: None,
     };
-    let backend = Arc::new(LocalBackend::start(config).await.unwrap());
-    let store = Store::open(&data.join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
-    let shared = backend.clone();
-    let fresh = move || {
-        let day = Duration::from_secs(86_400);
-        let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
-        let upkeep =
-            Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 0 };
-        let settings = Settings { profile: Profile::Default, upkeep, webhook: None };
-        Tools::start(shared.clone(), store.clone(), settings)
-    };
-    (backend, fresh)
+    Arc::new(LocalBackend::start(config).await.unwrap())
+}
+
+fn start_tools(backend: Arc<LocalBackend>, store: Store, webhook: Option<Webhook>) -> Tools {
+    let day = Duration::from_secs(86_400);
+    let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
+    let upkeep =
+        Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 0 };
+    let settings = Settings { profile: Profile::Default, upkeep, webhook };
+    Tools::start(backend, store, settings)
 }
 
 #[tokio::test]

@@ -93,7 +93,7 @@ impl Tools {
 
     /// For whoever has the turn, which another replica may have had a moment ago.
     pub(super) async fn as_it_is_now(&self, session: &Session) -> Result<Session, Failure> {
-        same_tenant(session, self.backend.get(&session.id).await?)
+        same_tenant(session, self.backend.get_fresh(&session.id).await?)
     }
 
     /// The caller has the session to itself.

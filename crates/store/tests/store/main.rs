@@ -1,0 +1,15 @@
+//! The store, on SQLite with a folder and on PostgreSQL with a bucket.
+
+#![allow(clippy::unwrap_used, reason = "tests")]
+
+mod files;
+mod filling;
+mod place;
+mod postgres;
+mod records;
+mod replicas;
+mod rotation;
+mod samples;
+mod servers;
+
+use place::places;
