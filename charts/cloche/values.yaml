@@ -195,6 +195,8 @@ gateway:
     limits: {memory: 1Gi}
   # default or full.
   toolProfile: default
+  # A ConfigMap of site files, each under a key NAME.yaml. The gateway reads them when it starts.
+  sitesConfigMap: ""
   # Host names to accept, beyond the Service's, the Ingress's, localhost and IP addresses.
   allowedHosts: []
   # Web origins that may call the gateway, such as https://app.example.com.

@@ -41,6 +41,10 @@
 {{- $volumes = append $volumes (dict "name" "postgres-ca" "secret" $secret) }}
 {{- $mounts = append $mounts (dict "name" "postgres-ca" "mountPath" "/etc/cloche-postgres" "readOnly" true) }}
 {{- end }}
+{{- with .Values.gateway.sitesConfigMap }}
+{{- $volumes = append $volumes (dict "name" "sites" "configMap" (dict "name" .)) }}
+{{- $mounts = append $mounts (dict "name" "sites" "mountPath" "/etc/cloche-sites" "readOnly" true) }}
+{{- end }}
 {{- $sidecar := "" }}
 {{- if .Values.tunnel.enabled }}
 {{- $sidecar = include "cloche.tunnel" . }}
@@ -104,6 +108,7 @@
   "ANTHROPIC_BASE_URL" $models.claude.baseUrl
   "GEMINI_BASE_URL" $models.gemini.baseUrl
   "CLOCHE_VISION_PROVIDER" $models.visionProvider
+  "CLOCHE_SITES_DIR" (and .Values.gateway.sitesConfigMap "/etc/cloche-sites")
   "CLOCHE_VERDICTS_LISTEN" "0.0.0.0:8001"
   "CLOCHE_VERDICTS_SECRET_FILE" "/etc/cloche/verdicts"
   "CLOCHE_GATEWAY_SECRET_FILE" "/etc/cloche/gateway"

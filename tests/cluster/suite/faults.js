@@ -42,6 +42,11 @@ async function killBrowser() {
   await gone(`pod/${podName}`);
 }
 
+async function killApiServer() {
+  await run(setting("CLOCHE_RESTART_API").split(" "));
+  await eventually("the kubelet to be back in touch", () => attempts().catch(() => undefined));
+}
+
 async function upgrade() {
   const before = (await attempts()).length;
   const old = [...(await namesOf("controller")), ...(await namesOf("egress")), ...(await namesOf("gateway"))];
@@ -66,7 +71,7 @@ const FAULTS = {
   },
   "the leading controller is killed": killLeader,
   "PostgreSQL crashes": () => shell(STORES, "pg_ctl stop --mode immediate --no-wait"),
-  "the API server is killed": () => run(setting("CLOCHE_RESTART_API").split(" ")),
+  "the API server is killed": killApiServer,
   // Last, so that it shows a new leader at work after all of the above.
   "another session's browser is killed": killBrowser,
 };

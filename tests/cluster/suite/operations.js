@@ -66,7 +66,7 @@ export function operationsCases() {
     const address = `${url.replace("http", "ws")}/sessions/scripted/cdp`;
     const browser = await chromium.connectOverCDP(address, { headers, timeout: PATIENCE_MS });
     try {
-      const [page] = browser.contexts()[0].pages();
+      const page = await browser.contexts()[0].newPage();
       page.setDefaultTimeout(PATIENCE_MS);
       await page.goto(`${urlOf("shop")}/basic`);
       await page.click("#count");
