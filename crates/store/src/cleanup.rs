@@ -60,6 +60,7 @@ impl Store {
             self.delete(("sessions", "id, created_at"), "ended_at < $1", retention.events).await?;
         let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
         self.delete(("shares", "id"), "expires_at < $1", retention.artifacts).await?;
+        self.delete(("acts", "id"), "created_at < $1", retention.artifacts).await?;
         self.clean_steps(retention).await?;
         self.clean_leases().await?;
         let (artifacts, uploads) = (artifacts?, uploads?);

@@ -35,6 +35,7 @@ pub(super) const MANY: &[Sealed] = &[
     sealed("steps", "sealed_step", Place::Step),
     sealed("steps", "sealed_before", Place::Step),
     sealed("steps", "sealed_after", Place::Step),
+    sealed("acts", "sealed_act", Place::Id("act")),
 ];
 
 /// A row's unique key, and the place that its seal is bound to.

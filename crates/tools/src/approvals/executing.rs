@@ -127,8 +127,9 @@ impl Tools {
         let decide = Decide { hold: approval.hold_id.clone(), send: true, remember }.into();
         let mut result = self.tell(session, &decide, &call.caller).await;
         let sent = told(&result).is_some_and(|reply| reply.data["sent"] == true);
-        let refused =
-            |it: &Failure| matches!(it.code, Code::ApprovalClosed | Code::BlockedByPolicy);
+        let refused = |it: &Failure| {
+            matches!(it.code, Code::ApprovalClosed | Code::BlockedByPolicy | Code::CaptchaDetected)
+        };
         if !sent && result.as_ref().is_err_and(refused) {
             change(Change::NotSent).await.map_err(unavailable)?;
         }
