@@ -62,7 +62,8 @@ export const podsOf = async (component) => (await get(`pods -l app.kubernetes.io
 
 /** Waits until each part has its two replicas, and no pod besides. */
 export async function allReplicasReady() {
-  const isReady = (/** @type {any} */ pod) => !pod.metadata.deletionTimestamp && pod.status.containerStatuses?.[0].ready;
+  const isReady = (/** @type {any} */ pod) =>
+    !pod.metadata.deletionTimestamp && pod.status.containerStatuses?.[0].ready;
   for (const component of ["controller", "egress", "gateway"]) {
     await eventually(`two replicas of ${component}`, async () => {
       const pods = await podsOf(component);

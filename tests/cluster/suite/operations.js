@@ -29,11 +29,12 @@ async function doctorObjects() {
     env: [{ name: "CLOCHE_TOKEN", value: await bearerToken("operator-token") }],
   };
   const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: "doctor" };
+  const subjects = [{ kind: "ServiceAccount", ...here }];
   const spec = { containers: [container], serviceAccountName: "doctor", restartPolicy: "Never" };
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: here },
     { apiVersion: rbac, kind: "Role", metadata: there, rules },
-    { apiVersion: rbac, kind: "RoleBinding", metadata: there, roleRef, subjects: [{ kind: "ServiceAccount", ...here }] },
+    { apiVersion: rbac, kind: "RoleBinding", metadata: there, roleRef, subjects },
     { apiVersion: "v1", kind: "Pod", metadata: here, spec },
   ];
 }

@@ -47,7 +47,8 @@ export async function startCalls() {
   // It sees the node's processes for `crash`.
   const spec = { containers: [container], hostPID: true, restartPolicy: "Never", terminationGracePeriodSeconds: 0 };
   await removeCaller();
-  await applyAnywhere({ apiVersion: "v1", kind: "Pod", metadata: { name: "caller", namespace: SITES_NAMESPACE }, spec });
+  const metadata = { name: "caller", namespace: SITES_NAMESPACE };
+  await applyAnywhere({ apiVersion: "v1", kind: "Pod", metadata, spec });
   await kubectl(`wait pod/${CALLER} --for condition=Ready --timeout 6m`);
   return run;
 }
