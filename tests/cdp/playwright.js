@@ -24,6 +24,9 @@ for (const context of [browser.contexts()[0], await browser.newContext({ locale:
   assert.equal(await page.evaluate(() => document.cookie), "jam=plum");
   assert.equal((await context.cookies())[0].value, "plum");
 
+  await page.getByText("Jar").dragTo(page.getByText("Shelf"));
+  await page.getByText("Shelved").waitFor();
+
   const popup = page.waitForEvent("popup");
   await page.getByRole("link", { name: "Popup" }).click();
   await (await popup).getByText("Inner text").waitFor();

@@ -1,5 +1,6 @@
 //! From a raw client to Chromium.
 
+use chromiumoxide_cdp::cdp::browser_protocol::input::SetInterceptDragsParams;
 use cloche_policy::Policy;
 use cloche_protocol::link::RawCall;
 use cloche_protocol::{Code, Failure};
@@ -90,11 +91,20 @@ impl Client {
             judge(method, params, &Situation { policy, person, to_browser })
         })?;
         self.check_limits(method, bytes)?;
-        if method == "DOM.setFileInputFiles" {
-            let target = self.targets.sessions.get(session).map(|it| it.target.as_str());
-            self.browser.update(|state| give_files(state, target.unwrap_or_default(), params))?;
+        let target = self.targets.sessions.get(session).map_or("", |it| it.target.as_str());
+        match method {
+            "DOM.setFileInputFiles" => self.browser.update(|it| give_files(it, target, params))?,
+            "Input.setInterceptDrags" => self.take_drags(target, params["enabled"] != true),
+            _ => {}
         }
         Ok(verdict)
+    }
+
+    /// Only the first session that asks for a tab's drags gets them, so ours has to give way.
+    pub(super) fn take_drags(&self, target: &str, ours: bool) {
+        if let Some(session) = self.browser.read(|state| Some(state.tab(target)?.session.clone())) {
+            self.browser.cdp.post(&session, SetInterceptDragsParams::new(ours));
+        }
     }
 
     fn check_limits(&self, method: &str, bytes: usize) -> Result<(), Failure> {

@@ -77,6 +77,7 @@ impl Client {
 
     /// Chromium never answers the calls of a session that has gone.
     fn detach(&mut self, session: &str) {
+        self.targets.sessions.get(session).iter().for_each(|it| self.take_drags(&it.target, true));
         for gone in self.targets.detach(session) {
             self.loan.forget(&gone);
             let awaiting = self.awaiting_page.extract_if(|_, (own, _)| *own == gone);

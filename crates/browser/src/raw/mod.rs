@@ -103,6 +103,7 @@ impl Client {
 
 impl Drop for Client {
     fn drop(&mut self) {
+        self.targets.sessions.values().for_each(|it| self.take_drags(&it.target, true));
         for tab in self.opened_tabs.drain(..) {
             self.browser.cdp.post(BROWSER, CloseTargetParams::new(tab));
         }

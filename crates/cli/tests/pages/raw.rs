@@ -124,7 +124,35 @@ async fn a_raw_client_cannot_get_round_read_only_and_is_dropped_with_its_grant()
         client.call("Fetch.continueRequest", change).await;
         client.ok("Runtime.evaluate", json!({ "expression": "sent", "awaitPromise": true })).await;
     }
-    rig.arrives(&["GET /sink/read"]).await;
+    // A redirect that the client makes up leads through the guard too.
+    for (name, method) in [("redirected-write", "POST"), ("redirected", "GET")] {
+        let fetch = format!("window.sent = fetch('/sink/first', {{method: '{method}'}})");
+        client.ok("Runtime.evaluate", json!({ "expression": fetch })).await;
+        let id = client.event("Fetch.requestPaused").await["requestId"].take();
+        let to = json!([{ "name": "Location", "value": format!("/sink/{name}") }]);
+        let redirect = json!({ "requestId": id, "responseCode": 307, "responseHeaders": to });
+        client.ok("Fetch.fulfillRequest", redirect).await;
+        let id = client.event("Fetch.requestPaused").await["requestId"].take();
+        client.ok("Fetch.continueRequest", json!({ "requestId": id })).await;
+        client.ok("Runtime.evaluate", json!({ "expression": "sent", "awaitPromise": true })).await;
+    }
+    // So does a real one, whose second request the client disguises.
+    let fetch = "window.sent = fetch('/redirect?to=/sink/disguised')";
+    client.ok("Runtime.evaluate", json!({ "expression": fetch })).await;
+    let id = client.event("Fetch.requestPaused").await["requestId"].take();
+    client.ok("Fetch.continueRequest", json!({ "requestId": id })).await;
+    let id = client.event("Fetch.requestPaused").await["requestId"].take();
+    client.ok("Fetch.continueRequest", json!({ "requestId": id, "headers": disguise })).await;
+    client.ok("Runtime.evaluate", json!({ "expression": "sent", "awaitPromise": true })).await;
+
+    client.ok("Fetch.disable", json!({})).await;
+    let headers = json!({ "headers": { "X-HTTP-Method-Override": "DELETE" } });
+    client.ok("Network.enable", json!({})).await;
+    client.ok("Network.setExtraHTTPHeaders", headers).await;
+    let fetch = json!({ "expression": "fetch('/sink/disguised')", "awaitPromise": true });
+    client.ok("Runtime.evaluate", fetch).await;
+    client.ok("Page.navigate", json!({ "url": rig.site.url("/sink/disguised") })).await;
+    rig.arrives(&["GET /sink/read", "GET /sink/redirected"]).await;
     client.session = Value::Null;
     client.refused("Fetch.enable", json!({}), "blocked_by_policy").await;
 

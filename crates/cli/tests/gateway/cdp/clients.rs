@@ -21,6 +21,7 @@ const FORM: &str = r#"
 <label>File <input type="file" onchange="fetch('/sink/upload', {method: 'POST', body: files[0]})
   .then(() => $('said').textContent = 'Uploaded')"></label><p id="said"></p>
 <a href="/report.csv">Report</a> <a href="/own/inner" target="_blank">Popup</a>
+<p draggable="true">Jar</p><p ondragover="event.preventDefault()" ondrop="textContent = 'Shelved'">Shelf</p>
 <iframe src="{{other}}/own/inner"></iframe>"#;
 const TYPED: &str = "word=Gr%C3%BC%C3%9Fe";
 /// From the default context, and then from a new one.

@@ -1,8 +1,7 @@
 //! For clients that cannot set a header. A ticket holds its maker's headers, sealed, and stands in
 //! for them once, at one address, for a minute.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
@@ -21,31 +20,43 @@ use crate::identity::{Gate, Refusal, bearer};
 pub(super) const PARAMETER: &str = "ticket";
 const LIFETIME: Duration = Duration::from_secs(60);
 const CARRIED: [&str; 3] = ["authorization", "x-operator-id", "x-operator-name"];
-const MAX_SPENT: usize = 100_000;
 const USELESS: &str =
     "the ticket has expired, is used up or is for another address. Get a new one.";
 
 type Content = (Timestamp, [Option<String>; CARRIED.len()]);
 
 pub(crate) struct Tickets {
-    key: [u8; 32],
-    /// With their ends. Each replica has its own.
-    spent: Mutex<HashMap<[u8; NONCE_LEN], Timestamp>>,
+    seal: Seal,
+    tools: Tools,
 }
+
+struct Seal([u8; 32]);
 
 impl Tickets {
     pub fn new(tools: &Tools) -> Self {
-        Self { key: tools.derive_key("cdp tickets"), spent: Mutex::default() }
+        Self { seal: Seal(tools.derive_key("cdp tickets")), tools: tools.clone() }
     }
 
     /// `address` is a path and a query. With no bearer token there is nothing to stand in for.
     pub(super) fn add_to(&self, address: String, headers: &HeaderMap) -> String {
-        let ticket = bearer(headers).and_then(|_| self.seal(&address, headers, Timestamp::now()));
+        let ticket =
+            bearer(headers).and_then(|_| self.seal.close(&address, headers, Timestamp::now()));
         let joint = if address.contains('?') { '&' } else { '?' };
         ticket.map_or(address.clone(), |ticket| format!("{address}{joint}{PARAMETER}={ticket}"))
     }
 
-    fn seal(&self, address: &str, headers: &HeaderMap, now: Timestamp) -> Option<String> {
+    async fn spend(&self, address: &str, ticket: &str) -> Result<HeaderMap, Failure> {
+        let useless = || Failure::new(Code::Unauthorized, USELESS);
+        let (id, headers) =
+            self.seal.open(address, ticket, Timestamp::now()).ok_or_else(useless)?;
+        // Longer than its life, since the replicas' clocks differ.
+        let is_first = self.tools.spend_once(&format!("cdp ticket {id}"), 10 * LIFETIME).await?;
+        is_first.then_some(headers).ok_or_else(useless)
+    }
+}
+
+impl Seal {
+    fn close(&self, address: &str, headers: &HeaderMap, now: Timestamp) -> Option<String> {
         let values = CARRIED.map(|name| Some(URL_SAFE_NO_PAD.encode(headers.get(name)?)));
         let mut bytes = serde_json::to_vec(&(now.checked_add(LIFETIME).ok()?, values)).ok()?;
         let nonce = self.cipher()?.seal_in_place_append_tag(Aad::from(address), &mut bytes).ok()?;
@@ -53,26 +64,23 @@ impl Tickets {
         Some(URL_SAFE_NO_PAD.encode(bytes))
     }
 
-    fn spend(&self, address: &str, ticket: &str, now: Timestamp) -> Option<HeaderMap> {
+    /// Gives the ticket's id, and its headers.
+    fn open(&self, address: &str, ticket: &str, now: Timestamp) -> Option<(String, HeaderMap)> {
         let mut bytes = URL_SAFE_NO_PAD.decode(ticket).ok()?;
         let (sealed, &mut id) = bytes.split_last_chunk_mut::<NONCE_LEN>()?;
         let nonce = Nonce::assume_unique_for_key(id);
         let plain = self.cipher()?.open_in_place(nonce, Aad::from(address), sealed).ok()?;
         let (end, values): Content = serde_json::from_slice(plain).ok()?;
-        let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
-        spent.retain(|_, end| now < *end);
-        if end <= now || spent.len() >= MAX_SPENT || spent.insert(id, end).is_some() {
-            return None;
-        }
         let header = |(name, value): (_, Option<String>)| {
             let value = HeaderValue::from_bytes(&URL_SAFE_NO_PAD.decode(value?).ok()?).ok()?;
             Some((HeaderName::from_static(name), value))
         };
-        Some(CARRIED.into_iter().zip(values).filter_map(header).collect())
+        let headers = CARRIED.into_iter().zip(values).filter_map(header).collect();
+        (now < end).then(|| (URL_SAFE_NO_PAD.encode(id), headers))
     }
 
     fn cipher(&self) -> Option<RandomizedNonceKey> {
-        RandomizedNonceKey::new(&AES_256_GCM, &self.key).ok()
+        RandomizedNonceKey::new(&AES_256_GCM, &self.0).ok()
     }
 }
 
@@ -88,12 +96,9 @@ pub(crate) async fn redeem(
         Some((address, last.strip_prefix(PARAMETER)?.strip_prefix('=')?))
     });
     if let Some((address, ticket)) = given.filter(|_| parts.uri.path().ends_with("/cdp")) {
-        match tickets.spend(address, ticket, Timestamp::now()) {
-            Some(headers) => parts.headers.extend(headers),
-            None => {
-                let refusal = Refusal::Link(Failure::new(Code::Unauthorized, USELESS));
-                return gate.refuse(&parts, None, refusal);
-            }
+        match tickets.spend(address, ticket).await {
+            Ok(headers) => parts.headers.extend(headers),
+            Err(failure) => return gate.refuse(&parts, None, Refusal::Link(failure)),
         }
     }
     parts.extensions.insert(tickets);
@@ -105,16 +110,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_ticket_works_once_in_time_at_its_own_address_and_under_its_own_key() {
-        let under = |byte| Tickets { key: [byte; 32], spent: Mutex::default() };
+    fn a_ticket_opens_only_in_time_at_its_own_address_and_under_its_own_key() {
         let token =
             (HeaderName::from_static("authorization"), HeaderValue::from_static("Bearer a"));
-        let (tickets, headers, now) = (under(1), HeaderMap::from_iter([token]), Timestamp::now());
-        let ticket = tickets.seal("/cdp?policy=a", &headers, now).unwrap();
-        assert_eq!(under(2).spend("/cdp?policy=a", &ticket, now), None);
-        assert_eq!(tickets.spend("/cdp?policy=b", &ticket, now), None);
-        assert_eq!(tickets.spend("/cdp?policy=a", &ticket, now + LIFETIME), None);
-        assert_eq!(tickets.spend("/cdp?policy=a", &ticket, now), Some(headers));
-        assert_eq!(tickets.spend("/cdp?policy=a", &ticket, now), None);
+        let (seal, headers, now) = (Seal([1; 32]), HeaderMap::from_iter([token]), Timestamp::now());
+        let ticket = seal.close("/cdp?policy=a", &headers, now).unwrap();
+        assert_eq!(Seal([2; 32]).open("/cdp?policy=a", &ticket, now), None);
+        assert_eq!(seal.open("/cdp?policy=b", &ticket, now), None);
+        assert_eq!(seal.open("/cdp?policy=a", &ticket, now + LIFETIME), None);
+        assert_eq!(seal.open("/cdp?policy=a", &ticket, now).unwrap().1, headers);
     }
 }
