@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
 use cloche_protocol::commands::Decide;
-use cloche_protocol::{Code, Failure, Reply};
+use cloche_protocol::{Code, Failure, Hold, Reply};
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -64,7 +64,11 @@ impl Driver {
 
     /// `None` if none of the action's writes is held.
     pub(super) async fn ask_approval(&mut self, claim: &str, so_far: Reply) -> Option<Failure> {
-        let mut hold = self.browser.update(|state| state.offer(claim))?;
+        let hold = self.browser.update(|state| state.offer(claim))?;
+        Some(self.offer_hold(hold, so_far).await)
+    }
+
+    pub(super) async fn offer_hold(&mut self, mut hold: Hold, so_far: Reply) -> Failure {
         let session = self.browser.read(|state| Some(state.active_tab()?.session.clone()));
         if self.answers_within(&session.unwrap_or_default(), STALL).await {
             let picture = timeout(PICTURE_DEADLINE, self.approval_picture()).await;
@@ -72,7 +76,7 @@ impl Driver {
         }
         let message = format!("{} It is held, and has not been sent.", hold.reason);
         self.hold = Some(hold);
-        Some(Failure { code: Code::ApprovalRequired, message, so_far: Some(Box::new(so_far)) })
+        Failure { code: Code::ApprovalRequired, message, so_far: Some(Box::new(so_far)) }
     }
 
     /// Adds what the gateway needs to know, whatever else became of the command.

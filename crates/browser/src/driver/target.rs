@@ -95,6 +95,12 @@ impl Driver {
     }
 
     pub(super) async fn locate(&mut self, target: &str) -> Outcome<Element> {
+        let element = self.only_match(target).await?;
+        self.note_place(target, &element).await?;
+        Ok(element)
+    }
+
+    async fn only_match(&mut self, target: &str) -> Outcome<Element> {
         if let Some(number) = refs::parse(target) {
             self.top().await?;
             return self.by_ref(number);
@@ -189,7 +195,7 @@ impl Driver {
     }
 
     /// The iframe elements around a document, innermost first.
-    fn owners_of(&self, document: &Document) -> Vec<Element> {
+    pub(super) fn owners_of(&self, document: &Document) -> Vec<Element> {
         let owner = |document: &Document| self.refs.owners.get(&document.frame).cloned();
         std::iter::successors(owner(document), |inner| owner(&inner.document)).collect()
     }

@@ -61,7 +61,7 @@ impl Guard {
 
     /// Whether a person has been asked, and the session is waiting for them and not idle.
     pub fn has_offered(&self) -> bool {
-        self.held.iter().any(|held| held.offered)
+        self.held.iter().any(|held| held.offered) || self.awaits_recipe()
     }
 
     pub fn has_paused(&self) -> bool {

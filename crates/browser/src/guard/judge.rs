@@ -115,6 +115,9 @@ impl State {
             _ => self.needing_approval(policy, passage, request, claim),
         };
         let finding = match (finding, passage) {
+            (Some(finding), _) if self.is_covered(request, finding.kind) => {
+                return Verdict::Send("its action was approved");
+            }
             (Some(finding), _) => finding,
             (None, Passage::Read) => return Verdict::Read,
             (None, Passage::ListedWrite) => return Verdict::Send(LISTED),

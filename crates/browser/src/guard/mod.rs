@@ -11,6 +11,7 @@ mod holds;
 mod judge;
 mod outgoing;
 mod permits;
+mod recipes;
 mod report;
 mod sockets;
 
@@ -22,6 +23,7 @@ use cloche_protocol::Dialog;
 pub use holds::{Release, expire_holds};
 pub use judge::interception;
 pub use outgoing::Outgoing;
+pub use recipes::{Cover, HeldRecipe, MAX_HELD_RECIPES};
 pub use sockets::admit_socket;
 
 #[derive(Default)]
@@ -29,6 +31,8 @@ pub struct Guard {
     pub claim: Option<Claim>,
     held: Vec<holds::Held>,
     permits: Vec<permits::Permit>,
+    recipes: Vec<HeldRecipe>,
+    pub cover: Option<Cover>,
     /// The endpoints that an approver has allowed for the rest of the session.
     remembered: HashSet<String>,
     /// The shapes of the writes that pages made with no action running.

@@ -1,0 +1,141 @@
+//! What a session has done, in a form that a script can repeat. Its text comes from pages.
+//!
+//! In text, a placeholder stands for a secret, and `[hidden]` for any other value that is withheld.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Viewport;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Act {
+    /// Counts a browser's acts as they become final, from 1.
+    pub number: u64,
+    /// Unix milliseconds. An act that waited for approval keeps its place by this.
+    pub at: u64,
+    /// The active tab's id and its index, before the act.
+    pub tab: (String, usize),
+    pub deed: Deed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Deed {
+    Start {
+        viewport: Viewport,
+        user_agent: Option<String>,
+        locale: Option<String>,
+        timezone: Option<String>,
+    },
+    /// A saved state was loaded, which left these tabs.
+    Restore {
+        url: Vec<String>,
+    },
+    Open {
+        url: String,
+    },
+    Back,
+    Forward,
+    Reload,
+    NewTab,
+    CloseTab {
+        index: usize,
+    },
+    Resize {
+        viewport: Viewport,
+    },
+    Scroll {
+        on: Option<Locator>,
+        by: Option<(f64, f64)>,
+    },
+    Pause {
+        seconds: f64,
+    },
+    AwaitText {
+        text: String,
+        shown: bool,
+    },
+    AwaitSelector {
+        selector: String,
+        shown: bool,
+    },
+    Click {
+        on: Spot,
+        button: String,
+        double: bool,
+        modifiers: Vec<String>,
+    },
+    Hover {
+        on: Spot,
+    },
+    Drag {
+        from: Spot,
+        to: Spot,
+    },
+    Fill {
+        on: Locator,
+        text: String,
+        append: bool,
+        by_key: bool,
+    },
+    Press {
+        on: Option<Locator>,
+        key: String,
+    },
+    Check {
+        on: Locator,
+        checked: bool,
+    },
+    /// By `index`, or else by values or labels.
+    Choose {
+        on: Locator,
+        options: Vec<String>,
+        index: Option<usize>,
+    },
+    /// With no input, the files go to the open chooser.
+    Upload {
+        input: Option<Locator>,
+        files: Vec<String>,
+    },
+    Answer {
+        accept: bool,
+        text: Option<String>,
+    },
+    Evaluate {
+        script: String,
+    },
+    /// Something that a script cannot repeat, as a clause.
+    Gap {
+        what: String,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Spot {
+    Point(f64, f64),
+    Element(Locator),
+}
+
+/// An element, and the frames around it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Locator {
+    /// Outermost first.
+    pub frames: Vec<Selector>,
+    pub element: Selector,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Selector {
+    /// Set where a role and a name will not do.
+    pub css: Option<String>,
+    pub role: String,
+    pub name: String,
+    /// Whether the name is matched as a part, and in any letter case.
+    pub loose: bool,
+    /// Which one, where several match.
+    pub nth: Option<usize>,
+    pub in_closed_root: bool,
+}
