@@ -5,7 +5,7 @@ use std::time::Duration;
 use cloche_policy::identity::Identity;
 use cloche_protocol::link::{Endpoint, Link, LinkError};
 use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Code, Command, Event, Extras, Failure, Reply};
+use cloche_protocol::{Code, Command, Event, Extras, Failure, Reply, SecretValue};
 use cloche_sessions::{Phase, Session};
 use futures::Stream;
 use serde_json::Value;
@@ -53,11 +53,23 @@ impl Tools {
         call: &Call,
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
+        self.drive_with(session, command, Vec::new(), call, outcome).await
+    }
+
+    /// `given` are secrets that came with the call.
+    pub(crate) async fn drive_with(
+        &self,
+        session: &Session,
+        command: Command,
+        given: Vec<SecretValue>,
+        call: &Call,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
         let (session, in_use) = self.keep_awake(session, call).await?;
         outcome.session = Some(session.clone());
         outcome.reply.notices.extend(self.beds.untold(&session.id));
         let policy = self.policy_of(&session)?;
-        let secrets = self.secrets_for(&command, &session, &policy).await?;
+        let secrets = self.secrets_for(&command, given, &session, &policy).await?;
         let (idempotency_key, risk) = (call.idempotency_key.clone(), call.risk);
         let extras = Extras { idempotency_key, risk, secrets, quiet: false };
         let (tools, call) = (self.clone(), call.clone());
@@ -82,8 +94,21 @@ impl Tools {
         result
     }
 
-    /// No command reaches a browser but through here.
+    /// Keeps the acts that the answer carries.
     pub(crate) async fn send(
+        &self,
+        session: &Session,
+        command: &Command,
+        extras: &Extras,
+    ) -> Result<Reply, Failure> {
+        let mut result = self.ask_browser(session, command, extras).await;
+        let reply = result.as_mut().map_or_else(|failure| failure.so_far.as_deref_mut(), Some);
+        self.keep_acts(session, reply.map(|it| std::mem::take(&mut it.acts)).unwrap_or_default());
+        result
+    }
+
+    /// No command reaches a browser but through here.
+    pub(crate) async fn ask_browser(
         &self,
         session: &Session,
         command: &Command,

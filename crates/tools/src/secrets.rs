@@ -19,6 +19,7 @@ impl Tools {
     pub(crate) async fn secrets_for(
         &self,
         command: &Command,
+        given: Vec<SecretValue>,
         session: &Session,
         policy: &Policy,
     ) -> Result<Vec<SecretValue>, Failure> {
@@ -27,12 +28,15 @@ impl Tools {
             if found.iter().any(|known| known.placeholder == placeholder) {
                 continue;
             }
-            let own = match placeholder.totp && placeholder.name == SESSION_TOTP {
-                true => self.totp_of(session).await?,
-                false => None,
+            let own = match given.iter().find(|it| it.placeholder == placeholder) {
+                Some(given) => Some((given.value.clone(), given.hosts.clone())),
+                None if placeholder.totp && placeholder.name == SESSION_TOTP => {
+                    self.totp_of(session).await?.map(|totp| (totp.seed, totp.hosts))
+                }
+                None => None,
             };
             let (mut value, hosts) = match own {
-                Some(totp) => (totp.seed, totp.hosts),
+                Some(own) => own,
                 None => {
                     let rule = policy.secret(&placeholder.name)?;
                     (self.backend.secret(policy, rule).await?, Vec::new())

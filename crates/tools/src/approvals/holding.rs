@@ -15,6 +15,8 @@ use crate::drive::{Driven, endpoint_of};
 use crate::{Call, Tools};
 
 const MAX_OPEN_PER_SESSION: i64 = 100;
+/// What a held site action has in place of a method.
+const SITE_ACTION: &str = "ACTION";
 
 /// The approval that a call ran into.
 pub(crate) struct Held {
@@ -39,6 +41,10 @@ impl Tools {
     ) -> Driven {
         let mut failure = match result {
             Err(failure) if failure.code == Code::ApprovalRequired => failure,
+            Err(wall) if wall.code == Code::CaptchaDetected => {
+                let result = Err(self.point_to_takeover(session, wall, call));
+                return Driven { result, held: None };
+            }
             result => return Driven { result, held: None },
         };
         let Some(hold) = failure.so_far.as_mut().and_then(|reply| reply.hold.take()) else {
@@ -114,6 +120,8 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
     let HeldRequest { method, url, headers, body } = hold.request;
     let mut headers = Value::Object(headers);
     scrubber.json(&mut headers);
+    // The caller wrote a site action's text, and its approver must see to whom it goes.
+    let body = if method == SITE_ACTION { body } else { body.map(scrub) };
     HeldWrite {
         kind: hold.kind,
         reason: scrub(hold.reason),
@@ -122,7 +130,7 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
         method,
         url: scrub(url),
         headers: serde_json::from_value(headers).unwrap_or_default(),
-        body: body.map(scrub),
+        body,
         screenshot_type: hold.screenshot.map(|picture| picture.mime_type),
         command,
     }
