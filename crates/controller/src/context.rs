@@ -44,7 +44,6 @@ pub(crate) struct Context {
     pub settings: Settings,
     pub tenants: Tenants,
     pub keys: Keys,
-    pub recorder: Recorder,
     pub network_policies: Store<NetworkPolicy>,
     /// Set while the installed CRDs lack something.
     pub outdated_crds: tokio::sync::watch::Receiver<Option<Cause>>,
@@ -122,7 +121,9 @@ impl Context {
             action: "Reconcile".into(),
             secondary: None,
         };
-        if let Err(error) = self.recorder.publish(&event, &object.object_ref(&())).await {
+        // One that is kept would hold each Event for minutes, and scan them all for the next.
+        let recorder = Recorder::new(self.client.clone(), "cloche-controller".into());
+        if let Err(error) = recorder.publish(&event, &object.object_ref(&())).await {
             tracing::warn!(%kind, name, %error, "an Event was not published");
         }
     }

@@ -11,7 +11,6 @@ use futures::future::select_all;
 use futures::{StreamExt, stream};
 use kube::runtime::Controller;
 use kube::runtime::controller::{self, Action};
-use kube::runtime::events::Recorder;
 use kube::runtime::reflector::{self, Store};
 use kube::{Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
@@ -85,7 +84,6 @@ async fn serve(
         settings: settings.clone(),
         tenants: tenants.clone(),
         keys: keys.clone(),
-        recorder: Recorder::new(client.clone(), "cloche-controller".into()),
         network_policies,
         outdated_crds: outdated_crds.clone(),
         ledger: Mutex::new(Ledger::new(namespace, settings, session_waker.clone())),

@@ -64,6 +64,11 @@ pub trait Backend: Send + Sync {
     /// Cheap enough for every call. Fails with `session_not_found`.
     async fn get(&self, id: &str) -> Result<Session, Failure>;
 
+    /// As [`Self::get`], and never from a copy that may lag.
+    async fn get_fresh(&self, id: &str) -> Result<Session, Failure> {
+        self.get(id).await
+    }
+
     /// In a cluster it may lack, for a moment, a session that another replica has just opened.
     async fn list(&self) -> Result<Vec<Session>, Failure>;
 

@@ -208,7 +208,10 @@ async fn report(
 ) -> Result<(), Error> {
     let name = policy.name_any();
     METRICS.set_warm(&context.namespace, &name, status.as_ref().map(|it| (it.ready, asked)));
-    if status != policy.status.warm {
+    // The write of its conditions would conflict with this one, and wakes the pool again.
+    let mut conditions = policy.status.conditions.iter();
+    let is_judged = conditions.any(|it| it.observed_generation == policy.metadata.generation);
+    if is_judged && status != policy.status.warm {
         let warm = status.map(|it| json!({ "ready": it.ready, "problem": it.problem }));
         // This field has no other writer, so it needs no resource version.
         let patch = json!({ "metadata": { "uid": policy.uid() }, "status": { "warm": warm } });

@@ -5,6 +5,7 @@
 
 mod blocklists;
 mod chart;
+mod examples;
 mod failures;
 mod gateway;
 mod lifecycle;

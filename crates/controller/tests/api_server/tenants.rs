@@ -97,5 +97,6 @@ async fn tenants_with_equal_names_stay_apart_and_all_three_parts_hold_each_to_it
 
     gateway.close(&id_of_b).await.unwrap();
     b.none_left::<StoredSession>().await;
+    assert_eq!(gateway.get_fresh(&id_of_b).await.unwrap_err().code, Code::SessionNotFound);
     assert_eq!(gateway.get("s").await.unwrap().namespace, in_a);
 }

@@ -63,6 +63,7 @@ async fn a_session_claims_a_proven_pod_which_is_replaced_and_a_headed_one_starts
     assert!(pod.spec.unwrap().active_deadline_seconds.unwrap() >= 3630);
 
     spares(&stage, 2, |_| true).await;
+    stage.warm("shop", 0).await;
     stage.session("cold", json!({})).await;
     assert!(stage.pod_of("cold").await.name_any().starts_with("cold-"));
     assert!(unproven.state().bindings.is_empty());

@@ -175,6 +175,11 @@ impl Backend for KubernetesBackend {
         Ok(self.identified(tenant.get(name).await?))
     }
 
+    async fn get_fresh(&self, id: &str) -> Result<Session, Failure> {
+        let (tenant, name) = self.locate(id)?;
+        Ok(self.identified(view::describe(&tenant.live(name).await?)))
+    }
+
     async fn list(&self) -> Result<Vec<Session>, Failure> {
         let all = self.by_namespace.values().flat_map(Tenant::list);
         let mut all: Vec<_> = all.map(|session| self.identified(session)).collect();
