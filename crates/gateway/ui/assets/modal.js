@@ -42,7 +42,7 @@ export function ask({ title, verb, isDangerous, submit }, ...fields) {
 
 /**
  * @param {string} label
- * @param {HTMLInputElement | HTMLSelectElement} input
+ * @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} input
  */
 export const field = (label, input) => (input.type === "checkbox" ? el("label", { className: "check" }, input, label) : el("label", {}, label, input));
 

@@ -3,7 +3,10 @@
 import { approval } from "./pages/approval.js";
 import { audit } from "./pages/audit.js";
 import { inbox } from "./pages/inbox.js";
+import { job } from "./pages/job.js";
+import { jobs } from "./pages/jobs.js";
 import { profiles } from "./pages/profiles.js";
+import { schedules } from "./pages/schedules.js";
 import { session } from "./pages/session.js";
 import { sessions } from "./pages/sessions.js";
 
@@ -22,6 +25,8 @@ import { sessions } from "./pages/sessions.js";
 export const SECTIONS = [
   { name: "Sessions", href: "/ui/" },
   { name: "Approvals", href: "/ui/approvals" },
+  { name: "Jobs", href: "/ui/jobs" },
+  { name: "Schedules", href: "/ui/schedules" },
   { name: "Profiles", href: "/ui/profiles" },
   { name: "Audit", href: "/ui/audit" },
 ];
@@ -33,5 +38,8 @@ export const ROUTES = [
   { pattern: /^\/ui\/profiles\/?$/, section: "Profiles", page: profiles },
   { pattern: /^\/ui\/approvals\/?$/, section: "Approvals", page: inbox },
   { pattern: /^\/ui\/approvals\/([\w-]+)\/?$/, section: "Approvals", page: approval },
+  { pattern: /^\/ui\/jobs\/?$/, section: "Jobs", page: jobs },
+  { pattern: /^\/ui\/jobs\/([\w-]+)\/?$/, section: "Jobs", page: job },
+  { pattern: /^\/ui\/schedules\/?$/, section: "Schedules", page: schedules },
   { pattern: /^\/ui\/audit\/?$/, section: "Audit", page: audit },
 ];

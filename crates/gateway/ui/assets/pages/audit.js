@@ -7,7 +7,7 @@ import { statusBadge, time } from "../format.js";
 
 const PAGE_SIZE = 50;
 const FILTERS = [
-  { name: "event_type", label: "Type", hints: ["call", "approval", "write", "egress", "session"] },
+  { name: "event_type", label: "Type", hints: ["call", "approval", "write", "egress", "session", "job", "schedule"] },
   { name: "status", label: "Status", hints: ["ok", "blocked", "blocked_by_policy", "approved", "rejected", "unauthorized"] },
   { name: "identity", label: "Who" },
   { name: "policy", label: "Policy" },
