@@ -4,11 +4,15 @@
 //! Task --Agents::start--> Run --Agents::advance--> Models::ask --> Tools::call, as the caller
 //! ```
 
+mod jobs;
 mod models;
 mod run;
+mod schedules;
 mod task;
 mod text;
 
+pub use jobs::{Jobs, Kind, Workers};
 pub use models::{AuthMode, Bridge, ModelSettings, Models, Provider, Usage, VendorSettings};
 pub use run::{Agents, Run, Status, Step};
+pub use schedules::{Signed, schedule_schema};
 pub use task::Task;

@@ -44,6 +44,10 @@ pub struct HttpArgs {
     tools: ToolsArgs,
     #[command(flatten)]
     models: ModelArgs,
+    /// How many jobs this gateway works on at once
+    #[arg(long, env = "CLOCHE_JOB_WORKERS", value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
+    job_workers: u16,
     /// How long calls in flight may go on after SIGTERM [default: they are ended at once]
     #[arg(long, env = "CLOCHE_DRAIN_TIMEOUT", value_name = "SPAN")]
     drain_timeout: Option<Span>,
@@ -60,6 +64,7 @@ pub struct Listening {
     store: Store,
     settings: Settings,
     models: Arc<Models>,
+    job_workers: usize,
     drain: Duration,
     metrics: bool,
 }
@@ -75,7 +80,8 @@ pub async fn serve(
 
 impl HttpArgs {
     pub async fn listen(self, data_dir: Option<&Path>) -> anyhow::Result<Listening> {
-        let Self { listen, production, access, tools, models, drain_timeout, metrics } = self;
+        let Self { listen, production, access, tools, models, job_workers, drain_timeout, metrics } =
+            self;
         let access = access.access(listen, production).await?;
         // A key that is made on first run lies beside the data that it protects.
         ensure!(
@@ -94,6 +100,7 @@ impl HttpArgs {
             store,
             settings,
             models: models.models()?,
+            job_workers: job_workers.into(),
             drain: drain_timeout.map(Span::duration).unwrap_or_default(),
             metrics,
         })
@@ -110,8 +117,13 @@ impl Listening {
         let tools =
             Tools::start(backend, self.store, self.settings).with_vision(self.models.clone());
         let agents = Agents::new(tools.clone(), self.models);
-        let gateway =
-            Gateway { tools: tools.clone(), agents, access: self.access, metrics: self.metrics };
+        let gateway = Gateway {
+            tools: tools.clone(),
+            agents,
+            job_workers: self.job_workers,
+            access: self.access,
+            metrics: self.metrics,
+        };
         let drained = CancellationToken::new();
         let serve = async {
             gateway.serve(self.listener, self.drain, stop.clone()).await;

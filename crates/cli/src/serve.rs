@@ -76,6 +76,7 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let approvals = Gateway {
         tools: tools.for_approvals_only(),
         agents,
+        job_workers: 0,
         access: Access::default(),
         metrics: false,
     };

@@ -4,10 +4,11 @@ use std::pin::pin;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::response::Response;
 use axum::{Extension, Router};
+use cloche_agent::{Jobs, Workers};
 use cloche_tools::Tools;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -37,6 +38,8 @@ static RESPONSES: LazyLock<IntCounterVec> = LazyLock::new(|| {
 pub struct Gateway {
     pub tools: Tools,
     pub agents: cloche_agent::Agents,
+    /// How many jobs it works on at once. With none, it starts no schedule either.
+    pub job_workers: usize,
     pub access: Access,
     pub metrics: bool,
 }
@@ -45,9 +48,13 @@ impl Gateway {
     /// Serves until `stop`. Calls in flight then get `drain`, and a few seconds more at most.
     pub async fn serve(self, listener: TcpListener, drain: Duration, stop: CancellationToken) {
         let access = Arc::new(self.access);
+        let jobs = Jobs::new(self.agents.clone());
+        let public_url = Some(access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty());
+        let workers = Workers { count: self.job_workers, public_url, drain };
         let shared = Shared {
             tools: self.tools.into(),
             agents: self.agents,
+            jobs: jobs.clone(),
             access: access.clone(),
             stop: stop.clone(),
         };
@@ -55,11 +62,13 @@ impl Gateway {
         let tickets = Arc::new(rest::cdp::Tickets::new(&shared.tools));
         let stopping = stop.clone();
         let for_holders = rest::watching::routes_for_holders(shared.clone(), gate.clone());
+        let for_webhooks = rest::jobs::routes_for_webhooks(shared.clone(), gate.clone());
         let routes = (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
             .route_layer(from_fn_with_state(gate.clone(), identity::identify))
             .route_layer(from_fn_with_state((tickets, gate.clone()), rest::cdp::redeem))
             .merge(identity::metadata::routes(access.clone()))
             .merge(for_holders)
+            .merge(for_webhooks)
             .merge(ui::routes(gate))
             .merge(rest::documentation())
             .fallback(error::no_route)
@@ -69,7 +78,7 @@ impl Gateway {
             .merge(health::routes(self.metrics, move || !stopping.is_cancelled()))
             .layer(map_response(error::reshape))
             .layer(map_response(finish));
-        run(listener, routes, drain, stop).await;
+        tokio::join!(run(listener, routes, drain, stop.clone()), jobs.work(workers, stop));
     }
 }
 

@@ -15,6 +15,7 @@ use crate::Access;
 pub(crate) struct Shared {
     pub tools: Arc<Tools>,
     pub agents: cloche_agent::Agents,
+    pub jobs: cloche_agent::Jobs,
     pub access: Arc<Access>,
     pub stop: CancellationToken,
 }

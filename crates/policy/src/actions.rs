@@ -15,8 +15,9 @@ pub struct Actions {
     /// ReadOnly: the agent navigates and reads, and no write leaves. Confirm, the default: every
     /// write waits for a person. Allow: only the kinds in approvals.require wait.
     pub mode: ActionMode,
-    /// Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, and
-    /// Storage (read and write cookies and web storage).
+    /// Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, Storage
+    /// (read and write cookies and web storage), Diagnostics (heap snapshots, profiles and a page's
+    /// scripts) and RawCdp (connect Playwright or Puppeteer).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 16))]
     pub grants: Vec<Grant>,
@@ -43,6 +44,8 @@ pub enum Grant {
     Uploads,
     Downloads,
     Storage,
+    Diagnostics,
+    RawCdp,
 }
 
 impl FromStr for ActionMode {
@@ -57,7 +60,8 @@ impl FromStr for Grant {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        one_of(text, "a grant", &[Self::Evaluate, Self::Uploads, Self::Downloads, Self::Storage])
+        use Grant::{Diagnostics, Downloads, Evaluate, RawCdp, Storage, Uploads};
+        one_of(text, "a grant", &[Evaluate, Uploads, Downloads, Storage, Diagnostics, RawCdp])
     }
 }
 

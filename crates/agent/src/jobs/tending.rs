@@ -1,0 +1,141 @@
+//! The loop of every gateway that works on jobs: start what is due, and clear up what has ended.
+
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use cloche_policy::identity::Identity;
+use cloche_protocol::{Code, Failure};
+use cloche_store::jobs::{Job, JobStatus};
+use cloche_tools::Call;
+use cloche_tools::unattended::store_failure;
+use prometheus::{IntCounterVec, IntGauge, register_int_counter_vec, register_int_gauge};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::Jobs;
+use super::order::Order;
+use super::worker::Worker;
+
+/// For what other processes queue or decide, and for timetables.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// For workers to record that they were cut off.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+static ENDINGS: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    let help = "Jobs that have ended, by how.";
+    register_int_counter_vec!("cloche_jobs_total", help, &["status"]).expect("a new metric")
+});
+static QUEUED: LazyLock<IntGauge> = LazyLock::new(|| {
+    register_int_gauge!("cloche_jobs_queued", "Jobs that wait for a worker, on any replica.")
+        .expect("a new metric")
+});
+
+pub struct Workers {
+    pub count: usize,
+    /// For the links in approvals.
+    pub public_url: Option<String>,
+    /// How long a step may go on after the stop.
+    pub drain: Duration,
+}
+
+impl Jobs {
+    /// Works on jobs and schedules until `stop`.
+    pub async fn work(
+        &self,
+        Workers { count, public_url, drain }: Workers,
+        stop: CancellationToken,
+    ) {
+        let (places, tasks) = (Arc::new(Semaphore::new(count)), TaskTracker::new());
+        let cut = CancellationToken::new();
+        let worker =
+            Worker { jobs: self.clone(), public_url, stop: stop.clone(), cut: cut.clone() };
+        for status in ["completed", "failed", "cancelled", "interrupted"] {
+            ENDINGS.with_label_values(&[status]);
+        }
+        while count > 0 && !stop.is_cancelled() {
+            // A failure of the store is in the log already, and the next look tries again.
+            let _ = stop.run_until_cancelled(self.tend(&worker, &places, &tasks)).await;
+            stop.run_until_cancelled(timeout(LOOK_EVERY, self.wake.notified())).await;
+        }
+        tasks.close();
+        let _ = timeout(drain, tasks.wait()).await;
+        cut.cancel();
+        let _ = timeout(LAST_WORDS, tasks.wait()).await;
+    }
+
+    async fn tend(
+        &self,
+        worker: &Worker,
+        places: &Arc<Semaphore>,
+        tasks: &TaskTracker,
+    ) -> Result<(), Failure> {
+        self.start_due_schedules().await?;
+        let duties = self.store().job_duties().await.map_err(store_failure)?;
+        QUEUED.set(duties.queued);
+        // One job that cannot be read must not hold up the others.
+        for (id, version) in duties.abandoned {
+            let _ = self.interrupt(&id, version).await;
+        }
+        for id in duties.to_close {
+            let _ = self.close_own_session(&id).await;
+        }
+        for id in duties.runnable {
+            let Ok(place) = places.clone().try_acquire_owned() else { break };
+            if let Ok(Some(claimed)) = self.claim(&id).await {
+                let worker = worker.clone();
+                tasks.spawn(async move {
+                    worker.work(claimed).await;
+                    drop(place);
+                    worker.jobs.wake.notify_one();
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn load(&self, id: &str) -> Result<Option<Job>, Failure> {
+        self.store().job(id).await.map_err(store_failure)
+    }
+
+    /// False if another has changed the job since it was read.
+    pub(super) async fn save(&self, job: &mut Job, by: &Identity) -> Result<bool, Failure> {
+        let saved = self.store().save_job(job, by).await.map_err(store_failure)?;
+        if saved && !job.status.is_open() {
+            ENDINGS.with_label_values(&[job.status.name()]).inc();
+        }
+        Ok(saved)
+    }
+
+    pub(super) async fn interrupt(&self, id: &str, version: i64) -> Result<(), Failure> {
+        let Some(mut job) = self.load(id).await?.filter(|job| job.version() == version) else {
+            return Ok(());
+        };
+        let why = "its gateway stopped. An action that is not among its steps may have run.";
+        Order::of(&job)?.end(&mut job, JobStatus::Interrupted, why);
+        // A local session has gone with its process.
+        job.owns_session &= !job.local;
+        self.save(&mut job, &Identity::default()).await.map(drop)
+    }
+
+    async fn close_own_session(&self, id: &str) -> Result<(), Failure> {
+        let Some(mut job) = self.load(id).await?.filter(|job| !job.status.is_open()) else {
+            return Ok(());
+        };
+        let call = Order::of(&job)?.call(&job, None);
+        self.close_session(job.session_id.clone(), call).await?;
+        (job.owns_session, job.run) = (false, None);
+        self.store().save_job(&mut job, &Identity::default()).await.map_err(store_failure).map(drop)
+    }
+
+    pub(super) async fn close_session(
+        &self,
+        id: Option<String>,
+        call: Call,
+    ) -> Result<(), Failure> {
+        let call = Call { session_id: id, ..call };
+        let closed = self.agents.tools().call("browser_close", Default::default(), call).await?;
+        closed.failure.filter(|it| it.code != Code::SessionNotFound).map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,169 @@
+//! Running one job. A step begins only once the last is stored, and only while the job is ours.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use cloche_protocol::{Code, Failure};
+use cloche_store::jobs::{JOB_SILENCE, Job, JobStatus};
+use cloche_tools::{Arguments, Call};
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use super::Jobs;
+use super::order::{Order, decode};
+use crate::Run;
+
+const HEARTBEAT: Duration = Duration::from_secs(1);
+/// A worker that cannot reach the store stops this long before others give its job up.
+const MARGIN: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub(super) struct Worker {
+    pub jobs: Jobs,
+    pub public_url: Option<String>,
+    /// No further step begins.
+    pub stop: CancellationToken,
+    /// The step under way is dropped.
+    pub cut: CancellationToken,
+}
+
+pub(super) struct Claimed {
+    job: Job,
+    order: Order,
+}
+
+/// The version of the job that is ours.
+struct Hold {
+    version: AtomicI64,
+    /// Held while the version changes, so that a heartbeat never goes by an old one.
+    changing: Mutex<()>,
+}
+
+impl Jobs {
+    pub(super) async fn claim(&self, id: &str) -> Result<Option<Claimed>, Failure> {
+        let waits =
+            |job: &Job| matches!(job.status, JobStatus::Queued | JobStatus::ApprovalRequired);
+        let Some(mut job) = self.load(id).await?.filter(waits) else { return Ok(None) };
+        let order = Order::of(&job)?;
+        job.status = JobStatus::Running;
+        let is_ours = self.save(&mut job, &order.requester).await?;
+        Ok(is_ours.then_some(Claimed { job, order }))
+    }
+}
+
+impl Worker {
+    pub async fn work(&self, claimed: Claimed) {
+        let id = claimed.job.id.clone();
+        let hold = Hold { version: claimed.job.version().into(), changing: Mutex::new(()) };
+        tokio::select! {
+            () = self.run(claimed, &hold) => return,
+            () = self.keep_alive(&id, &hold) => {}
+            () = self.cut.cancelled() => {}
+        }
+        // This changes nothing if it was cancelled.
+        let _ = self.jobs.interrupt(&id, hold.version.into_inner()).await;
+    }
+
+    /// Ends when the job is no longer ours.
+    async fn keep_alive(&self, id: &str, hold: &Hold) {
+        let mut heard = Instant::now();
+        loop {
+            let beat = async {
+                sleep(HEARTBEAT).await;
+                let _still = hold.changing.lock().await;
+                let (asked, version) = (Instant::now(), hold.version.load(Ordering::Relaxed));
+                (asked, self.jobs.store().keep_job_alive(id, version).await)
+            };
+            match timeout_at(heard + JOB_SILENCE - MARGIN, beat).await {
+                Ok((asked, Ok(true))) => heard = asked,
+                Ok((_, Err(_))) => {}
+                Ok((_, Ok(false))) | Err(_) => return,
+            }
+        }
+    }
+
+    async fn run(&self, Claimed { mut job, mut order }: Claimed, hold: &Hold) {
+        let call = order.call(&job, self.public_url.clone());
+        let mut run = match self.begin(&mut job, &order, &call, hold).await {
+            Ok(run) => run,
+            Err(failure) => {
+                order.end(&mut job, JobStatus::Failed, failure);
+                self.store(&mut job, &call, hold).await;
+                return;
+            }
+        };
+        loop {
+            self.jobs.agents.advance(&mut run, &call).await;
+            order.follow(&run, &mut job);
+            if job.status == JobStatus::Running && self.stop.is_cancelled() {
+                match job.local {
+                    true => order.end(&mut job, JobStatus::Interrupted, "its gateway was stopped."),
+                    false => job.status = JobStatus::Queued,
+                }
+            }
+            if !self.store(&mut job, &call, hold).await || job.status != JobStatus::Running {
+                return;
+            }
+        }
+    }
+
+    async fn begin(
+        &self,
+        job: &mut Job,
+        order: &Order,
+        call: &Call,
+        hold: &Hold,
+    ) -> Result<Run, Failure> {
+        let session_id = match (job.session_id.clone(), &order.scheduled) {
+            (Some(id), _) => id,
+            (None, settings) => {
+                let settings = settings.as_ref().map(|(_, it)| it.clone()).unwrap_or_default();
+                self.open_session(job, settings, call, hold).await?
+            }
+        };
+        let Some(stored) = &job.run else {
+            return self.jobs.agents.start(order.task.clone(), &session_id, call).await;
+        };
+        let mut run: Run = decode(stored)?;
+        if order.is_resumed {
+            run.session_id = session_id;
+            run.resume();
+        }
+        Ok(run)
+    }
+
+    async fn open_session(
+        &self,
+        job: &mut Job,
+        settings: Arguments,
+        call: &Call,
+        hold: &Hold,
+    ) -> Result<String, Failure> {
+        let tools = self.jobs.agents.tools();
+        let opened = tools.call("browser.create_session", settings, call.clone()).await?;
+        opened.failure.map_or(Ok(()), Err)?;
+        let id = opened.json.and_then(|session| Some(session["id"].as_str()?.to_owned()));
+        (job.session_id, job.owns_session) = (id.clone(), true);
+        match id {
+            Some(id) if self.store(job, call, hold).await => Ok(id),
+            id => {
+                self.jobs.close_session(id, call.clone()).await?;
+                Err(Failure::new(Code::Unavailable, "the job was given up while it started."))
+            }
+        }
+    }
+
+    /// False if the job is no longer ours. Tries until the heartbeat gives up.
+    async fn store(&self, job: &mut Job, call: &Call, hold: &Hold) -> bool {
+        loop {
+            let changing = hold.changing.lock().await;
+            if let Ok(saved) = self.jobs.save(job, &call.caller).await {
+                hold.version.store(job.version(), Ordering::Relaxed);
+                return saved;
+            }
+            drop(changing);
+            sleep(HEARTBEAT).await;
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Starting a schedule's run: by its timetable, by a webhook, or by hand.
+
+use std::time::Duration;
+
+use aws_lc_rs::hmac;
+use cloche_policy::identity::Identity;
+use cloche_protocol::{Code, Failure};
+use cloche_store::jobs::{Job, JobStatus};
+use cloche_store::schedules::{Obstacle, Schedule};
+use cloche_tools::Call;
+use cloche_tools::unattended::store_failure;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::settings::Settings;
+use crate::jobs::order::{Order, Trigger, encode, job_json};
+use crate::jobs::{changed_meanwhile, queue_full};
+use crate::{Jobs, Kind};
+
+/// How far a webhook's timestamp may be from our clock.
+const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
+/// Longer than any signature is good for, also between replicas whose clocks differ.
+const REMEMBERED: Duration = Duration::from_secs(15 * 60);
+
+/// A webhook's request.
+pub struct Signed<'a> {
+    pub timestamp: &'a str,
+    pub signature: &'a str,
+    pub body: &'a [u8],
+}
+
+impl Signed<'_> {
+    /// Gives the signature in one spelling, if it is right.
+    fn verify(&self, key: &str) -> Option<String> {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes());
+        let right = hmac::sign(&key, &[self.timestamp.as_bytes(), b".", self.body].concat());
+        let digits = right.as_ref().iter().map(|byte| format!("{byte:02x}"));
+        let right = format!("sha256={}", digits.collect::<String>());
+        let given = self.signature.to_ascii_lowercase();
+        aws_lc_rs::constant_time::verify_slices_are_equal(right.as_bytes(), given.as_bytes())
+            .ok()?;
+        Some(right)
+    }
+
+    fn is_recent(&self) -> bool {
+        let now = Timestamp::now().as_second();
+        self.timestamp.parse().is_ok_and(|then| now.abs_diff(then) <= CLOCK_SKEW.as_secs())
+    }
+}
+
+fn refusal(obstacle: Obstacle) -> Failure {
+    match obstacle {
+        Obstacle::Changed => changed_meanwhile(),
+        Obstacle::QueueFull => queue_full(),
+        Obstacle::Overlap => Failure::new(
+            Code::LimitExceeded,
+            "this schedule's last run has not ended. Wait for it, or cancel it.",
+        ),
+    }
+}
+
+impl Jobs {
+    pub async fn run_schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
+        let mut record = self.agents.tools().recorded("crons.run", call)?;
+        let started = match self.find_schedule(id, &mut record).await {
+            Ok(schedule) => self.start_now(&schedule, Trigger::Manual, &call.caller).await,
+            Err(failure) => Err(failure),
+        };
+        record.finish(started)
+    }
+
+    /// Without the key, a caller does not learn whether the schedule exists.
+    pub async fn trigger_schedule(&self, id: &str, signed: Signed<'_>) -> Result<Value, Failure> {
+        let refuse = |message: &str| Failure::new(Code::Unauthorized, message);
+        let wrong = || {
+            refuse(
+                "no schedule takes this signature. Send X-Cloche-Timestamp, and X-Cloche-Signature: \
+                 sha256= with the HMAC of TIMESTAMP.BODY under the schedule's webhook_key.",
+            )
+        };
+        let schedule = self.store().schedule(id).await.map_err(store_failure)?.ok_or_else(wrong)?;
+        let settings = Settings::of(&schedule)?;
+        let signature =
+            settings.webhook_key.and_then(|key| signed.verify(&key)).ok_or_else(wrong)?;
+        if !signed.is_recent() {
+            return Err(refuse("the timestamp is not within 5 minutes of now, in Unix seconds."));
+        }
+        // Spent even if no run starts, or it could be replayed once one can.
+        let name = format!("webhook {id} {signature}");
+        if !self.store().spend_once(&name, REMEMBERED).await.map_err(store_failure)? {
+            return Err(refuse("this signature has been used. Sign each request anew."));
+        }
+        if !settings.enabled {
+            return Err(Failure::new(
+                Code::Forbidden,
+                "this schedule is disabled. Enable it first.",
+            ));
+        }
+        let sender = Identity { name: format!("webhook:{id}"), ..Identity::default() };
+        self.start_now(&schedule, Trigger::Webhook, &sender).await
+    }
+
+    async fn start_now(
+        &self,
+        schedule: &Schedule,
+        trigger: Trigger,
+        by: &Identity,
+    ) -> Result<Value, Failure> {
+        let (job, _) = self.job_of(schedule, Settings::of(schedule)?, trigger);
+        let queued = self.store().trigger_schedule(schedule, &job, by).await;
+        queued.map_err(store_failure)?.map(refusal).map_or(Ok(()), Err)?;
+        self.wake.notify_one();
+        Ok(json!({ "triggered": true, "job_id": job.id, "queued_job": job_json(&job)? }))
+    }
+
+    pub(crate) async fn start_due_schedules(&self) -> Result<(), Failure> {
+        for id in self.store().due_schedules().await.map_err(store_failure)? {
+            if let Err(failure) = self.start_due(&id).await {
+                tracing::warn!(schedule = id, %failure, "a schedule cannot start");
+            }
+        }
+        Ok(())
+    }
+
+    async fn start_due(&self, id: &str) -> Result<(), Failure> {
+        let (found, now) = (self.store().schedule(id).await, Timestamp::now());
+        let is_due = |schedule: &Schedule| schedule.next_run_at.is_some_and(|at| at <= now);
+        let Some(schedule) = found.map_err(store_failure)?.filter(is_due) else { return Ok(()) };
+        let settings = Settings::of(&schedule)?;
+        let timetable = settings.timetable()?;
+        let next = timetable.as_ref().and_then(|it| it.next_after(now));
+        let is_missed = !timetable.is_some_and(|it| it.is_fresh(now));
+        let (mut job, mut order) = self.job_of(&schedule, settings, Trigger::Schedule);
+        let job = |obstacle: Option<Obstacle>| {
+            let missed =
+                is_missed.then(|| "no gateway was running within 10 minutes of its time.".into());
+            if let Some(why) = missed.or(obstacle.map(|it| refusal(it).message)) {
+                order.end(&mut job, JobStatus::Skipped, why);
+            }
+            job
+        };
+        let nobody = Identity::default();
+        self.store().run_due_schedule(&schedule, next, job, &nobody).await.map_err(store_failure)
+    }
+
+    fn job_of(&self, schedule: &Schedule, settings: Settings, trigger: Trigger) -> (Job, Order) {
+        let Settings { name, task, mut session, saved_by, .. } = settings;
+        session.insert("name".into(), name.into());
+        let mut order = Order::new(Kind::AgentRun, task, saved_by);
+        order.scheduled = Some((trigger, session));
+        let local = self.agents.tools().is_local();
+        let mut job = Job::new(&schedule.namespace, &schedule.policy, local, encode(&order));
+        job.schedule_id = Some(schedule.id.clone());
+        (job, order)
+    }
+}
