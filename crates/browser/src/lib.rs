@@ -8,6 +8,7 @@
 //! `state` is what Chromium's events have said so far. `driver` runs one command at a time against
 //! it, with the scripts of `page/` as its eyes in each frame.
 
+mod acts;
 mod attach;
 mod cdp;
 mod chromium;

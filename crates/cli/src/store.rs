@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use cloche_policy::Span;
 use cloche_store::{Bucket, DatabaseUrl, Keys, Retention, Servers, Store};
-use cloche_tools::{Profile, Settings, Upkeep, Webhook};
+use cloche_tools::{Profile, Settings, Sites, Upkeep, Webhook};
 use url::Url;
 
 const MIN_WEBHOOK_SECRET_CHARS: usize = 16;
@@ -48,6 +48,9 @@ pub struct ToolsArgs {
     /// Which tools to list: default or full
     #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
     tool_profile: Profile,
+    /// A folder of YAML files that mend the site helpers' sites, or add some
+    #[arg(long, env = "CLOCHE_SITES_DIR", value_name = "DIR")]
+    sites_dir: Option<PathBuf>,
     #[command(flatten)]
     pub store: StoreArgs,
     /// How long audit events and ended sessions are kept
@@ -198,7 +201,9 @@ impl ToolsArgs {
             interval: self.cleanup_interval.duration(),
             artifact_bytes_per_policy: u64::from(self.artifact_mib) << 20,
         };
-        Ok((store, Settings { profile: self.tool_profile, upkeep, webhook }))
+        let sites = Sites::load(self.sites_dir.as_deref())
+            .map_err(|failure| anyhow::anyhow!("cannot use --sites-dir: {}", failure.message))?;
+        Ok((store, Settings { profile: self.tool_profile, upkeep, webhook, sites }))
     }
 
     fn webhook(&self) -> anyhow::Result<Option<Webhook>> {

@@ -28,6 +28,8 @@ pub enum Code {
     NotActionable,
     DialogOpen,
     HumanInControl,
+    /// A site shows a verification wall, and a person is asked for.
+    CaptchaDetected,
     /// The browser is waiting for the gateway to load a saved login into it.
     AwaitsRestore,
     NavigationFailed,

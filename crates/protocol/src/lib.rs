@@ -6,6 +6,7 @@
 //!             (CDP on WebSocket+TLS) +----------------+
 //! ```
 
+pub mod acts;
 pub mod commands;
 mod extras;
 mod failure;

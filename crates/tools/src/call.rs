@@ -174,6 +174,11 @@ impl Tools {
             Request::FindByVision(description) => {
                 self.find_by_vision(&description, call, entry, outcome).boxed().await?;
             }
+            Request::ExportScript(language) => {
+                outcome.answer = self.script_of(language, call, entry).boxed().await?;
+                outcome.reply.text = outcome.answer["script"].as_str().map(str::to_owned);
+            }
+            Request::Site(errand) => self.run_errand(*errand, call, entry, outcome).boxed().await?,
             Request::BackgroundTab(url) => {
                 let session = self.existing_session(call, entry).await?;
                 outcome.session = Some(session.clone());
@@ -261,6 +266,10 @@ fn read(
     match (take_text(arguments, "approval_id")?, (form.parser)(arguments.clone())?) {
         (None, request) => Ok(request),
         (Some(id), Request::Page(command)) => Ok(Request::Repeat(command, id)),
+        (Some(id), Request::Site(mut errand)) => {
+            errand.approval_id = Some(id);
+            Ok(Request::Site(errand))
+        }
         (Some(_), _) => Err(Failure::invalid("approval_id goes with the action that was held.")),
     }
 }

@@ -25,6 +25,7 @@ pub struct Settings {
     pub profile: Profile,
     pub upkeep: Upkeep,
     pub webhook: Option<Webhook>,
+    pub sites: crate::Sites,
 }
 
 /// Cheap to clone.

@@ -46,6 +46,8 @@ pub(crate) enum Request {
     AwaitApproval(String, std::time::Duration),
     AskForPerson(crate::watching::AskForPerson),
     FindByVision(String),
+    ExportScript(crate::Language),
+    Site(Box<crate::sites::Errand>),
     Logins(crate::logins::Ask),
     /// Opens a tab and goes back to the one that was active.
     BackgroundTab(Option<String>),

@@ -63,6 +63,7 @@ impl Driver {
                 );
                 Failure { message, ..failure }
             })?;
+            self.journal.filled = done + 1;
         }
         self.finish().await
     }

@@ -142,6 +142,7 @@ impl Driver {
             None => None,
         };
         self.check_key(purpose_of(&events)).await?;
+        self.note_key(&key).await?;
         self.begin(focused.as_ref()).await?;
         self.delivered = true;
         self.send_input(events).await?;

@@ -13,6 +13,7 @@ mod evaluate;
 mod forms;
 mod holding;
 mod intent;
+mod journal;
 mod keyboard;
 mod keys;
 mod lighthouse;
@@ -30,6 +31,7 @@ mod scroll;
 mod search;
 mod secrets;
 mod settle;
+mod sites;
 mod snapshot;
 mod storage;
 mod tabs;
@@ -68,6 +70,7 @@ pub struct Driver {
     /// Whether the running command has sent an approved write.
     sent: bool,
     refs: refs::Refs,
+    journal: journal::Journal,
     /// Outlives its command when a dialog interrupts it.
     action: Option<action::Action>,
     /// Whether the running command has given all of its input.
@@ -82,6 +85,7 @@ pub fn without_page(browser: &Browser, command: &Command) -> Option<Outcome> {
         Command::ReadFile(command) => transfer::read_file(browser, command),
         Command::WriteFile(command) => transfer::write_file(browser, command),
         Command::ReadTrace(command) => recording::read_trace(browser, command),
+        Command::ReadActs(_) => journal::read_acts(browser),
         _ => return None,
     })
 }
@@ -98,6 +102,7 @@ impl Driver {
             hold: None,
             sent: false,
             refs: refs::Refs::default(),
+            journal: journal::Journal::default(),
             action: None,
             delivered: false,
             front: None,
@@ -116,14 +121,17 @@ impl Driver {
             return Err(refusal);
         }
         self.extras = extras;
+        self.note_start(binding);
         let mut outcome = match command {
+            Command::Decide(it) if self.holds_recipe(&it.hold) => self.decide_recipe(it).await,
+            Command::Perform(recipe) => self.perform(recipe).await,
             Command::Decide(decide) if !decide.send => Ok(self.reject(&decide.hold)),
             Command::RequestTakeover(asked) => {
                 let takeover = self.browser.update(|state| state.request_takeover(&asked.reason));
                 Ok(Reply { data: serde_json::json!(takeover), ..Reply::default() })
             }
             Command::SaveState(save) => self.save_state(save).await,
-            Command::Restore(restore) => self.restore(restore, binding).await,
+            Command::Restore(restore) => self.noted_restore(restore, binding).await,
             Command::Lighthouse(asked) => self.lighthouse(asked).await,
             Command::Batch(batch) => self.batch(batch).await,
             command => self.step(command).await,
@@ -187,6 +195,7 @@ impl Driver {
             Command::Find(command) => Box::pin(self.find(command)),
             Command::Read(command) => Box::pin(self.read(command)),
             Command::Query(command) => Box::pin(self.query(command)),
+            Command::Survey(command) => Box::pin(self.survey(command)),
             Command::Screenshot(command) => Box::pin(self.screenshot(command)),
             Command::PrintPdf(command) => Box::pin(self.print_pdf(command)),
             Command::Observe(command) => Box::pin(self.observe(command)),
@@ -230,6 +239,8 @@ impl Driver {
             | Command::SaveState(_)
             | Command::Restore(_)
             | Command::ReadTrace(_)
+            | Command::ReadActs(_)
+            | Command::Perform(_)
             | Command::RequestTakeover(_) => Box::pin(async move {
                 without_page(&self.browser, &command)
                     .unwrap_or_else(|| Err(Failure::invalid("a batch holds only page tools.")))

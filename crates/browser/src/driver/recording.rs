@@ -25,7 +25,7 @@ pub fn read_trace(browser: &Browser, command: &ReadTrace) -> Outcome {
 }
 
 impl Driver {
-    pub(super) async fn step(&mut self, command: Command) -> Outcome {
+    pub(super) async fn traced_step(&mut self, command: Command) -> Outcome {
         let records = |state: &State| state.binding.as_ref().is_some_and(|it| it.setup.trace);
         let only_reads = command.effect() == Effect::Reads
             || matches!(command, Command::Tabs(Tabs { action: TabAction::List, .. }));

@@ -81,6 +81,9 @@ pub(super) fn take(session: &Arc<Session>, person: &str) {
     let new_turn = session.browser.update(|state| {
         let from_agent = state.control.takeover.person.replace(person.to_owned()).is_none();
         state.control.turn += u64::from(from_agent);
+        if from_agent {
+            state.note_gap("what a person did, who took control here");
+        }
         state.control.note_present(Some(person));
         state.announce_takeover();
         from_agent.then_some(state.control.turn)

@@ -20,6 +20,7 @@ pub use targets::{MAX_TABS, Tab, viewport_override};
 use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, timeout_at};
 
+use crate::acts::Acts;
 use crate::cdp::{self, Cdp};
 use crate::diagnostics::Diagnostics;
 use crate::files::Files;
@@ -50,6 +51,7 @@ pub struct State {
     pub control: Control,
     pub logins: Logins,
     pub trace: Trace,
+    pub acts: Acts,
     pub diagnostics: Diagnostics,
     pub tabs: Vec<Tab>,
     /// The id of the tab that commands go to.
@@ -108,6 +110,7 @@ impl Browser {
             control: Control::default(),
             logins: Logins::default(),
             trace: Trace::default(),
+            acts: Acts::default(),
             diagnostics: Diagnostics::default(),
             secrets: Secrets::default(),
             tabs: Vec::new(),
@@ -265,6 +268,7 @@ impl State {
             tabs.filter(|(tab, _)| untold.tabs.contains(&tab.id)).map(|(_, info)| info).collect();
         reply.downloads = self.downloads.take_untold();
         reply.blocked = untold.blocked;
+        reply.acts = self.acts.take_untold();
         reply.guarded = self.guard.take_untold();
         reply.notices.extend(untold.notices);
         if untold.more_blocked {

@@ -12,6 +12,7 @@ mod bad_input;
 mod cdp;
 mod clients;
 mod command_line;
+mod export;
 mod files;
 mod history;
 mod identity;
@@ -24,6 +25,7 @@ mod replicas;
 mod rest;
 mod rpc;
 mod secrets;
+mod sites;
 #[path = "../support/mod.rs"]
 mod support;
 mod warm;

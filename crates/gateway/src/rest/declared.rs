@@ -9,10 +9,12 @@ use super::openapi::{input, responses};
 pub(super) fn routes() -> Vec<(Route, &'static str, Value)> {
     let groups = [
         ("Sessions", sessions()),
+        ("Sessions", super::scripts::declared()),
         ("Files", files()),
         ("Tools", tools()),
         ("Approvals", approvals()),
         ("Agents", super::agents::declared()),
+        ("Jobs", super::jobs::declared()),
         ("Logins", super::logins::declared()),
         ("Watching", super::watching::declared()),
         ("CDP", super::cdp::declared()),
@@ -93,8 +95,11 @@ fn oversight() -> Vec<Declared> {
         operator_id since until format";
     let mut filter = fields(texts, "before after limit");
     filter["properties"]["format"]["enum"] = json!(["json", "jsonl"]);
+    let mut events = input("GET", &filter);
+    events["responses"] = responses("application/json");
+    events["responses"]["200"]["content"]["application/x-ndjson"] = json!({});
     vec![
-        ("GET /audit/events", "Read or export the audit trail", input("GET", &filter)),
+        ("GET /audit/events", "Read or export the audit trail", events),
         ("GET /operator", "Who the caller is", Value::Null),
         ("GET /remote-access", "The public address, and whether the tunnel is up", Value::Null),
         ("GET /pii-scrubber", "The redaction in force", Value::Null),

@@ -5,9 +5,11 @@ mod approvals;
 pub(crate) mod cdp;
 mod declared;
 mod files;
+pub(crate) mod jobs;
 mod logins;
 mod openapi;
 mod oversight;
+mod scripts;
 pub(crate) mod watching;
 
 use std::collections::HashMap;
@@ -41,8 +43,10 @@ pub(crate) fn routes() -> Router<Shared> {
         .merge(agents::routes())
         .merge(approvals::routes())
         .merge(cdp::routes())
+        .merge(jobs::routes())
         .merge(logins::routes())
         .merge(oversight::routes())
+        .merge(scripts::routes())
         .merge(watching::routes());
     for tool in catalogue() {
         for (form, route) in tool.forms.iter().filter_map(|form| Some((form, form.route?))) {

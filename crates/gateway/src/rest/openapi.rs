@@ -45,6 +45,8 @@ fn document() -> Value {
                 (field, _) => *field = value.clone(),
             }
         }
+        // A WebSocket route refuses as any other does.
+        operation["responses"]["default"] = responses("application/json")["default"].take();
         document["paths"][route.path][route.method.to_lowercase()] = operation;
     };
     for tool in catalogue() {

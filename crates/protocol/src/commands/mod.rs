@@ -10,6 +10,7 @@ mod lighthouse;
 mod navigation;
 mod people;
 mod seeing;
+mod sites;
 mod state;
 
 pub use acting::*;
@@ -22,6 +23,7 @@ pub use navigation::*;
 pub use people::*;
 pub use seeing::*;
 use serde::{Deserialize, Serialize};
+pub use sites::*;
 pub use state::*;
 
 use crate::Failure;
@@ -173,6 +175,9 @@ commands! {
     "Cloche.saveState" SaveState Reads;
     "Cloche.restore" Restore Moves;
     "Cloche.readTrace" ReadTrace Reads;
+    "Cloche.readActs" ReadActs Reads;
+    "Cloche.survey" Survey Reads;
+    "Cloche.perform" Perform Acts;
     "Cloche.requestTakeover" RequestTakeover Moves;
     "Cloche.lighthouse" Lighthouse Moves Diagnostics;
 }
@@ -199,6 +204,7 @@ impl Command {
         match self {
             Self::Type(Type { text, .. }) | Self::Navigate(Navigate { url: text }) => within(text),
             Self::FillForm(form) => form.fields.iter().flat_map(|it| within(&it.value)).collect(),
+            Self::Perform(recipe) => recipe.values.values().flat_map(|it| within(it)).collect(),
             Self::Batch(batch) => batch.steps.iter().flat_map(Self::placeholders).collect(),
             _ => Vec::new(),
         }

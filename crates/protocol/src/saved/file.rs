@@ -10,6 +10,8 @@ use crate::{Code, Failure};
 const MAX_NESTING: usize = 256;
 const MAX_COOKIES: usize = 10_000;
 const MAX_ORIGINS: usize = 2_000;
+/// Two bytes of text can make an item that takes fifty in memory.
+const MAX_ITEMS: usize = 500_000;
 /// The end of the year 9999. Playwright refuses a later expiry.
 const LAST_EXPIRY: f64 = 253_402_300_799.0;
 
@@ -35,6 +37,9 @@ impl SavedState {
         }
         if nesting(&text) > MAX_NESTING {
             return Err(too_much(&format!("nests deeper than {MAX_NESTING} levels")));
+        }
+        if items(&text) > MAX_ITEMS {
+            return Err(too_much(&format!("has over {MAX_ITEMS} items and records")));
         }
         if let Outline { cookies: None, origins: None } = parse(&text)? {
             return Err(unreadable("it has neither cookies nor origins"));
@@ -196,6 +201,35 @@ fn nesting(text: &str) -> usize {
         deepest = deepest.max(depth);
     }
     deepest
+}
+
+/// About how many items its lists have. What is within a record stays text, and does not count.
+fn items(text: &str) -> usize {
+    let (mut open, mut records_depth, mut count) = (Vec::new(), None, 0);
+    let (mut in_string, mut escaped) = (false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b']' | b'}' => {
+                records_depth.take_if(|depth| *depth == open.len());
+                open.pop();
+            }
+            b'[' | b'{' | b',' => {
+                open.extend((byte != b',').then_some(byte));
+                let key = || text[..at].trim_end().strip_suffix(':').map(str::trim_end);
+                if byte == b'[' && key().is_some_and(|key| key.ends_with("\"records\"")) {
+                    records_depth.get_or_insert(open.len());
+                }
+                let is_within_record = records_depth.is_some_and(|depth| open.len() > depth);
+                count += usize::from(open.last() == Some(&b'[') && !is_within_record);
+            }
+            _ => {}
+        }
+    }
+    count
 }
 
 fn unreadable(cause: &str) -> Failure {

@@ -94,6 +94,20 @@ fn a_bad_file_is_refused_with_its_cause() {
     assert_eq!(large.unwrap_err().code, Code::LimitExceeded);
 }
 
+#[test]
+fn a_flood_of_tiny_records_is_refused_and_one_record_with_as_many_numbers_is_not() {
+    let with = |records: &str| {
+        let store = format!(r#"{{"name": "s", "records" : [{records}]}}"#);
+        let database = format!(r#"{{"name": "d", "version": 1, "stores": [{store}]}}"#);
+        format!(r#"{{"origins": [{{"origin": "https://a.test", "indexedDB": [{database}]}}]}}"#)
+    };
+    let numbers = "0,".repeat(500_000) + "0";
+    assert!(refusal(&with(&numbers)).contains("over 500000 items"));
+    assert!(
+        SavedState::from_json(with(&format!(r#"{{"value": [{numbers}]}}"#)).as_bytes()).is_ok()
+    );
+}
+
 fn keeps(egress: &Value, file: &Value) -> bool {
     let policy: Policy = serde_json::from_value(json!({ "egress": egress })).unwrap();
     let mut state = read(file);

@@ -40,6 +40,8 @@ pub fn catalogue() -> &'static [Tool] {
             lighthouse::tools(),
             sessions::tools(),
             logins::tools(),
+            crate::export::tools(),
+            crate::sites::tools(),
         ];
         families.into_iter().flatten().map(labelled).collect()
     });

@@ -141,6 +141,7 @@ fn arguments(call: &str, schema: &Value) -> Value {
     let required = schema["required"].as_array().cloned().unwrap_or_default();
     let is_wanted = |name: &str| {
         required.contains(&name.into())
+            || name == "platform"
             || ["selector", "source_selector", "target_selector", "timeout"].contains(&name)
             || (call.ends_with("wait_for") || call.ends_with("stage_file")) && name == "text"
             || call.ends_with("select-option") && name == "value"
@@ -159,6 +160,8 @@ fn sample(call: &str, name: &str, schema: &Value) -> Value {
         ("server", _) => "http://127.0.0.1:9".into(),
         ("url", _) => "about:blank".into(),
         ("text", _) => "basket".into(),
+        // Refused once the session is found, so that no probe waits for a site's page.
+        ("platform", _) => "none".into(),
         ("key", _) => "Shift".into(),
         ("function" | "expression", _) => "() => 1".into(),
         ("file_path", _) => "FILE".into(),
