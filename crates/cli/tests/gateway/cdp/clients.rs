@@ -80,10 +80,12 @@ async fn puppeteer_works_in_full_chromium_and_uploads_only_a_staged_file() {
 /// A port with a certificate that nobody trusts, and how many connections it has had and how many
 /// of those went on to send something.
 async fn untrusted_site() -> (u16, Arc<[AtomicUsize; 2]>) {
-    crate::support::http();
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder().with_no_client_auth();
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider);
+    let config =
+        config.with_protocol_versions(&[&rustls::version::TLS13]).unwrap().with_no_client_auth();
     let config = config.with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap();
     let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config));
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
