@@ -61,6 +61,9 @@ impl Store {
         let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
         self.delete(("shares", "id"), "expires_at < $1", retention.artifacts).await?;
         self.delete(("acts", "id"), "created_at < $1", retention.artifacts).await?;
+        let old = "updated_at < $1 AND owns_session = FALSE \
+            AND status NOT IN ('queued', 'running', 'approval_required')";
+        self.delete(("jobs", "id"), old, retention.artifacts).await?;
         self.clean_steps(retention).await?;
         self.clean_leases().await?;
         let (artifacts, uploads) = (artifacts?, uploads?);

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use cloche_policy::Placement;
 use cloche_policy::identity::{Identity, Reach, Role};
 use cloche_protocol::commands::PageInfo;
 use cloche_protocol::{Code, Failure};
@@ -84,10 +83,6 @@ fn closed_by_a_call() -> Ending {
 }
 
 impl Tools {
-    fn is_local(&self) -> bool {
-        self.backend.placement() == Placement::Local
-    }
-
     /// Should the store fail, `follow_sessions` makes up for it.
     pub(crate) async fn note_opened(&self, session: &Session, caller: &Identity) {
         let added = self.store.add_session(&record(session), self.is_local(), caller).await;

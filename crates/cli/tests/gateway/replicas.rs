@@ -1,8 +1,10 @@
 //! Several gateways before one backend, as in a cluster.
 
+mod cluster;
 mod once;
 mod outage;
 mod resources;
+mod sample;
 #[path = "../../../store/tests/store/servers/mod.rs"]
 pub mod servers;
 
@@ -32,6 +34,7 @@ async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) ->
             tools.clone(),
             cloche_agent::Models::new(Default::default()).unwrap().into(),
         ),
+        job_workers: 1,
         access: Default::default(),
         metrics: false,
     };
@@ -66,12 +69,13 @@ async fn local_backend(policies: Vec<Policy>, data: &Path) -> Arc<LocalBackend> 
     Arc::new(LocalBackend::start(config).await.unwrap())
 }
 
-fn start_tools(backend: Arc<LocalBackend>, store: Store, webhook: Option<Webhook>) -> Tools {
+fn start_tools(backend: Arc<dyn Backend>, store: Store, webhook: Option<Webhook>) -> Tools {
     let day = Duration::from_secs(86_400);
     let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
     let upkeep =
         Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 0 };
-    let settings = Settings { profile: Profile::Default, upkeep, webhook };
+    let settings =
+        Settings { profile: Profile::Default, upkeep, webhook, sites: Default::default() };
     Tools::start(backend, store, settings)
 }
 

@@ -29,6 +29,7 @@ pub(super) const FEW: &[Sealed] = &[
     sealed("vault", "sealed", Place::Vault),
     sealed("approvals", "sealed_write", Place::Id("write")),
     sealed("approvals", "sealed_screenshot", Place::Id("screenshot")),
+    sealed("schedules", "sealed_settings", Place::Id("schedule")),
 ];
 
 pub(super) const MANY: &[Sealed] = &[
@@ -36,6 +37,8 @@ pub(super) const MANY: &[Sealed] = &[
     sealed("steps", "sealed_before", Place::Step),
     sealed("steps", "sealed_after", Place::Step),
     sealed("acts", "sealed_act", Place::Id("act")),
+    sealed("jobs", "sealed_order", Place::Id("job")),
+    sealed("jobs", "sealed_run", Place::Id("run")),
 ];
 
 /// A row's unique key, and the place that its seal is bound to.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::trace::Step;
+use cloche_store::jobs::JobFilter;
 use cloche_store::steps::Moment;
 use cloche_store::vault::Shelf;
 use cloche_store::{ApprovalFilter, ApprovalStatus, Event, Store, Verdict};
@@ -66,6 +67,19 @@ async fn assert_browsed(store: &Store) {
     store.shares(&session).await.unwrap();
 }
 
+/// What samples have from schema 6 on.
+async fn assert_delegated(store: &Store) {
+    let session = store.ended_sessions(None, EVERYWHERE).await.unwrap().pop().unwrap();
+    assert!(!store.acts(&session).await.unwrap().acts.is_empty());
+    let listed = store.jobs(&JobFilter::default(), EVERYWHERE).await.unwrap();
+    let job = store.job(&listed[0].id).await.unwrap().unwrap();
+    let schedule = store.schedules(EVERYWHERE).await.unwrap().pop().unwrap();
+    for json in [job.order, job.run.unwrap(), schedule.settings] {
+        assert!(String::from_utf8(json).unwrap().contains("Read the sample"));
+    }
+    assert!(store.last_cleanup().await.unwrap()["ran_at"].is_string());
+}
+
 #[tokio::test]
 async fn every_stored_sample_verifies_opens_and_goes_on() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -77,6 +91,9 @@ async fn every_stored_sample_verifies_opens_and_goes_on() {
         let Verdict::Whole { last: before, .. } = place.verify(KEY).await else { panic!("broken") };
         let store = place.open().await;
         assert_browsed(&store).await;
+        if !sample.ends_with("schema-3-sqlite") {
+            assert_delegated(&store).await;
+        }
         store.record(vec![Event::new("test", "ok")]).await.unwrap();
         assert!(matches!(place.verify(KEY).await, Verdict::Whole { last, .. } if last > before));
     }

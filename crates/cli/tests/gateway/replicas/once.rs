@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cloche_policy::Policy;
 use cloche_sessions::{Backend, NewSession, Phase, SessionSettings};
-use cloche_store::{Bucket, Servers, Store, Trail, Verdict};
+use cloche_store::{Bucket, Event, Servers, Store, Trail, Verdict};
 use cloche_tools::Webhook;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
+use super::cluster::AsCluster;
 use super::servers::{Postgres, S3};
 use super::{local_backend, on_a_replica, start_tools};
 use crate::approvals::{sent, site};
@@ -51,6 +52,8 @@ impl Pair {
     }
 
     async fn approve_and_execute(&self, session: &str) {
+        let desk = json!({ "url": self.site.url("/own/desk") });
+        self.ask(0, &format!("POST {session}/actions/navigate"), desk).await;
         let click = format!("POST {session}/actions/click");
         let held = self.ask(1, &click, json!({ "selector": "#save" })).await.1;
         let id = held["approval"]["id"].as_str().unwrap();
@@ -111,6 +114,19 @@ impl Pair {
         changes.sort_by_key(Value::to_string);
         assert_eq!(changes, ["restored", "suspended"]);
     }
+
+    async fn end_by_a_third_that_dies(&self, store: &Store, backend: &dyn Backend) {
+        // A listing brings the history up to date.
+        self.ask(0, "GET /sessions", json!({})).await;
+        let call = Event::new("call", "started").in_session("default", "sleepy", "unasked");
+        store.record(vec![Event { action: Some("browser_close".into()), ..call }]).await.unwrap();
+        backend.close("unasked").await.unwrap();
+        for replica in [0, 1] {
+            let ended = self.ask(replica, "GET /sessions/unasked", json!({})).await.1;
+            assert_eq!(ended["reason"], "a caller closed it", "{ended}");
+        }
+        assert_eq!(self.statuses("session_id=unasked&status=closed").await.len(), 1);
+    }
 }
 
 fn policies(site: &Site) -> Vec<Policy> {
@@ -144,24 +160,25 @@ async fn two_gateways_approve_execute_announce_suspend_and_restore_once() {
     let (database, s3) = (Postgres::shared().database(), S3::shared().env());
     let bucket = Bucket::new(&s3[0].1, s3.iter().map(|(name, it)| (name.to_string(), it.clone())));
     let servers = Servers { database: database.parse().ok(), bucket: Some(bucket.unwrap()) };
-    let backend = local_backend(policies(&site), data.path()).await;
+    let backend = Arc::new(AsCluster(local_backend(policies(&site), data.path()).await));
     let (webhook, announced) = counting_webhook().await;
     let start = async |name| {
         let folder = data.path().join(name);
         let store = Store::open_with(&folder, KEY.parse().unwrap(), servers.clone()).await;
-        start_tools(backend.clone(), store.unwrap(), Some(webhook.clone()))
+        let store = store.unwrap();
+        (start_tools(backend.clone(), store.clone(), Some(webhook.clone())), store)
     };
-    let (one, other) = tokio::join!(start("one"), start("other"));
+    let ((one, store), (other, _)) = tokio::join!(start("one"), start("other"));
 
     let scenario = async |urls| {
         let pair = Pair { urls, site, database };
-        let desk = json!({ "start_url": pair.site.url("/own/desk") });
-        let opened = pair.ask(0, "POST /sessions", desk).await.1;
+        let opened = pair.ask(0, "POST /sessions", json!({})).await.1;
         let id = opened["id"].as_str().unwrap();
         pair.approve_and_execute(&format!("/sessions/{id}")).await;
         pair.ask(0, &format!("POST /sessions/{id}/screenshot"), json!({})).await;
         pair.suspend_and_resume(id).await;
         pair.restore_and_suspend_unasked(&*backend).await;
+        pair.end_by_a_third_that_dies(&store, &*backend).await;
 
         let file = format!("{}/artifacts/{id}/screenshot-1.png", pair.urls[1]);
         assert_eq!(pair.ask(1, &format!("DELETE /sessions/{id}"), json!({})).await.0, 200);

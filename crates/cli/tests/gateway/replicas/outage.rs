@@ -44,6 +44,7 @@ async fn calls_across_a_crash(
         eventually("calls pass", async || passed.load(SeqCst) >= 3).await;
         server.crash();
         eventually("calls fail", async || failed.load(SeqCst) >= 3).await;
+        gateway.ok(id, "browser_snapshot", json!({})).await;
         server.come_back();
         let before = passed.load(SeqCst);
         eventually("calls pass again", async || passed.load(SeqCst) >= before + 3).await;
