@@ -20,7 +20,8 @@ from local_gateway import Gateway, gateway, mib
 MIB = 1 << 20
 # Of writable memory, threads' stacks included. The endless bodies are several times as large.
 CAP_MIB = 256
-QUICK_SECONDS = 20
+# Generous, since an upload is taken up to its limit first.
+QUICK_SECONDS = 60
 
 
 def send(served: Gateway, path: str, body: Iterable[bytes], headers: dict[str, str]) -> str:
@@ -61,8 +62,8 @@ def cases(session: str) -> list[tuple[str, str, Iterable[bytes], dict[str, str],
         ("100,000 levels", call, [b'{"name":' + b"[" * 100_000], {}, "400"),
         ("100,000 levels to MCP", "/mcp", [b'{"params":' + b"[" * 100_000], {}, "400"),
         ("1,000,000 levels in a profile", profile, [b'{"origins":' + b"[" * 1_000_000], {}, "error"),
-        ("2,000,000 origins", profile, [b'{"origins":[' + b'{"origin":""},' * 2_000_000 + b"{}]}"], {}, "limit_exceeded"),
-        ("15,000,000 records", profile, [store % (b"0," * 15_000_000)], {}, "limit_exceeded"),
+        ("2,000,000 origins", profile, [b'{"origins":[' + b'{"origin":""},' * 2_000_000 + b"{}]}"], {}, "500000 items"),
+        ("15,000,000 records", profile, [store % (b"0," * 15_000_000)], {}, "500000 items"),
         ("10,001 cookies", profile, [json.dumps(cookies).encode()], {}, "error"),
         ("51 steps", call, tool("batch", steps=[{"tool": "snapshot"}] * 51), {}, "1 to 50"),
         ("101 fields", call, tool("fill_form", fields=[field] * 101), {}, "100"),

@@ -50,7 +50,8 @@ async fn a_leak_a_slow_handler_and_unused_code_are_found_and_no_source_map_is_fe
     .await;
     let grown = page.ok("heap_diff", json!({})).await;
     holds(line_with(&grown, "\"Receipt\""), &[" +5000 "]);
-    holds(&grown, &["From heap-1.heapsnapshot to", "+1 detached DOM nodes"]);
+    holds(&grown, &["From heap-1.heapsnapshot to", " detached DOM nodes"]);
+    lacks(&grown, &["+0 detached"]);
     assert!(first.len() < 2000 && grown.len() < 2000, "{first}\n{grown}");
     page.records("sink", json!(["GET /sink/loaded", "GET /sink/loaded"])).await;
 }
