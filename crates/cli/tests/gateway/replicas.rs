@@ -73,7 +73,7 @@ fn start_tools(backend: Arc<dyn Backend>, store: Store, webhook: Option<Webhook>
     let day = Duration::from_secs(86_400);
     let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
     let upkeep =
-        Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 0 };
+        Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 1 << 30 };
     let settings =
         Settings { profile: Profile::Default, upkeep, webhook, sites: Default::default() };
     Tools::start(backend, store, settings)
