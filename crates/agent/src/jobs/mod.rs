@@ -6,6 +6,7 @@
 //! ```
 
 pub(crate) mod order;
+mod own_session;
 mod tending;
 mod worker;
 
@@ -144,7 +145,8 @@ impl Jobs {
             (job.status, job.order) = (JobStatus::Queued, encode(&order));
             job.local = self.agents.tools().is_local();
             if !self.save(&mut job, &call.caller).await? {
-                return Err(changed_meanwhile());
+                let is_same = self.load(id).await?.is_some_and(|it| it.version() == job.version());
+                return Err(if is_same { queue_full() } else { changed_meanwhile() });
             }
             self.wake.notify_one();
             job_json(&job)

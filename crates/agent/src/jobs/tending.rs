@@ -4,9 +4,8 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use cloche_policy::identity::Identity;
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::Failure;
 use cloche_store::jobs::{Job, JobStatus};
-use cloche_tools::Call;
 use cloche_tools::unattended::store_failure;
 use prometheus::{IntCounterVec, IntGauge, register_int_counter_vec, register_int_gauge};
 use tokio::sync::Semaphore;
@@ -114,28 +113,6 @@ impl Jobs {
         };
         let why = "its gateway stopped. An action that is not among its steps may have run.";
         Order::of(&job)?.end(&mut job, JobStatus::Interrupted, why);
-        // A local session has gone with its process.
-        job.owns_session &= !job.local;
         self.save(&mut job, &Identity::default()).await.map(drop)
-    }
-
-    async fn close_own_session(&self, id: &str) -> Result<(), Failure> {
-        let Some(mut job) = self.load(id).await?.filter(|job| !job.status.is_open()) else {
-            return Ok(());
-        };
-        let call = Order::of(&job)?.call(&job, None);
-        self.close_session(job.session_id.clone(), call).await?;
-        (job.owns_session, job.run) = (false, None);
-        self.store().save_job(&mut job, &Identity::default()).await.map_err(store_failure).map(drop)
-    }
-
-    pub(super) async fn close_session(
-        &self,
-        id: Option<String>,
-        call: Call,
-    ) -> Result<(), Failure> {
-        let call = Call { session_id: id, ..call };
-        let closed = self.agents.tools().call("browser_close", Default::default(), call).await?;
-        closed.failure.filter(|it| it.code != Code::SessionNotFound).map_or(Ok(()), Err)
     }
 }

@@ -122,10 +122,11 @@ impl Worker {
                 self.open_session(job, settings, call, hold).await?
             }
         };
-        let Some(stored) = &job.run else {
-            return self.jobs.agents.start(order.task.clone(), &session_id, call).await;
+        // With no step stored, a resumed job may still have been cut off in its first action.
+        let mut run = match &job.run {
+            Some(stored) => decode(stored)?,
+            None => self.jobs.agents.start(order.task.clone(), &session_id, call).await?,
         };
-        let mut run: Run = decode(stored)?;
         if order.is_resumed {
             run.session_id = session_id;
             run.resume();
@@ -140,17 +141,14 @@ impl Worker {
         call: &Call,
         hold: &Hold,
     ) -> Result<String, Failure> {
-        let tools = self.jobs.agents.tools();
-        let opened = tools.call("browser.create_session", settings, call.clone()).await?;
-        opened.failure.map_or(Ok(()), Err)?;
-        let id = opened.json.and_then(|session| Some(session["id"].as_str()?.to_owned()));
-        (job.session_id, job.owns_session) = (id.clone(), true);
-        match id {
-            Some(id) if self.store(job, call, hold).await => Ok(id),
-            id => {
-                self.jobs.close_session(id, call.clone()).await?;
-                Err(Failure::new(Code::Unavailable, "the job was given up while it started."))
+        let session = self.jobs.open_session(settings, call).await?;
+        (job.session_id, job.owns_session) = (session.id(), true);
+        match session.id() {
+            Some(id) if self.store(job, call, hold).await => {
+                session.keep();
+                Ok(id)
             }
+            _ => Err(Failure::new(Code::Unavailable, "the job was given up while it started.")),
         }
     }
 

@@ -45,7 +45,7 @@ impl Store {
         Ok(Duties {
             runnable: ids(runnable).await?,
             abandoned: self.abandoned_jobs().await?,
-            to_close: ids(format!("owns_session = TRUE AND NOT {OPEN}")).await?,
+            to_close: self.jobs_to_close().await?,
             queued: self.database.one::<(i64,)>(queued).await?.0,
         })
     }
@@ -59,12 +59,30 @@ impl Store {
         ));
         let suspects: Vec<(String, i64, String, i64)> =
             self.database.all(suspects.bind(&self.owner.id)).await?;
-        let abandoned = suspects.into_iter().filter(|(_, _, owner, silent)| {
-            // With PostgreSQL, an owner that has no lock here may be alive on another machine.
-            let is_here = matches!(self.database, Database::Sqlite(_)) || self.owner.knows(owner);
-            *silent == 1 || is_here && self.owner.is_gone(owner)
-        });
+        let abandoned = suspects
+            .into_iter()
+            .filter(|(_, _, owner, silent)| *silent == 1 || self.is_dead(owner));
         Ok(abandoned.map(|(id, version, ..)| (id, version)).collect())
+    }
+
+    /// Those of another local process are left to it, unless it has gone or does nothing.
+    async fn jobs_to_close(&self) -> Result<Vec<String>> {
+        let ended = format!(
+            "SELECT id, owner, updated_at FROM jobs WHERE owns_session = TRUE AND NOT {OPEN} \
+             ORDER BY updated_at LIMIT 100"
+        );
+        let ended: Vec<(String, String, i64)> = self.database.all(Sql::new(ended)).await?;
+        let overdue = (now() - JOB_SILENCE).as_millisecond();
+        let ours = ended.into_iter().filter(|(_, owner, at)| {
+            owner.is_empty() || *owner == self.owner.id || *at < overdue || self.is_dead(owner)
+        });
+        Ok(ours.map(|(id, ..)| id).collect())
+    }
+
+    fn is_dead(&self, owner: &str) -> bool {
+        // With PostgreSQL, an owner that has no lock here may be alive on another machine.
+        let is_here = matches!(self.database, Database::Sqlite(_)) || self.owner.knows(owner);
+        is_here && self.owner.is_gone(owner)
     }
 
     /// False once another has changed the job, by cancelling it or giving it up.

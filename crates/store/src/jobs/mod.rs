@@ -72,8 +72,8 @@ impl Store {
         append(transaction, &self.keys, vec![job.event(caller)]).await.map(drop)
     }
 
-    /// False if another has changed it since it was read, or if it is to start while another job
-    /// has its session. A new status is recorded in the audit trail.
+    /// False if another has changed it since it was read, if it is to start while another job has
+    /// its session, or if it is to join a full queue. A new status is recorded in the audit trail.
     pub async fn save_job(&self, job: &mut Job, caller: &Identity) -> Result<bool> {
         let ((order, run), updated_at) = (job.sealed(&self.keys)?, now());
         let mut sql = Sql::new("UPDATE jobs SET version = version + 1, status = ");
@@ -91,6 +91,11 @@ impl Store {
         sql.push_bind(&job.id).push(" AND version = ").push_bind(job.version);
         if (job.stored_status, job.status) == (JobStatus::Queued, JobStatus::Running) {
             sql.push(format_args!(" AND {SESSION_IS_FREE}"));
+        }
+        if !job.stored_status.is_open() && job.status.is_open() {
+            let open =
+                format!("SELECT count(*) FROM jobs AS other WHERE {OPEN} AND other.namespace");
+            sql.push(format_args!(" AND ({open} = jobs.namespace) < {MAX_OPEN_JOBS}"));
         }
         let saved = match job.status == job.stored_status {
             true => self.database.execute(sql).await? > 0,
