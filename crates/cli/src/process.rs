@@ -18,6 +18,8 @@ use crate::telemetry::{self, Telemetry};
 
 /// A node may have hundreds of cores, and a thread for each would cost every pod memory.
 const MAX_THREADS: usize = 4;
+/// An unoptimised build's deepest calls need more than the usual 2 MiB. What is unused costs nothing.
+const STACK_BYTES: usize = 8 << 20;
 const OPEN_FILES: u64 = 65_536;
 
 /// Runs `command` with a token that SIGTERM and SIGINT cancel.
@@ -33,6 +35,7 @@ where
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(threads)
+            .thread_stack_size(STACK_BYTES)
             .enable_all()
             .build()?;
         let outcome = runtime.block_on(async { command(stop_on_signal()?).await });
