@@ -16,6 +16,7 @@ mod export;
 mod files;
 mod history;
 mod identity;
+mod jobs;
 mod lifecycle;
 mod logins;
 mod mcp;

@@ -1,5 +1,6 @@
 //! The dashboard in a real browser. `tests/dashboard/person.js` plays the person.
 
+mod jobs;
 mod sessions;
 mod walkthrough;
 

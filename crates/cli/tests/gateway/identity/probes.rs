@@ -16,6 +16,8 @@ pub struct Ids {
     pub share: String,
     pub profile: String,
     pub persona: String,
+    pub job: String,
+    pub schedule: String,
 }
 
 /// `SESSION`, `APPROVAL` and the like stand for the ids, in the line and in the body.
@@ -36,7 +38,8 @@ impl Probe {
     }
 
     pub fn is_aimed(&self) -> bool {
-        ["SESSION", "APPROVAL", "PROFILE", "PERSONA"].iter().any(|id| self.mentions(id))
+        let ids = ["SESSION", "APPROVAL", "PROFILE", "PERSONA", "JOB", "SCHEDULE"];
+        ids.iter().any(|id| self.mentions(id))
     }
 
     /// The status and the body, with the ids turned back into their stand-ins.
@@ -47,6 +50,8 @@ impl Probe {
             ("SHARE", &ids.share),
             ("PROFILE", &ids.profile),
             ("PERSONA", &ids.persona),
+            ("JOB", &ids.job),
+            ("SCHEDULE", &ids.schedule),
             // Last, since it is part of PROFILE.
             ("FILE", &ids.file),
         ];
@@ -114,7 +119,14 @@ fn routes(document: &Value) -> Vec<Probe> {
 }
 
 fn fill(template: &str) -> String {
-    let id = if template.starts_with("/approvals/") { "APPROVAL" } else { "SESSION" };
+    let id = match template {
+        // No token opens it, only a signature.
+        "/crons/{id}/trigger" => "any",
+        _ if template.starts_with("/crons/") => "SCHEDULE",
+        _ if template.starts_with("/agent/jobs/") => "JOB",
+        _ if template.starts_with("/approvals/") => "APPROVAL",
+        _ => "SESSION",
+    };
     let name = match template {
         // A stranger may well import a profile of their own, under any name.
         "/auth-profiles/{name}/import" => "shop-imported",

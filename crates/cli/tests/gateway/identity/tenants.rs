@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 
 use super::{file, ok, policies, request};
+use crate::agents::model::Model;
+use crate::jobs::with_model;
 use crate::support::{Gateway, Site, http};
 
 /// Each token is also its holder's name.
@@ -32,6 +34,10 @@ pub struct Tenants {
 impl Tenants {
     pub fn start() -> Self {
         Self::on(Gateway::start)
+    }
+
+    pub fn with_model(model: &Model) -> Self {
+        Self::on(|flags| with_model(model, |variables| Gateway::start_with(flags, variables)))
     }
 
     pub fn on(start: impl FnOnce(&[&str]) -> Gateway) -> Self {

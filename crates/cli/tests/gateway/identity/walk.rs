@@ -5,11 +5,14 @@ use serde_json::{Value, json};
 use super::probes::{self, Ids, Probe};
 use super::tenants::{CHECKOUT, MARK, Tenants};
 use super::{ok, request, status};
+use crate::agents::model::Model;
 use crate::rpc::{OLD, Rpc, last_message, opened};
+use crate::support::eventually;
 
 const STRANGERS: [&str; 2] = ["other-namespace", "other-policy"];
 
-/// A live session with a saved picture, a link, a profile and a held payment, and a persona.
+/// A live session with a saved picture, a link, a profile, a failed job and a held payment, and a
+/// persona and a schedule.
 async fn belongings(tenants: &Tenants) -> Ids {
     let session = tenants.open(CHECKOUT).await;
     let line = format!("POST /sessions/{session}/screenshot");
@@ -23,14 +26,23 @@ async fn belongings(tenants: &Tenants) -> Ids {
     post("agent", line, json!({ "profile_name": profile })).await;
     let new = json!({ "name": persona, "server": "http://127.0.0.1:9", "description": MARK });
     post("admin", "POST /proxy-personas".to_owned(), new).await;
-    Ids { approval: tenants.hold(&session).await, session, file, share, profile, persona }
+    let id = |made: Value| made["id"].as_str().unwrap().to_owned();
+    let new = json!({ "name": MARK, "goal": MARK });
+    let schedule = id(post("operator", "POST /crons".to_owned(), new).await);
+    let line = format!("POST /sessions/{session}/agent/jobs/run");
+    let job = id(post("agent", line, json!({ "provider": "openai", "goal": MARK })).await);
+    let look = async || post("agent", format!("GET /agent/jobs/{job}"), Value::Null).await;
+    eventually("the job failed", async || look().await["status"] == "failed").await;
+    let approval = tenants.hold(&session).await;
+    Ids { approval, session, file, share, profile, persona, job, schedule }
 }
 
 fn nobodys() -> Ids {
     let [session, approval, file, share, profile, persona] =
         ["s-0123456789ab", "a-0123456789ab", "none.png", "f0123456789", "shop-tea", "shop-toast"]
             .map(Into::into);
-    Ids { session, approval, file, share, profile, persona }
+    let [job, schedule] = ["j0123456789", "c0123456789"].map(Into::into);
+    Ids { session, approval, file, share, profile, persona, job, schedule }
 }
 
 fn is_missing(answer: &str) -> bool {
@@ -48,12 +60,15 @@ async fn state(tenants: &Tenants, ids: &Ids) -> Value {
     let session = [&session["status"], &session["current_url"], &session["takeover"]];
     let links = [&shares[0]["id"], &shares[1]];
     let saved = &profile["auth_state"]["last_modified"];
-    json!([session, approval, links, saved, persona, tenants.received().await])
+    let job = get(format!("GET /agent/jobs/{}", ids.job)).await;
+    let schedule = get(format!("GET /crons/{}", ids.schedule)).await;
+    json!([session, approval, links, saved, persona, job, schedule, tenants.received().await])
 }
 
 #[tokio::test]
 async fn no_route_tool_or_resource_shows_or_changes_what_is_another_tenants() {
-    let tenants = Tenants::start();
+    let model = Model::start().await;
+    let tenants = Tenants::with_model(&model);
     let (gateway, ids) = (&tenants.gateway, belongings(&tenants).await);
     let nobodys = nobodys();
     let probes = probes::all(gateway, &ids).await;
@@ -105,6 +120,8 @@ async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, aimed: &[&Probe
         ("GET /artifacts/SESSION/FILE", "PNG"),
         ("GET /auth-profiles", "PROFILE"),
         ("GET /proxy-personas", "PERSONA"),
+        ("GET /agent/jobs", MARK),
+        ("GET /crons", MARK),
         ("GET /sessions/SESSION/timeline/1/after", "JFIF"),
     ] {
         let answer = Probe::new(line, Value::Null).send(gateway, "operator", &ids).await;
@@ -128,7 +145,8 @@ async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, aimed: &[&Probe
 
 #[tokio::test]
 async fn a_role_cannot_do_what_belongs_to_a_higher_one() {
-    let tenants = Tenants::start();
+    let model = Model::start().await;
+    let tenants = Tenants::with_model(&model);
     let (gateway, ids) = (&tenants.gateway, belongings(&tenants).await);
     let before = state(&tenants, &ids).await;
     let refused = [
@@ -144,6 +162,13 @@ async fn a_role_cannot_do_what_belongs_to_a_higher_one() {
         ("agent", "POST /auth-profiles/PROFILE/import"),
         ("agent", "DELETE /auth-profiles/PROFILE"),
         ("operator", "DELETE /proxy-personas/PERSONA"),
+        ("agent", "GET /crons"),
+        ("agent", "POST /crons"),
+        ("agent", "GET /crons/SCHEDULE"),
+        ("agent", "PATCH /crons/SCHEDULE"),
+        ("agent", "DELETE /crons/SCHEDULE"),
+        ("agent", "GET /crons/SCHEDULE/runs"),
+        ("agent", "POST /crons/SCHEDULE/run"),
         ("agent", "GET /audit/events"),
         ("agent", "GET /audit/events?format=jsonl"),
         ("agent", "GET /maintenance/status"),
