@@ -7,12 +7,13 @@
 import assert from "node:assert/strict";
 import { scenes as approvals } from "./approvals.js";
 import { scenes as input } from "./input.js";
+import { scenes as jobs } from "./jobs.js";
 import { scenes as logins } from "./logins.js";
 import { scenes as sessions } from "./sessions.js";
 import { browser, faults, look, page, scene } from "./stage.js";
 
 try {
-  await { ...approvals, ...input, ...logins, ...sessions }[scene]();
+  await { ...approvals, ...input, ...jobs, ...logins, ...sessions }[scene]();
   assert.deepEqual(faults, []);
 } catch (error) {
   console.error(faults, await page.locator("body").innerText());
