@@ -22,7 +22,7 @@ const row = (...fields) => el("div", { className: "row even" }, ...fields);
  */
 export function editSchedule(onSaved, old) {
   const name = el("input", { required: true, maxLength: 200, value: old?.name ?? "", autofocus: true });
-  const goal = el("textarea", { required: true, rows: 3, value: old?.goal ?? "" });
+  const goal = el("textarea", { required: true, rows: 2, value: old?.goal ?? "" });
   const timetable = exact(old?.schedule, "30 7 * * MON-FRI");
   const timezone = exact(old?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone, "UTC");
   const zones = el("datalist", { id: "time-zones" }, ...Intl.supportedValuesOf("timeZone").map((value) => el("option", { value })));

@@ -8,6 +8,8 @@ import { counted, jobAddress, progressBadge, runsAddress, schedulePath } from ".
 import { ask, explanation } from "../modal.js";
 
 const POLL_MS = 3000;
+/** With the year and the reader's own zone, since the timetable may be in another. */
+const NEXT_RUN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
 /** @typedef {import("../jobs/model.js").Schedule} Schedule */
 
@@ -79,7 +81,7 @@ function summary(it) {
   const last = it.last_run_at && it.last_status ? [" · last ", time(it.last_run_at), " ", progressBadge(it.last_status)] : [];
   return facts([
     ["Timetable", it.schedule ? el("span", {}, el("code", {}, it.schedule), ` in ${it.timezone}`) : "None: it runs when asked"],
-    ["Next run", it.next_run_at && time(it.next_run_at)],
+    ["Next run", it.next_run_at && el("time", { dateTime: it.next_run_at }, NEXT_RUN.format(new Date(it.next_run_at)))],
     ["Webhook", it.webhook_enabled && el("code", {}, `POST ${schedulePath(it.id)}/trigger`)],
     ["Model", `${it.provider}, at most ${counted(it.max_steps, "step")}`],
     ["Starts at", it.start_url],
