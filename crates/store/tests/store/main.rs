@@ -4,6 +4,7 @@
 
 mod files;
 mod filling;
+mod jobs;
 mod place;
 mod postgres;
 mod records;
