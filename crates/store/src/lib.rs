@@ -9,18 +9,21 @@
 //! Several processes may share one store. A change of state is a conditional update, made in one
 //! transaction with the event that records it: it happens once, and never unrecorded.
 
+pub mod acts;
 mod approvals;
 mod artifacts;
 mod audit;
 mod cleanup;
 mod database;
 mod error;
+pub mod jobs;
 mod keys;
 mod leases;
 mod metrics;
 mod owners;
 mod private;
 mod rotation;
+pub mod schedules;
 mod sessions;
 pub mod shares;
 pub mod steps;
