@@ -160,22 +160,22 @@ subjects:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {name: cloche-controller, namespace: "cloche"}
-rules:
-  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [get, list, watch]}
-  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, delete]}
-  - {apiGroups: [cloche.dev], resources: [browserpolicies/status, browsersessions/status], verbs: [patch]}
-  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
-  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, watch, create, update]}
-  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
 metadata: {name: cloche-controller-system, namespace: "cloche"}
 rules:
   - {apiGroups: [""], resources: [services], resourceNames: [cloche-egress], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [cloche-controller], verbs: [get, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: cloche-controller, namespace: "cloche"}
+rules:
+  - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [get, list, watch]}
+  - {apiGroups: [cloche.dev], resources: [browsersessions], verbs: [get, list, watch, delete]}
+  - {apiGroups: [cloche.dev], resources: [browserpolicies/status, browsersessions/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, watch, create, update]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -197,13 +197,6 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: cloche-controller, namespace: "cloche"}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-controller}
-subjects:
-  - {kind: ServiceAccount, name: cloche-controller, namespace: "cloche"}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
 metadata: {name: cloche-controller-system, namespace: "cloche"}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-controller-system}
 subjects:
@@ -211,10 +204,10 @@ subjects:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: cloche-egress, namespace: "cloche"}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-egress}
+metadata: {name: cloche-controller, namespace: "cloche"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-controller}
 subjects:
-  - {kind: ServiceAccount, name: cloche-egress, namespace: "cloche"}
+  - {kind: ServiceAccount, name: cloche-controller, namespace: "cloche"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -222,6 +215,13 @@ metadata: {name: cloche-gateway, namespace: "cloche"}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-gateway}
 subjects:
   - {kind: ServiceAccount, name: cloche-gateway, namespace: "cloche"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: cloche-egress, namespace: "cloche"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cloche-egress}
+subjects:
+  - {kind: ServiceAccount, name: cloche-egress, namespace: "cloche"}
 ---
 apiVersion: v1
 kind: Service
@@ -287,6 +287,7 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   replicas: 1
+  strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
   selector:
     matchLabels:
       app.kubernetes.io/name: cloche
@@ -305,7 +306,19 @@ spec:
       serviceAccountName: cloche-controller
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 15
+      terminationGracePeriodSeconds: 20
+      topologySpreadConstraints:
+        - topologyKey: "kubernetes.io/hostname"
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          nodeTaintsPolicy: Honor
+          # Counts only this version's pods, or a rollout would spread the new among the old.
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: cloche
+              app.kubernetes.io/instance: "cloche"
+              app.kubernetes.io/component: controller
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -335,6 +348,8 @@ spec:
             - {name: CLOCHE_LINK_TIMEOUT, value: "10s"}
             - {name: CLOCHE_LOG, value: "info"}
             - {name: CLOCHE_METRICS, value: "true"}
+            - {name: CLOCHE_QUEUE_LENGTH, value: "100"}
+            - {name: CLOCHE_QUEUE_TIMEOUT, value: "15s"}
             - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
             - {name: CLOCHE_START_TIMEOUT, value: "3m"}
             - {name: CLOCHE_UNREACHABLE_TIMEOUT, value: "2m"}
@@ -386,6 +401,7 @@ metadata:
     app.kubernetes.io/component: egress
 spec:
   replicas: 1
+  strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
   selector:
     matchLabels:
       app.kubernetes.io/name: cloche
@@ -404,7 +420,19 @@ spec:
       serviceAccountName: cloche-egress
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 15
+      terminationGracePeriodSeconds: 50
+      topologySpreadConstraints:
+        - topologyKey: "kubernetes.io/hostname"
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          nodeTaintsPolicy: Honor
+          # Counts only this version's pods, or a rollout would spread the new among the old.
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: cloche
+              app.kubernetes.io/instance: "cloche"
+              app.kubernetes.io/component: egress
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -419,6 +447,7 @@ spec:
           args: [egress]
           env:
             - {name: CLOCHE_CANARY_LISTEN, value: "0.0.0.0:3129"}
+            - {name: CLOCHE_DRAIN_TIMEOUT, value: "30s"}
             - {name: CLOCHE_EGRESS_SECRET_FILE, value: "/etc/cloche/egress"}
             - {name: CLOCHE_HEALTH_LISTEN, value: "0.0.0.0:8080"}
             - {name: CLOCHE_LISTEN, value: "0.0.0.0:3128"}
@@ -480,7 +509,7 @@ metadata:
     app.kubernetes.io/component: gateway
 spec:
   replicas: 1
-  # Two gateways must never share the SQLite store. Unlike a rolling update, this stops the old one.
+  # Two gateways must never share the store's volume. Unlike a rolling update, this stops the old one.
   strategy: {type: Recreate}
   selector:
     matchLabels:
@@ -500,7 +529,19 @@ spec:
       serviceAccountName: cloche-gateway
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 15
+      terminationGracePeriodSeconds: 80
+      topologySpreadConstraints:
+        - topologyKey: "kubernetes.io/hostname"
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          nodeTaintsPolicy: Honor
+          # Counts only this version's pods, or a rollout would spread the new among the old.
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: cloche
+              app.kubernetes.io/instance: "cloche"
+              app.kubernetes.io/component: gateway
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -521,6 +562,7 @@ spec:
             - {name: CLOCHE_AUTH_MAX_AGE, value: "720h"}
             - {name: CLOCHE_CLEANUP_INTERVAL, value: "1h"}
             - {name: CLOCHE_DATA_DIR, value: "/var/lib/cloche"}
+            - {name: CLOCHE_DRAIN_TIMEOUT, value: "60s"}
             - {name: CLOCHE_ENCRYPTION_KEY_FILE, value: "/etc/cloche/encryption"}
             - {name: CLOCHE_GATEWAY_SECRET_FILE, value: "/etc/cloche/gateway"}
             - {name: CLOCHE_KUBERNETES_AUDIENCE, value: "cloche"}
@@ -530,6 +572,8 @@ spec:
             - {name: CLOCHE_OPEN_TIMEOUT, value: "2m"}
             - {name: CLOCHE_PICTURE_RETENTION, value: "24h"}
             - {name: CLOCHE_PRODUCTION, value: "true"}
+            - {name: CLOCHE_QUEUE_LENGTH, value: "100"}
+            - {name: CLOCHE_QUEUE_TIMEOUT, value: "15s"}
             - {name: CLOCHE_RATE_LIMIT, value: "3000"}
             - {name: CLOCHE_REQUIRE_OPERATOR_ID, value: "false"}
             - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
