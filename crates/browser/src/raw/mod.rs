@@ -75,6 +75,10 @@ impl Client {
     pub async fn attach(browser: Arc<Browser>, role: Role) -> Result<Self, Failure> {
         browser.read(|state| role.check(state))?;
         let loan = Loan::open(browser.cdp.clone()).await?;
+        if role == Role::Outsider {
+            browser
+                .update(|state| state.note_gap("what a raw CDP client did, which connected here"));
+        }
         let mut targets = Targets::default();
         let root = Attached { is_browser: true, ..Attached::default() };
         targets.sessions.insert(loan.root.clone(), root);

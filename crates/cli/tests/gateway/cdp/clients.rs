@@ -63,6 +63,8 @@ async fn playwright_works_in_a_session_and_its_writes_are_on_record() {
     }
     assert!(!trail.contains("plum") && !gateway.log().contains(TOKEN));
     assert!(gateway.ok(&id, "browser_tabs", json!({ "action": "list" })).await.contains("about:"));
+    let script = gateway.ok(&id, "browser_export_script", json!({})).await;
+    assert!(script.contains("what a raw CDP client did"), "{script}");
 }
 
 #[tokio::test]
