@@ -32,8 +32,11 @@ async function install() {
   const container = {
     name: "stores",
     image: setting("CLOCHE_STORES_IMAGE"),
-    command: ["stores", "0.0.0.0"],
+    // The database gets a small disk of its own, which a case fills.
+    command: ["bash", "-c", "cp -a $PGDATA /disk/ && PGDATA=/disk/postgres exec stores 0.0.0.0"],
+    volumeMounts: [{ name: "disk", mountPath: "/disk" }],
   };
+  const volumes = [{ name: "disk", emptyDir: { medium: "Memory", sizeLimit: "192Mi" } }];
   const ports = [
     { name: "postgres", port: 5432 },
     { name: "s3", port: 8333 },
@@ -41,7 +44,7 @@ async function install() {
   const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
   await applyAnywhere(
     { apiVersion: "v1", kind: "Namespace", metadata: { name: TENANT, labels } },
-    { apiVersion: "v1", kind: "Pod", metadata, spec: { containers: [container], terminationGracePeriodSeconds: 0 } },
+    { apiVersion: "v1", kind: "Pod", metadata, spec: { containers: [container], volumes, terminationGracePeriodSeconds: 0 } },
     { apiVersion: "v1", kind: "Service", metadata, spec: { selector: metadata.labels, ports } },
   );
   const stringData = {

@@ -47,6 +47,15 @@ async function killApiServer() {
   await eventually("the kubelet to be back in touch", () => attempts().catch(() => undefined));
 }
 
+async function fillDisk() {
+  const before = (await attempts()).length;
+  await shell(STORES, "cat /dev/zero >/disk/filler || true");
+  await eventually("a call to name the full disk", async () =>
+    (await attempts()).slice(before).some(({ text }) => text.includes("disk is full")),
+  );
+  await shell(STORES, "rm /disk/filler");
+}
+
 async function upgrade() {
   const before = (await attempts()).length;
   const old = [...(await namesOf("controller")), ...(await namesOf("egress")), ...(await namesOf("gateway"))];
@@ -70,7 +79,8 @@ const FAULTS = {
     for (const pod of await namesOf("egress")) await crash(pod);
   },
   "the leading controller is killed": killLeader,
-  "PostgreSQL crashes": () => shell(STORES, "pg_ctl stop --mode immediate --no-wait"),
+  "PostgreSQL crashes": () => shell(STORES, "pg_ctl stop --pgdata /disk/postgres --mode immediate --no-wait"),
+  "PostgreSQL's disk fills": fillDisk,
   "the API server is killed": killApiServer,
   // Last, so that it shows a new leader at work after all of the above.
   "another session's browser is killed": killBrowser,
