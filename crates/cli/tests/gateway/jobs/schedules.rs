@@ -8,6 +8,7 @@ use reqwest::Method;
 
 use super::*;
 use crate::approvals::sent;
+use crate::replicas::servers::Postgres;
 use crate::session_count;
 
 #[tokio::test]
@@ -24,6 +25,35 @@ async fn two_gateways_run_a_schedule_once_by_its_timetable_or_a_signed_webhook()
     a_signature_works_once(&model, both).await;
     let sessions = async || session_count(&first).await + session_count(&second).await;
     eventually("each run's session was closed", async || sessions().await == 0).await;
+}
+
+#[tokio::test]
+async fn on_postgresql_one_of_two_gateways_makes_a_run_and_its_session_has_the_login() {
+    let (model, site) = (Model::start().await, approvals::site().await);
+    let (host, database, key) = (site.host(), Postgres::shared().database(), "k".repeat(32));
+    let args = ["--allow", &host, "--actions=allow", "--rate-limit=0"];
+    let store = [("CLOCHE_DATABASE_URL", database.as_str()), ("CLOCHE_ENCRYPTION_KEY", &key)];
+    let [first, second] = [(); 2].map(|()| {
+        with_model(&model, |variables| Gateway::start_with(&args, &[variables, &store].concat()))
+    });
+    let page = "<button id=who onclick=\"fetch('/sink/' + document.cookie, {method: 'POST'})\">Who</button>";
+    crate::support::http().put(site.url("/own/who")).body(page).send().await.unwrap();
+    let cookie = json!({ "name": "user", "value": "ada", "domain": "127.0.0.1", "path": "/" });
+    let state = json!({ "cookies": [cookie], "origins": [] });
+    expect(&first, 200, "POST /auth-profiles/ada/import", state).await;
+
+    model.script("medlar", [click("#who"), Say::Hang]);
+    let new = json!({
+        "name": "Each second", "goal": "medlar", "schedule": "* * * * * *",
+        "start_url": site.url("/own/who"), "auth_profile": "ada",
+    });
+    let path = format!("/crons/{}", id_of(&expect(&first, 200, "POST /crons", new).await));
+    was_asked(&model, "medlar", 2).await;
+    let runs = async || get(&second, &format!("{path}/runs")).await;
+    eventually("a run was skipped", async || runs().await[0]["status"] == "skipped").await;
+    let cron = expect(&second, 200, &format!("PATCH {path}"), json!({ "enabled": false })).await;
+    assert_eq!((&cron["run_count"], &cron["last_status"]), (&json!(1), &json!("running")));
+    assert_eq!(sent(&site).await, ["POST /sink/user=ada"]);
 }
 
 async fn bad_fields_leave_no_schedule(gateway: &Gateway) {
