@@ -58,6 +58,9 @@ export async function get(what) {
   return JSON.parse((await kubectl(`get ${what} --ignore-not-found -o json`)) || "null");
 }
 
+/** @param {string} what @returns {Promise<any[]>} */
+export const list = async (what) => (await get(what))?.items ?? [];
+
 /**
  * Polls until `look` gives something.
  * @template T

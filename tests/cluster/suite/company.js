@@ -1,6 +1,6 @@
 // The installation of a company: two replicas of each part, PostgreSQL, S3 and a second tenant.
 
-import { NAMESPACE, apply, applyAnywhere, eventually, get, kubectl, setting } from "./cluster.js";
+import { NAMESPACE, apply, applyAnywhere, eventually, kubectl, list, setting } from "./cluster.js";
 import { disconnect } from "./gateway.js";
 import { PRIVATE_RANGES, SITES_NAMESPACE, installChart } from "./stage.js";
 
@@ -61,7 +61,7 @@ async function install() {
 }
 
 /** @param {string} component @returns {Promise<any[]>} */
-export const podsOf = async (component) => (await get(`pods -l app.kubernetes.io/component=${component}`)).items;
+export const podsOf = (component) => list(`pods -l app.kubernetes.io/component=${component}`);
 
 /** Waits until each part has its two replicas, and no pod besides. */
 export async function allReplicasReady() {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { eventually, get, gone, kubectl, reaches, run, setting, shell } from "./cluster.js";
+import { eventually, get, gone, kubectl, list, reaches, run, setting, shell } from "./cluster.js";
 import { COMPANY_VALUES, STORES, allReplicasReady, installCompany, podsOf } from "./company.js";
 import { attempt, call, disconnect, rest, restJson } from "./gateway.js";
 import { connectionsTo, installChart, ipOf, readySession, sessionSays, statusOf } from "./stage.js";
@@ -88,7 +88,7 @@ const FAULTS = {
 
 async function assertNoPodIsLeftOver() {
   await eventually("each browser pod to have a session", async () => {
-    const /** @type {any[]} */ sessions = (await get("browsersessions")).items;
+    const sessions = await list("browsersessions");
     const live = sessions.filter(({ status }) => status?.phase === "Active").map(({ status }) => status.podName);
     return String((await namesOf("browser")).sort()) === String(live.sort());
   });

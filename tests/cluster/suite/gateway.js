@@ -6,7 +6,7 @@ import { spawn } from "node:child_process";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-import { NAMESPACE, PATIENCE_MS, eventually, get } from "./cluster.js";
+import { NAMESPACE, PATIENCE_MS, eventually, get, list } from "./cluster.js";
 
 /** @type {Awaited<ReturnType<typeof connect>> | undefined} */
 let connection;
@@ -18,7 +18,7 @@ export async function bearerToken(key = "token") {
 
 async function connect() {
   const pod = await eventually("no gateway to be on its way out", async () => {
-    const /** @type {any[]} */ pods = (await get("pods -l app.kubernetes.io/component=gateway")).items;
+    const pods = await list("pods -l app.kubernetes.io/component=gateway");
     return pods.every(({ metadata }) => !metadata.deletionTimestamp) && pods[0]?.metadata.name;
   });
   const forward = spawn("kubectl", ["port-forward", "-n", NAMESPACE, pod, ":8000"], {

@@ -3,13 +3,13 @@ import { it } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { NAMESPACE, PATIENCE_MS, applyAnywhere, eventually, get, kubectl, reaches, setting } from "./cluster.js";
+import { NAMESPACE, PATIENCE_MS, applyAnywhere, eventually, get, kubectl, list, reaches, setting } from "./cluster.js";
 import { bearerToken, call, gateway } from "./gateway.js";
 import { SITES_NAMESPACE, applyPolicy, connectionsTo, ipOf, readySession, urlOf } from "./stage.js";
 
 /** @param {string} policy @returns {Promise<string[]>} */
 async function podsUnder(policy) {
-  const /** @type {any[]} */ pods = (await get(`pods -l cloche.dev/policy=${policy}`)).items;
+  const pods = await list(`pods -l cloche.dev/policy=${policy}`);
   return pods.map((pod) => pod.metadata.name);
 }
 

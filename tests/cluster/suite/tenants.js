@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { applyAnywhere, eventually, get, gone, kubectl, reaches } from "./cluster.js";
+import { applyAnywhere, eventually, get, gone, kubectl, list, reaches } from "./cluster.js";
 import { TENANT, TENANT_RANGE, installCompany } from "./company.js";
 import { restAs } from "./gateway.js";
 import { SHARED, hostOf, ipOf, readySession, urlOf } from "./stage.js";
@@ -40,7 +40,7 @@ export function tenantCases() {
     assert.deepEqual([opened.body.namespace, opened.body.title], [TENANT, "Witness"]);
     assert.equal((await restAs(token, "GET", `/sessions/${SHARED}`)).status, 404);
 
-    const [{ status }] = (await get(`browsersessions -n ${TENANT}`)).items;
+    const [{ status }] = await list(`browsersessions -n ${TENANT}`);
     const pod = `${status.podName} -n ${TENANT}`;
     const [ip, port] = other.address.split(":");
     assert(await reaches(pod, (await get("service/cloche-egress")).spec.clusterIP, 3128));
