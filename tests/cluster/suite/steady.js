@@ -43,6 +43,8 @@ export async function startCalls() {
     image: setting("CLOCHE_SITE_IMAGE"),
     command: ["python3", "/caller.py", `http://cloche-gateway.${NAMESPACE}.svc.cluster.local:8000`, STEADY, ref],
     env: [{ name: "TOKEN", value: await bearerToken() }],
+    // Those of Cloche's pods. Reading a process's variables takes both.
+    securityContext: { runAsUser: 65532, runAsGroup: 65532 },
   };
   // It sees the node's processes for `crash`.
   const spec = { containers: [container], hostPID: true, restartPolicy: "Never", terminationGracePeriodSeconds: 0 };
