@@ -42,6 +42,8 @@ async function install() {
     { name: "s3", port: 8333 },
   ];
   const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
+  // On a kept cluster, an earlier run's database is under a key that its uninstall removed.
+  await kubectl(`delete pod/${STORES} --ignore-not-found`);
   await applyAnywhere(
     { apiVersion: "v1", kind: "Namespace", metadata: { name: TENANT, labels } },
     { apiVersion: "v1", kind: "Pod", metadata, spec: { containers: [container], volumes, terminationGracePeriodSeconds: 0 } },
