@@ -33,6 +33,10 @@ include-path-regex = "^/(sessions|artifacts)/"
 parameters = { "path.id" = "%s" }
 # 503 is the answer for a model that is not set up.
 checks.not_a_server_error.expected-statuses = ["2xx", "4xx", "503"]
+
+[[operations]]
+include-name = "POST /crons"
+checks.not_a_server_error.expected-statuses = ["2xx", "4xx", "503"]
 """
 
 
