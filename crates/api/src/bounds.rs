@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::file::{Fault, Step};
+use crate::fault::{Fault, Step, fault};
 use crate::{BrowserPolicySpec, crds};
 
 static SPEC: LazyLock<Value> = LazyLock::new(|| {
@@ -16,31 +16,21 @@ static SPEC: LazyLock<Value> = LazyLock::new(|| {
 });
 
 pub(crate) fn check(spec: &BrowserPolicySpec) -> Result<(), Fault> {
-    let value = serde_json::to_value(spec).map_err(|cause| here(cause.to_string()))?;
-    walk(&SPEC, &value, "spec").map_err(below(Step::Key("spec".into())))
-}
-
-fn here(problem: String) -> Fault {
-    Fault { path: Vec::new(), problem }
-}
-
-fn below(step: Step) -> impl FnOnce(Fault) -> Fault {
-    |mut fault| {
-        fault.path.insert(0, step);
-        fault
-    }
+    let value = serde_json::to_value(spec).map_err(|cause| fault("", cause))?;
+    walk(&SPEC, &value, "spec").map_err(|it| it.below(Step::Key("spec".into())))
 }
 
 fn walk(schema: &Value, value: &Value, field: &str) -> Result<(), Fault> {
     let at_most = |size: u64, keyword: &str| match schema[keyword].as_f64() {
         Some(most) if size as f64 > most => {
-            Err(here(format!("{size} is over the limit of {most}")))
+            Err(fault("", format!("{size} is over the limit of {most}")))
         }
         _ => Ok(()),
     };
     match value {
         Value::Object(fields) => fields.iter().try_for_each(|(name, value)| {
-            walk(&schema["properties"][name], value, name).map_err(below(Step::Key(name.clone())))
+            walk(&schema["properties"][name], value, name)
+                .map_err(|it| it.below(Step::Key(name.clone())))
         }),
         Value::Array(items) => {
             at_most(items.len() as u64, "maxItems")?;
@@ -48,22 +38,24 @@ fn walk(schema: &Value, value: &Value, field: &str) -> Result<(), Fault> {
             items.iter().enumerate().try_for_each(|(index, item)| {
                 let twin = key.filter(|key| items[..index].iter().any(|it| it[key] == item[key]));
                 match twin {
-                    Some(key) => Err(here(format!("{} names two entries. Rename one", item[key]))),
+                    Some(key) => {
+                        Err(fault("", format!("{} names two entries. Rename one", item[key])))
+                    }
                     None => walk(&schema["items"], item, field),
                 }
-                .map_err(below(Step::Index(index)))
+                .map_err(|it| it.below(Step::Index(index)))
             })
         }
         Value::String(text) => {
             at_most(text.chars().count() as u64, "maxLength")?;
             if text.is_empty() && schema["minLength"].as_u64().is_some_and(|least| least > 0) {
-                return Err(here("it is empty. Give it a value".into()));
+                return Err(fault("", "it is empty. Give it a value"));
             }
             // Other patterns are the parsers' own, and a laptop's blocklist may lie anywhere.
             match schema["pattern"].as_str().filter(|_| matches!(field, "name" | "key")) {
-                Some(pattern) if !Regex::new(pattern).is_ok_and(|it| it.is_match(text)) => {
-                    Err(here(format!("{text:?} is not a valid {field}. It must match {pattern}")))
-                }
+                Some(pattern) if !Regex::new(pattern).is_ok_and(|it| it.is_match(text)) => Err(
+                    fault("", format!("{text:?} is not a valid {field}. It must match {pattern}")),
+                ),
                 _ => Ok(()),
             }
         }

@@ -6,11 +6,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use kube::CustomResourceExt;
 use serde_json::json;
 
+use crate::names::MAX_NAME_BYTES;
 use crate::{BrowserPolicy, BrowserSession};
 
-/// A name becomes a label's value.
-pub(crate) const MAX_NAME_BYTES: usize = 63;
-const BLOCKLIST_FILE: &str = "spec.egress.denyFrom.file";
 const OBJECT_NAME: &str = r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
 const DATA_KEY: &str = r"^[-._A-Za-z0-9]+$";
 
@@ -46,7 +44,7 @@ fn finish(root: &mut JSONSchemaProps) {
         ("spec.secrets.secretKeyRef.key", DATA_KEY),
         ("spec.egress.denyFrom.configMapKeyRef.name", OBJECT_NAME),
         ("spec.egress.denyFrom.configMapKeyRef.key", DATA_KEY),
-        (BLOCKLIST_FILE, r"^[^/.][^/]*(/[^/.][^/]*)*$"),
+        ("spec.egress.denyFrom.file", r"^[^/.][^/]*(/[^/.][^/]*)*$"),
     ] {
         if let Some(field) = path.split('.').try_fold(&mut *root, child) {
             field.pattern = Some(pattern.to_owned());

@@ -9,9 +9,12 @@
 mod bounds;
 mod caps;
 mod crds;
+mod fault;
 mod file;
+mod names;
 mod pod;
 mod policy;
+mod quantity;
 mod reason;
 mod session;
 mod stored;
@@ -20,8 +23,9 @@ mod tenants;
 pub use caps::Caps;
 pub use crds::{crds, crds_yaml};
 pub use file::{FileError, PolicyFile, Values, read_policy_file};
-pub use pod::{Amounts, PodSettings, Quantity, Resources, SandboxMode, Toleration};
+pub use pod::{Amounts, PodSettings, Resources, SandboxMode, Toleration};
 pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, WarmStatus};
+pub use quantity::Quantity;
 pub use reason::{ISOLATED, READY, Reason, SUSPENDED};
 pub use session::{
     BrowserSession, BrowserSessionSpec, BrowserSessionStatus, RESTORES_ANNOTATION,

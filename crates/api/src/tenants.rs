@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use kube::ResourceExt;
 
+use crate::names::{is_name, is_namespace};
 use crate::{Caps, Reason, StoredPolicy, Unusable};
 
 #[derive(Clone, Debug)]
@@ -26,7 +27,7 @@ impl Tenants {
     pub fn new(names: &[impl AsRef<str>], caps: Option<Caps>) -> Result<Self, String> {
         let mut namespaces = Vec::new();
         for name in names.iter().map(|name| name.as_ref().trim().to_owned()) {
-            if name.contains('.') || !is_name(&name) {
+            if !is_namespace(&name) {
                 return Err(format!("{name:?} is not the name of a namespace"));
             }
             if !namespaces.contains(&name) {
@@ -77,12 +78,6 @@ impl Tenants {
         let (name, namespace) = id.rsplit_once('.').filter(|_| self.namespaces.len() > 1)?;
         self.namespaces.iter().any(|it| it == namespace).then_some((namespace, name))
     }
-}
-
-fn is_name(name: &str) -> bool {
-    name.len() <= crate::crds::MAX_NAME_BYTES
-        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! Checks one YAML document.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use cloche_policy::web_url;
 use kube::{Resource, ResourceExt};
@@ -10,29 +9,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_path_to_error::Segment;
 use serde_yaml::Value;
 
-use super::locate::{Step, field_name};
 use super::{PolicyFile, values};
-use crate::crds::MAX_NAME_BYTES;
+use crate::fault::{Fault, Step, fault};
+use crate::names::{MAX_NAME_BYTES, is_name, is_namespace};
 use crate::{BrowserPolicy, BrowserPolicySpec, BrowserSessionSpec, bounds};
-
-pub(crate) struct Fault {
-    pub path: Vec<Step>,
-    pub problem: String,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match field_name(&self.path).as_str() {
-            "" => f.write_str(&self.problem),
-            field => write!(f, "{field}: {}", self.problem),
-        }
-    }
-}
-
-pub(super) fn fault(field: &str, problem: impl ToString) -> Fault {
-    let path = field.split_terminator('.').map(|key| Step::Key(key.into())).collect();
-    Fault { path, problem: problem.to_string() }
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -72,7 +52,7 @@ pub(super) struct Metadata {
 impl Metadata {
     pub fn namespace(&self) -> Result<String, Fault> {
         let namespace = self.namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or("default");
-        if is_name(namespace) && !namespace.contains('.') {
+        if is_namespace(namespace) {
             return Ok(namespace.to_owned());
         }
         Err(fault("metadata.namespace", "write at most 63 lower-case letters, digits and dashes"))
@@ -102,9 +82,8 @@ pub(super) fn collect(value: Value, file: &mut PolicyFile) -> Result<(), Fault> 
                 return Err(fault("items", "write a list of documents"));
             }
             for (index, item) in decode::<List>(value)?.items.into_iter().enumerate() {
-                collect(item, file).map_err(|mut fault| {
-                    fault.path.splice(..0, [Step::Key("items".into()), Step::Index(index)]);
-                    fault
+                collect(item, file).map_err(|fault| {
+                    fault.below(Step::Index(index)).below(Step::Key("items".into()))
                 })?;
             }
         }
@@ -158,15 +137,6 @@ fn policy(
     let mut policy = BrowserPolicy::new(&name, spec);
     policy.metadata.namespace = Some(namespace);
     Ok(policy)
-}
-
-fn is_name(name: &str) -> bool {
-    let is_part = |part: &str| {
-        !part.is_empty()
-            && part.trim_matches('-') == part
-            && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-    };
-    name.len() <= MAX_NAME_BYTES && name.split('.').all(is_part)
 }
 
 fn check_session(spec: &BrowserSessionSpec) -> Result<(), Fault> {

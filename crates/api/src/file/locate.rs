@@ -6,19 +6,7 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-#[derive(Clone, Debug)]
-pub(crate) enum Step {
-    Key(String),
-    Index(usize),
-}
-
-pub(super) fn field_name(path: &[Step]) -> String {
-    let steps = path.iter().map(|step| match step {
-        Step::Key(key) => format!(".{key}"),
-        Step::Index(index) => format!("[{index}]"),
-    });
-    steps.collect::<String>().trim_start_matches('.').to_owned()
-}
+use crate::fault::Step;
 
 /// The line of the field, or of its nearest parent that is there.
 pub(super) fn line_of(text: &str, document: usize, path: &[Step]) -> Option<usize> {

@@ -12,8 +12,6 @@ use std::fmt;
 use serde::Deserialize;
 use serde_yaml::Value;
 
-pub(crate) use self::documents::Fault;
-pub(crate) use self::locate::Step;
 pub use self::values::Values;
 use crate::BrowserPolicy;
 

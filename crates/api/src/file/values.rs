@@ -9,8 +9,8 @@ use base64::engine::general_purpose::STANDARD;
 use cloche_policy::secrets::KeyRef;
 use serde_yaml::Value;
 
-use super::documents::{Fault, Metadata, decode, fault};
-use super::locate::Step;
+use super::documents::{Metadata, decode};
+use crate::fault::{Fault, Step, fault};
 
 /// The data of Secrets, or of ConfigMaps, by namespace, name and key.
 #[derive(Clone, Default, PartialEq)]
