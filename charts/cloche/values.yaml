@@ -1,25 +1,36 @@
+# docs/values.md is generated from this file, so each value needs a comment above it.
+
 # Put before each repository, such as registry.example.com/team.
 imageRegistry: ""
-# The controller, the gateway and the proxy. An empty tag is the chart's appVersion.
 image:
+  # The image of the controller, the gateway and the proxy.
   repository: cloche-controller
+  # Its tag. Empty: the chart's appVersion.
   tag: ""
+  # When nodes pull it.
   pullPolicy: IfNotPresent
 browser:
   image:
+    # The image of browser pods.
     repository: cloche-browser
+    # Its tag. Empty: the chart's appVersion.
     tag: ""
+    # When nodes pull it, and the headed one.
     pullPolicy: IfNotPresent
-  # For headed sessions: full Chromium and a virtual display. It is pulled as the one above is.
   headedImage:
+    # The image for headed sessions: full Chromium and a virtual display.
     repository: cloche-headed
+    # Its tag. Empty: the chart's appVersion.
     tag: ""
-# Such as [{name: regcred}]. They must exist in the session namespace too.
+# Secrets to pull the images with, such as [{name: regcred}]. They must exist in the session
+# namespace too.
 imagePullSecrets: []
 
-# Where policies, sessions and browser pods live. It must exist. Empty: the release's namespace.
+# Where policies, sessions and browser pods live. It must exist, and only one release may use it.
+# Empty: the release's namespace.
 sessionNamespace: ""
-# More such namespaces, one for each tenant. They must exist too.
+# More such namespaces, one for each tenant. They must exist too. Session ids depend on which is the
+# sessionNamespace, so keep that one.
 tenantNamespaces: []
 # The most that a policy may open: {default: CAPS, namespaces: {NAME: CAPS}}. See docs/capacity.md.
 # Empty: with one namespace nothing is capped, and with several no policy opens a private address.
@@ -34,104 +45,145 @@ existingSecret: ""
 
 auth:
   tokens:
+    # Accepts named bearer tokens: see docs/identity.md.
     enabled: true
-    # A Secret whose key `tokens` has lines such as: TOKEN name=ci role=agent policies=shop
-    # Empty: that key of the Secret above, where the chart puts an agent, an operator and an admin.
+    # A Secret whose key `tokens` has lines such as `TOKEN name=ci role=agent policies=shop`. Empty:
+    # that key of the Secret of keys, where the chart puts an agent, an operator and an admin.
     existingSecret: ""
   serviceAccounts:
+    # Accepts ServiceAccount tokens, with roles from RBAC.
     enabled: true
-    # Tokens must be made out to this: kubectl create token NAME --audience cloche
+    # Tokens must be made out to this: `kubectl create token NAME --audience cloche`.
     audience: cloche
     # The ClusterRoles <release>-agent, -operator and -admin. Turn it off for a second release of
     # the same name.
     createRoles: true
   oidc:
-    # Setting it turns OIDC on. It needs an Ingress or gateway.publicUrl.
+    # The provider's address. Setting it turns OIDC on. It needs an Ingress or gateway.publicUrl.
     issuer: ""
-    # Empty: the public address, and its /mcp.
+    # A token must be made out to one of these. Empty: the public address, and its /mcp.
     audiences: []
-    # Such as ["groups=platform role=operator"].
+    # Who has which role, such as ["groups=platform role=operator"]. OIDC needs at least one.
     roles: []
-    # For signing in to the dashboard.
+    # The dashboard's client at the provider, for signing in.
     clientId: ""
+    # The key of a Secret that holds that client's secret, if it has one.
     clientSecret: {name: "", key: client-secret}
+    # Scopes that MCP clients and the dashboard should ask for.
     scopes: []
   cloudflareAccess:
     # Setting it accepts the header that Access signs. Such as https://TEAM.cloudflareaccess.com.
     issuer: ""
     # The application's AUD tag.
     audiences: []
-    # Such as ["email=ada@example.com role=operator"].
+    # Who has which role, such as ["email=ada@example.com role=operator"].
     roles: []
   # Requests a minute for each identity.
   rateLimit: 3000
+  # Refuses calls that have no X-Operator-Id header.
   requireOperatorId: false
 
-# Approvals, the audit trail, saved logins, personas and artifacts.
-# They are in SQLite and files on one volume, unless postgres and s3 are set. Several gateways need both.
+# Approvals, the audit trail, saved logins, personas and artifacts. They are in SQLite and files on
+# one volume, unless postgres and s3 are set. Several gateways need both.
 store:
   postgres:
-    # Holds an address such as postgres://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full.
+    # The key of a Secret that holds an address such as
+    # `postgres://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full`. Each gateway opens up to 10
+    # connections.
     urlSecret: {name: "", key: url}
-    # The server's CA, if it is a private one.
+    # The key of a Secret that holds the server's CA, if it is a private one.
     caSecret: {name: "", key: ca.crt}
   s3:
-    # s3://BUCKET or s3://BUCKET/PREFIX.
+    # Where files go: s3://BUCKET or s3://BUCKET/PREFIX.
     url: ""
+    # The bucket's region.
     region: ""
-    # For a store other than Amazon's.
+    # The address of a store other than Amazon's.
     endpoint: ""
     # A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Empty: the identity that
     # gateway.serviceAccountAnnotations gives.
     credentialsSecret: ""
-  # DANGER: with false they are erased whenever the gateway's pod is replaced.
+  # Keeps SQLite and the files on a claim. DANGER: with false they are erased whenever the gateway's
+  # pod is replaced.
   persistent: true
+  # The size of that claim.
   size: 5Gi
-  # Empty: the cluster's default class. SQLite needs a block or local volume, not NFS.
+  # Its class. Empty: the cluster's default. SQLite needs a block or local volume, not NFS.
   storageClassName: ""
   # A PersistentVolumeClaim of your own.
   existingClaim: ""
   retention:
+    # How long audit events and ended sessions are kept.
     audit: 2160h
+    # How long screenshots, PDFs, downloads, ended approvals and jobs, recorded acts and sessions'
+    # saved states are kept.
     artifacts: 168h
+    # How long copies of staged files are kept.
     uploads: 24h
-    # The pictures in sessions' traces.
+    # How long the pictures in sessions' traces are kept.
     pictures: 24h
   # How long after it was saved a login may be loaded.
   authMaxAge: 720h
   # The most that one policy's artifacts may take up.
   artifactMiB: 512
+  # How often what is old is removed.
   cleanupInterval: 1h
 
-# For the built-in agent. apiKey names a Secret's key. An empty model or baseUrl is the default.
+# For the built-in agent: see docs/agents.md.
 models:
-  openai: {apiKey: {name: "", key: api-key}, model: "", baseUrl: ""}
-  claude: {apiKey: {name: "", key: api-key}, model: "", baseUrl: ""}
-  gemini: {apiKey: {name: "", key: api-key}, model: "", baseUrl: ""}
-  # Which of them finds things in screenshots.
+  openai:
+    # The key of a Secret that holds the API key for OpenAI.
+    apiKey: {name: "", key: api-key}
+    # The model for a run that names none. Empty: Cloche's default.
+    model: ""
+    # The API's address. Empty: OpenAI's own.
+    baseUrl: ""
+  claude:
+    # The key of a Secret that holds the API key for Anthropic.
+    apiKey: {name: "", key: api-key}
+    # The model for a run that names none. Empty: Cloche's default.
+    model: ""
+    # The API's address. Empty: Anthropic's own.
+    baseUrl: ""
+  gemini:
+    # The key of a Secret that holds the API key for Google.
+    apiKey: {name: "", key: api-key}
+    # The model for a run that names none. Empty: Cloche's default.
+    model: ""
+    # The API's address. Empty: Google's own.
+    baseUrl: ""
+  # Which of them finds things in screenshots. Empty: the first that is set up.
   visionProvider: ""
 
-# Announces each approval, signed with that key of a Secret in the release's namespace.
 webhook:
+  # Where each approval is announced: see docs/approvals.md.
   url: ""
+  # The key of a Secret, in the release's namespace, that signs it. The url needs one.
   secret: {name: "", key: secret}
 
-# The gateway's right to get the Secrets that policies type, in the session namespace.
 browserSecrets:
+  # Lets the gateway get the Secrets that policies type, in each namespace of sessions.
   enabled: true
   # Only these. Empty: any, though it uses only those labelled cloche.dev/browser-secret=true.
   names: []
 
-# DANGER: with false, pages load even on a cluster that ignores NetworkPolicy, where a page that
-# takes over its browser can reach all that a pod can.
+# A pod proves that its NetworkPolicy holds before it loads a page. DANGER: with false, pages load
+# even on a cluster that ignores NetworkPolicy, where a page that takes over its browser can reach
+# all that a pod can. Every session then says IsolationProofDisabled.
 isolationProof: true
 
+# Serves /metrics: see docs/monitoring.md.
 metrics: true
+# What the controller, the gateway, the proxy and the tunnel log.
 logLevel: info
 
 monitoring:
-  # These two need the Prometheus Operator's CRDs.
-  serviceMonitor: {enabled: false, interval: 30s}
+  serviceMonitor:
+    # Has Prometheus scrape the components. It needs the Prometheus Operator's CRDs.
+    enabled: false
+    # How often it does.
+    interval: 30s
+  # A PrometheusRule of alerts. It needs those CRDs too, and the ServiceMonitor.
   alerts: false
   # The labels by which your Prometheus selects them, such as {release: kube-prometheus-stack}.
   labels: {}
@@ -143,11 +195,12 @@ tracing:
   endpoint: ""
   # The share of traces to keep, where the caller has not decided.
   sampleRatio: 1
-  # Holds headers for the collector: NAME=VALUE,NAME=VALUE.
+  # The key of a Secret that holds headers for the collector: NAME=VALUE,NAME=VALUE.
   headersSecret: {name: "", key: headers}
 
 timeouts:
-  # A session must be ready within this, image pull included.
+  # A session must be ready within this, image pull included. Raise it, and timeouts.open, if nodes
+  # pull images slowly.
   start: 3m
   # A caller of the gateway waits this long for a new session.
   open: 2m
@@ -163,17 +216,29 @@ timeouts:
   lease: 30s
 
 controller:
+  # How many controllers run. They elect a leader.
   replicas: 1
+  # The requests and limits of each.
   resources:
     requests: {cpu: 20m, memory: 64Mi}
     limits: {memory: 512Mi}
 
 egress:
+  # How many proxies run. Any of them serves any session.
   replicas: 1
-  # By CPU, in place of replicas.
-  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 10, cpuPercent: 75}
+  autoscaling:
+    # Scales by CPU, in place of replicas. It needs metrics-server. Turning it on drops to one
+    # replica for a moment.
+    enabled: false
+    # The fewest replicas.
+    minReplicas: 2
+    # The most replicas.
+    maxReplicas: 10
+    # The use to aim for, in percent of the CPU request.
+    cpuPercent: 75
   # How long a proxy that is stopping keeps its open tunnels.
   drainSeconds: 30
+  # The requests and limits of each proxy.
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}
@@ -182,20 +247,30 @@ egress:
   blocklistVolume: {}
 
 gateway:
-  # More than 1 needs store.postgres and store.s3.
+  # How many gateways run. More than 1 needs store.postgres and store.s3.
   replicas: 1
-  # By CPU, in place of replicas. It needs them too.
-  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 10, cpuPercent: 75}
+  autoscaling:
+    # Scales by CPU, in place of replicas. It needs metrics-server, store.postgres and store.s3.
+    # Turning it on drops to one replica for a moment.
+    enabled: false
+    # The fewest replicas.
+    minReplicas: 2
+    # The most replicas.
+    maxReplicas: 10
+    # The use to aim for, in percent of the CPU request.
+    cpuPercent: 75
   # How long a gateway that is stopping lets its calls finish.
   drainSeconds: 60
   # For a cloud identity, such as eks.amazonaws.com/role-arn.
   serviceAccountAnnotations: {}
+  # The requests and limits of each gateway.
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 1Gi}
-  # default or full.
+  # Which tools are listed: see docs/tools.md.
   toolProfile: default
-  # A ConfigMap of site files, each under a key NAME.yaml. The gateway reads them when it starts.
+  # A ConfigMap of site files, each under a key NAME.yaml: see docs/sites.md. Restart the gateway
+  # after an edit.
   sitesConfigMap: ""
   # Host names to accept, beyond the Service's, the Ingress's, localhost and IP addresses.
   allowedHosts: []
@@ -203,39 +278,47 @@ gateway:
   allowedOrigins: []
   # The address in links that the gateway gives out. Empty: the Ingress's or the route's.
   publicUrl: ""
-  # NetworkPolicy peers that may reach the gateway's port 8000. Empty: anyone.
+  # NetworkPolicy peers that may reach the gateway's port 8000. Empty: anyone. Set it if you rely on
+  # a default-deny, since the chart's rule adds to that.
   allowFrom: []
 
 ingress:
+  # An Ingress before the gateway: see docs/remote.md.
   enabled: false
+  # Its host name, which it needs.
   host: ""
+  # Its IngressClass. Empty: the cluster's default.
   className: ""
+  # Its annotations.
   annotations: {}
   # The certificate's Secret. Empty: <release>-tls. TLS is always on, since tokens cross it.
   tlsSecretName: ""
 
-# A route of the Gateway API.
 httpRoute:
+  # A route of the Gateway API to the gateway: see docs/remote.md.
   enabled: false
+  # Its host name, which it needs.
   host: ""
   # An HTTPS listener, such as [{name: public, namespace: gateways, sectionName: https}].
   parentRefs: []
-  # 0s is no limit, which event streams and WebSockets need. Empty: the implementation's own.
+  # How long a request may take. 0s is no limit, which event streams and WebSockets need. Empty: the
+  # implementation's own.
   timeout: 0s
 
-# A sidecar that opens a port on an SSH server, and leads it to the gateway.
 tunnel:
+  # A sidecar that opens a port on an SSH server, and leads it to the gateway: see docs/remote.md.
   enabled: false
-  # USER@HOST or USER@HOST:PORT.
+  # That server, as USER@HOST or USER@HOST:PORT.
   bastion: ""
   # The line in its /etc/ssh/ssh_host_ed25519_key.pub. No other key is accepted.
   hostKey: ""
-  # The private key to sign in with.
+  # The key of a Secret that holds the private key to sign in with, which has no passphrase.
   keySecret: {name: "", key: ssh-privatekey}
-  # On the bastion's loopback.
+  # The port to open on the bastion's loopback.
   remotePort: 8000
   # DANGER: with true it is on every address of the bastion, as plain HTTP.
   unsafePublicBind: false
+  # The sidecar's requests and limits.
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {memory: 128Mi}
@@ -243,13 +326,18 @@ tunnel:
 # How long a gateway or a proxy that is to stop still takes new connections. Raise it if your Service
 # or load balancer is slower to drop a pod.
 shutdownDelaySeconds: 5
-# Lets a node's drain take only one pod at a time, of each component that has several.
+# Lets a node's drain take only one pod at a time, of each component that has several. Browser pods
+# have no budget: an evicted one fails its session.
 disruptionBudgets: true
-# Keeps a component's replicas apart. Add topology.kubernetes.io/zone if every node has that label.
 spreading:
+  # The node labels by which a component's replicas are kept apart. Add topology.kubernetes.io/zone
+  # if every node has that label.
   topologyKeys: [kubernetes.io/hostname]
+  # What the scheduler does when it cannot keep them apart.
   whenUnsatisfiable: ScheduleAnyway
 
-# For the controller, the gateway and the proxy. A policy's spec.pod places its browsers.
+# Labels that the nodes of the controller, the gateway and the proxy must have. A policy's spec.pod
+# places its browsers.
 nodeSelector: {}
+# Node taints that those three tolerate.
 tolerations: []
