@@ -27,8 +27,12 @@ jobs:
     needs: version
     uses: ./.github/workflows/checks.yaml
 
+  advisories:
+    needs: version
+    uses: ./.github/workflows/advisories.yaml
+
   images:
-    needs: checks
+    needs: [checks, advisories]
     permissions:
       contents: read
       packages: write
