@@ -47,6 +47,8 @@ export function empty(title, ...explanation) {
   return el("div", { className: "empty" }, icon, el("h2", {}, title), el("p", {}, ...explanation));
 }
 
+export const loading = () => el("p", { className: "muted" }, "Loading…");
+
 /**
  * @param {unknown} error
  * @param {() => void} [retry]

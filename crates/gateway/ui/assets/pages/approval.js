@@ -2,13 +2,13 @@
 
 import { ApiError, call, every } from "../api.js";
 import { ApprovalCard, approvalPath } from "../approval.js";
-import { el, empty, fill, problem } from "../dom.js";
+import { el, empty, fill, loading, problem } from "../dom.js";
 
 const POLL_MS = 2000;
 
 /** @type {import("../routes.js").Page} */
 export function approval({ identity, parameters: [id], signal }) {
-  const holder = el("div", { className: "whole" }, el("p", { className: "muted" }, "Loading…"));
+  const holder = el("div", { className: "whole" }, loading());
   /** @type {ApprovalCard | undefined} */
   let card;
   let isFinal = false;

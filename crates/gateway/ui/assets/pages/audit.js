@@ -2,7 +2,7 @@
 
 import { ApiError, call } from "../api.js";
 import { approvalPath } from "../approval.js";
-import { el, empty, facts, fill, problem } from "../dom.js";
+import { el, empty, facts, fill, loading, problem } from "../dom.js";
 import { statusBadge, time } from "../format.js";
 
 const PAGE_SIZE = 50;
@@ -41,7 +41,7 @@ const address = (query) => `/ui/audit?${new URLSearchParams(query)}`;
 export function audit({ go }) {
   const { before, ...asked } = Object.fromEntries(new URLSearchParams(location.search));
   const filter = Object.fromEntries(FILTERS.filter(({ name }) => asked[name]).map(({ name }) => [name, asked[name]]));
-  const results = el("div", {}, el("p", { className: "muted" }, "Loading…"));
+  const results = el("div", {}, loading());
   const href = `/audit/events?${new URLSearchParams({ ...filter, format: "jsonl" })}`;
   const download = el("a", { className: "button", href, download: "cloche-audit.jsonl", hidden: true }, "Export");
   const filters = form(filter, go);

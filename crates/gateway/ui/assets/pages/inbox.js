@@ -2,7 +2,7 @@
 
 import { call, every } from "../api.js";
 import { ApprovalCard, approvalPath, kindBadge } from "../approval.js";
-import { el, empty, fill } from "../dom.js";
+import { el, empty, fill, loading, redraw } from "../dom.js";
 import { statusBadge, time } from "../format.js";
 import { MOST_PENDING } from "../pending.js";
 
@@ -17,7 +17,7 @@ export function inbox({ identity, pending, signal }) {
   /** @type {Map<string, {card: ApprovalCard, decidedAt?: number}>} */
   const shown = new Map();
   const list = el("fieldset", { className: "cards", ariaLabel: "Waiting" });
-  const notice = el("div", {}, el("p", { className: "muted" }, "Loading…"));
+  const notice = el("div", {}, loading());
   const history = el("section");
   const nothing = empty("Nothing is waiting", "When an agent's click would change something on a site, the request is held and appears here.");
   const more = el("p", { className: "muted" }, `These are the newest ${MOST_PENDING}. Older ones appear as you decide.`);
@@ -75,15 +75,13 @@ export function inbox({ identity, pending, signal }) {
  * @param {import("../approval.js").Approval[]} approvals
  */
 function earlier(section, approvals) {
-  // Drawing the same rows again would take the keyboard's focus away.
-  const state = approvals.map(({ id, status }) => id + status).join();
-  if (section.dataset.state === state) return;
-  section.dataset.state = state;
-  const rows = approvals.map((approval) => {
-    const what = el("span", { className: "what" }, `${approval.request.method} ${approval.request.url}`);
-    const href = `/ui${approvalPath(approval.id)}`;
-    return el("li", {}, el("a", { href }, kindBadge(approval), what, statusBadge(approval.status), time(approval.created_at)));
-  });
-  if (rows.length === 0) fill(section);
-  else fill(section, el("h2", { className: "section" }, "Earlier"), el("ul", { className: "card earlier" }, ...rows));
+  const draw = () => (approvals.length > 0 ? [el("h2", { className: "section" }, "Earlier"), el("ul", { className: "card earlier" }, ...approvals.map(row))] : []);
+  redraw(section, approvals.map(({ id, status }) => [id, status]), draw);
+}
+
+/** @param {import("../approval.js").Approval} approval */
+function row(approval) {
+  const what = el("span", { className: "what" }, `${approval.request.method} ${approval.request.url}`);
+  const href = `/ui${approvalPath(approval.id)}`;
+  return el("li", {}, el("a", { href }, kindBadge(approval), what, statusBadge(approval.status), time(approval.created_at)));
 }

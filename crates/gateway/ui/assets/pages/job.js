@@ -2,7 +2,7 @@
 
 import { ApiError, call, every } from "../api.js";
 import { approvalPath } from "../approval.js";
-import { el, empty, facts, fill, problem, redraw } from "../dom.js";
+import { el, empty, facts, fill, loading, problem, redraw } from "../dom.js";
 import { time, words } from "../format.js";
 import { OPEN_STATUSES, counted, jobBadge, jobPath, progressBadge, runsAddress } from "../jobs/model.js";
 import { ask, explanation, field } from "../modal.js";
@@ -17,7 +17,7 @@ export function job({ identity, parameters: [id], signal }) {
   const [header, notice, about] = [el("header"), el("div"), el("div", { className: "card about" })];
   const steps = el("ol", { className: "card events job-steps", ariaLabel: "Steps" });
   const stepsTitle = el("h2", { className: "section" });
-  const holder = el("div", { className: "job-page" }, el("p", { className: "muted" }, "Loading…"));
+  const holder = el("div", { className: "job-page" }, loading());
   let [shownAt, isMissing] = ["", false];
 
   /** @param {Job} job */

@@ -1,7 +1,7 @@
 // The newest jobs. The filter is in the address, so a schedule can link to its runs.
 
 import { call, every } from "../api.js";
-import { el, empty, problem, redraw } from "../dom.js";
+import { el, empty, loading, problem, redraw } from "../dom.js";
 import { words } from "../format.js";
 import { STATUSES, jobRow, statusName } from "../jobs/model.js";
 
@@ -12,7 +12,7 @@ const MOST_LISTED = 200;
 export function jobs({ signal, go }) {
   const asked = [...new URLSearchParams(location.search)];
   const filter = Object.fromEntries(asked.filter(([name, value]) => value && ["status", "schedule_id", "session_id"].includes(name)));
-  const results = el("div", {}, el("p", { className: "muted" }, "Loading…"));
+  const results = el("div", {}, loading());
   const why = Object.keys(filter).length > 0 ? "No job matches this filter." : "A job is an agent's run that nobody waits for. Queue one through the API, or make a schedule.";
 
   /** @param {import("../jobs/model.js").Job[]} found */

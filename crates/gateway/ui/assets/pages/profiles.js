@@ -1,7 +1,7 @@
 // Saved logins. No cookie or stored value is shown: only an export holds them.
 
 import { call } from "../api.js";
-import { badge, el, empty, facts, fill, problem } from "../dom.js";
+import { badge, el, empty, facts, fill, loading, problem } from "../dom.js";
 import { time } from "../format.js";
 import { ask, explanation, field } from "../modal.js";
 import { profileNameInput } from "../session/actions.js";
@@ -37,7 +37,7 @@ const profilePath = (name, namespace, route = "") => `/auth-profiles/${encodeURI
 
 /** @type {import("../routes.js").Page} */
 export function profiles({ identity, go }) {
-  const results = el("div", {}, el("p", { className: "muted" }, "Loading…"));
+  const results = el("div", {}, loading());
   const isOperator = identity.reach.some(({ role }) => role !== "agent");
   const none = empty("No profiles yet", "Open a session, take control, log in and choose Save login. Agents can then start from that login.");
 

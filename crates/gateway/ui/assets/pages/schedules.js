@@ -1,7 +1,7 @@
 // Schedules: when each runs next, how it last went, and changing it.
 
 import { ApiError, call, every } from "../api.js";
-import { badge, el, empty, facts, fill, problem, redraw } from "../dom.js";
+import { badge, el, empty, facts, fill, loading, problem, redraw } from "../dom.js";
 import { time } from "../format.js";
 import { editSchedule } from "../jobs/form.js";
 import { counted, jobAddress, progressBadge, runsAddress, schedulePath } from "../jobs/model.js";
@@ -18,7 +18,7 @@ export function schedules({ signal, go }) {
   /** @type {Map<string, HTMLElement>} Each is drawn by itself, so that one's run takes no focus from another. */
   const cards = new Map();
   const list = el("div", { className: "cards" });
-  const notice = el("div", {}, el("p", { className: "muted" }, "Loading…"));
+  const notice = el("div", {}, loading());
   const add = el("button", { className: "primary", onclick: () => editSchedule(load) }, "New schedule");
 
   /** @param {Schedule[]} all */

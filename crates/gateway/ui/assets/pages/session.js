@@ -2,7 +2,7 @@
 
 import { ApiError, call, every, operates } from "../api.js";
 import { ApprovalCard } from "../approval.js";
-import { el, empty, facts, fill, problem, redraw } from "../dom.js";
+import { el, empty, facts, fill, loading, problem, redraw } from "../dom.js";
 import { time } from "../format.js";
 import { Link } from "../live/link.js";
 import { liveView } from "../live/view.js";
@@ -22,7 +22,7 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
   const message = el("div", { className: "message-line", role: "status" });
   const stage = el("div", { className: "stage" });
   const held = heldWrites(id, identity, pending, signal);
-  const page = el("div", { className: "session-page" }, el("p", { className: "muted" }, "Loading…"));
+  const page = el("div", { className: "session-page" }, loading());
   /** @type {Session | undefined} */
   let shown;
   let watching = new AbortController();
@@ -70,7 +70,7 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
   async function load() {
     const turn = ++asked;
     try {
-      const found = await call("GET", path).catch((error) => amongEnded(id, error));
+      const found = await call("GET", path);
       // An answer from before a change must not undo it.
       if (turn === asked && !signal.aborted) show(found);
     } catch (error) {
@@ -82,17 +82,6 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
 
   every(POLL_MS, signal, () => isFinal || buttons.disabled || load());
   return [page];
-}
-
-/**
- * @param {string} id
- * @param {unknown} error Why the session itself could not be read.
- */
-async function amongEnded(id, error) {
-  const isGone = error instanceof ApiError && error.status === 404;
-  const ended = isGone && (await call("GET", "/sessions")).find((/** @type {Session} */ it) => it.id === id);
-  if (!ended) throw error;
-  return ended;
 }
 
 /** @param {Session} session */

@@ -1,13 +1,15 @@
 // Who asks for a person, the sessions that run, and the latest that have ended.
 
 import { call, every, operates } from "../api.js";
-import { el, empty, problem, redraw } from "../dom.js";
+import { el, empty, loading, problem, redraw } from "../dom.js";
 import { time } from "../format.js";
 import { SessionCard } from "../session/card.js";
 import { asksForPerson, hasEnded, sessionBadge, sessionName, sessionPath } from "../session/model.js";
 import { openSession } from "../session/open.js";
 
 const POLL_MS = 3000;
+/** The most that `GET /sessions` gives at once. */
+const MOST_LISTED = 500;
 
 /** @typedef {import("../session/model.js").Session} Session */
 
@@ -17,8 +19,9 @@ export function sessions({ identity, signal, go }) {
   const cards = new Map();
   const asking = el("ul", { className: "asking-list", ariaLabel: "Asking for a person", ariaLive: "polite" });
   const grid = el("ul", { className: "sessions", ariaLabel: "Running" });
-  const notice = el("div", {}, el("p", { className: "muted" }, "Loading…"));
+  const notice = el("div", {}, loading());
   const history = el("section");
+  const more = el("p", { className: "muted", hidden: true }, `Only the first ${MOST_LISTED} are shown.`);
 
   /** @param {Session[]} all */
   function show(all) {
@@ -34,6 +37,7 @@ export function sessions({ identity, signal, go }) {
       cards.set(session.id, card);
       card.update(session);
     }
+    more.hidden = all.length < MOST_LISTED;
     const [askers, ended] = [running.filter(asksForPerson), all.filter(hasEnded)];
     redraw(asking, askers.map((it) => [it.id, it.takeover]), () => askers.map(request));
     redraw(notice, running.length === 0, () => [running.length === 0 && empty("No session is running", "An agent's browser appears here as soon as it opens one. Or open one yourself, to log in for it.")]);
@@ -52,7 +56,7 @@ export function sessions({ identity, signal, go }) {
   signal.addEventListener("abort", () => cards.forEach((card) => card.remove()));
 
   const open = el("button", { className: "primary", onclick: () => openSession(go) }, "Open a session");
-  return [el("div", { className: "title" }, el("h1", {}, "Sessions"), open), asking, grid, notice, history];
+  return [el("div", { className: "title" }, el("h1", {}, "Sessions"), open), asking, grid, notice, history, more];
 }
 
 /** @param {Session} session */
