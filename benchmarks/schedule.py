@@ -27,8 +27,8 @@ PLANS = {
     "warm": Plan(tasks.warm_start, 5),
     "actions": Plan(tasks.actions, 9, resident=True),
     "shop": Plan(tasks.shop, 5, resident=True),
-    "table": Plan(tasks.table, 3),
-    "large": Plan(tasks.large_table, 3),
+    "table": Plan(tasks.table, 2),
+    "large": Plan(tasks.large_table, 2),
 }
 
 
