@@ -31,8 +31,9 @@ def verdict(row: Row, results: Results) -> str:
     reached = row.reached(results)
     if reached is None or row.limit is None:
         return ""
+    ratio = reached if row.beside else reached / row.limit
     word = "met" if reached <= row.limit else "**missed**"
-    return f"{reached:.2f}×, {word}" if row.beside else word
+    return f"{ratio:.2f}×{'' if row.beside else ' the limit'}, {word}"
 
 
 def comparison(results: Results) -> str:
@@ -76,9 +77,10 @@ def conditions(setup: Setup, contenders: Sequence[str]) -> str:
     model = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     node = subprocess.check_output(["node", "--version"], text=True).strip().removeprefix("v")
+    sandbox = "Chromium's sandbox was off for all." if NO_SANDBOX else "None was told to turn Chromium's sandbox off."
     rows = [[kind.name, kind.version(setup), kind.SETTINGS] for kind in (CONTENDERS[key] for key in contenders)]
     return (
         f"Measured on {len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()} with "
         f"{memory:.0f} GiB, {platform.freedesktop_os_release()['PRETTY_NAME']} and Node {node}. "
-        f"Chromium's sandbox was {'off' if NO_SANDBOX else 'on'} for all.\n\n"
+        f"{sandbox}\n\n"
     ) + table(["Contender", "Version", "Settings"], rows)
