@@ -1,6 +1,5 @@
 //! `spec.egress.denyFrom`: long lists of hosts to refuse.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
@@ -9,7 +8,7 @@ use std::net::IpAddr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::address::behind_nat64;
+use crate::address::{AddressClass, behind_nat64, classify};
 use crate::secrets::KeyRef;
 use crate::{Host, Invalid};
 
@@ -75,6 +74,7 @@ pub struct Blocklist {
     key: RandomState,
     entries: HashSet<u64>,
     skipped: usize,
+    first_skipped: Option<usize>,
 }
 
 impl Blocklist {
@@ -88,24 +88,28 @@ impl Blocklist {
         if bytes.len() > Self::MAX_BYTES {
             return Err(Invalid("it holds more than 128 MiB of text. Split it".into()));
         }
-        let text = decode(bytes);
+        // Bytes that are not UTF-8 are replaced, so a comment in another encoding spoils nothing.
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         if text.trim_matches(is_blank).is_empty() {
             return Err(Invalid("it is empty. If that is meant, put a # comment in it".into()));
         }
         let (mut list, mut understood) = (Self::default(), 0);
-        for line in text.split(['\n', '\r']).map(without_comment).filter(|it| !it.is_empty()) {
-            match list.add_line(line) {
-                Some(()) => understood += 1,
-                None => list.skipped += 1,
+        let lines = text.lines().flat_map(|line| line.split('\r')).map(without_comment);
+        for (line, number) in lines.zip(1..).filter(|(line, _)| !line.is_empty()) {
+            if list.add_line(line).is_some() {
+                understood += 1;
+            } else {
+                list.skipped += 1;
+                list.first_skipped.get_or_insert(number);
             }
             if list.entries.len() > Self::MAX_ENTRIES {
                 return Err(Invalid("it holds more than 3 million entries. Split it".into()));
             }
         }
-        if list.skipped > understood {
+        if let Some(first) = list.first_skipped.filter(|_| list.skipped > understood) {
             return Err(Invalid(format!(
-                "{} of its {} lines name no host. Write a domain on each line, or an address and \
-                 a domain as in a hosts file",
+                "{} of its {} lines name no host, and the first is line {first}. Write one domain \
+                 on each line, or an address and a domain as in a hosts file",
                 list.skipped,
                 list.skipped + understood
             )));
@@ -135,16 +139,31 @@ impl Blocklist {
         self.skipped
     }
 
+    /// The number of the first such line.
+    pub fn first_skipped(&self) -> Option<usize> {
+        self.first_skipped
+    }
+
     fn add_line(&mut self, line: &str) -> Option<()> {
         let Some((first, names)) = line.split_once(is_blank) else {
-            return self.add(line);
+            // A spreadsheet may quote its one column, and add empty ones.
+            return self.add(line.trim_end_matches([',', ';']).trim_matches('"'));
         };
-        first.split('%').next()?.parse::<IpAddr>().ok()?;
-        let names = names.split(is_blank).filter(|name| !is_this_machine(name));
-        names.take(1000).map(|name| self.add(name)).fold(Some(()), Option::and)
+        let address = first.split('%').next()?.parse().ok()?;
+        let mut names = names.split(is_blank).filter(|name| !is_this_machine(name)).peekable();
+        // Such as `203.0.113.7 12`, with a score. It must not pass for understood, and block nothing.
+        if names.peek().is_none()
+            && matches!(classify(address), AddressClass::Public | AddressClass::Private)
+        {
+            return None;
+        }
+        names.map(|name| self.add(name)).fold(Some(()), Option::and)
     }
 
     fn add(&mut self, word: &str) -> Option<()> {
+        if self.entries.len() > Self::MAX_ENTRIES {
+            return None;
+        }
         let adblock = word.strip_prefix("||").and_then(|rest| rest.strip_suffix('^'));
         let bare = adblock.or(word.strip_prefix("*.")).or(word.strip_prefix('.')).unwrap_or(word);
         self.entries.insert(match bare.parse().ok()? {
@@ -175,15 +194,4 @@ fn without_comment(line: &str) -> &str {
 /// A hosts file opens with names such as localhost and ip6-allnodes, which it does not block.
 fn is_this_machine(name: &str) -> bool {
     !name.contains('.') || name.eq_ignore_ascii_case("localhost.localdomain") || name == "0.0.0.0"
-}
-
-/// A comment in another encoding must not spoil the list.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] | [1..=127, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=127, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes),
-    };
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }

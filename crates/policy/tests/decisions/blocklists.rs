@@ -32,6 +32,7 @@ fn a_list_reads_the_same_in_each_format_and_however_it_was_saved() {
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.into_bytes(),
         "ads.test\n  tracker.example  \nxn--bcher-kva.test".into(),
+        "\"ads.test\"\r\ntracker.example,,\r\n\"bücher.test\";\r\n".into(),
         "; wildcards\n*.ads.test\n.tracker.example\n*.bücher.test#why\n".into(),
         "[Adblock Plus]\n! x\n||ads.test^\n||tracker.example^\n||bücher.test^\nok.test##.ad".into(),
     ] {
@@ -64,6 +65,25 @@ fn a_failed_download_is_an_error_that_does_not_quote_it_and_a_little_junk_is_not
     let list = Blocklist::parse(b"a.test\nhttp://b.test/x\nc.test\n").unwrap();
     assert_eq!((list.entries(), list.skipped()), (2, 1));
     assert_eq!(Blocklist::parse(b"# none yet\n").unwrap().entries(), 0);
+}
+
+#[test]
+fn a_line_that_blocks_nothing_is_counted_and_the_first_is_named_by_number() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text =
+            ["# why", "a.test", "", "8.8.4.4\t12", "b.test", "c.test,ads", "d.test"].join(end);
+        let list = Blocklist::parse(text.as_bytes()).unwrap();
+        assert_eq!((list.entries(), list.skipped(), list.first_skipped()), (3, 2, Some(4)));
+    }
+    let problem = Blocklist::parse(b"# scores\n8.8.4.4 12\n8.8.8.8 3\n").err().unwrap().to_string();
+    assert!(problem.starts_with("2 of its 2 lines name no host, and the first is line 2"));
+}
+
+#[test]
+fn every_name_on_a_long_line_is_held() {
+    let names: String = (0..1500).map(|number| format!(" n{number}.test")).collect();
+    let list = Blocklist::parse(format!("0.0.0.0{names}").as_bytes()).unwrap();
+    assert!(list.entries() == 1500 && holds(&list, "n1499.test"));
 }
 
 #[test]
