@@ -1,18 +1,14 @@
 //! `spec.egress`: where a browser may connect.
 
-use std::fmt;
-use std::net::IpAddr;
 use std::str::FromStr;
 
-use ipnet::IpNet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::address::overlap_with_host_only;
 use crate::blocklist::BlocklistSource;
 use crate::host::{HostPattern, split_port};
-use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of, quoted, serde_as_text};
-use crate::{Method, PathPrefix};
+use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
+use crate::{DirectCidr, Method, PathPrefix, Ports, PrivateRange};
 
 /// Where the browser may connect. Empty: nowhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -107,137 +103,3 @@ pub struct DirectRange {
     #[serde(default)]
     pub ports: Ports,
 }
-
-/// Never empty: in a NetworkPolicy, no ports would mean every port.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Ports(Vec<u16>);
-
-impl Ports {
-    pub fn as_slice(&self) -> &[u16] {
-        &self.0
-    }
-
-    pub fn contains(&self, port: u16) -> bool {
-        self.0.contains(&port)
-    }
-}
-
-impl Default for Ports {
-    fn default() -> Self {
-        Self(vec![80, 443])
-    }
-}
-
-impl fmt::Display for Ports {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:?}", self.0)
-    }
-}
-
-impl<'de> Deserialize<'de> for Ports {
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_seq(PortsVisitor)
-    }
-}
-
-struct PortsVisitor;
-
-impl<'de> serde::de::Visitor<'de> for PortsVisitor {
-    type Value = Ports;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list of ports, such as [443]")
-    }
-
-    fn visit_seq<A: serde::de::SeqAccess<'de>>(self, mut items: A) -> Result<Ports, A::Error> {
-        use serde::de::Error;
-        let mut ports = Vec::new();
-        while let Some(number) = items.next_element::<i64>()? {
-            match u16::try_from(number) {
-                Ok(port @ 1..) => ports.push(port),
-                _ => return Err(Error::custom(format!("{number} is not a port from 1 to 65535"))),
-            }
-        }
-        if ports.is_empty() {
-            return Err(Error::custom("list at least one port, or leave ports out for 80 and 443"));
-        }
-        Ok(Ports(ports))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PrivateRange(IpNet);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DirectCidr(IpNet);
-
-fn parse_range(text: &str) -> Result<IpNet, Invalid> {
-    let range: IpNet = text.parse().map_err(|_| {
-        Invalid(format!("{} is not an address range. Write one such as 10.20.0.0/16", quoted(text)))
-    })?;
-    if range.addr().to_canonical() != range.addr() {
-        return Err(Invalid(format!("{range} is an IPv4 range in IPv6 form. Write it as IPv4")));
-    }
-    if range.trunc() != range {
-        return Err(Invalid(format!(
-            "{range} has bits set past its prefix. Write {} for the range, or {} for one address",
-            range.trunc(),
-            IpNet::from(range.addr())
-        )));
-    }
-    Ok(range)
-}
-
-impl FromStr for PrivateRange {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        parse_range(text).map(Self)
-    }
-}
-
-impl FromStr for DirectCidr {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        let range = parse_range(text)?;
-        if range.prefix_len() == 0 {
-            return Err(Invalid(format!(
-                "{range} would open every address past the proxy. List narrower ranges, or allow \
-                 the host \"*\""
-            )));
-        }
-        match overlap_with_host_only(&range) {
-            Some((other, class)) => Err(Invalid(format!(
-                "{range} overlaps the {} range {other}, which cannot be opened. List narrower ranges",
-                class.noun()
-            ))),
-            None => Ok(Self(range)),
-        }
-    }
-}
-
-macro_rules! range {
-    ($name:ty) => {
-        impl $name {
-            pub fn contains(&self, ip: IpAddr) -> bool {
-                self.0.contains(&ip.to_canonical())
-            }
-
-            pub fn covers(&self, other: &Self) -> bool {
-                self.0.contains(&other.0)
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                self.0.fmt(f)
-            }
-        }
-
-        serde_as_text!($name);
-    };
-}
-
-range!(PrivateRange);
-range!(DirectCidr);

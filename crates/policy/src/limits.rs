@@ -31,8 +31,8 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             max_sessions: 20,
-            ttl: Span(Duration::from_secs(3600)),
-            idle_timeout: Span(Duration::from_secs(600)),
+            ttl: Span::minutes(60),
+            idle_timeout: Span::minutes(10),
             suspend_after: None,
             action_timeout: Span(Duration::from_secs(10)),
         }

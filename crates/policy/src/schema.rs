@@ -3,20 +3,18 @@
 //! CEL cannot apply IDNA, so a few malformed international names pass here. The controller then
 //! marks that policy invalid, and it allows nothing.
 
-use std::borrow::Cow;
-
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
 use crate::address::overlap_with_host_only;
 use crate::names::MAX_NAME_BYTES;
 use crate::{DirectCidr, HostPattern, Method, NamePattern, PathPrefix, Ports, PrivateRange, Span};
 
+/// Gives a type a schema that is written out wherever the type is used.
 macro_rules! schema {
     ($name:ident, $body:tt) => {
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
@@ -24,12 +22,14 @@ macro_rules! schema {
                 true
             }
 
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!($body)
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!($body)
             }
         }
     };
 }
+
+pub(crate) use schema;
 
 fn rule(rule: impl Into<String>, message: impl Into<String>) -> Value {
     json!({ "rule": rule.into(), "message": message.into() })

@@ -107,10 +107,8 @@ impl Run {
                 }
             }
             for (site, ports) in alike {
-                let ports: Ports = serde_json::from_value(ports.into())
-                    .map_err(|cause| Invalid(cause.to_string()))?;
                 for (methods, paths) in site.rules(policy.actions.mode)? {
-                    let (host, ports) = (host.clone(), ports.clone());
+                    let (host, ports) = (host.clone(), Ports(ports.clone()));
                     policy.egress.allow.push(AllowRule { host, ports, methods, paths });
                 }
             }

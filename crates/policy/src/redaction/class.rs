@@ -1,11 +1,10 @@
 //! The kinds of data that can be scrubbed.
 
-use std::borrow::Cow;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 
+use crate::schema::schema;
 use crate::text_form::{Invalid, deserialize_from_text, one_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -59,19 +58,11 @@ impl FromStr for Class {
 
 deserialize_from_text!(Class);
 
-impl JsonSchema for Class {
-    fn schema_name() -> Cow<'static, str> {
-        "Class".into()
-    }
+schema!(Class, { "type": "string", "enum": spellings() });
 
-    fn inline_schema() -> bool {
-        true
-    }
-
-    /// Each name also in snake case, as Auto Browser spells it.
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let names = Self::ALL.map(|class| format!("{class:?}"));
-        let snake_case = names.each_ref().map(|name| super::credentials::words(name).join("_"));
-        json_schema!({ "type": "string", "enum": ([names, snake_case].concat()) })
-    }
+/// Each name also in snake case, as Auto Browser spells it.
+fn spellings() -> Vec<String> {
+    let names = Class::ALL.map(|class| format!("{class:?}"));
+    let snake_case = names.each_ref().map(|name| super::credentials::words(name).join("_"));
+    [names, snake_case].concat()
 }

@@ -1,15 +1,14 @@
 //! A policy's own regular expression.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
+use crate::schema::schema;
 use crate::text_form::{Invalid, quoted, serde_as_text};
 
 const MAX_PATTERNS: usize = 32;
@@ -64,20 +63,7 @@ impl PartialEq for Pattern {
 }
 
 serde_as_text!(Pattern);
-
-impl JsonSchema for Pattern {
-    fn schema_name() -> Cow<'static, str> {
-        "Pattern".into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "minLength": 1, "maxLength": MAX_CHARS })
-    }
-}
+schema!(Pattern, { "type": "string", "minLength": 1, "maxLength": MAX_CHARS });
 
 /// Counts before it compiles.
 pub(super) fn bounded_list<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Pattern>, D::Error> {

@@ -35,10 +35,11 @@ impl SavedState {
         if !text.trim_start().starts_with('{') {
             return Err(unreadable("it is not a JSON object with cookies and origins"));
         }
-        if nesting(&text) > MAX_NESTING {
+        let (depth, items) = depth_and_items(&text);
+        if depth > MAX_NESTING {
             return Err(too_much(&format!("nests deeper than {MAX_NESTING} levels")));
         }
-        if items(&text) > MAX_ITEMS {
+        if items > MAX_ITEMS {
             return Err(too_much(&format!("has over {MAX_ITEMS} items and records")));
         }
         if let Outline { cookies: None, origins: None } = parse(&text)? {
@@ -186,26 +187,10 @@ fn in_plain_words(expected: &str) -> &str {
     }
 }
 
-/// The parser does not count the levels of what it keeps as text.
-fn nesting(text: &str) -> usize {
-    let (mut depth, mut deepest, mut in_string, mut escaped) = (0_usize, 0, false, false);
-    for byte in text.bytes() {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(depth);
-    }
-    deepest
-}
-
-/// About how many items its lists have. What is within a record stays text, and does not count.
-fn items(text: &str) -> usize {
-    let (mut open, mut records_depth, mut count) = (Vec::new(), None, 0);
+/// How deep the text nests, which the parser does not count within what it keeps as text, and about
+/// how many items its lists have outside records.
+fn depth_and_items(text: &str) -> (usize, usize) {
+    let (mut open, mut records_depth, mut deepest, mut count) = (Vec::new(), None, 0, 0);
     let (mut in_string, mut escaped) = (false, false);
     for (at, byte) in text.bytes().enumerate() {
         match byte {
@@ -219,6 +204,7 @@ fn items(text: &str) -> usize {
             }
             b'[' | b'{' | b',' => {
                 open.extend((byte != b',').then_some(byte));
+                deepest = deepest.max(open.len());
                 let key = || text[..at].trim_end().strip_suffix(':').map(str::trim_end);
                 if byte == b'[' && key().is_some_and(|key| key.ends_with("\"records\"")) {
                     records_depth.get_or_insert(open.len());
@@ -229,7 +215,7 @@ fn items(text: &str) -> usize {
             _ => {}
         }
     }
-    count
+    (deepest, count)
 }
 
 fn unreadable(cause: &str) -> Failure {
