@@ -104,8 +104,23 @@ pub(super) fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
             Segment::Map { key } => Some(Step::Key(key.clone())),
             Segment::Enum { .. } | Segment::Unknown => None,
         });
-        Fault { path: path.collect(), problem: error.inner().to_string() }
+        Fault { path: path.collect(), problem: in_plain_words(&error.inner().to_string()) }
     })
+}
+
+/// Serde names Rust's types, which mean nothing to the writer of a policy.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ") else {
+        return message.to_owned();
+    };
+    let expected = match expected {
+        "i32" | "i64" | "u16" | "u32" | "u64" => "a whole number, with no quotes",
+        "a boolean" => "true or false, with no quotes",
+        "a sequence" => "a list",
+        _ if expected.starts_with("struct ") => "fields, written as name: value",
+        _ => expected,
+    };
+    format!("{}, expected {expected}", found.replace("invalid type: unit value", "it is empty"))
 }
 
 fn resource<Spec: DeserializeOwned + Default>(value: Value) -> Result<Document<Spec>, Fault> {

@@ -49,13 +49,18 @@ pub fn read_policy_file(file_name: &str, bytes: &[u8]) -> Result<PolicyFile, Fil
         FileError { file: file_name.to_owned(), line, problem }
     };
     let text = text::decode(bytes).map_err(|(line, problem)| error(line, problem))?;
+    let refuse = |line, problem: String| {
+        let mut error = error(line, problem);
+        error.problem.extend(text::slip(&text, line).map(|slip| format!(". {slip}")));
+        error
+    };
     let mut file = PolicyFile::default();
     for (index, document) in serde_yaml::Deserializer::from_str(&text).enumerate() {
         let value = Value::deserialize(document)
             .and_then(|mut value| value.apply_merge().map(|()| value))
-            .map_err(|cause| error(cause.location().map(|at| at.line()), syntax(&cause, &text)))?;
+            .map_err(|cause| refuse(cause.location().map(|at| at.line()), syntax(&cause, &text)))?;
         documents::collect(value, &mut file).map_err(|fault| {
-            error(locate::line_of(&text, index, &fault.path), fault.to_string())
+            refuse(locate::line_of(&text, index, &fault.path), fault.to_string())
         })?;
     }
     if file.policies.is_empty() && file.secrets.is_empty() && file.config_maps.is_empty() {

@@ -51,7 +51,6 @@ fn a_file_reads_the_same_however_it_was_saved() {
         windows.clone().into_bytes(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        SHOP.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         format!("---\n# nothing\n---\n{SHOP}---\n{SESSION}---\n").into_bytes(),
     ] {
         assert_eq!(read_policies("p.yaml", &bytes).unwrap(), clean);
@@ -78,6 +77,34 @@ fn a_mistake_is_named_by_file_line_and_field() {
     ] {
         let message = refusal(&SHOP.replace(right, wrong));
         assert!(message.starts_with(expected), "{wrong}: {message}");
+    }
+}
+
+#[test]
+fn a_slip_of_pasting_is_named_with_its_line_even_beside_a_secret() {
+    for (text, expected) in [
+        (format!("```yaml\n{SHOP}```\n"), "Line 1 is a Markdown fence"),
+        (SHOP.replace("kind: ", "kind:\u{a0}"), "Line 2 has a no-break space"),
+        (SHOP.replace("    ttl", "\u{a0}\u{a0}\u{a0}\u{a0}ttl"), "Line 13 has a no-break space"),
+        (SHOP.replace("  name", "\tname"), "Line 4 is indented with a tab"),
+    ] {
+        for text in [format!("{text}---\n{SECRET}"), text] {
+            assert!(refusal(&text).contains(expected), "{}", refusal(&text));
+        }
+    }
+    let latin = read_policies("p.yaml", b"kind: Secret\n# caf\xe9\n").unwrap_err().to_string();
+    assert!(latin.starts_with("p.yaml:2: it is not UTF-8"), "{latin}");
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_explained_without_rusts_words() {
+    for (right, wrong, expected) in [
+        ("8443", "'8443'", "string \"8443\", expected a whole number, with no quotes"),
+        ("ttl: 5m", "maxSessions:", "it is empty, expected a whole number, with no quotes"),
+        ("host: shop.example.com", "shop.example.com", "expected fields, written as name: value"),
+    ] {
+        let message = refusal(&SHOP.replace(right, wrong));
+        assert!(message.ends_with(expected), "{message}");
     }
 }
 

@@ -8,12 +8,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, String)> {
     if bytes.len() > MAX_BYTES {
         return Err((None, "it is larger than 1 MiB. Split it into several files".into()));
     }
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).ok(),
-    };
-    let text = text.ok_or((None, "it is not UTF-8 or UTF-16 text. Save it as UTF-8".into()))?;
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    if is_garbled {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let problem = "it is not UTF-8 or UTF-16 text. Save it as UTF-8";
+        return Err((Some(before.split('\n').count()), problem.into()));
+    }
     // Files that were joined with `cat` have a byte order mark before each part.
     let text = text.replace('\u{feff}', "");
     match too_deep(&text) {
@@ -22,9 +22,22 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, String)> {
     }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
+/// For a file that was refused: a line that pasting has spoilt, which a parser names badly or not
+/// at all. `refused` is the line that the parser gave. Nothing of the text is quoted.
+pub(super) fn slip(text: &str, refused: Option<usize>) -> Option<String> {
+    text.lines().zip(1..).find_map(|(line, number)| {
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let mend = if line.starts_with("```") {
+            "is a Markdown fence. Remove it"
+        } else if indent.contains('\u{a0}') || line.contains(":\u{a0}") {
+            "has a no-break space, as text from a web page can. Type a plain space there"
+        } else if indent.contains('\t') && refused == Some(number) && !text.starts_with('{') {
+            "is indented with a tab. Use spaces"
+        } else {
+            return None;
+        };
+        Some(format!("Line {number} {mend}"))
+    })
 }
 
 /// The YAML scanner's time grows with the square of the depth, so this is checked before it runs.
