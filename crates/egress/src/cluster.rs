@@ -1,4 +1,4 @@
-//! The proxy in a cluster: its directory follows the API server, and it keeps the canary port.
+//! The proxy in a cluster: its directory follows the API server.
 
 use std::collections::{HashMap, HashSet};
 use std::pin::pin;
@@ -11,7 +11,6 @@ use futures::future::select_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Api, Client, ResourceExt};
-use tokio::net::TcpListener;
 use tokio::sync::watch;
 
 use crate::Directory;
@@ -217,15 +216,5 @@ impl<T> ByUid<T> {
             None => self.items.remove(&uid),
         };
         Some(uid)
-    }
-}
-
-/// Accepts and hangs up, for ever. A browser that gets this far is held by no NetworkPolicy.
-pub async fn serve_canary(listener: TcpListener) {
-    loop {
-        if let Err(error) = listener.accept().await {
-            tracing::warn!(%error, "the canary port cannot accept");
-            tokio::time::sleep(RETRY).await;
-        }
     }
 }

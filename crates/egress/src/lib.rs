@@ -5,6 +5,7 @@
 //! ```
 
 mod blocklists;
+mod canary;
 mod cluster;
 mod connect;
 mod dial;
@@ -12,11 +13,14 @@ mod directory;
 mod greeting;
 mod personas;
 mod proxy;
+mod relay;
 mod report;
+mod tokens;
 mod verdict;
 
 pub use blocklists::{Blocklists, Followed};
-pub use cluster::{follow_cluster, serve_canary};
+pub use canary::serve_canary;
+pub use cluster::follow_cluster;
 pub use directory::Directory;
 pub use personas::{PersonaSource, Personas, Upstream};
 pub use proxy::Proxy;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use cloche_policy::{AllowedAddress, Placement, Policy, Target};
 use cloche_protocol::tokens::PublicKey;
-use tokio::io::{AsyncWriteExt, copy_bidirectional};
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -18,19 +18,18 @@ use crate::blocklists::{Blocklists, Followed};
 use crate::connect::{self, Connect};
 use crate::dial::{self, Resolver};
 use crate::directory::{Directory, Member};
-use crate::greeting;
 use crate::personas::{self, Personas, Upstream};
+use crate::relay::relay;
 use crate::report::Reporter;
+use crate::tokens::Tokens;
 use crate::verdict::{Denial, Open, Subject};
 
-/// Chromium connects ahead of need, and keeps an unused connection for about a minute.
-const GREETING_DEADLINE: Duration = Duration::from_secs(120);
 const ANSWER_DEADLINE: Duration = Duration::from_secs(5);
 /// Connections from one address that have not shown a token yet.
 const MAX_STRANGERS: usize = 512;
 
 pub struct Proxy {
-    key: PublicKey,
+    tokens: Tokens,
     directory: Directory,
     placement: Placement,
     resolver: Resolver,
@@ -56,7 +55,7 @@ impl Proxy {
         let resolver = dial::system_resolver(placement);
         let (is_own_port, blocklists) = (Box::new(|_| false), Blocklists::default());
         Self {
-            key,
+            tokens: Tokens::new(key),
             directory,
             placement,
             resolver,
@@ -152,7 +151,7 @@ impl Proxy {
         subject: &mut Subject,
     ) -> Result<(), Denial> {
         subject.target = Some(target.clone());
-        let uid = self.key.verify_egress_token(&token).map_err(|_| Denial::Unauthorized)?;
+        let uid = self.tokens.session_uid(&token).ok_or(Denial::Unauthorized)?;
         let mut member = self.directory.member(&uid).ok_or(Denial::Unauthorized)?;
         let policy = member.policy.borrow_and_update().clone();
         subject.session = Some(member.label.clone());
@@ -259,29 +258,4 @@ impl Proxy {
         (self.is_own_port)(socket.port())
             && (socket.ip().is_loopback() || UdpSocket::bind((socket.ip(), 0)).is_ok())
     }
-}
-
-/// Returns when either side has left.
-async fn relay(
-    client: &mut TcpStream,
-    site: &mut TcpStream,
-    target: &Target,
-    early: Vec<u8>,
-) -> Result<(), Denial> {
-    if client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.is_err() {
-        return Ok(());
-    }
-    let mut byte = [0];
-    let greeting = tokio::select! {
-        greeting = greeting::read(client, early, &target.host) => greeting?,
-        // A web server never speaks first, so this one has hung up or is something else.
-        _ = site.peek(&mut byte) => None,
-        () = sleep(GREETING_DEADLINE) => None,
-    };
-    if let Some(greeting) = greeting
-        && site.write_all(&greeting).await.is_ok()
-    {
-        let _ = copy_bidirectional(client, site).await;
-    }
-    Ok(())
 }
