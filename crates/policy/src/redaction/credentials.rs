@@ -32,21 +32,35 @@ const REPEATS: [&str; 6] = ["confirm", "confirmation", "again", "repeat", "new",
 
 /// The words of a name in any style, in lower case.
 pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::new(), ' ');
+    spaced(name).split_whitespace().map(str::to_owned).collect()
+}
+
+fn spaced(name: &str) -> String {
+    let (mut spaced, mut previous) = (String::with_capacity(2 * name.len()), ' ');
     for character in name.chars() {
         if character.is_ascii_uppercase() && !previous.is_ascii_uppercase() {
             spaced.push(' ');
         }
-        spaced.push(if character.is_alphanumeric() { character } else { ' ' });
+        match character {
+            _ if !character.is_alphanumeric() => spaced.push(' '),
+            _ if character.is_ascii() => spaced.push(character.to_ascii_lowercase()),
+            _ => spaced.extend(character.to_lowercase()),
+        }
         previous = character;
     }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    spaced
 }
 
+/// It runs on every key of every log line and audit event, so it allocates little.
 fn class_of(name: &str) -> Option<Class> {
-    let mut words = words(name.trim_end_matches(|last: char| last.is_ascii_digit()));
-    words.pop_if(|last| REPEATS.contains(&last.as_str()));
-    let (last, joined) = (words.last()?.as_str(), words.concat());
+    let spaced = spaced(name.trim_end_matches(|last: char| last.is_ascii_digit()));
+    let mut words = spaced.split_whitespace();
+    let mut last = words.next_back()?;
+    if REPEATS.contains(&last) {
+        last = words.next_back()?;
+    }
+    let mut joined = String::with_capacity(spaced.len());
+    joined.extend(words.chain([last]));
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));
     if PASSWORD_WORDS.contains(&last) || ends_with(&["password", "passwd"]) || joined == "pin" {
         return Some(Class::PasswordField);
