@@ -5,8 +5,10 @@ use crate::error::Result;
 use crate::{SessionRecord, Store, now};
 
 /// Past either, a session's later acts are not kept: a script is of no use without its start.
-const MAX_ACTS: i64 = 5000;
+const MAX_ACTS: usize = 5000;
 const MAX_BYTES: i64 = 4 * 1024 * 1024;
+const OF_SESSION: &str =
+    "FROM acts WHERE namespace = $1 AND session_id = $2 AND session_created_at = $3";
 
 /// In no order.
 pub struct KeptActs {
@@ -15,14 +17,8 @@ pub struct KeptActs {
     pub is_full: bool,
 }
 
-fn of_session(select: &str, session: &SessionRecord) -> Sql {
-    let from = "FROM acts WHERE namespace = $1 AND session_id = $2 AND session_created_at = $3";
-    let sql = Sql::new(format!("{select} {from}"));
+fn bind_session(sql: Sql, session: &SessionRecord) -> Sql {
     sql.bind(&session.namespace).bind(&session.id).bind(session.created_at.as_millisecond())
-}
-
-fn is_full(count: i64, bytes: i64) -> bool {
-    count >= MAX_ACTS || bytes >= MAX_BYTES
 }
 
 impl Store {
@@ -33,37 +29,29 @@ impl Store {
         browser: &str,
         acts: Vec<(u64, Vec<u8>)>,
     ) -> Result<()> {
-        let mut transaction = self.database.begin_on(&session.id).await?;
-        let totals = "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT)";
-        let (mut count, mut total): (i64, i64) =
-            transaction.one(of_session(totals, session)).await?;
-        for (number, json) in acts {
-            if is_full(count, total) {
-                break;
-            }
+        let insert = Sql::new(format!(
+            "INSERT INTO acts (namespace, session_id, session_created_at, id, browser, \
+             created_at, bytes, sealed_act) SELECT $1, $2, $3, $4, $5, $6, $7, $8 \
+             WHERE NOT EXISTS (SELECT 1 FROM acts WHERE id = $4) AND \
+             (SELECT count(*) < {MAX_ACTS} AND coalesce(sum(bytes), 0) < {MAX_BYTES} {OF_SESSION})"
+        ));
+        let insert = bind_session(insert, session);
+        let inserts = acts.into_iter().map(|(number, json)| {
             let (id, bytes) = (format!("{browser} {number}"), json.len() as i64);
-            let insert = Sql::new(
-                "INSERT INTO acts (id, namespace, session_id, session_created_at, browser, \
-                 created_at, bytes, sealed_act) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) \
-                 ON CONFLICT (id) DO NOTHING",
-            );
-            let insert = (insert.bind(&id).bind(&session.namespace).bind(&session.id))
-                .bind(session.created_at.as_millisecond())
-                .bind(browser)
-                .bind(now().as_millisecond())
-                .bind(bytes)
-                .bind(self.keys.seal(&format!("act {id}"), json)?);
-            if transaction.execute(insert).await? > 0 {
-                (count, total) = (count + 1, total + bytes);
-            }
-        }
-        transaction.commit().await
+            let sealed = self.keys.seal(&format!("act {id}"), json)?;
+            let insert = insert.clone().bind(id).bind(browser).bind(now().as_millisecond());
+            Ok(insert.bind(bytes).bind(sealed))
+        });
+        let inserts = inserts.collect::<Result<_>>()?;
+        self.database.execute_soon(&session.id, inserts).await
     }
 
     pub async fn acts(&self, session: &SessionRecord) -> Result<KeptActs> {
-        let select = of_session("SELECT id, browser, bytes, sealed_act", session);
+        let select = Sql::new(format!("SELECT id, browser, bytes, sealed_act {OF_SESSION}"));
+        let select = bind_session(select, session);
         let rows: Vec<(String, String, i64, Vec<u8>)> = self.database.all(select).await?;
-        let is_full = is_full(rows.len() as i64, rows.iter().map(|row| row.2).sum());
+        let is_full =
+            rows.len() >= MAX_ACTS || rows.iter().map(|row| row.2).sum::<i64>() >= MAX_BYTES;
         let opened = rows.into_iter().map(|(id, browser, _, sealed)| {
             Ok((browser, self.keys.open(&format!("act {id}"), &sealed)?))
         });

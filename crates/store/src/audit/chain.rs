@@ -13,7 +13,8 @@ use crate::database::{Database, Sql, Transaction};
 use crate::error::{Error, Result};
 
 const PAGE_ROWS: i64 = 500;
-const ROWS_PER_INSERT: usize = 32;
+/// SQLite takes quadratic time to bind a statement's values, and keeps one of each length.
+const ROWS_PER_INSERT: usize = 16;
 
 #[derive(Default, sqlx::FromRow)]
 pub(super) struct Ends {

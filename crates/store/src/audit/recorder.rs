@@ -15,6 +15,9 @@ use crate::{Keys, Store, metrics};
 
 const MAX_QUEUED: usize = 8192;
 const MAX_PER_COMMIT: usize = 512;
+/// How long noted events wait to share a commit. A commit of their own would often hold up the
+/// next call, which comes right after the outcome of the last.
+const GATHER: Duration = Duration::from_millis(10);
 const RETRY: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(30);
 
@@ -79,6 +82,7 @@ async fn write(
         if received == Ok(0) {
             return;
         }
+        let _ = timeout(GATHER, gather(&mut queue, &mut orders)).await;
         let (mut events, mut waiting) = (backlog.clone(), Vec::new());
         for order in orders {
             match order {
@@ -110,6 +114,17 @@ async fn write(
         }
         for written in waiting {
             let _ = written.send(outcome.clone());
+        }
+    }
+}
+
+/// Takes more orders until somebody waits for one, or they fill a commit.
+async fn gather(queue: &mut mpsc::Receiver<Order>, orders: &mut Vec<Order>) {
+    let mut seen = 0;
+    while orders[seen..].iter().all(|order| matches!(order, Order::Soon(_))) {
+        seen = orders.len();
+        if queue.recv_many(orders, MAX_PER_COMMIT - seen).await == 0 {
+            return;
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Opening the SQLite file.
 
+mod batches;
+
 use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 
+use self::batches::Batches;
 use super::{DEADLINE, MIGRATOR, unmigrated};
 use crate::error::{Error, Result};
 use crate::private::{private_file, private_folder};
@@ -20,9 +23,14 @@ pub(crate) struct Pools {
     pub(super) readers: SqlitePool,
     /// One connection, since SQLite has one writer at a time.
     pub(super) writer: SqlitePool,
+    batches: Batches,
 }
 
 impl Pools {
+    fn new(readers: SqlitePool, writer: SqlitePool) -> Self {
+        Self { readers, batches: Batches::start(writer.clone()), writer }
+    }
+
     pub(super) async fn migrated(folder: &Path) -> Result<Self> {
         private_folder(folder)?;
         // sqlx does not lock SQLite while it migrates.
@@ -38,7 +46,7 @@ impl Pools {
             .synchronous(SqliteSynchronous::Full);
         let writer = pool(1).connect_with(options.clone()).await?;
         MIGRATOR.run(&writer).await.map_err(unmigrated)?;
-        Ok(Self { readers: pool(4).connect_lazy_with(options), writer })
+        Ok(Self::new(pool(4).connect_lazy_with(options), writer))
     }
 
     pub(super) async fn read_only(folder: &Path) -> Result<Self> {
@@ -46,7 +54,7 @@ impl Pools {
             return Err(Error::Missing);
         }
         let readers = pool(1).connect_with(options(folder).read_only(true)).await?;
-        Ok(Self { writer: readers.clone(), readers })
+        Ok(Self::new(readers.clone(), readers))
     }
 }
 
