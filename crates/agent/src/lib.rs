@@ -12,7 +12,9 @@ mod task;
 mod text;
 
 pub use jobs::{Jobs, Kind, Workers};
-pub use models::{AuthMode, Bridge, ModelSettings, Models, Provider, Usage, VendorSettings};
+pub use models::{AuthMode, Bridge, ModelSettings, Models, Provider, VendorSettings};
 pub use run::{Agents, Run, Status, Step};
 pub use schedules::{Signed, schedule_schema};
 pub use task::Task;
+
+use self::models::Usage;

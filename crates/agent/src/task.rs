@@ -2,13 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use cloche_protocol::Failure;
+use cloche_protocol::{Failure, clip};
 use cloche_tools::Arguments;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::Provider;
-use crate::text::clip;
 
 const MAX_TEXT_CHARS: usize = 4000;
 const STEPS: RangeInclusive<u32> = 1..=100;
@@ -19,18 +18,18 @@ const CONTROLS: RangeInclusive<u32> = 1..=200;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Task {
-    pub provider: Provider,
-    pub goal: String,
-    pub provider_model: Option<String>,
-    pub context_hints: Option<String>,
+    pub(crate) provider: Provider,
+    pub(crate) goal: String,
+    pub(crate) provider_model: Option<String>,
+    pub(crate) context_hints: Option<String>,
     /// The most refs in a look at the page that the model did not ask for.
-    pub observation_limit: Option<u32>,
+    pub(crate) observation_limit: Option<u32>,
     #[serde(default = "number::<6>")]
-    pub max_steps: u32,
+    pub(crate) max_steps: u32,
     #[serde(default = "number::<300>")]
-    pub max_seconds: u32,
+    pub(crate) max_seconds: u32,
     #[serde(default = "number::<500_000>")]
-    pub max_tokens: u32,
+    pub(crate) max_tokens: u32,
 }
 
 fn number<const N: u32>() -> u32 {

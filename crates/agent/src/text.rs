@@ -1,14 +1,6 @@
-//! Reading and bounding what models write.
+//! Reading what models write.
 
 use serde_json::{Map, Value};
-
-/// At most `most` bytes of `text`, and an ellipsis if there was more.
-pub(crate) fn clip(text: &str, most: usize) -> String {
-    match text.len() > most {
-        true => format!("{}…", &text[..text.floor_char_boundary(most)]),
-        false => text.to_owned(),
-    }
-}
 
 /// The JSON object in a model's text, which may have prose or a code fence around it.
 ///

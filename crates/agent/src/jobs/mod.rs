@@ -43,7 +43,7 @@ impl Jobs {
     }
 
     pub(crate) fn store(&self) -> &Store {
-        self.agents.tools().store()
+        self.agents.tools.store()
     }
 
     pub async fn queue(
@@ -53,7 +53,7 @@ impl Jobs {
         body: Arguments,
         call: &Call,
     ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("jobs.queue", call)?;
+        let mut record = self.agents.tools.recorded("jobs.queue", call)?;
         let queued = async {
             let tenant = record.tenant_of(session_id).await?;
             let mut task = Task::parse(body)?;
@@ -62,7 +62,7 @@ impl Jobs {
             }
             self.agents.check(&task)?;
             let order = encode(&Order::new(kind, task, call.caller.clone()));
-            let local = self.agents.tools().is_local();
+            let local = self.agents.tools.is_local();
             let mut job = Job::new(&tenant.namespace, &tenant.policy, local, order);
             job.session_id = Some(session_id.to_owned());
             if !self.store().add_job(&job, &call.caller).await.map_err(store_failure)? {
@@ -76,7 +76,7 @@ impl Jobs {
     }
 
     pub async fn list(&self, filter: &JobFilter, call: &Call) -> Result<Value, Failure> {
-        let record = self.agents.tools().recorded("jobs.list", call)?;
+        let record = self.agents.tools.recorded("jobs.list", call)?;
         let listed = async {
             let jobs = self.store().jobs(filter, &record.reach(Role::Agent)?).await;
             jobs.map_err(store_failure)?.iter().map(job_json).collect()
@@ -86,13 +86,13 @@ impl Jobs {
     }
 
     pub async fn get(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("jobs.get", call)?;
+        let mut record = self.agents.tools.recorded("jobs.get", call)?;
         let found = self.find(id, &mut record).await.and_then(|job| job_json(&job));
         record.finish_poll(id, found)
     }
 
     pub async fn cancel(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("jobs.cancel", call)?;
+        let mut record = self.agents.tools.recorded("jobs.cancel", call)?;
         let cancelled = async {
             for _ in 0..ATTEMPTS {
                 let mut job = self.find(id, &mut record).await?;
@@ -123,7 +123,7 @@ impl Jobs {
         session_id: Option<String>,
         call: &Call,
     ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("jobs.resume", call)?;
+        let mut record = self.agents.tools.recorded("jobs.resume", call)?;
         let resumed = async {
             let mut job = self.find(id, &mut record).await?;
             let mut order = Order::of(&job)?;
@@ -143,7 +143,7 @@ impl Jobs {
             }
             (order.requester, order.error, order.is_resumed) = (call.caller.clone(), None, true);
             (job.status, job.order) = (JobStatus::Queued, encode(&order));
-            job.local = self.agents.tools().is_local();
+            job.local = self.agents.tools.is_local();
             if !self.save(&mut job, &call.caller).await? {
                 let is_same = self.load(id).await?.is_some_and(|it| it.version() == job.version());
                 return Err(if is_same { queue_full() } else { changed_meanwhile() });
@@ -157,7 +157,7 @@ impl Jobs {
 
     async fn find(&self, id: &str, record: &mut Recorded<'_>) -> Result<Job, Failure> {
         let missing = Failure::new(Code::NotFound, "there is no such job. /agent/jobs lists them.");
-        let job = self.store().job(id).await.map_err(store_failure)?.ok_or(missing.clone())?;
+        let job = self.load(id).await?.ok_or_else(|| missing.clone())?;
         record.enter((&job.namespace, &job.policy), Role::Agent, missing)?;
         Ok(job)
     }

@@ -83,7 +83,7 @@ impl Order {
             step_count: run.steps.len(),
             usage: run.usage,
             outcome: Some(run.status),
-            answer: run.json()["answer"].take(),
+            answer: run.answer().into(),
         };
         (job.order, job.run) = (encode(self), Some(encode(run)));
     }

@@ -45,7 +45,7 @@ impl Jobs {
     ) -> Result<Unrecorded, Failure> {
         let (jobs, call) = (self.clone(), call.clone());
         let opening = tokio::spawn(async move {
-            let tools = jobs.agents.tools();
+            let tools = &jobs.agents.tools;
             let opened = tools.call("browser.create_session", settings, call.clone()).await?;
             opened.failure.map_or(Ok(()), Err)?;
             let id = opened.json.and_then(|session| Some(session["id"].as_str()?.to_owned()));
@@ -68,7 +68,7 @@ impl Jobs {
 
     async fn close_session(&self, id: String, call: Call) -> Result<(), Failure> {
         let call = Call { session_id: Some(id), ..call };
-        let closed = self.agents.tools().call("browser_close", Arguments::new(), call).await?;
+        let closed = self.agents.tools.call("browser_close", Arguments::new(), call).await?;
         closed.failure.filter(|it| it.code != Code::SessionNotFound).map_or(Ok(()), Err)
     }
 }

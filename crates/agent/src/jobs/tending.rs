@@ -70,6 +70,10 @@ impl Jobs {
         places: &Arc<Semaphore>,
         tasks: &TaskTracker,
     ) -> Result<(), Failure> {
+        if !self.store().has_job_work().await.map_err(store_failure)? {
+            QUEUED.set(0);
+            return Ok(());
+        }
         self.start_due_schedules().await?;
         let duties = self.store().job_duties().await.map_err(store_failure)?;
         QUEUED.set(duties.queued);

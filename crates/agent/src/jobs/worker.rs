@@ -125,7 +125,7 @@ impl Worker {
         // With no step stored, a resumed job may still have been cut off in its first action.
         let mut run = match &job.run {
             Some(stored) => decode(stored)?,
-            None => self.jobs.agents.start(order.task.clone(), &session_id, call).await?,
+            None => self.jobs.agents.start_job(order.task.clone(), &session_id, call).await?,
         };
         if order.is_resumed {
             run.session_id = session_id;

@@ -19,7 +19,7 @@ pub use cli::bridge::Bridge;
 use cloche_protocol::{Code, Failure};
 pub use provider::{AuthMode, Provider};
 use serde_json::{Value, json};
-pub use usage::Usage;
+pub(crate) use usage::Usage;
 
 use self::api::Api;
 use self::cli::Cli;

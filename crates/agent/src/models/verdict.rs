@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use cloche_policy::redaction::Scrubber;
-use cloche_protocol::Code;
+use cloche_protocol::{Code, clip};
 use genai::chat::{ChatResponse, MessageContent, StopReason};
 use genai::{Error, webc};
 use jiff::Timestamp;
@@ -15,7 +15,6 @@ use serde_json::Value;
 
 use super::retrying::{Attempt, Trouble};
 use super::{Provider, Usage};
-use crate::text::clip;
 
 pub(super) const MAX_ANSWER_BYTES: usize = 64 * 1024;
 const MAX_QUOTE_BYTES: usize = 300;

@@ -1,70 +1,20 @@
 //! One step: look, ask the model, and make its call as the caller, through the one path.
 
-use std::sync::Arc;
-
-use cloche_protocol::{Code, Failure};
-use cloche_tools::{Answer, Arguments, Call, Tool, Tools};
+use cloche_protocol::{Code, Failure, clip};
+use cloche_tools::{Answer, Arguments, Call, Tool};
 use genai::chat::MessageContent;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
+use super::agents::{Agents, bound, failed};
 use super::{Run, Status, Step, offer};
-use crate::text::clip;
-use crate::{Models, Provider, Task, Usage};
+use crate::Usage;
 
 const MAX_REMARK_BYTES: usize = 1000;
 const MAX_ANSWER_BYTES: usize = 32_000;
 const WAIT_FOR_APPROVAL: &str = "browser_wait_for_approval";
 
-/// Cheap to clone.
-#[derive(Clone)]
-pub struct Agents {
-    pub(super) tools: Tools,
-    models: Arc<Models>,
-}
-
 impl Agents {
-    pub fn new(tools: Tools, models: Arc<Models>) -> Self {
-        Self { tools, models }
-    }
-
-    pub fn tools(&self) -> &Tools {
-        &self.tools
-    }
-
-    /// What is ready and what is missing, for each provider.
-    pub async fn providers(&self, call: &Call) -> Result<Value, Failure> {
-        self.tools.admit_listing_providers(call)?;
-        let described = Provider::ALL.map(|provider| self.models.describe(provider));
-        Ok(futures::future::join_all(described).await.into())
-    }
-
-    /// Whether the task's provider is set up.
-    pub fn check(&self, task: &Task) -> Result<(), Failure> {
-        self.models.check(task.provider)
-    }
-
-    /// Checks and records the start. No model is asked, and nothing is done.
-    pub async fn start(&self, task: Task, session_id: &str, call: &Call) -> Result<Run, Failure> {
-        let model = self.models.model(task.provider, task.provider_model.as_deref());
-        let run = Run {
-            model: model.map(str::to_owned),
-            task,
-            session_id: session_id.to_owned(),
-            status: Status::Acted,
-            steps: Vec::new(),
-            usage: Usage::default(),
-            error: None,
-            approval: None,
-            page: None,
-            has_looked: false,
-            spent: Default::default(),
-            transcript: Default::default(),
-        };
-        self.admit("agent.start", &run, call).await?;
-        Ok(run)
-    }
-
     /// Takes one step, if the run can. It does not wait for a person's decision.
     pub async fn advance(&self, run: &mut Run, call: &Call) {
         let (started, mut step) = (Instant::now(), Step::new(Status::Acted, run.page.clone()));
@@ -89,15 +39,9 @@ impl Agents {
         }
     }
 
-    /// The session as `GET /sessions/{id}` has it, or null.
-    pub async fn final_session(&self, run: &Run, call: &Call) -> Value {
-        let answer = self.call(run, "browser.get_session", Arguments::new(), call).await;
-        answer.json.unwrap_or_default()
-    }
-
     async fn take_step(&self, run: &mut Run, step: &mut Step, call: &Call) -> Result<(), Failure> {
         let deadline = Instant::now() + run.time_left();
-        let granted = self.admit("agent.step", run, call).await?;
+        let granted = self.admit("agent.step", run, Ok(()), call).await?;
         if run.transcript.compact() || !run.has_looked {
             let seen = self.look(run, call).await?;
             *step = Step::new(Status::Acted, run.page.clone());
@@ -226,20 +170,6 @@ impl Agents {
         (run.status, run.has_looked) = (Status::Acted, false);
         run.follow(&answer).map(|()| true)
     }
-
-    async fn admit(
-        &self,
-        action: &str,
-        run: &Run,
-        call: &Call,
-    ) -> Result<Vec<&'static Tool>, Failure> {
-        let model = format!("{} {}", run.task.provider, run.model.as_deref().unwrap_or("default"));
-        self.tools.admit_model(action, &model, self.check(&run.task), &bound(run, call)).await
-    }
-
-    async fn call(&self, run: &Run, tool: &str, arguments: Arguments, call: &Call) -> Answer {
-        self.tools.call(tool, arguments, bound(run, call)).await.unwrap_or_else(failed)
-    }
 }
 
 impl Run {
@@ -257,20 +187,6 @@ impl Run {
         }
         Ok(())
     }
-}
-
-/// The caller, in the run's session. One idempotency key cannot stand for many actions.
-fn bound(run: &Run, call: &Call) -> Call {
-    Call {
-        session_id: Some(run.session_id.clone()),
-        idempotency_key: None,
-        over_rest: false,
-        ..call.clone()
-    }
-}
-
-fn failed(failure: Failure) -> Answer {
-    Answer { text: failure.to_string(), failure: Some(failure), ..Answer::default() }
 }
 
 /// The usual text of a held write names a tool that this model does not have.

@@ -6,21 +6,25 @@
 //! ```
 
 mod advancing;
+mod agents;
 mod continuation;
 mod offer;
+mod seats;
 mod step;
 mod transcript;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-pub use advancing::Agents;
+pub use agents::Agents;
 use cloche_protocol::{Failure, PageState};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use step::Step;
 
+use self::seats::Seat;
 use self::transcript::Transcript;
-use crate::{Task, Usage};
+use crate::{Models, Task, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,11 +43,11 @@ pub enum Status {
 /// Holds the goal, what was typed and what pages said: seal it wherever it is stored.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Run {
-    pub task: Task,
-    pub session_id: String,
+    task: Task,
+    pub(crate) session_id: String,
     pub status: Status,
     pub steps: Vec<Step>,
-    pub usage: Usage,
+    pub(crate) usage: Usage,
     pub error: Option<Failure>,
     /// `None` where a CLI chooses.
     model: Option<String>,
@@ -54,6 +58,8 @@ pub struct Run {
     has_looked: bool,
     spent: Spent,
     transcript: Transcript,
+    #[serde(skip)]
+    seat: Option<Arc<Seat>>,
 }
 
 /// What counts against the task's limits, since the start or the last resume.
@@ -65,12 +71,35 @@ struct Spent {
 }
 
 impl Run {
-    pub fn approval_id(&self) -> Option<&str> {
+    fn new(task: Task, session_id: &str, models: &Models) -> Self {
+        Self {
+            model: models.model(task.provider, task.provider_model.as_deref()).map(str::to_owned),
+            task,
+            session_id: session_id.to_owned(),
+            status: Status::Acted,
+            steps: Vec::new(),
+            usage: Usage::default(),
+            error: None,
+            approval: None,
+            page: None,
+            has_looked: false,
+            spent: Spent::default(),
+            transcript: Transcript::default(),
+            seat: None,
+        }
+    }
+
+    /// The model's last word, once it is done.
+    pub(crate) fn answer(&self) -> Option<&str> {
+        self.steps.last().filter(|_| self.status == Status::Done)?.raw_text.as_deref()
+    }
+
+    pub(crate) fn approval_id(&self) -> Option<&str> {
         self.approval.as_ref().filter(|_| self.status == Status::ApprovalRequired)?["id"].as_str()
     }
 
     /// Lets a run that was stopped go on, with its limits counted anew.
-    pub fn resume(&mut self) {
+    pub(crate) fn resume(&mut self) {
         if matches!(self.status, Status::Done | Status::ApprovalRequired) {
             return;
         }
@@ -87,10 +116,9 @@ impl Run {
 
     /// Auto Browser's result of a run, less `final_session`.
     pub fn json(&self) -> Value {
-        let answer = self.steps.last().filter(|_| self.status == Status::Done);
         self.headed(json!({
             "status": self.status,
-            "answer": answer.and_then(|step| step.raw_text.as_ref()),
+            "answer": self.answer(),
             "error": self.error.as_ref().map(ToString::to_string),
             "approval": self.approval,
             "usage": self.usage,

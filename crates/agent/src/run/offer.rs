@@ -1,10 +1,8 @@
 //! Which of the catalogue's tools a model may call.
 
-use cloche_protocol::Failure;
+use cloche_protocol::{Failure, clip};
 use cloche_tools::{Arguments, Tool};
 use serde_json::Value;
-
-use crate::text::clip;
 
 /// Those that work on the pages of one session. A new tool is out of reach until it is named here.
 const FOR_MODELS: &str = "navigate navigate_back navigate_forward reload scroll wait_for resize \

@@ -1,20 +1,19 @@
 //! The record of one step, for whoever started the run.
 
-use cloche_protocol::{Code, Failure, PageState};
+use cloche_protocol::{Code, Failure, PageState, clip};
 use cloche_tools::Answer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Status;
 use crate::Usage;
-use crate::text::clip;
 
 const MAX_RESULT_BYTES: usize = 2000;
 const MAX_ARGUMENT_BYTES: usize = 4000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Step {
-    pub status: Status,
+    pub(super) status: Status,
     /// The model's failure, which ends the run, or the action's, which the model is told of.
     pub error: Option<Failure>,
     pub(super) usage: Usage,

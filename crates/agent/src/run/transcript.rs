@@ -1,11 +1,10 @@
 //! What the model is shown: its goal, its calls and their results, within a bound.
 
-use cloche_protocol::Image;
+use cloche_protocol::{Image, clip};
 use genai::chat::{ChatMessage, ChatRequest, ContentPart, MessageContent, ToolResponse};
 use serde::{Deserialize, Serialize};
 
 use crate::Task;
-use crate::text::clip;
 
 /// About 20,000 tokens.
 const MAX_BYTES: usize = 80_000;

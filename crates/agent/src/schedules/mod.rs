@@ -26,7 +26,7 @@ fn missing() -> Failure {
 
 impl Jobs {
     pub async fn create_schedule(&self, fields: Arguments, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("crons.create", call)?;
+        let mut record = self.agents.tools.recorded("crons.create", call)?;
         let created = self.save_schedule(None, fields, call, &mut record).await;
         record.finish(created)
     }
@@ -37,7 +37,7 @@ impl Jobs {
         changes: Arguments,
         call: &Call,
     ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("crons.update", call)?;
+        let mut record = self.agents.tools.recorded("crons.update", call)?;
         let updated = match self.find_schedule(id, &mut record).await {
             Ok(schedule) => self.save_schedule(Some(schedule), changes, call, &mut record).await,
             Err(failure) => Err(failure),
@@ -46,7 +46,7 @@ impl Jobs {
     }
 
     pub async fn schedules(&self, call: &Call) -> Result<Value, Failure> {
-        let record = self.agents.tools().recorded("crons.list", call)?;
+        let record = self.agents.tools.recorded("crons.list", call)?;
         let listed = async {
             let all = self.store().schedules(&record.reach(Role::Operator)?).await;
             all.map_err(store_failure)?.iter().map(schedule_json).collect()
@@ -56,7 +56,7 @@ impl Jobs {
     }
 
     pub async fn schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("crons.get", call)?;
+        let mut record = self.agents.tools.recorded("crons.get", call)?;
         let found = self.find_schedule(id, &mut record).await.and_then(|it| schedule_json(&it));
         record.finish_poll(id, found)
     }
@@ -67,7 +67,7 @@ impl Jobs {
         limit: Option<u32>,
         call: &Call,
     ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("crons.runs", call)?;
+        let mut record = self.agents.tools.recorded("crons.runs", call)?;
         let listed = async {
             let schedule_id = Some(self.find_schedule(id, &mut record).await?.id);
             let filter = JobFilter { schedule_id, limit, ..JobFilter::default() };
@@ -79,7 +79,7 @@ impl Jobs {
     }
 
     pub async fn delete_schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("crons.delete", call)?;
+        let mut record = self.agents.tools.recorded("crons.delete", call)?;
         let deleted = async {
             let schedule = self.find_schedule(id, &mut record).await?;
             self.store().delete_schedule(&schedule, &call.caller).await.map_err(store_failure)?;

@@ -33,13 +33,10 @@ impl Signed<'_> {
     /// Gives the signature in one spelling, if it is right.
     fn verify(&self, key: &str) -> Option<String> {
         let key = hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes());
-        let right = hmac::sign(&key, &[self.timestamp.as_bytes(), b".", self.body].concat());
-        let digits = right.as_ref().iter().map(|byte| format!("{byte:02x}"));
-        let right = format!("sha256={}", digits.collect::<String>());
         let given = self.signature.to_ascii_lowercase();
-        aws_lc_rs::constant_time::verify_slices_are_equal(right.as_bytes(), given.as_bytes())
-            .ok()?;
-        Some(right)
+        let tag = hex::decode(given.strip_prefix("sha256=")?).ok()?;
+        hmac::verify(&key, &[self.timestamp.as_bytes(), b".", self.body].concat(), &tag).ok()?;
+        Some(given)
     }
 
     fn is_recent(&self) -> bool {
@@ -61,7 +58,7 @@ fn refusal(obstacle: Obstacle) -> Failure {
 
 impl Jobs {
     pub async fn run_schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools().recorded("crons.run", call)?;
+        let mut record = self.agents.tools.recorded("crons.run", call)?;
         let started = match self.find_schedule(id, &mut record).await {
             Ok(schedule) => self.start_now(&schedule, Trigger::Manual, &call.caller).await,
             Err(failure) => Err(failure),
@@ -148,7 +145,7 @@ impl Jobs {
         session.insert("name".into(), name.into());
         let mut order = Order::new(Kind::AgentRun, task, saved_by);
         order.scheduled = Some((trigger, session));
-        let local = self.agents.tools().is_local();
+        let local = self.agents.tools.is_local();
         let mut job = Job::new(&schedule.namespace, &schedule.policy, local, encode(&order));
         job.schedule_id = Some(schedule.id.clone());
         (job, order)

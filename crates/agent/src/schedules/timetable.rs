@@ -1,12 +1,10 @@
 //! When a cron expression comes due, in its time zone.
 
-use cloche_protocol::Failure;
+use cloche_protocol::{Failure, clip};
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Year};
 use jiff::{SignedDuration, Timestamp};
 use jiff1::tz::TimeZone;
-
-use crate::text::clip;
 
 /// A run that is later than this is skipped.
 pub(super) const GRACE: SignedDuration = SignedDuration::from_mins(10);

@@ -24,6 +24,18 @@ pub struct Duties {
 }
 
 impl Store {
+    /// Whether any job is open or has a session to close, or any schedule is due. It is one query,
+    /// where finding out what to do takes five.
+    pub async fn has_job_work(&self) -> Result<bool> {
+        let any = Sql::new(format!(
+            "SELECT CAST(CASE WHEN EXISTS (SELECT 1 FROM jobs WHERE {OPEN}) \
+             OR EXISTS (SELECT 1 FROM jobs WHERE owns_session = TRUE) \
+             OR EXISTS (SELECT 1 FROM schedules WHERE next_run_at <= $1) \
+             THEN 1 ELSE 0 END AS BIGINT)"
+        ));
+        Ok(self.database.one::<(i64,)>(any.bind(now().as_millisecond())).await?.0 == 1)
+    }
+
     pub async fn job_duties(&self) -> Result<Duties> {
         let ids = async |condition: String| {
             let sql = format!(

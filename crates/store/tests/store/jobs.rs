@@ -1,8 +1,8 @@
 //! Jobs and schedules, with several processes after the same one.
 
-use cloche_store::Store;
 use cloche_store::jobs::{Job, JobFilter, JobStatus, MAX_OPEN_JOBS};
 use cloche_store::schedules::{Obstacle, Schedule};
+use cloche_store::{Retention, Store};
 use futures::future::join_all;
 use jiff::Timestamp;
 
@@ -25,11 +25,48 @@ async fn change(store: &Store, mut job: Job, status: JobStatus) -> Option<Job> {
 async fn of_several_replicas_one_runs_a_job_and_one_starts_a_due_schedule() {
     for place in places().await {
         let all = join_all((0..3).map(|_| place.open())).await;
+        only_old_jobs_that_need_nothing_are_removed(&place, &all[0]).await;
         one_claims_a_session(&place, &all).await;
         one_starts_a_schedule(&all).await;
         a_local_job_stays_with_its_process(&place, &all[0]).await;
         a_full_queue_takes_no_more(&place, &all[0]).await;
     }
+}
+
+async fn only_old_jobs_that_need_nothing_are_removed(place: &Place, store: &Store) {
+    let has_work = async || store.has_job_work().await.unwrap();
+    let add = async |session, status, owns_session| {
+        let mut job = job(session, false);
+        job.owns_session = owns_session;
+        assert!(store.add_job(&job, &caller()).await.unwrap());
+        change(store, job, status).await.unwrap()
+    };
+    let old = add("old", JobStatus::Completed, false).await;
+    assert!(!has_work().await);
+    let mut to_close = add("to-close", JobStatus::Failed, true).await;
+    assert!(has_work().await);
+    let waiting = add("waiting", JobStatus::ApprovalRequired, false).await;
+    place.sql("UPDATE jobs SET updated_at = updated_at - 7200000").await;
+    let recent = add("recent", JobStatus::Completed, false).await;
+
+    let long = HOUR * 9;
+    let retention = Retention { events: long, artifacts: HOUR, uploads: long, pictures: long };
+    store.clean(retention).await.unwrap();
+    for (job, stays) in [(&old, false), (&to_close, true), (&waiting, true), (&recent, true)] {
+        assert_eq!(store.job(&job.id).await.unwrap().is_some(), stays, "{:?}", job.session_id);
+    }
+
+    to_close.owns_session = false;
+    change(store, to_close, JobStatus::Failed).await.unwrap();
+    assert!(has_work().await);
+    change(store, waiting, JobStatus::Cancelled).await.unwrap();
+    let mut schedule = Schedule::new("shop", "default");
+    schedule.next_run_at = Some(Timestamp::now() + HOUR);
+    assert!(store.save_schedule(&schedule, &caller()).await.unwrap());
+    assert!(!has_work().await);
+    place.sql("UPDATE schedules SET next_run_at = 0").await;
+    assert!(has_work().await);
+    place.sql("DELETE FROM schedules").await;
 }
 
 async fn one_claims_a_session(place: &Place, all: &[Store]) {

@@ -9,6 +9,7 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use cloche_protocol::clip;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -19,7 +20,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Output, Problem, programs};
 use crate::Provider;
-use crate::text::clip;
 
 pub(super) const ABSENT: &str = "the model bridge cannot be reached. Run `cloche model-bridge` on \
     the host, as the gateway's user, and mount its socket's folder.";

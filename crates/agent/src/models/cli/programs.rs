@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cloche_policy::redaction::Scrubber;
+use cloche_protocol::clip;
 use serde_json::Value;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
@@ -14,7 +15,7 @@ use tokio::time::timeout;
 use super::process::{self, Finished};
 use super::{Output, Problem};
 use crate::Provider;
-use crate::text::{clip, object_in};
+use crate::text::object_in;
 
 /// For one prompt, its wait for a turn included.
 pub(super) const DEADLINE: Duration = Duration::from_secs(180);

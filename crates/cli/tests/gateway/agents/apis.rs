@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use futures::future::join_all;
 use serde_json::{Value, json};
 
 use super::model::Say;
@@ -12,7 +13,7 @@ use super::vendors::KEY;
 use super::{PROVIDERS, assert_holds, click, desk, masked_desk, post, run};
 use crate::approvals::sent;
 use crate::get;
-use crate::support::{http, ref_of};
+use crate::support::{eventually, http, ref_of};
 
 #[tokio::test]
 async fn every_vendor_drives_the_page_and_no_unsound_answer_is_acted_on() {
@@ -99,6 +100,21 @@ async fn a_run_keeps_to_its_limits_and_steps_can_be_chained() {
     assert_eq!((asked.len(), asked[2].to_string().matches("[ref=").count()), (5, 1));
     model.script("silence", [Say::Hang]);
     run(&desk, task("silence", json!({ "max_seconds": 1 })), "time_limit_reached").await;
+
+    model.script("crowd", vec![Say::Hang; 4]);
+    let crowd = join_all([(); 4].map(|()| post(&desk, "run", task("crowd", json!({})))));
+    let one_more = async {
+        eventually("four runs are under way", async || model.asked("crowd").len() == 4).await;
+        post(&desk, "step", task("crowd", json!({}))).await
+    };
+    let (status, refusal) = tokio::select! {
+        ended = crowd => panic!("{ended:?}"),
+        answer = one_more => answer,
+    };
+    assert_eq!((status, &refusal["error"]["code"]), (429, &json!("limit_exceeded")), "{refusal}");
+    model.script("roomy", [Say::text("Ok")]);
+    let has_room = async || post(&desk, "run", task("roomy", json!({}))).await.0 == 200;
+    eventually("a caller who hung up left room", has_room).await;
 
     model.script("patience", [Say::Error { status: 429, retry_after: Some("1") }, Say::text("Ok")]);
     run(&desk, task("patience", json!({})), "done").await;

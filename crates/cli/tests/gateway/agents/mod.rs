@@ -11,7 +11,7 @@ use model::{Model, Say};
 use serde_json::{Value, json};
 
 use crate::approvals::{self, Desk};
-use crate::support::{Gateway, Site, http};
+use crate::support::{Gateway, Site};
 
 const PROVIDERS: [&str; 3] = ["openai", "claude", "gemini"];
 
@@ -40,7 +40,7 @@ async fn masked_desk(redaction: &str, args: &[&str], page: &str) -> (Model, Desk
     let egress = format!("{{allow: [{{host: 127.0.0.1, ports: [{}]}}]}}", site.port);
     std::fs::write(&file, format!("{head}\nspec: {{egress: {egress}, redaction: {redaction}}}"))
         .unwrap();
-    http().put(site.url("/own/masked")).body(page.to_owned()).send().await.unwrap();
+    site.put("masked", page).await;
     let args = [&["--policy", file.path().to_str().unwrap()], args].concat();
     let start = json!({ "policy": "masked", "start_url": site.url("/own/masked") });
     let desk = desk_on(site, &model.env(), &args).await;
@@ -48,7 +48,7 @@ async fn masked_desk(redaction: &str, args: &[&str], page: &str) -> (Model, Desk
     (model, desk, masked)
 }
 
-fn click(target: &str) -> Say {
+pub fn click(target: &str) -> Say {
     Say::call("browser_click", json!({ "target": target }))
 }
 
