@@ -1,12 +1,11 @@
-//! Turns a credential into an identity, or into an answer that refuses it.
+//! Turns a credential into an identity, or into the reason for refusing it.
 
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, header};
 use cloche_policy::identity::Identity;
 use cloche_protocol::Code;
 use cloche_tools::Tools;
@@ -17,9 +16,8 @@ use serde_json::Value;
 use super::cookies::{Jar, SIGNED_IN};
 use super::limits::{Calls, Guesses};
 use super::oidc::Person;
-use super::{Fingerprint, Refusal, fingerprint, metadata};
+use super::{Fingerprint, Refusal, fingerprint};
 use crate::Access;
-use crate::error::ApiError;
 
 const ASSERTION: &str = "cf-access-jwt-assertion";
 const MAX_TOKEN_BYTES: usize = 16 * 1024;
@@ -46,7 +44,7 @@ pub(super) fn is_from_a_browser(headers: &HeaderMap) -> bool {
 
 pub(crate) struct Gate {
     pub access: Arc<Access>,
-    tools: Arc<Tools>,
+    pub(super) tools: Arc<Tools>,
     cookie_key: [u8; 32],
     calls: Calls,
     guesses: Guesses,
@@ -180,33 +178,5 @@ impl Gate {
     pub fn count(&self, identity: &Identity) -> Result<(), Refusal> {
         let Some(per_minute) = self.access.rate_limit else { return Ok(()) };
         self.calls.count(&identity.name, per_minute).map_err(Refusal::TooFast)
-    }
-
-    pub fn record(&self, request: &Parts, caller: Option<&Identity>, refusal: &Refusal) {
-        let name = match (refusal, request.extensions.get()) {
-            // Every MCP client begins this way, to learn where to sign in.
-            (Refusal::Missing, _) => return,
-            (Refusal::NoRole(name), _) => name.clone(),
-            (_, Some(Peer(address))) => format!("peer:{address}"),
-            (_, None) => String::new(),
-        };
-        let stranger = Identity { name, ..Identity::default() };
-        let what = format!("{:.16} {:.200}", request.method.as_str(), request.uri.path());
-        self.tools.record_refusal(caller.unwrap_or(&stranger), &what, &refusal.failure());
-    }
-
-    /// Records the refusal, and gives the answer. `caller` is there if they were identified.
-    pub fn refuse(&self, request: &Parts, caller: Option<&Identity>, refusal: Refusal) -> Response {
-        self.record(request, caller, &refusal);
-        let mut response = ApiError::from(refusal.failure()).into_response();
-        if let Some(seconds) = refusal.retry_after() {
-            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
-        }
-        if response.status() == StatusCode::UNAUTHORIZED {
-            let (path, wrong) = (request.uri.path(), matches!(refusal, Refusal::Wrong(_)));
-            let challenge = metadata::challenge(&self.access, &request.headers, path, wrong);
-            response.headers_mut().extend(challenge.map(|it| (header::WWW_AUTHENTICATE, it)));
-        }
-        response
     }
 }

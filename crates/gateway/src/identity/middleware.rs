@@ -36,7 +36,8 @@ pub(crate) async fn identify(
     {
         return gate.refuse(&parts, Some(&identity), refusal);
     }
-    let cookie = (bearer(&parts.headers).is_none() && !is_asserted).then(|| parts.headers.clone());
+    let is_in_cookie = credential.is_some() && !is_asserted && bearer(&parts.headers).is_none();
+    let cookie = is_in_cookie.then(|| parts.headers.clone());
     let lease = Lease { gate, peer, reach: identity.reach.clone(), credential, cookie };
     let is_get = parts.method == Method::GET;
     parts.extensions.insert(identity);

@@ -1,8 +1,15 @@
-//! Why a request does not get in.
+//! Why a request does not get in, and how that is recorded and answered.
 
 use std::time::Duration;
 
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use cloche_policy::identity::Identity;
 use cloche_protocol::{Code, Failure};
+
+use super::{Gate, Peer, metadata};
+use crate::error::ApiError;
 
 pub(crate) enum Refusal {
     Missing,
@@ -62,5 +69,35 @@ impl Refusal {
             ),
         };
         Failure::new(code, message)
+    }
+}
+
+impl Gate {
+    pub fn record(&self, request: &Parts, caller: Option<&Identity>, refusal: &Refusal) {
+        let name = match (refusal, request.extensions.get()) {
+            // Every MCP client begins this way, to learn where to sign in.
+            (Refusal::Missing, _) => return,
+            (Refusal::NoRole(name), _) => name.clone(),
+            (_, Some(Peer(address))) => format!("peer:{address}"),
+            (_, None) => String::new(),
+        };
+        let stranger = Identity { name, ..Identity::default() };
+        let what = format!("{:.16} {:.200}", request.method.as_str(), request.uri.path());
+        self.tools.record_refusal(caller.unwrap_or(&stranger), &what, &refusal.failure());
+    }
+
+    /// Records the refusal, and gives the answer. `caller` is there if they were identified.
+    pub fn refuse(&self, request: &Parts, caller: Option<&Identity>, refusal: Refusal) -> Response {
+        self.record(request, caller, &refusal);
+        let mut response = ApiError::from(refusal.failure()).into_response();
+        if let Some(seconds) = refusal.retry_after() {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if response.status() == StatusCode::UNAUTHORIZED {
+            let (path, wrong) = (request.uri.path(), matches!(refusal, Refusal::Wrong(_)));
+            let challenge = metadata::challenge(&self.access, &request.headers, path, wrong);
+            response.headers_mut().extend(challenge.map(|it| (header::WWW_AUTHENTICATE, it)));
+        }
+        response
     }
 }

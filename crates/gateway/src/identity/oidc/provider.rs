@@ -38,7 +38,8 @@ pub(super) struct Published {
 
 #[derive(Deserialize)]
 pub(super) struct Discovery {
-    issuer: String,
+    /// As its tokens spell it, with or without a slash at the end.
+    pub issuer: String,
     jwks_uri: String,
     pub authorization_endpoint: Option<String>,
     pub token_endpoint: Option<String>,
@@ -119,13 +120,6 @@ impl Provider {
         };
         let keys = keys.filter_map(|key| Jwk::deserialize(key).ok()).filter(signs).collect();
         Ok(Published { discovery, keys, at: Instant::now() })
-    }
-}
-
-impl Discovery {
-    /// As its tokens spell it, with or without a slash at the end.
-    pub fn issuer(&self) -> &str {
-        &self.issuer
     }
 }
 
