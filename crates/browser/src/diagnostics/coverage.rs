@@ -13,11 +13,11 @@ use tokio::time::Instant;
 use super::capture::Capture;
 use super::recording::Run;
 use super::scripts::{Debugger, MAX_URL_BYTES};
-use super::{Outcome, Page, ROWS, items, number, told};
+use super::{Outcome, Page, ROWS, number, told};
 use crate::files::Format;
 use crate::lock;
 use crate::secrets::{Matter, OVERLAP_BYTES};
-use crate::text::{clip, field, quote, size};
+use crate::text::{clip, field, items, quote, size};
 
 const FORMAT: Format = Format {
     what: "coverage report",

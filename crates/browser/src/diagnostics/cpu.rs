@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::capture::Capture;
 use super::cleaner::Cleaner;
 use super::recording::Run;
-use super::{Outcome, ROWS, compute, items, number, told};
+use super::{Outcome, ROWS, compute, number, told};
 use crate::files::Format;
-use crate::text::{field, quote};
+use crate::text::{field, items, quote};
 
 const FORMAT: Format = Format {
     what: "CPU profile",

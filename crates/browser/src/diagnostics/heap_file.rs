@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::items;
+use crate::text::items;
 
 /// Begins the class of a DOM node that is in no document.
 pub const DETACHED: &str = "Detached ";

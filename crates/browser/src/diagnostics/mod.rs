@@ -112,10 +112,6 @@ fn told(lines: Vec<String>) -> Reply {
     Reply { text: Some(lines.join("\n")), ..Reply::default() }
 }
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn number(message: &Value, name: &str) -> u64 {
     message[name].as_f64().unwrap_or_default() as u64
 }

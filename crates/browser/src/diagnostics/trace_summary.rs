@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde_json::Value;
 
 use super::cpu::{function_at, longest};
-use super::{items, number};
-use crate::text::field;
+use super::number;
+use crate::text::{field, items};
 
 const LONG_TASK_MICROS: u64 = 50_000;
 const MAX_KEYS: usize = 5000;

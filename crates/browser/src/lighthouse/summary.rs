@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
-use crate::text::{clip, field, quote};
+use crate::text::{clip, field, items, quote};
 
 const MAX_FINDINGS: usize = 15;
 const MAX_WARNINGS: usize = 5;
@@ -18,7 +18,7 @@ pub fn summarise(report: &Value) -> (String, Value) {
     for (category, about) in report["categories"].as_object().into_iter().flatten() {
         let score = about["score"].as_f64().map(|score| (score * 100.0).round() as u8);
         scores.insert(category.clone(), score.into());
-        for reference in about["auditRefs"].as_array().into_iter().flatten() {
+        for reference in items(&about["auditRefs"]) {
             let (id, group) = (field(reference, "id"), field(reference, "group"));
             let audit = &report["audits"][id];
             let lack = 1.0 - audit["score"].as_f64().unwrap_or(1.0);
@@ -36,7 +36,7 @@ pub fn summarise(report: &Value) -> (String, Value) {
     failed.sort_by(|(one, _), (other, _)| other.total_cmp(one));
     let left_out = failed.len().saturating_sub(MAX_FINDINGS);
     let findings: Vec<_> = failed.into_iter().take(MAX_FINDINGS).map(|(_, it)| it).collect();
-    let warnings = report["runWarnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let warnings = items(&report["runWarnings"]).iter().filter_map(Value::as_str);
     let warnings: Vec<_> = warnings.take(MAX_WARNINGS).map(|text| clip(text, 400)).collect();
     let url = clip(field(report, "finalDisplayedUrl"), 500);
 

@@ -14,20 +14,18 @@ use cloche_protocol::live::{Input, Motion, Shown};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use super::assist::assist;
 use super::chooser::ChosenFiles;
 use super::control;
+use super::events::{carry_drag, key_event, mouse_event};
 use crate::cdp::BROWSER;
 use crate::secrets::Matter;
 use crate::session::Session;
 use crate::state::{Browser, State, Tab};
 
-const ASSIST: &str = include_str!("../../page/live/person.js");
-const ASSIST_DEADLINE: Duration = Duration::from_secs(2);
+const HISTORY_DEADLINE: Duration = Duration::from_secs(2);
 const RESTORE_PATIENCE: Duration = Duration::from_secs(20);
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
-const SHIFT: u8 = 8;
-/// Control and Alt together are how Windows reports AltGr.
-const ALT_GRAPH: u8 = 3;
 
 /// What to tell the person, or why nothing was done.
 type Answer = Result<Option<Shown>, String>;
@@ -112,21 +110,8 @@ impl Hands {
                 if kind == Motion::Down {
                     assist(browser, "prepare", "").await;
                 }
-                let pressed = match kind {
-                    Motion::Move if buttons & 1 == 0 => "none",
-                    Motion::Move => "left",
-                    _ => ["left", "middle", "right"].get(usize::from(button)).unwrap_or(&"none"),
-                };
-                let event = match kind {
-                    Motion::Move => "mouseMoved",
-                    Motion::Down => "mousePressed",
-                    Motion::Up => "mouseReleased",
-                };
-                let clicks = if kind == Motion::Move { 0 } else { clicks.max(1) };
-                send(
-                    "Input.dispatchMouseEvent",
-                    json!({ "type": event, "x": x, "y": y, "button": pressed, "buttons": buttons, "clickCount": clicks, "modifiers": modifiers }),
-                );
+                let event = mouse_event(kind, (x, y), (button, buttons), clicks, modifiers);
+                send("Input.dispatchMouseEvent", event);
                 carry_drag(browser, session, kind, x, y);
             }
             Input::Wheel { x, y, delta_x, delta_y } => send(
@@ -179,86 +164,11 @@ fn tab_at(browser: &Browser, index: usize) -> Result<Tab, &'static str> {
     browser.read(|state| state.tabs.get(index).cloned()).ok_or("That tab has closed.")
 }
 
-fn key_event(down: bool, key: &str, code: &str, key_code: u16, modifiers: u8) -> Value {
-    let types = down && [0, ALT_GRAPH].contains(&(modifiers & !SHIFT));
-    let text = match key {
-        "Enter" if types => "\r",
-        _ if types && key.chars().count() == 1 => key,
-        _ => "",
-    };
-    let kind = match (down, text) {
-        (false, _) => "keyUp",
-        (true, "") => "rawKeyDown",
-        (true, _) => "keyDown",
-    };
-    // Named outright, since the person's system may not be the browser's.
-    let command = match (code, modifiers) {
-        ("KeyA", 2 | 4) => Some("selectAll"),
-        ("KeyX", 2 | 4) => Some("cut"),
-        ("KeyZ", 2 | 4) => Some("undo"),
-        ("KeyZ", 10 | 12) => Some("redo"),
-        _ => None,
-    };
-    json!({
-        "type": kind, "key": key, "code": code, "windowsVirtualKeyCode": key_code, "text": text,
-        "modifiers": if text.is_empty() { modifiers } else { modifiers & SHIFT },
-        "commands": Vec::from_iter(command.filter(|_| down)),
-    })
-}
-
-/// Chromium hands a page's drag over to us, so the mouse must be followed for it.
-fn carry_drag(browser: &Browser, session: &str, kind: Motion, x: f64, y: f64) {
-    if browser.read(|state| state.drag.is_none()) {
-        return;
-    }
-    let (data, events) = browser.update(|state| match kind {
-        Motion::Move => (state.drag.clone(), ["dragOver"].as_slice()),
-        Motion::Up => (state.drag.take(), ["dragEnter", "dragOver", "drop"].as_slice()),
-        Motion::Down => (state.drag.take(), [].as_slice()),
-    });
-    for event in events {
-        let params = json!({ "type": event, "x": x, "y": y, "data": data });
-        drop(browser.cdp.send_raw(session, "Input.dispatchDragEvent", params));
-    }
-}
-
 async fn travel(browser: &Browser, session: &str, steps: i64) {
-    let asked = timeout(ASSIST_DEADLINE, browser.cdp.send(session, GetNavigationHistoryParams {}));
+    let asked = timeout(HISTORY_DEADLINE, browser.cdp.send(session, GetNavigationHistoryParams {}));
     let Ok(Ok(history)) = asked.await else { return };
     let index = history["currentIndex"].as_i64().and_then(|at| usize::try_from(at + steps).ok());
     if let Some(id) = index.and_then(|index| history["entries"][index]["id"].as_i64()) {
         browser.cdp.post(session, NavigateToHistoryEntryParams::new(id));
     }
-}
-
-/// Runs a task of `person.js` in each frame of the active tab. `prepare` and `finish` give the
-/// passwords that the frames hold, which are hidden from then on in case the site echoes one.
-async fn assist(browser: &Browser, task: &str, text: &str) -> Vec<String> {
-    let documents: Vec<_> = browser.read(|state| {
-        let frames = state.frames.values().filter(|frame| frame.tab == state.active);
-        frames
-            .filter_map(|frame| frame.document.clone().filter(|_| state.dialogs.is_empty()))
-            .collect()
-    });
-    let calls = documents.iter().map(|document| {
-        let call = json!({
-            "functionDeclaration": ASSIST,
-            "uniqueContextId": document.id,
-            "arguments": [{ "value": { "task": task, "text": text } }],
-            "returnByValue": true,
-        });
-        timeout(
-            ASSIST_DEADLINE,
-            browser.cdp.send_raw(&document.session, "Runtime.callFunctionOn", call),
-        )
-    });
-    let answers = futures::future::join_all(calls).await.into_iter().flatten().flatten();
-    let texts = answers.flat_map(|mut answer| {
-        serde_json::from_value::<Vec<String>>(answer["result"]["value"].take()).unwrap_or_default()
-    });
-    let texts: Vec<_> = texts.collect();
-    if ["prepare", "finish"].contains(&task) {
-        browser.update(|state| texts.iter().for_each(|text| state.secrets.hide_for_person(text)));
-    }
-    texts
 }

@@ -3,9 +3,11 @@
 //! Any number of links may watch. One person at a time has control, and while they do the agent's
 //! commands are refused, their writes need no approval, and nothing that they type is logged.
 
+mod assist;
 mod chooser;
 mod control;
 mod desktop;
+mod events;
 mod input;
 mod screencast;
 

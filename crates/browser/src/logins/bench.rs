@@ -4,7 +4,6 @@
 //! Its events go no further than here.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -13,19 +12,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use super::asking::{Context, STEP_DEADLINE, ask, run_task, too_slow};
 use super::places::Place;
 use crate::cdp::{BROWSER, Cdp, Event};
 use crate::state::{Browser, State, push_bounded};
-use crate::text::{clip, field};
-
-const STEP_DEADLINE: Duration = Duration::from_secs(20);
-const RUN_TASK: &str = concat!(
-    "(task, request) => { 'use strict';\n",
-    include_str!("../../page/logins/values.js"),
-    include_str!("../../page/logins/databases.js"),
-    include_str!("../../page/logins/storage.js"),
-    "return runTask(task, request); }"
-);
+use crate::text::field;
 
 #[derive(Default)]
 pub struct Benches {
@@ -38,12 +29,6 @@ pub struct Benches {
     pages: HashMap<String, String>,
     /// What the innermost page logged once it ran, and where it runs.
     arrived: Option<(String, Context)>,
-}
-
-#[derive(Clone)]
-pub struct Context {
-    pub session: String,
-    pub id: i64,
 }
 
 pub struct Bench<'a> {
@@ -216,52 +201,4 @@ impl Drop for Bench<'_> {
         drop(cdp.send_raw(&self.session, "Fetch.disable", Value::Null));
         self.browser.update(|state| state.logins.benches.sessions.remove(&self.session));
     }
-}
-
-/// The caller bounds the wait.
-pub async fn run_task<T: DeserializeOwned>(
-    browser: &Browser,
-    context: &Context,
-    task: &str,
-    request: &str,
-) -> Result<T, Failure> {
-    let call = json!({
-        "functionDeclaration": RUN_TASK,
-        "executionContextId": context.id,
-        "arguments": [{ "value": task }, { "value": request }],
-        "awaitPromise": true,
-        "returnByValue": true,
-    });
-    let answer = browser.cdp.send_raw(&context.session, "Runtime.callFunctionOn", call).await?;
-    let result = &answer["result"]["value"];
-    match field(result, "error") {
-        "" => serde_json::from_str(field(result, "json"))
-            .map_err(|_| Failure::new(Code::Internal, "the page's answer cannot be read.")),
-        "TooLarge" => Err(super::save::too_large()),
-        name => Err(Failure::new(
-            Code::Unavailable,
-            format!(
-                "Chromium gave the error {}. Try again, or leave this site out.",
-                clip(name, 60)
-            ),
-        )),
-    }
-}
-
-pub async fn ask(
-    browser: &Browser,
-    session: &str,
-    method: &str,
-    params: Value,
-) -> Result<Value, Failure> {
-    let answer = timeout(STEP_DEADLINE, browser.cdp.send_raw(session, method, params)).await;
-    Ok(answer.map_err(|_| too_slow())??)
-}
-
-fn too_slow() -> Failure {
-    let problem = format!(
-        "no answer came within {STEP_DEADLINE:?}. A page that is hung or shows a dialog may be \
-         holding it: answer, reload or close that page, and try again."
-    );
-    Failure::new(Code::Timeout, problem)
 }

@@ -4,14 +4,14 @@ use cloche_protocol::saved::SavedCookie;
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
-use super::bench::ask;
+use super::asking::ask;
 use crate::cdp::BROWSER;
 use crate::state::Browser;
-use crate::text::field;
+use crate::text::{field, items};
 
 pub async fn read(browser: &Browser) -> Result<Vec<SavedCookie>, Failure> {
     let found = ask(browser, BROWSER, "Storage.getCookies", Value::Null).await?;
-    let all = found["cookies"].as_array().into_iter().flatten();
+    let all = items(&found["cookies"]).iter();
     // An opaque partition dies with its page, and no policy lets such a host be reached again.
     let lasting = all.filter(|cookie| cookie["partitionKeyOpaque"] != true).map(saved);
     Ok(lasting

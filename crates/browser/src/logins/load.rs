@@ -6,7 +6,8 @@ use cloche_protocol::saved::{SavedOrigin, SavedState};
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
-use super::bench::{Bench, ask};
+use super::asking::ask;
+use super::bench::Bench;
 use super::cookies;
 use super::places::Place;
 use crate::state::{Browser, Tab};

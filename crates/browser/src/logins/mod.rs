@@ -5,6 +5,7 @@
 //! save, load --> bench: a blank page at each origin, served by us --> page/logins/
 //! ```
 
+mod asking;
 mod bench;
 mod cookies;
 mod emulation;

@@ -10,7 +10,8 @@ use futures::future::join_all;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
 
-use super::bench::{Bench, Context, run_task};
+use super::asking::{Context, run_task};
+use super::bench::Bench;
 use super::cookies;
 use super::mirror::Mirror;
 use super::places::{MAX_ORIGINS, MAX_PARTITIONS, Place};

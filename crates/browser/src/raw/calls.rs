@@ -11,7 +11,7 @@ use super::wire::{self, Call};
 use super::{Client, Pending, Role};
 use crate::files::Kind;
 use crate::state::State;
-use crate::text::{clip, field};
+use crate::text::{clip, field, items};
 
 const MAX_PENDING_CALLS: usize = 512;
 const MAX_PENDING_BYTES: usize = 64 * 1024 * 1024;
@@ -159,7 +159,7 @@ fn give_files(state: &mut State, target: &str, params: &mut Value) -> Result<(),
         let path = state.files.path(name.unwrap_or_default(), &[Kind::Whole]);
         path.map(|path| path.display().to_string()).map_err(|it| Failure::invalid(it.message))
     };
-    let given = params["files"].as_array().into_iter().flatten();
+    let given = items(&params["files"]).iter();
     params["files"] = given.map(path_of).collect::<Result<_, _>>()?;
     state.guard.given_file.extend(state.frames.get(target).map(|frame| frame.tab.clone()));
     Ok(())

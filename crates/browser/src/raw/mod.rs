@@ -1,8 +1,8 @@
 //! Standard CDP for a program that is not ours: Playwright, Puppeteer or Lighthouse.
 //!
 //! ```text
-//! call --> methods, rules --> a browser session of the client's own --> Chromium
-//! answer or event <-- targets (what the client may know of) <--------------/
+//! call --> rules (methods, parameters) --> a browser session of the client's own --> Chromium
+//! answer or event <-- targets (what the client may know of) <---------------------------/
 //! ```
 //!
 //! The guard and the forwarder stay on our own session, nearer to the network than any client's.
@@ -10,6 +10,7 @@
 mod calls;
 mod hearing;
 mod methods;
+mod parameters;
 mod rules;
 mod targets;
 mod wire;

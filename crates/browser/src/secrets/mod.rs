@@ -5,6 +5,7 @@
 
 mod challenge;
 mod download;
+mod headers;
 mod outgoing;
 mod pixels;
 mod redactor;
@@ -19,6 +20,7 @@ use cloche_policy::secrets::placeholders;
 use cloche_protocol::commands::HandleDialog;
 use cloche_protocol::{Code, Command, Failure};
 pub use download::scrub_download;
+pub use headers::is_credential_header;
 pub use outgoing::Outgoing;
 pub use pixels::black_out;
 pub use redactor::{OVERLAP_BYTES, Redactor};

@@ -130,7 +130,7 @@ fn spellings(value: &str, reach: Reach) -> Vec<String> {
 }
 
 fn encodings(value: &str) -> Vec<(String, Reach)> {
-    let hex: String = value.bytes().map(|byte| format!("{byte:02x}")).collect();
+    let hex = hex::encode(value);
     if value.len() < MIN_ENCODED_BYTES {
         let whole = [hex, STANDARD_NO_PAD.encode(value)];
         return whole
@@ -204,7 +204,7 @@ mod tests {
                 value.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
                 value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;"),
                 each(|c| format!("&#x{:X};", u32::from(c))),
-                value.bytes().map(|byte| format!("{byte:02X}")).collect(),
+                hex::encode_upper(&value),
                 percent,
             ] {
                 prop_assert_eq!(scrubbed(&value, true, &format!("({encoded})")), "([hidden])", "{}", encoded);
