@@ -1,19 +1,19 @@
-//! `cloche keys`.
+//! `cloche keys`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
 use cloche_store::Rotated;
 
-use crate::process::{print, say};
+use crate::process::print;
 use crate::store::StoreArgs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Bring all that is kept under the first key. Exit 0 the others can go, 1 not yet, 2 failed
     Rotate {
-        /// The gateway's data folder. The default is $XDG_DATA_HOME/cloche
+        /// The gateway's data folder [default: $XDG_DATA_HOME/cloche]
         #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
         data_dir: Option<PathBuf>,
         #[command(flatten)]
@@ -21,28 +21,18 @@ pub enum Command {
     },
 }
 
-pub async fn run(Command::Rotate { data_dir, store }: Command) -> ExitCode {
+pub async fn run(Command::Rotate { data_dir, store }: Command) -> anyhow::Result<ExitCode> {
+    // A mistyped place must not become a new store, which needs no old key.
+    store.database.trail(data_dir.as_deref()).await?;
+    let rotated = store.open(data_dir.as_deref()).await?.rotate().await;
     let Rotated { files, events, left, problems, .. } =
-        match rotate(data_dir.as_deref(), &store).await {
-            Ok(rotated) => rotated,
-            Err(error) => {
-                say(format_args!("error: {error:#}"));
-                return ExitCode::from(2);
-            }
-        };
+        rotated.map_err(|cause| anyhow!("the rotation stopped, and can be run again: {cause}"))?;
     print(format_args!("It sealed {files} files again, and countersigned {events} events."));
     if left == 0 {
         print("All is under the first key. Once every gateway lists it first, the others can go.");
-        return ExitCode::SUCCESS;
+        return Ok(ExitCode::SUCCESS);
     }
     print(format_args!("Keep the other keys: {left} could not be brought under the first."));
     problems.iter().for_each(|problem| print(format_args!("- {problem}")));
-    ExitCode::FAILURE
-}
-
-async fn rotate(data_dir: Option<&Path>, store: &StoreArgs) -> anyhow::Result<Rotated> {
-    // A mistyped place must not become a new store, which needs no old key.
-    store.database.trail(data_dir).await?;
-    let rotated = store.open(data_dir).await?.rotate().await;
-    rotated.map_err(|cause| anyhow!("the rotation stopped, and can be run again: {cause}"))
+    Ok(ExitCode::FAILURE)
 }

@@ -9,13 +9,20 @@ use cloche_egress::Blocklists;
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig, LocalOptions, Sandbox};
 
-use crate::cluster::QueueArgs;
-use crate::policy::{self, Files};
+use crate::policy::{Files, explain};
 use crate::process::say;
+use crate::queue::QueueArgs;
+use crate::tools::{Opened, ToolsArgs};
 
 const ATTACHED: &str = "Each session is a context of its own there, without your logins. Weaker than a \
     browser that Cloche starts: WebRTC and DNS can leave directly, the guard can miss a write, and \
     any program on this machine can drive it. See docs/attach.md.";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callers {
+    One,
+    Many,
+}
 
 #[derive(clap::Args)]
 pub struct LocalArgs {
@@ -37,14 +44,15 @@ pub struct LocalArgs {
     grant: Vec<Grant>,
     /// Where the store and the sessions' files are kept [default for the store: $XDG_DATA_HOME/cloche]
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
-    pub data_dir: Option<PathBuf>,
-    /// The Chromium or Chrome to run. The default is the headless shell, or else any on the PATH
+    data_dir: Option<PathBuf>,
+    /// The Chromium or Chrome to run [default: the headless shell, or else any on the PATH]
     #[arg(long, env = "CLOCHE_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,
     /// Work in a Chrome that runs on this machine, such as http://127.0.0.1:9222, and start none
     #[arg(long, env = "CLOCHE_CDP_URL", value_name = "URL")]
     cdp_url: Option<CdpUrl>,
-    /// How many browsers to keep started, so that a session opens at once
+    /// How many browsers to keep started, so that a session opens at once. `cloche mcp` replaces
+    /// one only while no session has a browser
     #[arg(long, env = "CLOCHE_WARM_BROWSERS", value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u8).range(..=32))]
     warm_browsers: u8,
@@ -89,13 +97,17 @@ impl LocalArgs {
         policy
     }
 
+    /// The store is opened while the first browser starts.
     pub async fn start(
         &self,
         Files { policies, secrets, config_maps, .. }: Files,
-        gateway_port: Option<u16>,
-    ) -> anyhow::Result<Arc<LocalBackend>> {
+        tools: ToolsArgs,
+        gateway_port: u16,
+        callers: Callers,
+    ) -> anyhow::Result<(Arc<LocalBackend>, Opened)> {
         let blocklists = Blocklists::local(config_maps);
-        for policy in &policies {
+        for policy in policies.iter().filter(|it| !it.egress.deny_from.is_empty()) {
+            say(format_args!("Loading the blocklists of policy {:?}…", policy.name));
             blocklists.follow(policy).loaded().await.map_err(|problem| anyhow!(problem))?;
         }
         let (chromium, name) = match &self.cdp_url {
@@ -108,7 +120,6 @@ impl LocalArgs {
         };
         let data_dir = self.data_dir.clone().unwrap_or_else(std::env::temp_dir);
         let unusable = format!("cannot keep sessions in {} (see --data-dir)", data_dir.display());
-        let using = format!("Browser: {name}");
         let program = std::env::current_exe().context("cannot find the cloche binary")?;
         let config = LocalConfig {
             policies,
@@ -117,14 +128,25 @@ impl LocalArgs {
             program,
             chromium,
             data_dir,
-            gateway_port,
+            gateway_port: Some(gateway_port),
         };
         let options = LocalOptions {
             warm_browsers: self.warm_browsers.into(),
+            refills_only_when_idle: callers == Callers::One,
             queue: self.queue.limits(),
             cdp_url: self.cdp_url.as_ref().map(CdpUrl::to_string),
         };
         let backend = LocalBackend::start_with(config, options).await.context(unusable)?;
+        let opened = tools.open(self.data_dir.as_deref()).await;
+        match opened {
+            Ok(_) => self.announce(&backend, &name),
+            Err(_) => backend.shut_down().await,
+        }
+        Ok((Arc::new(backend), opened?))
+    }
+
+    fn announce(&self, backend: &LocalBackend, browser: &str) {
+        let using = format!("Browser: {browser}");
         say(match backend.sandbox() {
             _ if self.cdp_url.is_some() => format!("{using}.\n  {ATTACHED}"),
             Sandbox::None => format!("{using}, with its sandbox OFF, because this runs as root."),
@@ -132,7 +154,6 @@ impl LocalArgs {
         });
         say("Local mode: the proxy holds pages to the policy, with no NetworkPolicy underneath.");
         backend.policies().iter().for_each(|policy| explain(policy));
-        Ok(Arc::new(backend))
     }
 }
 
@@ -149,28 +170,4 @@ async fn running_chrome(url: &CdpUrl, policies: &[Policy]) -> anyhow::Result<Str
         }
     }
     Ok(format!("your {} on port {}", url.version().await?, url.port()))
-}
-
-/// What the policy permits, and what to do about it.
-fn explain(policy: &Policy) {
-    say(format_args!("The {}", policy::summary(policy)));
-    if policy.egress.mode == EgressMode::Audit {
-        say("  Audit mode records unlisted hosts and lets them through. After a run that you \
-             trust, `cloche policy suggest` prints its policy.");
-    } else if policy.egress.allow.is_empty() && policy.egress.direct.is_empty() {
-        say("  To reach a site, add --allow HOST, or list it in the policy's egress.allow. To \
-             learn which hosts a task needs, run it once with --egress audit.");
-    }
-    match (policy.actions.mode, policy.approvals.elicitation) {
-        (ActionMode::ReadOnly, _) => {
-            say("  ReadOnly: to click and type, use --actions confirm or --actions allow, or set \
-             actions.mode.")
-        }
-        (ActionMode::Confirm, asks) => say(format_args!(
-            "  Confirm: a form or any other write is held until you approve it, {}by the link in \
-             the reply. To send writes unasked, use --actions allow, or set actions.mode: Allow.",
-            if asks { "in your MCP client or " } else { "" }
-        )),
-        (ActionMode::Allow, _) => {}
-    }
 }

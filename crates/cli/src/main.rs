@@ -11,15 +11,21 @@ mod local;
 mod models;
 mod policy;
 mod process;
+mod queue;
+#[cfg(test)]
+mod reference;
 mod serve;
 mod store;
 mod telemetry;
+mod tools;
 mod tunnel;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use tokio_util::sync::CancellationToken;
+
+use crate::process::answer;
 
 /// Disposable Chromium browsers for AI agents, held to a policy.
 #[derive(Parser)]
@@ -58,7 +64,10 @@ enum Command {
     #[command(flatten)]
     Browser(browser::Command),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -73,9 +82,9 @@ async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCo
         Command::Doctor(args) => return Ok(doctor::run(*args, stop).await),
         Command::Tunnel(args) => tunnel::run(*args, stop).await?,
         Command::ModelBridge(args) => models::bridge(args, stop).await?,
-        Command::Policy(command) => return Ok(policy::execute(command).await),
-        Command::Audit(command) => return Ok(audit::run(command).await),
-        Command::Keys(command) => return Ok(keys::run(command).await),
+        Command::Policy(command) => return Ok(answer(policy::run(command, stop).await)),
+        Command::Audit(command) => return Ok(answer(audit::run(command).await)),
+        Command::Keys(command) => return Ok(answer(keys::run(command).await)),
         Command::Cluster(command) => return cluster::run(command, stop).await,
         Command::Browser(command) => return browser::run(command, stop).await,
         Command::Completions { shell } => {

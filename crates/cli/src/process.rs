@@ -49,6 +49,14 @@ where
     })
 }
 
+/// For a command whose exit codes 0 and 1 are its yes and its no. An error is then 2.
+pub fn answer(outcome: anyhow::Result<ExitCode>) -> ExitCode {
+    outcome.unwrap_or_else(|error| {
+        say(format_args!("error: {error:#}"));
+        ExitCode::from(2)
+    })
+}
+
 /// Writes a line for people to stderr. Unlike `eprintln!`, it does not panic on a closed pipe.
 pub fn say(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");

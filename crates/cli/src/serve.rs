@@ -5,16 +5,14 @@ use std::time::Duration;
 
 use cloche_agent::Agents;
 use cloche_gateway::{Access, Gateway};
-use cloche_tools::Tools;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::http::HttpArgs;
-use crate::local::LocalArgs;
-use crate::models::ModelArgs;
+use crate::local::{Callers, LocalArgs};
 use crate::process::say;
-use crate::store::ToolsArgs;
+use crate::tools::ToolsArgs;
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
@@ -30,8 +28,6 @@ pub struct McpArgs {
     local: LocalArgs,
     #[command(flatten)]
     tools: ToolsArgs,
-    #[command(flatten)]
-    models: ModelArgs,
     /// Bridge to the gateway at this address, whose policies, browsers and tool profile then apply
     #[arg(long, env = "CLOCHE_URL", value_parser = cloche_policy::web_url)]
     #[arg(conflicts_with_all = ["policy", "allow", "egress", "actions", "grant"])]
@@ -43,8 +39,9 @@ pub struct McpArgs {
 
 pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let policies = args.local.policies()?;
-    let listening = args.gateway.listen(args.local.data_dir.as_deref()).await?;
-    let backend = args.local.start(policies, Some(listening.address.port())).await?;
+    let (listening, tools) = args.gateway.listen().await?;
+    let port = listening.address.port();
+    let (backend, opened) = args.local.start(policies, tools, port, Callers::Many).await?;
     let base = format!("http://{}", listening.address);
     let header =
         if listening.needs_token() { " --header \"Authorization: Bearer TOKEN\"" } else { "" };
@@ -53,9 +50,10 @@ pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<(
          MCP:  {base}/mcp\n        \
          for example: claude mcp add --transport http cloche {base}/mcp{header}\n  \
          REST: {base}/docs\n  \
-         Dashboard: {base}/ui/"
+         Dashboard: {base}/ui/\n\
+         Ctrl-C stops it. If a page does not open, `cloche doctor` says what to mend."
     ));
-    listening.serve(backend, stop).await;
+    listening.serve(opened, backend, stop).await;
     Ok(())
 }
 
@@ -65,13 +63,12 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
         return Ok(cloche_gateway::bridge_stdio(url, token, stop).await?);
     }
     let policies = args.local.policies()?;
-    let models = args.models.models()?;
-    let (store, settings) = args.tools.open(args.local.data_dir.as_deref()).await?;
     // For the person who approves. No policy can open this port to a page.
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
-    let backend = args.local.start(policies, Some(address.port())).await?;
-    let tools = Tools::start(backend, store, settings).with_vision(models.clone());
+    let (backend, opened) =
+        args.local.start(policies, args.tools, address.port(), Callers::One).await?;
+    let (tools, models) = opened.start(backend);
     let agents = Agents::new(tools.for_approvals_only(), models);
     let approvals = Gateway {
         tools: tools.for_approvals_only(),

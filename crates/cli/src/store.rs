@@ -1,21 +1,16 @@
-//! The flags of the store and of the one path, for every command that serves calls.
+//! The flags of the store, and opening it.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
-use cloche_policy::Span;
-use cloche_store::{Bucket, DatabaseUrl, Keys, Retention, Servers, Store};
-use cloche_tools::{Profile, Settings, Sites, Upkeep, Webhook};
-use url::Url;
-
-const MIN_WEBHOOK_SECRET_CHARS: usize = 16;
+use anyhow::{Context, anyhow, ensure};
+use cloche_store::{Bucket, DatabaseUrl, Keys, Servers, Store, Trail};
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
     /// Encryption keys, parted by commas, the current one first. Prefer the variable or the file
     #[arg(long, env = "CLOCHE_ENCRYPTION_KEY", value_name = "KEYS", hide_env_values = true)]
     encryption_key: Option<String>,
-    /// A file of encryption keys, one a line. The default is made in the data folder on first run
+    /// A file of encryption keys, one a line [default: made in the data folder on first run]
     #[arg(long, env = "CLOCHE_ENCRYPTION_KEY_FILE", value_name = "FILE")]
     #[arg(conflicts_with = "encryption_key")]
     encryption_key_file: Option<PathBuf>,
@@ -41,51 +36,6 @@ pub struct StoreArgs {
     /// s3://BUCKET/PREFIX, in place of the data folder, for files. It goes by the AWS_* variables
     #[arg(long, env = "CLOCHE_ARTIFACTS_URL", value_name = "URL", hide_env_values = true)]
     artifacts_url: Option<String>,
-}
-
-#[derive(clap::Args)]
-pub struct ToolsArgs {
-    /// Which tools to list: default or full
-    #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
-    tool_profile: Profile,
-    /// A folder of YAML files that mend the site helpers' sites, or add some
-    #[arg(long, env = "CLOCHE_SITES_DIR", value_name = "DIR")]
-    sites_dir: Option<PathBuf>,
-    #[command(flatten)]
-    pub store: StoreArgs,
-    /// How long audit events and ended sessions are kept
-    #[arg(long, env = "CLOCHE_AUDIT_RETENTION", value_name = "SPAN", default_value = "2160h")]
-    audit_retention: Span,
-    /// How long screenshots, PDFs, downloads and ended approvals are kept
-    #[arg(long, env = "CLOCHE_ARTIFACT_RETENTION", value_name = "SPAN", default_value = "168h")]
-    artifact_retention: Span,
-    /// How long copies of staged files are kept
-    #[arg(long, env = "CLOCHE_UPLOAD_RETENTION", value_name = "SPAN", default_value = "24h")]
-    upload_retention: Span,
-    /// How long the pictures of recorded steps are kept
-    #[arg(long, env = "CLOCHE_PICTURE_RETENTION", value_name = "SPAN", default_value = "24h")]
-    picture_retention: Span,
-    /// How long after it was saved a login may be loaded
-    #[arg(long, env = "CLOCHE_AUTH_MAX_AGE", value_name = "SPAN", default_value = "720h")]
-    auth_max_age: Span,
-    /// How many MiB of files are kept for each policy. Past that, its oldest go
-    #[arg(long, env = "CLOCHE_ARTIFACT_MIB", value_name = "MIB", default_value_t = 512)]
-    artifact_mib: u32,
-    /// How often what is old is removed
-    #[arg(long, env = "CLOCHE_CLEANUP_INTERVAL", value_name = "SPAN", default_value = "1h")]
-    cleanup_interval: Span,
-    /// Where to announce each approval. Needs a secret
-    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_URL", value_name = "URL", hide_env_values = true)]
-    #[arg(value_parser = cloche_policy::web_url)]
-    approval_webhook_url: Option<Url>,
-    /// What signs the webhook. Prefer the variable or the file
-    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_SECRET", value_name = "SECRET")]
-    #[arg(hide_env_values = true)]
-    approval_webhook_secret: Option<String>,
-    /// A file that holds the webhook's secret
-    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_SECRET_FILE", value_name = "FILE")]
-    #[arg(conflicts_with = "approval_webhook_secret")]
-    approval_webhook_secret_file: Option<PathBuf>,
 }
 
 /// Where the store, and the key that is made on first run, are.
@@ -148,6 +98,18 @@ impl DatabaseArgs {
         };
         Ok(Some(text.parse().context("cannot use the database's URL")?))
     }
+
+    /// Also says where it is.
+    pub async fn trail(&self, data_dir: Option<&Path>) -> anyhow::Result<(Trail, String)> {
+        let (folder, url) = (DataFolder::find(data_dir)?, self.url()?);
+        let place = folder.describe(url.as_ref());
+        let trail = Trail::open(&folder.store(), url.as_ref()).await.map_err(unreadable(&place))?;
+        Ok((trail, place))
+    }
+}
+
+pub fn unreadable(place: &str) -> impl Fn(cloche_store::Error) -> anyhow::Error {
+    move |cause| anyhow!("cannot read a store in {place}: {cause}")
 }
 
 impl StoreArgs {
@@ -170,55 +132,15 @@ impl StoreArgs {
         store.await.map_err(|cause| anyhow!("cannot use the store in {place}: {cause}"))
     }
 
+    pub fn has_bucket(&self) -> bool {
+        self.artifacts_url.is_some()
+    }
+
     fn bucket(&self) -> anyhow::Result<Option<Bucket>> {
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         let bucket = self.artifacts_url.as_deref().map(|url| Bucket::new(url, variables));
         bucket.transpose().context("cannot use --artifacts-url")
-    }
-}
-
-impl ToolsArgs {
-    pub async fn open(self, data_dir: Option<&Path>) -> anyhow::Result<(Store, Settings)> {
-        let webhook = self.webhook()?;
-        let store = self.store.open(data_dir).await?;
-        // Files are kept in the background, where a wrong bucket would go unnoticed.
-        if self.store.artifacts_url.is_some()
-            && let Err(cause) = store.ping().await
-        {
-            tracing::error!(%cause, "no file will outlive its session until this is mended");
-        }
-        let retention = Retention {
-            events: self.audit_retention.duration(),
-            artifacts: self.artifact_retention.duration(),
-            uploads: self.upload_retention.duration(),
-            pictures: self.picture_retention.duration(),
-        };
-        let upkeep = Upkeep {
-            retention,
-            auth_max_age: self.auth_max_age.duration(),
-            interval: self.cleanup_interval.duration(),
-            artifact_bytes_per_policy: u64::from(self.artifact_mib) << 20,
-        };
-        let sites = Sites::load(self.sites_dir.as_deref())
-            .map_err(|failure| anyhow::anyhow!("cannot use --sites-dir: {}", failure.message))?;
-        Ok((store, Settings { profile: self.tool_profile, upkeep, webhook, sites }))
-    }
-
-    fn webhook(&self) -> anyhow::Result<Option<Webhook>> {
-        let Some(url) = &self.approval_webhook_url else { return Ok(None) };
-        let secret = match (&self.approval_webhook_secret, &self.approval_webhook_secret_file) {
-            (Some(secret), _) => secret.clone(),
-            (None, Some(path)) => std::fs::read_to_string(path)
-                .with_context(|| format!("cannot read {}", path.display()))?,
-            (None, None) => bail!("a webhook must be signed. Set CLOCHE_APPROVAL_WEBHOOK_SECRET"),
-        };
-        let secret = secret.trim_start_matches('\u{feff}').trim();
-        ensure!(
-            secret.len() >= MIN_WEBHOOK_SECRET_CHARS,
-            "the webhook's secret needs {MIN_WEBHOOK_SECRET_CHARS} characters or more"
-        );
-        Ok(Some(Webhook::new(url.clone(), secret).context("cannot set up the webhook")?))
     }
 }

@@ -6,7 +6,8 @@ use cloche_controller::{Keys, Settings};
 use cloche_policy::Span;
 use tokio_util::sync::CancellationToken;
 
-use super::{ClusterArgs, HealthArgs, QueueArgs, read_key};
+use super::{ClusterArgs, HealthArgs, read_key};
+use crate::queue::QueueArgs;
 
 const BROWSER_PORT: u16 = 9222;
 

@@ -9,8 +9,9 @@ use cloche_policy::Span;
 use cloche_sessions::KubernetesBackend;
 use tokio_util::sync::CancellationToken;
 
-use super::{ClusterArgs, QueueArgs, listen, read_key};
+use super::{ClusterArgs, listen, read_key};
 use crate::http::{self, GatewayArgs};
+use crate::queue::QueueArgs;
 
 #[derive(clap::Args)]
 #[group(skip)]

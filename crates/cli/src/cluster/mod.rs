@@ -11,9 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use cloche_api::{Caps, Tenants};
-use cloche_policy::Span;
 use cloche_protocol::tokens::SigningKey;
-use cloche_sessions::QueueLimits;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -66,22 +64,6 @@ impl ClusterArgs {
 }
 
 #[derive(clap::Args)]
-pub struct QueueArgs {
-    /// How many new sessions may wait for room, for each policy and each quota. 0 refuses at once
-    #[arg(long, env = "CLOCHE_QUEUE_LENGTH", value_name = "N", default_value_t = 100)]
-    queue_length: u16,
-    /// How long a new session may wait for room
-    #[arg(long, env = "CLOCHE_QUEUE_TIMEOUT", value_name = "SPAN", default_value = "15s")]
-    queue_timeout: Span,
-}
-
-impl QueueArgs {
-    pub fn limits(&self) -> QueueLimits {
-        QueueLimits { length: self.queue_length, timeout: self.queue_timeout.duration() }
-    }
-}
-
-#[derive(clap::Args)]
 struct HealthArgs {
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(
@@ -102,9 +84,9 @@ impl HealthArgs {
         ready: impl Fn() -> bool + Send + Sync + 'static,
         stop: CancellationToken,
     ) -> anyhow::Result<()> {
-        let served =
-            cloche_gateway::serve_health(self.health_listen, self.metrics, ready, stop).await;
-        served.with_context(|| format!("cannot listen on {}", self.health_listen))
+        cloche_gateway::serve_health(listen(self.health_listen).await?, self.metrics, ready, stop)
+            .await;
+        Ok(())
     }
 }
 

@@ -12,9 +12,8 @@ use kube::{Api, Client, Resource};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::gateway::{causes, text};
 use super::reasons::known_mend;
-use super::report::{Problem, Report, problem};
+use super::report::{Problem, Report, causes, problem, text};
 use super::{Args, trial};
 
 const DEADLINE: Duration = Duration::from_secs(30);

@@ -2,35 +2,34 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use reqwest::Method;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::TcpListener;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 use url::Url;
 
 use super::Args;
-use super::gateway::{Gateway, causes};
-use super::report::{Problem, Report, problem};
+use super::client::Gateway;
+use super::page::{Page, TITLE};
+use super::report::{Problem, Report, causes, problem};
 use crate::store::DataFolder;
 
 const DEADLINE: Duration = Duration::from_secs(60);
 const MAX_LOG_BYTES: u64 = 64 * 1024;
-const TITLE: &str = "Cloche doctor";
 const REPORT_IT: &str = "Run `cloche serve --log debug`, whose log says more.";
 
 pub(super) async fn check(args: &Args, report: &mut Report) -> Option<()> {
     report.note("data folder", writable(args.data_dir.as_deref()));
     check_extras(report).await;
     let chromium = cloche_browser::find_chromium(args.chromium.as_deref());
-    let mend = "Install Chromium or Chrome, or give its path as --chromium.";
-    let chromium = report.need("Chromium", chromium.map_err(|cause| problem(cause, mend)))?;
+    // Its error says how to install one, over several lines.
+    let mend = |cause: String| Vec::from_iter(cause.split_whitespace()).join(" ");
+    let chromium = chromium.map_err(|cause| problem("none was found", mend(cause.to_string())));
+    let chromium = report.need("Chromium", chromium)?;
     report.ok("Chromium", chromium.display());
     if geteuid().is_root() {
         let what = "Chromium's sandbox is off, because this runs as root";
@@ -139,10 +138,10 @@ async fn try_session(
 
     // By a redirect, since the gateway would refuse the address itself without asking the browser.
     let to = json!({ "url": format!("http://{}/to/{}", allowed.host, unlisted.host) });
-    let before = allowed.visits.load(Ordering::SeqCst);
+    let before = allowed.visits();
     let led = gateway.call(Method::POST, &format!("/sessions/{id}/actions/navigate"), to).await;
-    let was_tried = led.is_err() && allowed.visits.load(Ordering::SeqCst) > before;
-    match (unlisted.visits.load(Ordering::SeqCst), was_tried) {
+    let was_tried = led.is_err() && allowed.visits() > before;
+    match (unlisted.visits(), was_tried) {
         (0, true) => report.ok("policy", "a redirect to an unlisted host did not reach it"),
         (0, false) => report.fail("policy", "a redirect could not be tried", REPORT_IT),
         _ => report.fail(
@@ -152,42 +151,4 @@ async fn try_session(
         ),
     }
     gateway.close(&id, report).await
-}
-
-/// A site on loopback. `/to/HOST` redirects, and every other path is one page.
-struct Page {
-    host: String,
-    visits: Arc<AtomicUsize>,
-}
-
-impl Page {
-    async fn serve() -> Result<Self, Problem> {
-        let unusable = |cause| problem(cause, "Let programs listen on 127.0.0.1.");
-        let listener = TcpListener::bind("127.0.0.1:0").await.map_err(unusable)?;
-        let host = listener.local_addr().map_err(unusable)?.to_string();
-        let visits = Arc::<AtomicUsize>::default();
-        let counted = visits.clone();
-        tokio::spawn(async move {
-            while let Ok((mut stream, _)) = listener.accept().await {
-                let counted = counted.clone();
-                tokio::spawn(timeout(DEADLINE, async move {
-                    let mut head = [0; 4096];
-                    let length = stream.read(&mut head).await?;
-                    counted.fetch_add(1, Ordering::SeqCst);
-                    let answer = Self::answer(&String::from_utf8_lossy(&head[..length]));
-                    stream.write_all(answer.as_bytes()).await
-                }));
-            }
-        });
-        Ok(Self { host, visits })
-    }
-
-    fn answer(head: &str) -> String {
-        let start = match head.strip_prefix("GET /to/").and_then(|it| it.split_whitespace().next())
-        {
-            Some(host) => format!("302 Found\r\nlocation: http://{host}/"),
-            None => "200 OK\r\ncontent-type: text/html".to_owned(),
-        };
-        format!("HTTP/1.1 {start}\r\nconnection: close\r\n\r\n<title>{TITLE}</title>")
-    }
 }

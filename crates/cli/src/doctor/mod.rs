@@ -1,8 +1,10 @@
 //! `cloche doctor`: checks a laptop, a cluster or a gateway, and says how to mend what fails.
 
+mod client;
 mod cluster;
 mod gateway;
 mod laptop;
+mod page;
 mod reasons;
 mod report;
 mod trial;

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use serde_json::Value;
+
 use crate::process::print;
 
 const MAX_CHARS: usize = 1000;
@@ -18,6 +20,14 @@ pub(super) struct Problem(String, String);
 
 pub(super) fn problem(what: impl Display, mend: impl Display) -> Problem {
     Problem(what.to_string(), mend.to_string())
+}
+
+pub(super) fn causes(error: impl Into<anyhow::Error>) -> String {
+    format!("{:#}", error.into())
+}
+
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 impl Report {

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::cluster::{api, ask, condition, refused, said};
-use super::gateway::text;
-use super::report::{Problem, Report, problem};
+use super::report::{Problem, Report, problem, text};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 

@@ -13,18 +13,21 @@ use cloche_policy::{Host, Kind, Method, Passage, Placement, Policy, Route, Targe
 use cloche_sessions::choose_policy;
 use url::Url;
 
-use super::{Files, summary};
+use super::Files;
+use super::wording::summary;
 use crate::process::print;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
+    /// A YAML file of BrowserPolicy documents
     file: PathBuf,
+    /// An address to ask about. Without one, only the file is checked
     url: Option<String>,
     /// The request's method, or WEBSOCKET [default: GET, or WEBSOCKET for a ws: address]
     #[arg(long, env = "CLOCHE_METHOD")]
     method: Option<Method>,
-    /// Which of the file's policies to ask. The default is "default", or the only one
+    /// Which of the file's policies to ask [default: "default", or the only one]
     #[arg(long, env = "CLOCHE_NAME", value_name = "[NAMESPACE/]NAME")]
     name: Option<String>,
     /// Give a cluster's verdict, where no rule can open loopback
@@ -96,7 +99,11 @@ impl Checker {
             }
             notes.extend(lists.iter().flatten().map(|list| {
                 let (entries, skipped) = (list.entries(), list.skipped());
-                format!("The blocklist in {source} has {entries} entries; {skipped} lines skipped.")
+                let first = list.first_skipped().map(|line| format!(" The first is line {line}."));
+                format!(
+                    "The blocklist in {source} has {entries} entries; {skipped} lines skipped.{}",
+                    first.unwrap_or_default()
+                )
             }));
         }
         if self.placement == Placement::Local {

@@ -10,10 +10,11 @@ use cloche_store::Event;
 use jiff::Timestamp;
 use url::Url;
 
+use super::export::read_export;
 use super::record::Records;
 use super::yaml;
 use crate::process::{print, say};
-use crate::store::DatabaseArgs;
+use crate::store::{DatabaseArgs, unreadable};
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 const PAGE_EVENTS: usize = 500;
@@ -21,7 +22,7 @@ const PAGE_EVENTS: usize = 500;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The folder that `cloche serve` or `cloche mcp` kept its store in
+    /// The folder that `cloche serve` or `cloche mcp` kept its store in [default: $XDG_DATA_HOME/cloche]
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -35,7 +36,7 @@ pub struct Args {
     /// An operator's bearer token for --url. Prefer the variable: others can read a command line
     #[arg(long, env = "CLOCHE_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// Only the sessions of this policy. The default is the policy that was last used in Audit mode
+    /// Only the sessions of this policy [default: the one that was last used in Audit mode]
     #[arg(long, env = "CLOCHE_NAME", value_name = "[NAMESPACE/]NAME", alias = "policy")]
     name: Option<String>,
     /// Only this session. Repeatable
@@ -69,8 +70,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     };
     match (&args.from, &args.url) {
+        (Some(export), _) => read_export(export, take)?,
         (None, Some(url)) => args.ask_gateway(url, take).await?,
-        (from, _) => args.database.events(args.data_dir.as_deref(), from.as_deref(), take).await?,
+        (None, None) => {
+            let (trail, place) = args.database.trail(args.data_dir.as_deref()).await?;
+            trail.for_each(take).await.map_err(unreadable(&place))?;
+        }
     }
     let records = if records.is_empty() { earlier } else { records };
     let Some(record) = records.latest() else {
