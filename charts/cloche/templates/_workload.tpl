@@ -1,7 +1,8 @@
 {{/*
 A component's ServiceAccount, Deployment and scaling. Takes a dict of root, component, env, ports (whose
-"http" serves health and metrics) and keys (the only keys of the Secret that it may read). It may
-also hold secretEnv (a name to a {name, key} of a Secret), mounts, volumes and a sidecar.
+"http" serves health, and metrics unless there is a "metrics") and keys (the only keys of the Secret
+that it may read). It may also hold secretEnv (a name to a {name, key} of a Secret), mounts, volumes
+and a sidecar.
 */}}
 {{- define "cloche.workload" -}}
 {{- $values := .root.Values }}
@@ -56,7 +57,7 @@ spec:
       {{- if $values.metrics }}
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: {{ .ports.http | quote }}
+        prometheus.io/port: {{ .ports.metrics | default .ports.http | quote }}
       {{- end }}
     spec:
       serviceAccountName: {{ include "cloche.name" .root }}-{{ .component }}

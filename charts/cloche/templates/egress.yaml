@@ -30,7 +30,7 @@ spec:
     - {name: proxy, port: 3128}
     - {name: canary, port: 3129}
     {{- if .Values.monitoring.serviceMonitor.enabled }}
-    - {name: http, port: 8080}
+    - {name: metrics, port: 8080}
     {{- end }}
 ---
 # Open to all, so that no default-deny of the namespace can close the canary and fake the proof.

@@ -66,6 +66,7 @@
 {{- $env := dict
   "CLOCHE_PRODUCTION" "true"
   "CLOCHE_LISTEN" "0.0.0.0:8000"
+  "CLOCHE_METRICS_LISTEN" (and .Values.metrics "0.0.0.0:8080")
   "CLOCHE_ALLOWED_HOST" (concat $hosts .Values.gateway.allowedHosts | join ",")
   "CLOCHE_ALLOWED_ORIGIN" (join "," .Values.gateway.allowedOrigins)
   "CLOCHE_PUBLIC_URL" (include "cloche.publicUrl" .)
@@ -114,7 +115,7 @@
   "CLOCHE_GATEWAY_SECRET_FILE" "/etc/cloche/gateway"
 }}
 {{- include "cloche.workload" (dict "root" . "component" "gateway" "env" $env
-  "ports" (dict "http" 8000 "verdicts" 8001) "keys" $keys
+  "ports" (dict "http" 8000 "verdicts" 8001 "metrics" 8080) "keys" $keys
   "secretEnv" $secretEnv "mounts" $mounts "volumes" $volumes "sidecar" $sidecar) }}
 ---
 apiVersion: v1
@@ -148,7 +149,7 @@ spec:
       {{- include "cloche.labels" $id | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
-    - ports: [{port: 8000}]
+    - ports: [{port: 8000}, {port: 8080}]
       {{- with .Values.gateway.allowFrom }}
       from:
         {{- toYaml . | nindent 8 }}

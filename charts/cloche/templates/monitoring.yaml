@@ -12,7 +12,22 @@ spec:
   selector:
     {{- include "cloche.labels" (list . "controller") | nindent 4 }}
   ports:
-    - {name: http, port: 8080}
+    - {name: metrics, port: 8080}
+---
+# Apart from the gateway's own Service, so that exposing that one never exposes this port.
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "cloche.name" . }}-metrics
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "cloche.labels" (list . "gateway") | nindent 4 }}
+spec:
+  clusterIP: None
+  selector:
+    {{- include "cloche.labels" (list . "gateway") | nindent 4 }}
+  ports:
+    - {name: metrics, port: 8080}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -25,7 +40,7 @@ spec:
       app.kubernetes.io/name: cloche
       app.kubernetes.io/instance: {{ quote .Release.Name }}
   endpoints:
-    - port: http
+    - port: metrics
       interval: {{ $monitoring.serviceMonitor.interval }}
       # Where a metric has a namespace, it is a tenant's.
       honorLabels: true
