@@ -45,7 +45,7 @@ pub use rotation::Rotated;
 pub use sessions::{Ending, SessionRecord};
 
 use crate::artifacts::Files;
-use crate::audit::{Recorder, start_chain};
+use crate::audit::{Recorder, append, start_chain};
 use crate::database::{Database, Sql};
 use crate::error::Result;
 use crate::owners::Owner;
@@ -100,6 +100,17 @@ impl Store {
 
     pub fn keys(&self) -> &Keys {
         &self.keys
+    }
+
+    /// Runs a conditional statement. If it changes a row, that and `event` commit together.
+    async fn change_once(&self, sql: Sql, event: Event) -> Result<bool> {
+        let mut transaction = self.database.begin().await?;
+        let changed = transaction.execute(sql).await? > 0;
+        if changed {
+            append(&mut transaction, &self.keys, vec![event]).await?;
+        }
+        transaction.commit().await?;
+        Ok(changed)
     }
 }
 

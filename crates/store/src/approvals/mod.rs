@@ -4,6 +4,7 @@
 //! pending --> approved --> executed        either of the first two --> rejected, expired, closed
 //! ```
 
+mod announcing;
 mod record;
 
 use cloche_policy::identity::{Identity, Reach};
@@ -12,12 +13,11 @@ use serde::Deserialize;
 use serde_json::json;
 
 use self::record::{COLUMNS, Row};
-use crate::audit::append;
 use crate::database::{Sql, push_equal, push_reach};
 use crate::error::Result;
 use crate::{Store, now};
 
-const OPEN: &str = "status IN ('pending', 'approved')";
+pub(crate) const OPEN: &str = "status IN ('pending', 'approved')";
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -117,17 +117,6 @@ impl Store {
             sql.push(" AND expires_at > ").push_bind(now);
         }
         self.change_once(sql, event).await
-    }
-
-    /// Runs a conditional statement. If it changes a row, that and `event` commit together.
-    pub(crate) async fn change_once(&self, sql: Sql, event: crate::Event) -> Result<bool> {
-        let mut transaction = self.database.begin().await?;
-        let changed = transaction.execute(sql).await? > 0;
-        if changed {
-            append(&mut transaction, &self.keys, vec![event]).await?;
-        }
-        transaction.commit().await?;
-        Ok(changed)
     }
 
     pub async fn approval(&self, id: &str) -> Result<Option<Approval>> {

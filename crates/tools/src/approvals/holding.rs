@@ -107,7 +107,7 @@ impl Tools {
         let stored = self.store.approval_for(browser, &approval.hold_id).await;
         let approval = stored.map_err(unavailable)?.unwrap_or(approval);
         if fresh {
-            self.announce(&approval, call);
+            self.announce(approval.clone(), call.public_url.clone());
         }
         Ok(Held { approval, fresh })
     }

@@ -9,15 +9,16 @@ use jiff::Timestamp;
 use reqwest::{Client, StatusCode, Url, redirect};
 use serde_json::json;
 use tokio::sync::Semaphore;
+use tokio::time::sleep;
 
-use super::{approval_json, page_url};
-use crate::sessions::hex;
+use super::approval_json;
 use crate::{Call, Tools};
 
 const ATTEMPT_DEADLINE: Duration = Duration::from_secs(10);
 /// The seconds before each attempt.
 const PAUSES: [u64; 5] = [0, 1, 4, 15, 60];
 const MAX_UNDER_WAY: usize = 256;
+const BETWEEN_LOOKS: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Webhook {
@@ -40,16 +41,15 @@ impl Webhook {
     }
 
     async fn deliver(&self, body: String) -> Result<(), String> {
-        let _turn = self.under_way.try_acquire().map_err(|_| "too many are under way")?;
         let mut cause = String::new();
         for pause in PAUSES {
-            tokio::time::sleep(Duration::from_secs(pause)).await;
+            sleep(Duration::from_secs(pause)).await;
             let time = Timestamp::now().as_second();
             let signature = hmac::sign(&self.key, format!("{time}.{body}").as_bytes());
             let request = (self.client.post(self.url.clone()).body(body.clone()))
                 .header("content-type", "application/json")
                 .header("x-cloche-timestamp", time)
-                .header("x-cloche-signature", format!("sha256={}", hex(signature.as_ref())));
+                .header("x-cloche-signature", format!("sha256={}", hex::encode(signature)));
             cause = match request.send().await.map(|response| response.status()) {
                 Ok(status) if status.is_success() => return Ok(()),
                 Ok(status)
@@ -67,25 +67,48 @@ impl Webhook {
 }
 
 impl Tools {
-    pub(super) fn announce(&self, approval: &Approval, call: &Call) {
-        let Some(webhook) = self.settings.webhook.clone() else { return };
-        let mut shown = approval_json(approval, call);
-        // The caller chose the Host header, and must not choose where the approver signs in.
-        shown["url"] = page_url(&approval.id, call.public_url.as_deref()).into();
-        shown["request"] = json!({ "method": approval.write.method, "url": approval.write.url });
-        let body = json!({ "event": "approval_requested", "approval": shown }).to_string();
-        let (store, approval) = (self.store.clone(), approval.clone());
-        tokio::spawn(async move {
-            let event = match webhook.deliver(body).await {
-                Ok(()) => Event::new("webhook", "delivered"),
-                Err(cause) => {
-                    tracing::warn!(approval = approval.id, cause, "the webhook failed");
-                    Event { details: json!({ "reason": cause }), ..Event::new("webhook", "failed") }
-                }
-            };
-            let event =
-                event.in_session(&approval.namespace, &approval.policy, &approval.session_id);
-            store.note(Event { approval_id: Some(approval.id), ..event });
-        });
+    /// Announces, until it is dropped, the pending approvals that no gateway has seen through.
+    pub async fn take_over_webhooks(self, public_url: Option<String>) {
+        while self.settings.webhook.is_some() {
+            for approval in self.store.unannounced_approvals().await.unwrap_or_default() {
+                self.announce(approval, public_url.clone());
+            }
+            sleep(BETWEEN_LOOKS).await;
+        }
     }
+
+    /// Does not wait. One that finds no room is left to [`Self::take_over_webhooks`].
+    pub(super) fn announce(&self, approval: Approval, public_url: Option<String>) {
+        let Some(webhook) = self.settings.webhook.clone() else { return };
+        let Ok(room) = webhook.under_way.clone().try_acquire_owned() else { return };
+        let store = self.store.clone();
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
+            let _room = room;
+            let Ok(Some(_lease)) = store.begin_announcing(&approval).await else { return };
+            let event =
+                outcome_event(&approval, webhook.deliver(body(&approval, public_url)).await);
+            if store.finish_announcing(&approval, event.clone()).await.is_err() {
+                store.note(event);
+            }
+        }));
+    }
+}
+
+fn body(approval: &Approval, public_url: Option<String>) -> String {
+    // The caller chose the Host header, and must not choose where the approver signs in.
+    let mut shown = approval_json(approval, &Call { public_url, ..Call::default() });
+    shown["request"] = json!({ "method": approval.write.method, "url": approval.write.url });
+    json!({ "event": "approval_requested", "approval": shown }).to_string()
+}
+
+fn outcome_event(approval: &Approval, outcome: Result<(), String>) -> Event {
+    let event = match outcome {
+        Ok(()) => Event::new("webhook", "delivered"),
+        Err(cause) => {
+            tracing::warn!(approval = approval.id, cause, "the webhook failed");
+            Event { details: json!({ "reason": cause }), ..Event::new("webhook", "failed") }
+        }
+    };
+    let event = event.in_session(&approval.namespace, &approval.policy, &approval.session_id);
+    Event { approval_id: Some(approval.id.clone()), ..event }
 }
