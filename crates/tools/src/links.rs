@@ -13,7 +13,7 @@ use cloche_protocol::{Command, Extras, Reply};
 pub(crate) const CONNECT_DEADLINE: Duration = Duration::from_secs(20);
 /// Networks forget quiet connections without telling either end.
 const MAX_QUIET: Duration = Duration::from_secs(60);
-/// Past this, a link lasts for one call. A listing asks every browser that there is.
+/// Past this, a link lasts for one call.
 const MAX_KEPT: usize = 1024;
 
 #[derive(Default)]

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use cloche_protocol::{Code, Failure, Status};
 use cloche_sessions::Session;
-use futures::StreamExt;
+use cloche_store::SessionRecord;
+use futures::{FutureExt, StreamExt, stream};
+use tokio::time::timeout;
 
 use crate::audit::{Entry, unavailable};
 use crate::outcome::{Outcome, Seen};
@@ -13,6 +15,14 @@ use crate::sessions::reaches;
 use crate::{Call, Tools, bounds};
 
 const STATUS_DEADLINE: Duration = Duration::from_secs(5);
+const MAX_LOOKS_AT_ONCE: usize = 64;
+
+/// Which part of the list is asked for.
+pub(crate) struct Page {
+    pub with_ended: bool,
+    pub offset: usize,
+    pub limit: usize,
+}
 
 impl Tools {
     /// The caller's live sessions.
@@ -23,28 +33,58 @@ impl Tools {
         Ok(own.map(|session| session.id).collect())
     }
 
+    /// One page: the live sessions, oldest first, and then those that have ended.
     pub(crate) async fn list(
         &self,
-        with_ended: bool,
+        Page { with_ended, offset, limit }: Page,
         call: &Call,
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
-        let mut sessions = self.catch_up().await?;
-        sessions.retain(|session| reaches(call, session));
-        sessions.sort_by_key(|session| session.created_at);
-        if with_ended {
-            let ended = self.store.ended_sessions(None, &call.caller.reach).await;
-            let mut listed: HashSet<_> = sessions.iter().map(|it| it.id.clone()).collect();
-            outcome.ended = ended.map_err(unavailable)?;
-            outcome.ended.retain(|session| listed.insert(session.id.clone()));
-        }
-        let with_page = |session| async move {
-            let seen = self.look_at(&session).await;
-            (session, seen)
+        let mut live = self.backend.list().await?;
+        live.retain(|session| reaches(call, session));
+        live.sort_unstable_by(|a, b| (a.created_at, &a.id).cmp(&(b.created_at, &b.id)));
+        let (total, end) = (live.len(), offset.saturating_add(limit));
+        let ended = async {
+            match with_ended && end > total {
+                true => self.ended_besides(&live, call).await,
+                false => Ok(Vec::new()),
+            }
         };
-        let listed = futures::stream::iter(sessions).map(with_page).buffered(64).collect().await;
-        outcome.sessions = Some(listed);
+        let shown = live.iter().skip(offset).take(limit).cloned().collect();
+        let (shown, ended) = tokio::join!(self.look_at_all(shown), ended);
+        let room = limit - shown.len();
+        outcome.ended = ended?.into_iter().skip(offset.saturating_sub(total)).take(room).collect();
+        outcome.sessions = Some(shown);
+        if end < total {
+            outcome.reply.notices.push(format!("There are {total}. For more, pass offset {end}."));
+        }
         Ok(())
+    }
+
+    /// A browser that has not answered by the one deadline is listed without its page.
+    async fn look_at_all(&self, sessions: Vec<Session>) -> Vec<(Session, Seen)> {
+        let mut all = Vec::from_iter(sessions.into_iter().map(|it| (it, Seen::default())));
+        let looks = Vec::from_iter(all.iter_mut().map(|(session, seen)| {
+            seen.trouble = self.beds.trouble(&session.id);
+            async move { *seen = self.look_at(session).await }.boxed()
+        }));
+        let looks = stream::iter(looks).buffer_unordered(MAX_LOOKS_AT_ONCE);
+        let _ = timeout(STATUS_DEADLINE, looks.count()).await;
+        all
+    }
+
+    async fn ended_besides(
+        &self,
+        live: &[Session],
+        call: &Call,
+    ) -> Result<Vec<SessionRecord>, Failure> {
+        // What this has no time for, `follow_sessions` does.
+        let _ = timeout(STATUS_DEADLINE, self.catch_up()).await;
+        let ended = self.store.ended_sessions(None, &call.caller.reach).await;
+        let mut ended = ended.map_err(unavailable)?;
+        let mut listed: HashSet<_> = live.iter().map(|it| it.id.clone()).collect();
+        ended.retain(|session| listed.insert(session.id.clone()));
+        Ok(ended)
     }
 
     /// One session, live or ended.
@@ -96,6 +136,6 @@ impl Tools {
             let link = self.links.get(session.endpoint.as_ref()?, self.backend.gateway_key()).await;
             link.ok()?.status(STATUS_DEADLINE).await.ok()
         };
-        tokio::time::timeout(STATUS_DEADLINE, status).await.ok()?
+        timeout(STATUS_DEADLINE, status).await.ok()?
     }
 }

@@ -53,9 +53,7 @@ pub(crate) enum Request {
     BackgroundTab(Option<String>),
     /// Opens a session, and answers with the command's reply.
     Create(Box<CreateSession>, Command),
-    List {
-        ended: bool,
-    },
+    List(crate::listing::Page),
     Get,
     Close,
 }

@@ -4,16 +4,30 @@ use cloche_protocol::commands::{PageInfo, Snapshot};
 use cloche_protocol::{Effect, Failure};
 use serde_json::{Value, json};
 
-use crate::arguments::Nothing;
+use crate::arguments::{Nothing, inputs};
+use crate::listing::Page;
 use crate::outcome::{Outcome, ended_json, seen_json};
 use crate::secrets::{SESSION_TOTP, names_json};
 use crate::sessions::CreateSession;
 use crate::tool::Request;
 use crate::{Form, Tool};
 
+const MAX_LISTED: usize = 500;
+/// Each costs a model a line.
+const LISTED_FOR_A_MODEL: usize = 50;
+
+inputs! {
+    ListLive { .. offset: usize, }
+    ListAll {
+        ..
+        /// From 1 to 500, the default
+        limit: usize,
+        /// How many to skip
+        offset: usize,
+    }
+}
+
 pub(super) fn tools() -> Vec<Tool> {
-    let list = |_: Nothing| Ok(Request::List { ended: false });
-    let list_all = |_: Nothing| Ok(Request::List { ended: true });
     let get = |_: Nothing| Ok(Request::Get);
     let close = |_: Nothing| Ok(Request::Close);
     let open = |asked: CreateSession| Ok(Request::Create(asked.into(), PageInfo {}.into()));
@@ -31,7 +45,7 @@ pub(super) fn tools() -> Vec<Tool> {
         .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
         .hiding(&["locale", "timezone", "trace", "headed"])
         .form(open.route("POST /sessions", "Open a session").alias("browser.create_session")),
-        Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list)
+        Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list_live)
             .hiding(&["session_id"])
             .form(
                 Form::new(list_all, |_, done| listed(done))
@@ -51,6 +65,19 @@ pub(super) fn tools() -> Vec<Tool> {
                 .alias("browser.close_session"),
         ),
     ]
+}
+
+fn list_live(ListLive { offset }: ListLive) -> Result<Request, Failure> {
+    let offset = offset.unwrap_or_default();
+    Ok(Request::List(Page { with_ended: false, offset, limit: LISTED_FOR_A_MODEL }))
+}
+
+fn list_all(ListAll { limit, offset }: ListAll) -> Result<Request, Failure> {
+    let (limit, offset) = (limit.unwrap_or(MAX_LISTED), offset.unwrap_or_default());
+    if !(1..=MAX_LISTED).contains(&limit) {
+        return Err(Failure::invalid(format!("limit is {limit}. Use 1 to {MAX_LISTED}.")));
+    }
+    Ok(Request::List(Page { with_ended: true, offset, limit }))
 }
 
 fn create(asked: CreateSession) -> Result<Request, Failure> {
