@@ -1,18 +1,16 @@
 //! Sending a command to a browser, and taking note of all that its answer tells.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_policy::identity::Identity;
-use cloche_protocol::link::{Endpoint, Link, LinkError};
-use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Code, Command, Event, Extras, Failure, Reply, SecretValue};
+use cloche_protocol::link::{Endpoint, LinkError};
+use cloche_protocol::{Code, Command, Extras, Failure, Reply, SecretValue};
 use cloche_sessions::{Phase, Session};
-use futures::Stream;
-use serde_json::Value;
-use tokio::sync::broadcast::error::RecvError;
+use futures::FutureExt;
 
 use crate::approvals::Held;
-use crate::links::CONNECT_DEADLINE;
+use crate::logins::InUse;
 use crate::outcome::Outcome;
 use crate::{Call, Tools, bounds};
 
@@ -65,7 +63,24 @@ impl Tools {
         call: &Call,
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
-        let (session, in_use) = self.keep_awake(session, call).await?;
+        let (command, awake) = (Arc::new(command), self.keep_ready(session, call).await?);
+        let first = self.drive_once(awake, command.clone(), &given, call, outcome).await;
+        if !first.as_ref().is_err_and(|failure| failure.code == Code::AwaitsRestore) {
+            return first;
+        }
+        // A suspension got to the browser first, so the command has not run.
+        let awake = self.thaw(session, call).boxed().await?;
+        self.drive_once(awake, command, &given, call, outcome).boxed().await
+    }
+
+    async fn drive_once(
+        &self,
+        (session, in_use): (Session, InUse),
+        command: Arc<Command>,
+        given: &[SecretValue],
+        call: &Call,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
         outcome.session = Some(session.clone());
         outcome.reply.notices.extend(self.beds.untold(&session.id));
         let policy = self.policy_of(&session)?;
@@ -154,38 +169,6 @@ impl Tools {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
         bounds::failure(Failure::new(Code::Unavailable, format!("{error}. {advice}")))
-    }
-
-    /// A session's events from now until it ends.
-    pub async fn events(
-        &self,
-        id: &str,
-        call: &Call,
-    ) -> Result<impl Stream<Item = Event> + use<>, Failure> {
-        let mut entry = self.begin("sessions.watch", call)?;
-        let watching = async {
-            let session = self.session(id, call, &mut entry).await?;
-            let endpoint = endpoint_of(&session)?;
-            // A link of its own, which closes when the watcher leaves.
-            let watch = async {
-                let key = self.backend.gateway_key();
-                let link = Link::connect(endpoint, key, Scope::Drive, CONNECT_DEADLINE).await?;
-                Ok((link.watch(CONNECT_DEADLINE).await?, link))
-            };
-            match watch.await {
-                Ok(watching) => Ok(watching),
-                Err(error) => Err(self.explain(&session, error).await),
-            }
-        };
-        let watching = watching.await;
-        Ok(futures::stream::unfold(entry.finish(watching)?, |(mut events, link)| async {
-            let event = match events.recv().await {
-                Ok(event) => event,
-                Err(RecvError::Lagged(_)) => Event { kind: "lagged".into(), data: Value::Null },
-                Err(RecvError::Closed) => return None,
-            };
-            Some((event, (events, link)))
-        }))
     }
 }
 

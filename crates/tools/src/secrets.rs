@@ -19,7 +19,7 @@ impl Tools {
     pub(crate) async fn secrets_for(
         &self,
         command: &Command,
-        given: Vec<SecretValue>,
+        given: &[SecretValue],
         session: &Session,
         policy: &Policy,
     ) -> Result<Vec<SecretValue>, Failure> {

@@ -1,27 +1,33 @@
 //! Several gateways before one backend, as in a cluster.
 
 mod cluster;
+mod late_calls;
+mod listing;
 mod once;
 mod outage;
 mod resources;
 mod sample;
 #[path = "../../../store/tests/store/servers/mod.rs"]
 pub mod servers;
+mod webhooks;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cloche_policy::identity::Identity;
 use cloche_policy::{ActionMode, Policy};
 use cloche_sessions::{Backend, LocalBackend, LocalConfig};
 use cloche_store::{Retention, Store};
-use cloche_tools::{Profile, Settings, Tools, Upkeep, Webhook};
-use serde_json::json;
+use cloche_tools::{Answer, Call, Profile, Settings, Tools, Upkeep, Webhook};
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::rpc::{OLD, Rpc};
 use crate::support::{Site, http, ref_of};
+
+const KEY: &str = "the-key-that-both-replicas-share";
 
 /// Runs `calls` against a new gateway, which is gone afterwards.
 async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) -> T {
@@ -52,8 +58,38 @@ pub async fn backend(site: &Site, data: &Path) -> (Arc<LocalBackend>, impl Fn() 
     policy.auth_profiles = vec!["*".parse().unwrap()];
     policy.actions.mode = ActionMode::Allow;
     let backend = local_backend(vec![policy], data).await;
-    let store = Store::open(&data.join("store"), "k".repeat(32).parse().unwrap()).await.unwrap();
+    let store = store_in(data).await;
     (backend.clone(), move || start_tools(backend.clone(), store.clone(), None))
+}
+
+async fn store_in(data: &Path) -> Store {
+    Store::open(&data.join("store"), KEY.parse().unwrap()).await.unwrap()
+}
+
+/// `policy` has its further fields.
+fn policy_for(site: &Site, mut policy: Value) -> Policy {
+    (policy["name"], policy["namespace"]) = ("default".into(), "default".into());
+    policy["egress"] = json!({ "allow": [{ "host": "127.0.0.1", "ports": [site.port] }] });
+    serde_json::from_value(policy).unwrap()
+}
+
+/// An empty session is none.
+fn call(session: &str) -> Call {
+    let session_id = Some(session.to_owned()).filter(|id| !id.is_empty());
+    Call { session_id, caller: Identity::local(), ..Call::default() }
+}
+
+async fn tool(tools: &Tools, session: &str, name: &str, arguments: Value) -> Answer {
+    let arguments = serde_json::from_value(arguments).unwrap();
+    Box::pin(tools.call(name, arguments, call(session))).await.unwrap()
+}
+
+/// A cluster's gateway would refuse the site's address as a `start_url`.
+async fn open(tools: &Tools, url: &str) -> String {
+    let opened = tool(tools, "", "browser.create_session", json!({})).await;
+    let id = opened.json.expect(&opened.text)["id"].as_str().unwrap().to_owned();
+    assert_eq!(tool(tools, &id, "browser_navigate", json!({ "url": url })).await.failure, None);
+    id
 }
 
 async fn local_backend(policies: Vec<Policy>, data: &Path) -> Arc<LocalBackend> {

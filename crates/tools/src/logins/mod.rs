@@ -17,7 +17,7 @@ mod tending;
 mod turns;
 mod waking;
 
-pub(crate) use beds::Beds;
+pub(crate) use beds::{Beds, InUse};
 use cloche_protocol::Failure;
 pub(crate) use opening::{Fork, accept_state};
 pub(crate) use personas::StoredPersonas;

@@ -1,9 +1,9 @@
 //! Freeing a session's browser, and changing it for a headed or a headless one.
 
 use cloche_policy::identity::Identity;
-use cloche_protocol::commands::PageInfo;
+use cloche_protocol::commands::{Freeze, PageInfo};
 use cloche_protocol::live::Takeover;
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{Code, Extras, Failure};
 use cloche_sessions::{Phase, Session};
 use cloche_store::vault::Shelf;
 use futures::FutureExt;
@@ -101,14 +101,11 @@ impl Tools {
         session: &Session,
         caller: &Identity,
     ) -> Result<(), Failure> {
-        let mut reason = self.check_unattended(session).await?.reason;
+        self.check_can_sleep(session).await?;
+        self.set_frozen(session, true).await?;
+        // A call through another replica may have run until now.
+        let mut reason = self.check_can_sleep(session).await?.reason;
         reason.iter_mut().for_each(|reason| crate::bounds::cut(reason, 4000));
-        let browser = &endpoint_of(session)?.pod_id;
-        if self.store.count_open_approvals(browser).await.map_err(unavailable)? > 0 {
-            let message = "a write is held in this browser, and would be lost with it. Have its \
-                approval executed or rejected first.";
-            return Err(Failure::new(Code::ApprovalRequired, message));
-        }
         let (state, mut notices) = self.take_state(session).await?;
         let (slot, json) = (own_slot(Shelf::Start, session, ""), state.to_json().into_bytes());
         let stored = self.store.put(slot, json!({ "takeover_reason": reason }), json, None).await;
@@ -125,6 +122,26 @@ impl Tools {
         self.beds.tell(&session.id, notices);
         self.store.note(session_event("suspended", session).by(caller));
         Ok(())
+    }
+
+    /// Only with the turn. A browser stays frozen until a call that it refuses has it thawed.
+    pub(super) async fn set_frozen(&self, session: &Session, frozen: bool) -> Result<(), Failure> {
+        match self.send(session, &Freeze { frozen }.into(), &Extras::default()).await {
+            // A browser from before this command must still be suspended.
+            Err(failure) if failure.code != Code::InvalidArgument => Err(failure),
+            _ => Ok(()),
+        }
+    }
+
+    async fn check_can_sleep(&self, session: &Session) -> Result<Takeover, Failure> {
+        let takeover = self.check_unattended(session).await?;
+        let browser = &endpoint_of(session)?.pod_id;
+        if self.store.count_open_approvals(browser).await.map_err(unavailable)? > 0 {
+            let message = "a write is held in this browser, and would be lost with it. Have its \
+                approval executed or rejected first.";
+            return Err(Failure::new(Code::ApprovalRequired, message));
+        }
+        Ok(takeover)
     }
 
     pub(super) async fn check_unattended(&self, session: &Session) -> Result<Takeover, Failure> {

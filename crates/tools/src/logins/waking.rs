@@ -50,18 +50,52 @@ impl Tools {
         session: &Session,
         call: &Call,
     ) -> Result<(Session, InUse), Failure> {
+        match self.is_changing_elsewhere(&session.id).await {
+            true => self.wake_in_turn(session, call, false).await,
+            false => self.keep_ready(session, call).await,
+        }
+    }
+
+    /// Spares the store a query, for a command that a frozen browser refuses by itself.
+    pub(crate) async fn keep_ready(
+        &self,
+        session: &Session,
+        call: &Call,
+    ) -> Result<(Session, InUse), Failure> {
         let in_use = self.beds.share(&session.id).await?;
-        let is_changing = self.is_changing_elsewhere(&session.id).await;
         let session = same_tenant(session, self.backend.get(&session.id).await?)?;
-        if !is_changing && (session.phase == Phase::Failed || self.needs_nothing(&session).await) {
+        if session.phase == Phase::Failed || self.needs_nothing(&session).await {
             return Ok((session, in_use));
         }
         drop(in_use);
+        self.wake_in_turn(&session, call, false).await
+    }
+
+    /// Waits for the suspension that froze the browser. Then either the session is resumed, or
+    /// that suspension has failed or lost its gateway, and the same browser goes on.
+    pub(crate) async fn thaw(
+        &self,
+        session: &Session,
+        call: &Call,
+    ) -> Result<(Session, InUse), Failure> {
+        self.wake_in_turn(session, call, true).await
+    }
+
+    async fn wake_in_turn(
+        &self,
+        session: &Session,
+        call: &Call,
+        thaw: bool,
+    ) -> Result<(Session, InUse), Failure> {
         let turn = self.take_turn(&session.id).await?;
-        let (tools, caller) = (self.clone(), call.caller.clone());
+        let (tools, session, caller) = (self.clone(), session.clone(), call.caller.clone());
         let work = async move {
-            let session = tools.as_it_is_now(&session).await?;
-            tools.bring_up(session, None, &caller).await
+            let now = tools.as_it_is_now(&session).await?;
+            let now = tools.bring_up(now, None, &caller).await?;
+            if thaw {
+                tools.set_frozen(&now, false).await?;
+            }
+            Ok(now)
         };
         turn.run(work.boxed()).await
     }

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::audit::Entry;
 use crate::bounds::cut;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, session_page};
 use crate::{Call, Tools};
 
 const POLL: Duration = Duration::from_millis(250);
@@ -51,7 +51,8 @@ impl Tools {
                 ("requested", asked.wait_first)
             }
         };
-        let url = format!("{}/ui/sessions/{}", call.link_base().unwrap_or(""), session.id);
+        let session = outcome.session.clone().unwrap_or(session);
+        let url = session_page(call.link_base().unwrap_or_default(), &session.id);
         let mut data = match self.await_hand_back(&session, within).await? {
             Some(Takeover { reason, person }) => {
                 let message = advice(&url, person.is_some(), call);
@@ -80,7 +81,8 @@ impl Tools {
     ) -> Result<(), Failure> {
         let request = RequestTakeover { reason: reason.to_owned() }.into();
         let page = outcome.reply.page.take();
-        outcome.absorb(self.tell(session, &request, &call.caller).await?);
+        let own = Call { idempotency_key: None, ..call.clone() };
+        self.drive(session, request, &own, outcome).await?;
         outcome.reply.page = outcome.reply.page.take().or(page);
         let event = Event::new("takeover", "requested").by(&call.caller);
         self.store.note(event.in_session(&session.namespace, &session.policy, &session.id));

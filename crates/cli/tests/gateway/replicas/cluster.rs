@@ -1,18 +1,50 @@
 //! Local browsers that pass for a cluster's, so that they belong to no one gateway.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
-use cloche_protocol::Failure;
 use cloche_protocol::tokens::SigningKey;
+use cloche_protocol::{Code, Failure};
 use cloche_sessions::{
     Backend, LocalBackend, NewSession, PersonaSource, Reported, Session, SessionSettings,
 };
 use secrecy::SecretString;
 use tokio::sync::mpsc::Receiver;
+use tokio::sync::{Mutex, Notify};
 
-pub struct AsCluster(pub Arc<LocalBackend>);
+pub struct AsCluster {
+    local: Arc<LocalBackend>,
+    /// Listed beside the real ones.
+    pub others: Vec<Session>,
+    /// A call asks for its secret just before it goes to the browser.
+    pub before_secret: Barrier,
+    /// A suspension frees the browser once it has saved it.
+    pub before_suspend: Barrier,
+    pub fails_to_suspend: AtomicBool,
+}
+
+/// Holds whoever comes by while a test has it shut.
+#[derive(Default)]
+pub struct Barrier {
+    pub shut: Mutex<()>,
+    pub reached: Notify,
+}
+
+impl Barrier {
+    async fn pass(&self) {
+        self.reached.notify_one();
+        drop(self.shut.lock().await);
+    }
+}
+
+impl AsCluster {
+    pub fn new(local: Arc<LocalBackend>) -> Self {
+        let (others, before_secret, before_suspend, fails_to_suspend) = Default::default();
+        Self { local, others, before_secret, before_suspend, fails_to_suspend }
+    }
+}
 
 #[async_trait::async_trait]
 impl Backend for AsCluster {
@@ -21,50 +53,55 @@ impl Backend for AsCluster {
     }
 
     fn gateway_key(&self) -> &SigningKey {
-        self.0.gateway_key()
+        self.local.gateway_key()
     }
 
     fn policies(&self) -> Vec<Arc<Policy>> {
-        self.0.policies()
+        self.local.policies()
     }
 
-    async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
-        self.0.secret(policy, rule).await
+    async fn secret(&self, _: &Policy, _: &SecretRule) -> Result<SecretString, Failure> {
+        self.before_secret.pass().await;
+        Ok("the-one-secret".into())
     }
 
     fn take_verdicts(&self) -> Option<Receiver<Reported>> {
-        self.0.take_verdicts()
+        self.local.take_verdicts()
     }
 
     fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.0.use_personas(source);
+        self.local.use_personas(source);
     }
 
     async fn open_with(&self, new: NewSession, with: SessionSettings) -> Result<Session, Failure> {
-        self.0.open_with(new, with).await
+        self.local.open_with(new, with).await
     }
 
     async fn suspend(&self, id: &str) -> Result<(), Failure> {
-        self.0.suspend(id).await
+        self.before_suspend.pass().await;
+        if self.fails_to_suspend.load(Ordering::SeqCst) {
+            return Err(Failure::new(Code::Unavailable, "the API server is down."));
+        }
+        self.local.suspend(id).await
     }
 
     async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
-        self.0.resume(id, headed).await
+        self.local.resume(id, headed).await
     }
 
     async fn get(&self, id: &str) -> Result<Session, Failure> {
-        self.0.get(id).await
+        self.local.get(id).await
     }
 
     async fn list(&self) -> Result<Vec<Session>, Failure> {
-        self.0.list().await
+        Ok([self.local.list().await?, self.others.clone()].concat())
     }
 
     async fn close(&self, id: &str) -> Result<(), Failure> {
-        self.0.close(id).await
+        self.local.close(id).await
     }
 
     async fn shut_down(&self) {
-        self.0.shut_down().await;
+        self.local.shut_down().await;
     }
 }

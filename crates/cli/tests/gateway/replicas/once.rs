@@ -13,11 +13,9 @@ use serde_json::{Value, json};
 
 use super::cluster::AsCluster;
 use super::servers::{Postgres, S3};
-use super::{local_backend, on_a_replica, start_tools};
+use super::{KEY, local_backend, on_a_replica, start_tools};
 use crate::approvals::{sent, site};
 use crate::support::{Site, eventually, http};
-
-const KEY: &str = "the-key-that-both-replicas-share";
 
 struct Pair {
     urls: [String; 2],
@@ -106,7 +104,8 @@ impl Pair {
         backend.open_with(new, settings).await.unwrap();
         let changes = async || self.statuses("event_type=session&session_id=unasked").await;
         eventually("it slept", async || changes().await.contains(&json!("suspended"))).await;
-        let free = async || Postgres::psql(&self.database, "SELECT count(*) FROM leases") == "0";
+        let turns = "SELECT count(*) FROM leases WHERE name LIKE 'session %'";
+        let free = async || Postgres::psql(&self.database, turns) == "0";
         eventually("no gateway is at it", free).await;
         assert_eq!(backend.get("unasked").await.unwrap().phase, Phase::Suspended);
         let mut changes = changes().await;
@@ -160,7 +159,7 @@ async fn two_gateways_approve_execute_announce_suspend_and_restore_once() {
     let (database, s3) = (Postgres::shared().database(), S3::shared().env());
     let bucket = Bucket::new(&s3[0].1, s3.iter().map(|(name, it)| (name.to_string(), it.clone())));
     let servers = Servers { database: database.parse().ok(), bucket: Some(bucket.unwrap()) };
-    let backend = Arc::new(AsCluster(local_backend(policies(&site), data.path()).await));
+    let backend = Arc::new(AsCluster::new(local_backend(policies(&site), data.path()).await));
     let (webhook, announced) = counting_webhook().await;
     let start = async |name| {
         let folder = data.path().join(name);
