@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::audit::trim;
 use crate::database::Sql;
 use crate::error::Result;
-use crate::{Store, metrics, now};
+use crate::{Store, approvals, jobs, metrics, now};
 
 const VAULT: (&str, &str) = ("vault", "kind, namespace, session_id, session_created_at, name");
 const STEPS: (&str, &str) = ("steps", "browser, browser_number");
@@ -50,8 +50,8 @@ impl Store {
         // Either half may free the disk that the other has failed on.
         let artifacts = self.clean_files(false, ago(retention.artifacts)).await;
         let uploads = self.clean_files(true, ago(retention.uploads)).await;
-        let old = "updated_at < $1 AND status NOT IN ('pending', 'approved')";
-        let approvals = self.delete(("approvals", "id"), old, retention.artifacts).await?;
+        let old = format!("updated_at < $1 AND NOT {}", approvals::OPEN);
+        let approvals = self.delete(("approvals", "id"), &old, retention.artifacts).await?;
         self.interrupt_orphans().await?;
         self.owner.sweep()?;
         self.forget_ended(None).await?;
@@ -61,9 +61,8 @@ impl Store {
         let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
         self.delete(("shares", "id"), "expires_at < $1", retention.artifacts).await?;
         self.delete(("acts", "id"), "created_at < $1", retention.artifacts).await?;
-        let old = "updated_at < $1 AND owns_session = FALSE \
-            AND status NOT IN ('queued', 'running', 'approval_required')";
-        self.delete(("jobs", "id"), old, retention.artifacts).await?;
+        let old = format!("updated_at < $1 AND owns_session = FALSE AND NOT {}", jobs::OPEN);
+        self.delete(("jobs", "id"), &old, retention.artifacts).await?;
         self.clean_steps(retention).await?;
         self.clean_leases().await?;
         let (artifacts, uploads) = (artifacts?, uploads?);
@@ -94,7 +93,7 @@ impl Store {
     }
 
     /// `$1` in `old` is the time that lies `age` back.
-    pub(crate) async fn delete(&self, from: (&str, &str), old: &str, age: Duration) -> Result<u64> {
+    async fn delete(&self, from: (&str, &str), old: &str, age: Duration) -> Result<u64> {
         let delete = format!("DELETE FROM {}", from.0);
         self.database.change_all(&delete, from, old, ago(age).as_millisecond()).await
     }

@@ -214,15 +214,11 @@ async fn obstacle(transaction: &mut Transaction, schedule: &Schedule) -> Result<
         "SELECT (SELECT count(*) FROM schedules WHERE id = $1 AND version = $2), \
          (SELECT count(*) FROM jobs WHERE schedule_id = $1 AND {OPEN})"
     ));
-    Ok(
-        match transaction
-            .one::<(i64, i64)>(counts.bind(&schedule.id).bind(schedule.version))
-            .await?
-        {
-            (0, _) => Some(Obstacle::Changed),
-            (_, 1..) => Some(Obstacle::Overlap),
-            _ if has_room(transaction, &schedule.namespace).await? => None,
-            _ => Some(Obstacle::QueueFull),
-        },
-    )
+    let counts = counts.bind(&schedule.id).bind(schedule.version);
+    Ok(match transaction.one::<(i64, i64)>(counts).await? {
+        (0, _) => Some(Obstacle::Changed),
+        (_, 1..) => Some(Obstacle::Overlap),
+        _ if has_room(transaction, &schedule.namespace).await? => None,
+        _ => Some(Obstacle::QueueFull),
+    })
 }

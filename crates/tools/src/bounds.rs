@@ -1,6 +1,6 @@
 //! A page may have taken over its pod, so all that a pod says is cut to size here.
 
-use cloche_protocol::{Code, Failure, Hold, Image, PageState, Reply};
+use cloche_protocol::{Code, Failure, Hold, Image, PageState, Reply, clip};
 
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 const MAX_SNAPSHOT_BYTES: usize = 64 * 1024;
@@ -16,8 +16,7 @@ const MAX_HELD_PICTURE_BYTES: usize = 3 * 1024 * 1024;
 
 pub(crate) fn cut(text: &mut String, most: usize) {
     if text.len() > most {
-        text.truncate(text.floor_char_boundary(most));
-        text.push('…');
+        *text = clip(text, most);
     }
 }
 

@@ -16,6 +16,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::Tools;
 use crate::audit::unavailable;
+use crate::sessions::record_of;
 
 const LAST_WORDS_DEADLINE: Duration = Duration::from_secs(1);
 const COPY_DEADLINE: Duration = Duration::from_secs(30);
@@ -41,7 +42,7 @@ pub(crate) struct Use {
 impl Uses {
     pub fn touch(&self, session: &Session) -> Use {
         let mut all = self.all();
-        let used = all.entry(key(&record(session))).or_default();
+        let used = all.entry(key(&record_of(session))).or_default();
         used.last = Timestamp::now();
         used.clone()
     }
@@ -67,11 +68,6 @@ fn key(session: &SessionRecord) -> Key {
     (session.id.clone(), session.created_at.as_millisecond())
 }
 
-fn record(session: &Session) -> SessionRecord {
-    let Session { id, created_at, namespace, policy, name, expires_at, .. } = session.clone();
-    SessionRecord { id, created_at, namespace, policy, name, expires_at, ending: None }
-}
-
 fn ending_of(session: &Session) -> Option<Ending> {
     let mut reason = session.reason.clone().unwrap_or_default();
     crate::bounds::cut(&mut reason, 1000);
@@ -85,7 +81,7 @@ fn closed_by_a_call() -> Ending {
 impl Tools {
     /// Should the store fail, `follow_sessions` makes up for it.
     pub(crate) async fn note_opened(&self, session: &Session, caller: &Identity) {
-        let added = self.store.add_session(&record(session), self.is_local(), caller).await;
+        let added = self.store.add_session(&record_of(session), self.is_local(), caller).await;
         let _ = added.map_err(unavailable);
     }
 
@@ -98,7 +94,7 @@ impl Tools {
         }
         self.finish_copies(session).await;
         self.beds.untold(&session.id);
-        let record = record(session);
+        let record = record_of(session);
         self.uses.set_closing(&record, true);
         let closed = self.backend.close(&session.id).await;
         closed.inspect_err(|_| self.uses.set_closing(&record, false))?;
@@ -155,7 +151,7 @@ impl Tools {
         let mut gone: HashMap<_, _> = known.into_iter().map(|it| (key(&it), it)).collect();
         let mut alive = std::collections::HashSet::new();
         for session in live {
-            let record = record(session);
+            let record = record_of(session);
             alive.insert(key(&record));
             let is_known = gone.remove(&key(&record)).is_some();
             if self.uses.all().get(&key(&record)).is_some_and(|used| used.failure_noted) {
@@ -182,7 +178,7 @@ impl Tools {
     /// This replica's list may not show yet what another has just opened.
     async fn is_gone(&self, known: &SessionRecord) -> bool {
         match self.backend.get(&known.id).await {
-            Ok(session) => key(&record(&session)) != key(known),
+            Ok(session) => key(&record_of(&session)) != key(known),
             Err(failure) => failure.code == Code::SessionNotFound,
         }
     }

@@ -26,6 +26,7 @@ mod logins;
 mod maintenance;
 mod models;
 mod outcome;
+mod pieces;
 pub mod raw;
 mod reach;
 mod remote;

@@ -113,6 +113,11 @@ impl Outcome {
     }
 }
 
+/// Where a person watches a session, or takes it over.
+pub(crate) fn session_page(base: &str, id: &str) -> String {
+    format!("{base}/ui/sessions/{id}")
+}
+
 pub(crate) fn seen_json(session: &Session, seen: &Seen, outcome: &Outcome) -> Value {
     let mut json = session_json(session, seen.page.as_ref(), outcome);
     json["takeover"] = json!(seen.takeover);
@@ -122,7 +127,7 @@ pub(crate) fn seen_json(session: &Session, seen: &Seen, outcome: &Outcome) -> Va
 }
 
 fn session_json(session: &Session, page: Option<&PageState>, outcome: &Outcome) -> Value {
-    let link = || format!("{}/ui/sessions/{}", outcome.base, session.id);
+    let link = || session_page(&outcome.base, &session.id);
     json!({
         "id": session.id,
         "name": session.name,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_policy::Policy;
+use cloche_protocol::Failure;
 use cloche_sessions::Backend;
 use cloche_store::{Event, Store};
 use serde_json::json;
@@ -11,7 +12,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::approvals::Webhook;
-use crate::audit::{Polls, Refusals};
+use crate::audit::{Polls, Refusals, unavailable};
 use crate::history::Uses;
 use crate::links::Links;
 use crate::logins::{Beds, StoredPersonas};
@@ -97,6 +98,11 @@ impl Tools {
     /// Every policy, whoever asks.
     pub fn policies(&self) -> Vec<Arc<Policy>> {
         self.backend.policies()
+    }
+
+    /// True for the first to ask, on any replica, and for nobody else within `term`.
+    pub async fn spend_once(&self, name: &str, term: Duration) -> Result<bool, Failure> {
+        self.store.spend_once(name, term).await.map_err(unavailable)
     }
 
     /// A key that is the same wherever the current encryption key is.

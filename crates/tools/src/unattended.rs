@@ -5,7 +5,8 @@ use cloche_policy::identity::{Reach, Role};
 use cloche_protocol::Failure;
 use cloche_store::Store;
 
-use crate::audit::{Entry, unavailable};
+use crate::audit::Entry;
+pub use crate::audit::unavailable as store_failure;
 use crate::reach::{reach_as, too_low};
 use crate::{Arguments, Call, Tools, arguments};
 
@@ -42,11 +43,6 @@ impl Tools {
     }
 }
 
-/// A store's error, as a caller may see it.
-pub fn store_failure(cause: cloche_store::Error) -> Failure {
-    unavailable(cause)
-}
-
 impl Recorded<'_> {
     /// Where the caller has `role`, which must be somewhere.
     pub fn reach(&self, role: Role) -> Result<Vec<Reach>, Failure> {
@@ -76,12 +72,15 @@ impl Recorded<'_> {
         let asked = arguments::decode(settings)?;
         // The entry is that of no session.
         let mut trial = self.tools.begin(self.action, self.call)?;
-        let planned = self.tools.plan(&asked, self.call, &mut trial);
-        let checked = self.tools.plan_with_login(asked, self.call, &mut trial).await;
+        let checked = async {
+            let (new, policy) = self.tools.plan(&asked, self.call, &mut trial)?;
+            self.entry.place_in(&new.namespace, Some(&new.policy));
+            self.tools.add_login(new, &policy, asked, &mut trial).await?;
+            Ok(Tenant { namespace: policy.namespace.clone(), policy: policy.name.clone() })
+        };
+        let checked = checked.await;
         trial.discard();
-        let (new, _) = planned?;
-        self.entry.place_in(&new.namespace, Some(&new.policy));
-        checked.map(|_| Tenant { namespace: new.namespace, policy: new.policy })
+        checked
     }
 
     pub fn finish<T>(self, result: Result<T, Failure>) -> Result<T, Failure> {
@@ -90,12 +89,7 @@ impl Recorded<'_> {
 
     /// For what the dashboard asks every few seconds.
     pub fn finish_poll<T>(self, about: &str, result: Result<T, Failure>) -> Result<T, Failure> {
-        let polled = format!("{} {about}", self.action);
-        if result.is_ok() && self.tools.polls.is_repeat_of(&self.call.caller, &polled) {
-            self.entry.discard();
-            return result;
-        }
-        self.finish(result)
+        self.tools.finish_poll(self.entry, &format!("{} {about}", self.action), self.call, result)
     }
 
     fn too_low(&self, role: Role) -> Failure {

@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::holding::next_step;
 use super::{Held, approval_json, closed};
 use crate::audit::{Entry, unavailable};
+use crate::catalogue::acted;
 use crate::drive::{Driven, endpoint_of, to_the_end, told};
 use crate::outcome::Outcome;
 use crate::{Call, Refused, Tools};
@@ -34,10 +35,8 @@ impl Tools {
         let executed = executed.await;
         entry.reply(&outcome.reply);
         let approval = entry.finish(executed).map_err(|failure| outcome.refused(failure, call))?;
-        let execution = json!({ "action": approval.write.action, "after": outcome.reply.page });
-        Ok(
-            json!({ "approval": approval_json(&approval, call), "execution": outcome.json(execution) }),
-        )
+        let execution = acted(&approval.write.action, &outcome);
+        Ok(json!({ "approval": approval_json(&approval, call), "execution": execution }))
     }
 
     pub(crate) async fn execute_once_approved(

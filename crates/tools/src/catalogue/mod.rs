@@ -76,7 +76,7 @@ pub(crate) fn find(name: &str) -> Result<(&'static Tool, Option<&'static Form>),
 }
 
 /// The JSON reply to every action.
-fn acted(action: &str, outcome: &Outcome) -> Value {
+pub(crate) fn acted(action: &str, outcome: &Outcome) -> Value {
     outcome.json(json!({ "action": action, "after": outcome.reply.page }))
 }
 

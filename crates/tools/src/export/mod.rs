@@ -19,8 +19,8 @@ use serde_json::{Value, json};
 
 use crate::arguments::inputs;
 use crate::audit::{Entry, unavailable};
+use crate::sessions::record_of;
 use crate::tool::Request;
-use crate::watching::record_of;
 use crate::{Call, Form, Tool, Tools};
 
 /// More than an honest browser sends, and more writes than it can cause at once.

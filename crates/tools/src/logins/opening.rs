@@ -74,11 +74,22 @@ impl Tools {
     /// Refuses all that can be refused before a browser is started.
     pub(crate) async fn plan_with_login(
         &self,
-        mut asked: CreateSession,
+        asked: CreateSession,
         call: &Call,
         entry: &mut Entry,
     ) -> Result<Plan, Failure> {
         let (new, policy) = self.plan(&asked, call, entry)?;
+        self.add_login(new, &policy, asked, entry).await
+    }
+
+    /// The second half of [`Self::plan_with_login`].
+    pub(crate) async fn add_login(
+        &self,
+        new: NewSession,
+        policy: &Policy,
+        mut asked: CreateSession,
+        entry: &mut Entry,
+    ) -> Result<Plan, Failure> {
         let totp = asked_totp(&mut asked, new.start_url.as_deref())?;
         let CreateSession { user_agent, locale, timezone, auth_profile, proxy_persona, .. } = asked;
         let setup = Setup { user_agent, locale, timezone, ..Setup::default() };
@@ -95,7 +106,7 @@ impl Tools {
         };
         if let Some(name) = &settings.proxy_persona {
             entry.detail("persona", name);
-            self.check_persona(name, &policy).await?;
+            self.check_persona(name, policy).await?;
         }
         let state = match (settings.auth_profile.clone(), asked.storage_state) {
             (None, None) => None,
@@ -108,7 +119,7 @@ impl Tools {
             (None, Some(given)) => {
                 entry.grant(Grant::Storage);
                 policy.check_grant(Grant::Storage)?;
-                Some(self.given_state(&given, &policy, &mut settings).await?)
+                Some(self.given_state(&given, policy, &mut settings).await?)
             }
             _ => return Err(Failure::invalid("give auth_profile or storage_state, and not both.")),
         };

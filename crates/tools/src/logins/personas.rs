@@ -9,8 +9,7 @@ use cloche_store::vault::{Label, Shelf, Slot};
 use cloche_store::{Event, Store};
 use serde_json::{Value, json};
 
-use super::profiles::only_namespace;
-use super::saved::{check_name, corrupt, shared_slot, shut};
+use super::saved::{check_name, corrupt, only_named, only_namespace, shared_slot, shut};
 use crate::arguments::{decode, inputs};
 use crate::audit::{Entry, unavailable};
 use crate::reach::too_low;
@@ -161,10 +160,8 @@ impl Tools {
         entry: &mut Entry,
     ) -> Result<Label, Failure> {
         entry.detail("persona", name);
-        let mut found = self.visible_personas(namespace, call).await?;
-        found.retain(|label| label.slot.name == name);
-        only_namespace(found.iter().map(|label| &label.slot.namespace))?;
-        let label = found.pop().ok_or_else(|| no_persona(name))?;
+        let found = only_named(self.visible_personas(namespace, call).await?, name)?;
+        let label = found.ok_or_else(|| no_persona(name))?;
         entry.place_in(&label.slot.namespace, None);
         Ok(label)
     }

@@ -10,22 +10,10 @@ use cloche_store::Event;
 use cloche_store::vault::{Label, Shelf};
 use serde_json::{Value, json};
 
-use super::saved::{check_name, shared_slot};
+use super::saved::{check_name, only_named, only_namespace, shared_slot};
 use crate::audit::{Entry, unavailable};
 use crate::reach::too_low;
 use crate::{Call, Tools};
-
-/// The one namespace that a name can mean.
-pub(super) fn only_namespace<'a>(
-    namespaces: impl Iterator<Item = &'a String>,
-) -> Result<Option<&'a String>, Failure> {
-    let namespaces = std::collections::BTreeSet::from_iter(namespaces);
-    if namespaces.len() > 1 {
-        let message = format!("this could mean several namespaces. Set namespace: {namespaces:?}.");
-        return Err(Failure::invalid(message));
-    }
-    Ok(namespaces.first().copied())
-}
 
 pub(super) fn profile_event(status: &str, name: &str, policy: &Policy, call: &Call) -> Event {
     Event {
@@ -160,10 +148,7 @@ impl Tools {
         entry: &mut Entry,
     ) -> Result<Label, Failure> {
         entry.detail("profile", name);
-        let mut found = self.visible(namespace, call).await?;
-        found.retain(|label| label.slot.name == name);
-        only_namespace(found.iter().map(|label| &label.slot.namespace))?;
-        let label = found.pop().ok_or_else(|| {
+        let label = only_named(self.visible(namespace, call).await?, name)?.ok_or_else(|| {
             let message = format!("there is no profile \"{name:.120}\". List the profiles.");
             Failure::new(Code::NotFound, message)
         })?;

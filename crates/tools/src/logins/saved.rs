@@ -37,6 +37,25 @@ pub(super) fn own_slot(shelf: Shelf, session: &Session, name: &str) -> Slot {
     Slot { session: owner, ..shared_slot(shelf, &session.namespace, name) }
 }
 
+/// The one namespace that a name can mean.
+pub(super) fn only_namespace<'a>(
+    namespaces: impl Iterator<Item = &'a String>,
+) -> Result<Option<&'a String>, Failure> {
+    let namespaces = std::collections::BTreeSet::from_iter(namespaces);
+    if namespaces.len() > 1 {
+        let message = format!("this could mean several namespaces. Set namespace: {namespaces:?}.");
+        return Err(Failure::invalid(message));
+    }
+    Ok(namespaces.first().copied())
+}
+
+/// The one among `labels` that a name can mean.
+pub(super) fn only_named(mut labels: Vec<Label>, name: &str) -> Result<Option<Label>, Failure> {
+    labels.retain(|label| label.slot.name == name);
+    only_namespace(labels.iter().map(|label| &label.slot.namespace))?;
+    Ok(labels.pop())
+}
+
 fn called(slot: &Slot) -> String {
     match slot.shelf {
         Shelf::Profile => format!("profile {:?}", slot.name),

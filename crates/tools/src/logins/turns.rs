@@ -43,11 +43,6 @@ impl Turn {
 }
 
 impl Tools {
-    /// True for the first to ask, on any replica, and for nobody else within `term`.
-    pub async fn spend_once(&self, name: &str, term: Duration) -> Result<bool, Failure> {
-        self.store.spend_once(name, term).await.map_err(unavailable)
-    }
-
     pub(super) async fn take_turn(&self, id: &str) -> Result<Turn, Failure> {
         Ok(Turn { here: self.beds.take(id).await?, everywhere: self.wait_for_lease(id).await? })
     }

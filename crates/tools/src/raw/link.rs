@@ -1,7 +1,6 @@
 //! One raw client's link to a browser. What the browser reports is not trusted.
 
 use std::future::ready;
-use std::pin::Pin;
 use std::time::{Duration, Instant};
 
 use cloche_policy::identity::Identity;
@@ -12,7 +11,7 @@ use cloche_sessions::Session;
 use cloche_store::Event;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
-use futures::{FutureExt, Sink, SinkExt, StreamExt};
+use futures::{FutureExt, SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -20,10 +19,9 @@ use super::Tenure;
 use crate::bounds::{self, cut};
 use crate::drive::endpoint_of;
 use crate::links::CONNECT_DEADLINE;
-use crate::watching::Piece;
+use crate::pieces::{Outbox, Piece, SEND_DEADLINE, outbox};
 use crate::{Call, Tools};
 
-const SEND_DEADLINE: Duration = Duration::from_secs(30);
 const LAST_REPORT_DEADLINE: Duration = Duration::from_secs(2);
 const MAX_REPORT_BYTES: usize = 256 * 1024;
 const MAX_NOTED: usize = 64;
@@ -39,7 +37,7 @@ pub struct RawLink {
 }
 
 /// From the client.
-pub struct RawCalls(Pin<Box<dyn Sink<Piece, Error = ()> + Send>>);
+pub struct RawCalls(Outbox);
 
 /// For the client. Dropping it records the end of the connection.
 pub struct RawMessages {
@@ -69,12 +67,7 @@ impl RawLink {
             Ok(socket) => socket.split(),
             Err(error) => return Err(tools.explain(&session, error).await),
         };
-        let calls = RawCalls(Box::pin(outgoing.sink_map_err(drop).with(|piece| {
-            ready(Ok(match piece {
-                Piece::Text(text) => text.into(),
-                Piece::Binary(bytes) => bytes.into(),
-            }))
-        })));
+        let calls = RawCalls(outbox(outgoing));
         let pieces = incoming.scan((), |(), message| ready(message.ok())).filter_map(|message| {
             ready(match message {
                 it if it.is_binary() => Some(Piece::Binary(it.into_data().into())),

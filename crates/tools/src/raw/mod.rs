@@ -24,6 +24,7 @@ const BETWEEN_CHECKS: Duration = Duration::from_secs(1);
 
 inputs! {
     /// An address is logged, so it holds nothing secret.
+    #[allow(dead_code, reason = "it only says which fields of a new session are allowed")]
     NewRawSession {
         ..
         name: String,
@@ -46,29 +47,8 @@ pub enum RawTarget {
 }
 
 fn creation(arguments: &Arguments) -> Result<CreateSession, Failure> {
-    let NewRawSession {
-        name,
-        policy,
-        namespace,
-        ttl,
-        auth_profile,
-        proxy_persona,
-        user_agent,
-        locale,
-        timezone,
-    } = decode(arguments.clone())?;
-    Ok(CreateSession {
-        name,
-        policy,
-        namespace,
-        ttl,
-        auth_profile,
-        proxy_persona,
-        user_agent,
-        locale,
-        timezone,
-        ..CreateSession::default()
-    })
+    decode::<NewRawSession>(arguments.clone())?;
+    decode(arguments.clone())
 }
 
 /// Closes a session that was opened for a connection, however that ends.
@@ -149,10 +129,8 @@ impl Tools {
     async fn until_raw_ends(self, session: Session) -> Failure {
         loop {
             sleep(BETWEEN_CHECKS).await;
-            match self.backend.get(&session.id).await {
-                Ok(now) if now.endpoint == session.endpoint => {}
-                Err(failure) if failure.code != Code::SessionNotFound => {}
-                _ => return link::browser_gone(),
+            if self.has_lost_browser(&session).await {
+                return link::browser_gone();
             }
             let policy = self.policy_of(&session);
             if let Err(failure) = policy.and_then(|it| Ok(it.check_grant(Grant::RawCdp)?)) {

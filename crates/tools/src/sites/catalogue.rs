@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::login::Credentials;
 use super::{Errand, Task, Verb};
 use crate::arguments::inputs;
+use crate::catalogue::acted;
 use crate::outcome::Outcome;
 use crate::tool::{Request, Shape};
 use crate::{Arguments, Form, Tool};
@@ -160,10 +161,6 @@ fn act(
     let values = texts.iter().map(|(name, text, _)| ((*name).to_owned(), text.clone())).collect();
     let post_index = number("post_index", index.unwrap_or_default(), 0, 99)?;
     errand(platform, Task::Act { verb, values, post_index })
-}
-
-fn acted(action: &str, outcome: &Outcome) -> Value {
-    outcome.json(json!({ "action": action, "after": outcome.reply.page }))
 }
 
 fn read(_: &Arguments, outcome: &Outcome) -> Value {

@@ -25,7 +25,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::audit::{Entry, effect};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, session_page};
 use crate::{Call, Tools};
 
 /// What Auto Browser's profile has, null where the site does not say.
@@ -214,11 +214,10 @@ impl Tools {
             false => "browser_request_human_takeover".to_owned(),
         };
         let message = format!(
-            "{} A person must do this. Give them the link {}/ui/sessions/{} , wait for the \
+            "{} A person must do this. Give them the link {} , wait for the \
              hand-back with {wait}, and then call again.",
             wall.message,
-            call.link_base().unwrap_or_default(),
-            session.id,
+            session_page(call.link_base().unwrap_or_default(), &session.id),
         );
         Failure { code: Code::CaptchaDetected, message, ..wall }
     }

@@ -17,7 +17,7 @@ use super::internal;
 use crate::Tools;
 use crate::audit::unavailable;
 use crate::drive::endpoint_of;
-use crate::watching::record_of;
+use crate::sessions::record_of;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 /// More than an honest browser can have waiting.

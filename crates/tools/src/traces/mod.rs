@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use crate::audit::{Entry, unavailable};
-use crate::watching::record_of;
+use crate::sessions::record_of;
 use crate::{Call, Tools};
 
 const PAGE: u32 = 100;

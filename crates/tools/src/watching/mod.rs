@@ -6,6 +6,7 @@
 //! ```
 
 mod asking;
+mod events;
 mod logs;
 mod seats;
 mod shares;
@@ -19,19 +20,16 @@ use cloche_protocol::{Failure, Status};
 use cloche_sessions::Session;
 use cloche_store::SessionRecord;
 pub use shares::Holder;
-pub use view::{Admission, Hands, Piece, Sight, View};
+pub use view::{Admission, Hands, Sight, View};
 
 use crate::audit::Entry;
 use crate::drive::endpoint_of;
+pub use crate::pieces::Piece;
 use crate::reach::too_low;
+use crate::sessions::record_of;
 use crate::{Call, Tools};
 
 const STATUS_DEADLINE: Duration = Duration::from_secs(10);
-
-pub(crate) fn record_of(session: &Session) -> SessionRecord {
-    let Session { id, created_at, namespace, policy, name, expires_at, .. } = session.clone();
-    SessionRecord { id, created_at, namespace, policy, name, expires_at, ending: None }
-}
 
 pub(crate) fn check_operator(session: &SessionRecord, caller: &Identity) -> Result<(), Failure> {
     match caller.role_in(&session.namespace, &session.policy) >= Some(Role::Operator) {

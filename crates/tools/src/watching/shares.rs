@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::seats::Seat;
-use super::{Admission, Sight, record_of};
+use super::{Admission, Sight};
 use crate::arguments::{decode, inputs};
 use crate::audit::unavailable;
+use crate::sessions::record_of;
 use crate::{Arguments, Call, Tools};
 
 const DEFAULT_MINUTES: f64 = 60.0;
@@ -85,14 +86,8 @@ impl Tools {
         let mut entry = self.begin_for_approver("shares.list", call);
         let listed = async {
             let session = record_of(&self.operated_session(id, call, &mut entry).await?);
-            Ok(self
-                .store
-                .shares(&session)
-                .await
-                .map_err(unavailable)?
-                .iter()
-                .map(share_json)
-                .collect())
+            let working = self.store.shares(&session).await.map_err(unavailable)?;
+            Ok(working.iter().map(share_json).collect())
         };
         let listed = listed.await;
         self.finish_poll(entry, &format!("shares {id}"), call, listed)

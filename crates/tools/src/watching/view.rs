@@ -1,7 +1,6 @@
 //! One viewer's link to a browser. Neither end is trusted.
 
 use std::future::ready;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -14,7 +13,7 @@ use cloche_sessions::Session;
 use cloche_store::Event;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
-use futures::{FutureExt, Sink, SinkExt, StreamExt};
+use futures::{FutureExt, SinkExt, StreamExt};
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
@@ -22,10 +21,10 @@ use super::seats::Seat;
 use crate::audit::{Entry, unavailable};
 use crate::drive::endpoint_of;
 use crate::links::CONNECT_DEADLINE;
+use crate::pieces::{Outbox, Piece, SEND_DEADLINE, outbox};
 use crate::{Call, Tools};
 
 const MAX_TEXT_BYTES: usize = 2 * 1024 * 1024;
-const SEND_DEADLINE: Duration = Duration::from_secs(30);
 const BETWEEN_CHECKS: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,12 +32,6 @@ pub enum Sight {
     Live,
     Thumbnail,
     Desktop,
-}
-
-/// One WebSocket message.
-pub enum Piece {
-    Text(String),
-    Binary(Vec<u8>),
 }
 
 /// The right to open one view.
@@ -66,7 +59,7 @@ pub struct Hands {
     session: Session,
     sight: Sight,
     person: Option<Identity>,
-    browser: Pin<Box<dyn Sink<Piece, Error = ()> + Send>>,
+    browser: Outbox,
     has_control: Arc<AtomicBool>,
     _seat: Seat,
 }
@@ -105,10 +98,8 @@ impl Tools {
     async fn until_browser_ends(self, session: Session) {
         loop {
             sleep(BETWEEN_CHECKS).await;
-            match self.backend.get(&session.id).await {
-                Ok(now) if now.endpoint == session.endpoint => {}
-                Err(failure) if failure.code != Code::SessionNotFound => {}
-                _ => return,
+            if self.has_lost_browser(&session).await {
+                return;
             }
         }
     }
@@ -136,12 +127,7 @@ impl Admission {
             sent.ok().and_then(Result::ok).map(|()| socket).ok_or_else(broken)
         };
         let (outgoing, incoming) = entry.finish(opened.await)?.split();
-        let browser = Box::pin(outgoing.sink_map_err(drop).with(|piece| {
-            ready(Ok(match piece {
-                Piece::Text(text) => text.into(),
-                Piece::Binary(bytes) => bytes.into(),
-            }))
-        }));
+        let browser = outbox(outgoing);
         let has_control = Arc::<AtomicBool>::default();
         let mut check = checker(sight, has_control.clone());
         let shown = incoming

@@ -1,15 +1,13 @@
-//! Which session a call means, and opening one.
+//! Checking what is asked of a new session, and opening it.
 
 use std::sync::Arc;
 
-use aws_lc_rs::digest::{SHA256, digest};
 use cloche_policy::secrets::placeholders;
 use cloche_policy::{Policy, Target, web_url};
 use cloche_protocol::{Code, Command, Failure, Viewport};
 use cloche_sessions::{NewSession, Phase, Session, SessionSettings, choose_policy};
-use cloche_store::SessionRecord;
-use uuid::Uuid;
 
+use super::{needs_session_id, own_session_name, random_hex, reaches};
 use crate::arguments::inputs;
 use crate::audit::Entry;
 use crate::outcome::Outcome;
@@ -43,38 +41,10 @@ inputs! {
     }
 }
 
-/// An MCP connection. Its browser session is named after it, so no process has to remember it.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Connection(Uuid);
-
-impl Connection {
-    pub fn generate() -> Self {
-        Self(Uuid::new_v4())
-    }
-
-    /// Refuses what we cannot have made, such as a constant that two clients might share.
-    pub fn from_id(id: &str) -> Option<Self> {
-        Uuid::try_parse(id).ok().filter(|id| id.get_version_num() == 4).map(Self)
-    }
-
-    pub fn id(&self) -> String {
-        self.0.to_string()
-    }
-
-    /// A hash, so that a list of sessions does not give their connections away. The caller is
-    /// part of it, so that a connection's id opens nothing to anyone else.
-    fn session_name(&self, caller: &str) -> String {
-        let hash = digest(&SHA256, &[self.0.as_bytes(), caller.as_bytes()].concat());
-        format!("mcp-{}", hex(&hash.as_ref()[..8]))
-    }
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub(crate) fn random_hex() -> String {
-    hex(&Uuid::new_v4().as_bytes()[..6])
+/// Where a command is to run.
+pub(crate) enum Place {
+    Existing(Box<Session>),
+    New(NewSession),
 }
 
 fn fresh_name() -> String {
@@ -90,115 +60,7 @@ fn first_url(command: &Command) -> Option<&str> {
     }
 }
 
-fn needs_session_id() -> Failure {
-    Failure::invalid(
-        "session_id is missing, and this connection has no session of its own. Pass the one that \
-         browser_navigate or browser_create_session gave.",
-    )
-}
-
-/// Where a command is to run.
-pub(crate) enum Place {
-    Existing(Box<Session>),
-    New(NewSession),
-}
-
-pub(crate) fn reaches(call: &Call, session: &Session) -> bool {
-    call.caller.role_in(&session.namespace, &session.policy).is_some()
-}
-
-fn own_session_name(call: &Call) -> Option<String> {
-    call.connection.as_ref().map(|connection| connection.session_name(&call.caller.name))
-}
-
 impl Tools {
-    /// Closes a connection's own session, if it has one.
-    pub async fn hang_up(&self, call: &Call) -> Result<(), Failure> {
-        let mut entry = self.begin("connection.close", call)?;
-        let closed = match self.existing_session(call, &mut entry).await {
-            Ok(session) => self.close(&session, &call.caller).await,
-            Err(failure) => Err(failure),
-        };
-        entry.finish(match closed {
-            Err(failure) if failure.code != Code::SessionNotFound => Err(failure),
-            _ => Ok(()),
-        })
-    }
-
-    /// No caller gets at a session but through here.
-    pub(crate) async fn session(
-        &self,
-        id: &str,
-        call: &Call,
-        entry: &mut Entry,
-    ) -> Result<Session, Failure> {
-        let in_a_name = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '.');
-        if id.len() <= 253 && id.starts_with(char::is_alphanumeric) && id.chars().all(in_a_name) {
-            match self.backend.get(id).await {
-                Ok(session) if reaches(call, &session) => {
-                    entry.place(&session.namespace, &session.policy, id);
-                    self.policy_of(&session).iter().for_each(|policy| entry.redact_as(policy));
-                    return Ok(session);
-                }
-                Err(failure) if failure.code != Code::SessionNotFound => return Err(failure),
-                _ => {}
-            }
-        }
-        let shown: String = id.chars().take(64).collect();
-        let message = match self.ended(id, call).await {
-            Some(SessionRecord { namespace, policy, ending: Some(ending), .. }) => {
-                entry.place(&namespace, &policy, id);
-                format!("session {shown} has ended: {}. Open a new one.", ending.reason)
-            }
-            _ => {
-                entry.detail("session", &shown);
-                format!("there is no session {shown:?}. It may have ended. Open a new one.")
-            }
-        };
-        Err(Failure::new(Code::SessionNotFound, message))
-    }
-
-    pub(crate) async fn ended(&self, id: &str, call: &Call) -> Option<SessionRecord> {
-        self.store.ended_sessions(Some(id), &call.caller.reach).await.ok()?.into_iter().next()
-    }
-
-    /// The session that a call names, or else its connection's. Opens none.
-    pub(crate) async fn existing_session(
-        &self,
-        call: &Call,
-        entry: &mut Entry,
-    ) -> Result<Session, Failure> {
-        let id = match &call.session_id {
-            Some(id) => id.clone(),
-            None => {
-                self.own_session_id(&own_session_name(call).ok_or_else(needs_session_id)?, call)
-                    .await
-            }
-        };
-        self.session(&id, call, entry).await
-    }
-
-    /// A connection's session is in the namespace of the caller's default policy, unless the
-    /// caller's policies have changed since it was opened.
-    async fn own_session_id(&self, name: &str, call: &Call) -> String {
-        let policies = self.policies_of(&call.caller);
-        let mut ids = Vec::new();
-        for policy in choose_policy(&policies, None).iter().chain(&policies) {
-            let id = self.backend.session_id(&policy.namespace, name);
-            if !ids.contains(&id) {
-                ids.push(id);
-            }
-        }
-        if ids.len() > 1 {
-            for id in &ids {
-                if self.backend.get(id).await.is_ok() {
-                    return id.clone();
-                }
-            }
-        }
-        ids.into_iter().next().unwrap_or_else(|| name.to_owned())
-    }
-
     /// One that another call is resuming must not pass for a new one.
     async fn settled_session(
         &self,
@@ -316,17 +178,6 @@ impl Tools {
         let url = web_url(url).map_err(invalid)?;
         policy.route(&Target::of_url(&url).map_err(invalid)?, self.backend.placement())?;
         Ok(url.into())
-    }
-
-    pub(crate) fn policy_named(&self, namespace: &str, name: &str) -> Option<Arc<Policy>> {
-        self.backend.policies().into_iter().find(|it| it.name == name && it.namespace == namespace)
-    }
-
-    pub(crate) fn policy_of(&self, session: &Session) -> Result<Arc<Policy>, Failure> {
-        self.policy_named(&session.namespace, &session.policy).ok_or_else(|| {
-            let message = format!("the session's policy {:?} is gone or invalid.", session.policy);
-            Failure::new(Code::BlockedByPolicy, message)
-        })
     }
 
     fn new_session(&self, name: &str, policy: &Policy, entry: &mut Entry) -> NewSession {
