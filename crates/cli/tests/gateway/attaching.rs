@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::approvals::{Desk, sent, site};
-use crate::support::{Gateway, Site, UsersChrome, cloche, eventually, http};
+use crate::support::{Gateway, Site, UsersChrome, cloche, eventually};
 
 /// Sets a cookie and a stored item, and writes to the address in its query.
 const USERS_PAGE: &str = "<script>document.cookie = 'mine=1; path=/'; localStorage.mine = 1;
@@ -22,7 +22,7 @@ async fn arrived(site: &Site, request: &str) {
 async fn a_session_is_held_to_its_policy_and_the_users_tabs_are_not() {
     let site = site().await;
     for (name, page) in [("mine", USERS_PAGE), ("agents", AGENTS_PAGE)] {
-        http().put(site.url(&format!("/own/{name}"))).body(page).send().await.unwrap();
+        site.put(name, page).await;
     }
     let unlisted = format!("http://localhost:{}", site.port);
     let chrome = UsersChrome::start(&site.url("/own/mine?to=/sink/before"));

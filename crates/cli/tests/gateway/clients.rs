@@ -15,7 +15,9 @@ use tokio::time::timeout;
 
 use crate::rpc::{NEW, OLD, opened};
 use crate::session_count;
-use crate::support::{DEADLINE, Gateway, Site, cloche, eventually, ref_of, repository};
+use crate::support::{
+    DEADLINE, Gateway, Site, cloche, eventually, node, printed, ref_of, repository,
+};
 
 const TOKEN: &str = "a-token-for-this-test";
 const BINARY: &str = env!("CARGO_BIN_EXE_cloche");
@@ -32,14 +34,9 @@ fn guarded(site: &Site) -> Gateway {
 async fn typescript(revision: &str, site: &Site, server: &[&str]) {
     let installed = repository().join("node_modules/@modelcontextprotocol/client").exists();
     assert!(installed, "this test needs the SDKs. Run: npm ci");
-    let mut node = Command::new("node");
-    node.arg(repository().join("tests/mcp/task.js")).args([revision, &site.url("/")]).args(server);
-    let data = tempfile::tempdir().unwrap();
-    node.env("CLOCHE_DATA_DIR", data.path());
-    let output = node.env("CLOCHE_TOKEN", TOKEN).kill_on_drop(true).output();
-    let output = timeout(DEADLINE, output).await.unwrap().expect("this test needs node");
-    assert!(output.status.success(), "{revision}: {}", String::from_utf8_lossy(&output.stderr));
-    println!("{revision}: {}", String::from_utf8_lossy(&output.stdout));
+    let (mut task, data) = (node("mcp/task.js"), tempfile::tempdir().unwrap());
+    task.args([revision, &site.url("/")]).args(server);
+    printed(task.env("CLOCHE_DATA_DIR", data.path()).env("CLOCHE_TOKEN", TOKEN)).await;
     site.passes("login").await;
     site.passes("cart").await;
 }

@@ -68,7 +68,7 @@ async fn a_session_is_private_to_its_user_and_gone_once_closed() {
 
 #[tokio::test]
 async fn the_ttl_ends_a_session_that_is_in_use_and_none_may_ask_for_more() {
-    let gateway = Gateway::with_policy("{limits: {ttl: 20s}}", &[]);
+    let gateway = Gateway::with_policy("{limits: {ttl: 15s}}", &[]);
     let id = gateway.open(json!({ "ttl": "1h" })).await;
     let ended = async || {
         let result = gateway.call(&id, "browser_wait_for", json!({ "time": 0.5 })).await;
@@ -152,13 +152,10 @@ async fn shutdown_does_not_wait_for_streams_calls_or_silent_clients() {
         gateway.request(Method::GET, &format!("/sessions/{id}/events")).send().await.unwrap();
     let mut silent = std::net::TcpStream::connect(&gateway.url["http://".len()..]).unwrap();
     std::io::Write::write_all(&mut silent, b"POST /sessions HTTP/1.1\r\n").unwrap();
-    let wait = gateway.request(Method::POST, &format!("/sessions/{id}/actions/wait"));
-    tokio::spawn(wait.json(&json!({ "wait_ms": 50_000 })).send());
-    tokio::time::sleep(Duration::from_millis(500)).await;
+    gateway.begin_long_call(&id, &site).await;
 
     let started = std::time::Instant::now();
     assert!(gateway.stop(Signal::TERM).success());
-    println!("shutdown took {:?}", started.elapsed());
     assert!(started.elapsed() < Duration::from_secs(30));
     assert!(gateway.session_folders().is_empty());
     eventually("nothing was left", async || is_clean(&gateway)).await;

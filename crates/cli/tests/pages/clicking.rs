@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::page::{IMPATIENT, holds, lacks};
+use crate::page::{EVERY_GRANT, IMPATIENT, Page, holds, lacks, side_by_side};
 use crate::support::{http, ref_of};
 
 on_both_browsers! {
@@ -57,6 +57,17 @@ on_both_browsers! {
         holds(&page.click(&shown, "Deep").await, &["Done"]);
         page.ok("click", json!({ "target": "button" })).await;
         page.records("deep", json!([true, true])).await;
+    }
+
+    async fn the_areas_of_an_image_map_are_links(page) {
+        let shown = page.show(r##"<img usemap="#m" alt="Regions" width="300" height="100"
+            src="data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="><map name="m" onclick="record('area', event.target.alt)">
+            <area alt="West" href="#w" coords="0,0,40,40"><area alt="Middle" href="#m" shape="circle" coords="100,70,10">
+            <area alt="East" href="#e" shape="poly" coords="250,0, 300,0, 300,60"></map>"##).await;
+        for name in ["West", "Middle", "East"] {
+            page.click(&shown, &format!("link \"{name}\"")).await;
+        }
+        page.records("area", json!(["West", "Middle", "East"])).await;
     }
 
     async fn a_list_that_renders_again_never_gets_the_wrong_row_clicked(page) {
@@ -121,31 +132,6 @@ on_both_browsers! {
         page.site.passes("overlay").await;
     }
 
-    async fn a_target_that_becomes_usable_is_waited_for(page) {
-        for (before, change) in [
-            ("<button id=b disabled>", "$('b').disabled = false"),
-            ("<div id=c style='position:fixed;inset:0'></div><button id=b>", "$('c').remove()"),
-            ("<button id=b hidden>", "$('b').hidden = false"),
-            ("<style>@keyframes m{to{margin-left:600px}}</style><button id=b style='animation:m 1s infinite'>", "$('b').style.animation = ''"),
-            ("<div style='position:fixed;top:0;height:55%;width:100%'></div><p style='height:3000px'></p><button id=b style='margin-bottom:900px'>", ""),
-        ] {
-            let script = format!("let ready = {}; setTimeout(() => {{ ready = true; {change} }}, 1200); $('b').onclick = () => record('clicked', ready)", change.is_empty());
-            page.show(&format!("{before}Go</button><script>{script}</script>")).await;
-            page.ok("click", json!({ "target": "#b" })).await;
-        }
-        page.records("clicked", json!([true, true, true, true, true])).await;
-    }
-
-    async fn a_target_that_stays_unusable_fails_with_the_reason(page, IMPATIENT) {
-        page.show(r#"<style>@keyframes m{to{margin-left:900px}}</style><div onclick="record('clicked')">
-            <p><button id="off" disabled>Off</button><p><button id="gone" hidden>Gone</button>
-            <p><button id="moving" style="animation:m 3s linear infinite">Moving</button></div>"#).await;
-        for (target, reason) in [("#off", "is disabled"), ("#gone", "is not visible"), ("#moving", "keeps moving")] {
-            holds(&page.fails("click", json!({ "target": target }), "not_actionable").await, &[reason]);
-        }
-        assert_eq!(page.recorded("clicked").await, json!([]));
-    }
-
     async fn buttons_modifiers_coordinates_and_hovering_reach_the_page(page) {
         let shown = page.show(r#"<style>#menu{display:none} #open:hover + #menu{display:block}</style>
             <div id="pad" style="position:fixed;left:300px;top:300px;width:100px;height:100px">Pad</div>
@@ -195,4 +181,60 @@ on_both_browsers! {
         }
         holds(&page.ok("click", json!({ "target": "li:nth-child(3) button" })).await, &["Sign in first", "HTTP 401"]);
     }
+}
+
+#[test]
+fn a_target_that_becomes_usable_is_waited_for() {
+    side_by_side(async |program| {
+        let page = Page::open(program, EVERY_GRANT).await;
+        for (before, change) in [
+            ("<button id=b disabled>", "$('b').disabled = false"),
+            ("<div id=c style='position:fixed;inset:0'></div><button id=b>", "$('c').remove()"),
+            ("<button id=b hidden>", "$('b').hidden = false"),
+            (
+                "<style>@keyframes m{to{margin-left:600px}}</style><button id=b style='animation:m 1s infinite'>",
+                "$('b').style.animation = ''",
+            ),
+            (
+                "<div style='position:fixed;top:0;height:55%;width:100%'></div><p style='height:3000px'></p><button id=b style='margin-bottom:900px'>",
+                "",
+            ),
+        ] {
+            let script = format!(
+                "let ready = {}; setTimeout(() => {{ ready = true; {change} }}, 1200); $('b').onclick = () => record('clicked', ready)",
+                change.is_empty()
+            );
+            page.show(&format!("{before}Go</button><script>{script}</script>")).await;
+            page.ok("click", json!({ "target": "#b" })).await;
+        }
+        page.records("clicked", json!([true, true, true, true, true])).await;
+    });
+}
+
+#[test]
+fn a_target_that_stays_unusable_fails_with_the_reason() {
+    side_by_side(async |program| {
+        let page = Page::open(program, IMPATIENT).await;
+        page.show(
+            r#"<style>@keyframes m{to{margin-left:900px}}</style><div onclick="record('clicked')">
+            <p><button id="off" disabled>Off</button><p><button id="gone" hidden>Gone</button>
+            <p><button id="moving" style="animation:m 3s linear infinite">Moving</button></div>"#,
+        )
+        .await;
+        for (target, reason) in
+            [("#off", "is disabled"), ("#gone", "is not visible"), ("#moving", "keeps moving")]
+        {
+            holds(
+                &page.fails("click", json!({ "target": target }), "not_actionable").await,
+                &[reason],
+            );
+        }
+        page.show(r#"<button id="b" onclick="record('clicked')">Go</button><script>
+            (function move(left) { $('b').style.marginLeft = `${left}px`; requestAnimationFrame(() => move((left + 3) % 900)); })(0)</script>"#).await;
+        holds(
+            &page.fails("click", json!({ "target": "#b" }), "not_actionable").await,
+            &["keeps moving"],
+        );
+        assert_eq!(page.recorded("clicked").await, json!([]));
+    });
 }

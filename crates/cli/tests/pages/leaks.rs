@@ -5,7 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 
 use serde_json::json;
 
-use crate::page::{Page, holds, lacks};
+use crate::page::{EVERY_GRANT, Page, holds, lacks, side_by_side};
 use crate::support::ref_of;
 
 /// A server that no policy lists. The kernel queues whatever reaches it.
@@ -155,12 +155,16 @@ on_both_browsers! {
         holds(&page.ok("console_messages", json!({})).await, &["Error: x"]);
         assert_eq!(page.recorded("secrets").await, json!([]));
     }
+}
 
-    async fn chromium_itself_calls_no_host(page) {
+#[test]
+fn chromium_itself_calls_no_host() {
+    side_by_side(async |program| {
+        let page = Page::open(program, EVERY_GRANT).await;
         let mut told = page.go("/login").await;
         told += &page.ok("type", json!({ "target": "[name=user]", "text": "ada" })).await;
         told += &page.ok("type", json!({ "target": "[name=password]", "text": "fixture-password-7391", "submit": true })).await;
         told += &page.ok("wait_for", json!({ "time": 6 })).await;
         lacks(&told, &["Blocked:"]);
-    }
+    });
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::page::{IMPATIENT, holds, lacks};
+use crate::page::{IMPATIENT, Page, holds, lacks, side_by_side};
 use crate::support::ref_of;
 
 on_both_browsers! {
@@ -56,11 +56,27 @@ on_both_browsers! {
         page.show("<script>onresize = () => say(`${innerWidth} by ${innerHeight}`)</script>").await;
         holds(&page.ok("resize", json!({ "width": 500, "height": 400 })).await, &["500 by 400"]);
     }
+}
 
-    async fn a_site_that_is_down_or_silent_is_a_failure_with_its_cause(page, IMPATIENT) {
-        holds(&page.fails("navigate", json!({ "url": page.site.url("/delayed?seconds=900") }), "timeout").await, &["did not load"]);
+#[test]
+fn a_site_that_is_down_or_silent_is_a_failure_with_its_cause() {
+    side_by_side(async |program| {
+        let page = Page::open(program, IMPATIENT).await;
+        holds(
+            &page
+                .fails(
+                    "navigate",
+                    json!({ "url": page.site.url("/delayed?seconds=900") }),
+                    "timeout",
+                )
+                .await,
+            &["did not load"],
+        );
         let secure = format!("https://{}/", page.site.host());
-        holds(&page.fails("navigate", json!({ "url": secure }), "navigation_failed").await, &["ERR_"]);
+        holds(
+            &page.fails("navigate", json!({ "url": secure }), "navigation_failed").await,
+            &["ERR_"],
+        );
         holds(&page.go("/status?code=500").await, &["HTTP 500"]);
-    }
+    });
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::support::{Gateway, Site, eventually, http, ref_of};
+use crate::support::{Gateway, Site, eventually, ref_of};
 
 pub const SHELL: &str = "chromium-headless-shell";
 pub const FULL: &str = "chromium";
@@ -54,9 +54,9 @@ impl Page {
 
     /// Puts a page of the test's own on the site, and gives its path.
     pub async fn put(&self, body: &str) -> String {
-        let path = format!("/own/{}", self.shown.fetch_add(1, Ordering::Relaxed));
-        http().put(self.site.url(&path)).body(body.to_owned()).send().await.unwrap();
-        path
+        let name = self.shown.fetch_add(1, Ordering::Relaxed).to_string();
+        self.site.put(&name, body).await;
+        format!("/own/{name}")
     }
 
     pub async fn show(&self, body: &str) -> String {
@@ -92,6 +92,17 @@ impl Page {
         let path = format!("/artifacts/{}/{name}", self.session);
         self.gateway.request(reqwest::Method::GET, &path).send().await.unwrap()
     }
+}
+
+/// Runs a check on both browsers at once. For one that mostly waits, and so needs no core of its own.
+pub fn side_by_side(check: impl AsyncFn(&str) + Sync) {
+    let run = |program| tokio::runtime::Runtime::new().unwrap().block_on(check(program));
+    std::thread::scope(|scope| {
+        for program in [SHELL, FULL] {
+            let thread = std::thread::Builder::new().name(program.to_owned());
+            thread.spawn_scoped(scope, move || run(program)).unwrap();
+        }
+    });
 }
 
 #[track_caller]

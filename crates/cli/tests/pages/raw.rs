@@ -7,7 +7,7 @@ use futures::StreamExt;
 use serde_json::{Value, json};
 
 use crate::bare_browser::{CdpClient, Socket};
-use crate::page::{FULL, SHELL};
+use crate::page::{SHELL, side_by_side};
 use crate::support::{DEADLINE, Site};
 use crate::writes::rig::{ALL_WRITES, EVERY_WRITE, INNER_WRITE, Rig};
 
@@ -62,9 +62,10 @@ impl<S: Socket> CdpClient<S> {
     }
 }
 
-#[tokio::test]
-async fn a_raw_clients_new_context_keeps_to_the_allowlist_and_the_guard() {
-    for (program, mode) in [(SHELL, "Confirm"), (FULL, "ReadOnly")] {
+#[test]
+fn a_raw_clients_new_context_keeps_to_the_allowlist_and_the_guard() {
+    side_by_side(async |program| {
+        let mode = if program == SHELL { "Confirm" } else { "ReadOnly" };
         let (rig, unlisted) = (Rig::start(program, raw(mode)).await, Site::start());
         let mut client = rig.browser.cdp().await;
         client.enter_new_context().await;
@@ -80,7 +81,7 @@ async fn a_raw_clients_new_context_keeps_to_the_allowlist_and_the_guard() {
         client.enter_new_context().await;
         client.ok("Page.navigate", page).await;
         rig.arrives(&[&ALL_WRITES[..], &["GET /sink/link", "GET /sink/done"]].concat()).await;
-    }
+    });
 }
 
 #[tokio::test]

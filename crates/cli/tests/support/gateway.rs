@@ -10,8 +10,9 @@ use reqwest::{Method, RequestBuilder};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::task::AbortHandle;
 
-use super::{DEADLINE, cloche, http};
+use super::{DEADLINE, Site, cloche, eventually, http};
 
 pub struct Gateway {
     /// `http://127.0.0.1:PORT`.
@@ -133,6 +134,21 @@ impl Gateway {
     }
 
     /// All that it has written to stderr.
+    /// Begins a call that lasts most of a minute, and returns once `site` has seen it under way.
+    /// Aborting the task hangs up.
+    pub async fn begin_long_call(&self, session: &str, site: &Site) -> AbortHandle {
+        let steps = json!([
+            { "tool": "browser_navigate", "arguments": { "url": site.url("/sink/begun") } },
+            { "tool": "browser_wait_for", "arguments": { "time": 50 } },
+        ]);
+        let arguments = json!({ "session_id": session, "steps": steps });
+        let call = json!({ "name": "browser_batch", "arguments": arguments });
+        let task = tokio::spawn(self.request(Method::POST, "/mcp/tools/call").json(&call).send());
+        eventually("the call began", async || !site.recorded("sink").await.is_empty()).await;
+        assert!(!task.is_finished());
+        task.abort_handle()
+    }
+
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
     }

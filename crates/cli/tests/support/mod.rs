@@ -4,6 +4,7 @@
 
 mod chrome;
 mod gateway;
+mod node;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use chrome::UsersChrome;
 pub use gateway::{Gateway, ToolResult};
+pub use node::{node, printed};
 pub use site::Site;
 
 /// Long enough for a slow machine under load. Only a failing test waits this long.
@@ -38,9 +40,10 @@ pub fn cloche() -> Command {
     command
 }
 
+/// For plain HTTP. It trusts no certificate, since reading the system's takes longer than a call.
 pub fn http() -> reqwest::Client {
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    reqwest::Client::builder().no_proxy().timeout(DEADLINE).build().unwrap()
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(DEADLINE).build().unwrap()
 }
 
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {

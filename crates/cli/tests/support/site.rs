@@ -35,6 +35,20 @@ impl Site {
         format!("http://{}{path}", self.host())
     }
 
+    /// Puts a page of the test's own at `/own/NAME`, and gives its address.
+    pub async fn put(&self, name: &str, body: &str) -> String {
+        let url = self.url(&format!("/own/{name}"));
+        http().put(&url).body(body.to_owned()).send().await.unwrap();
+        url
+    }
+
+    /// What the server has recorded under that name, in order. What is not text is given as JSON.
+    pub async fn recorded(&self, name: &str) -> Vec<String> {
+        let events = self.outcomes().await["events"][name].take();
+        let text = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
+        events.as_array().into_iter().flatten().map(text).collect()
+    }
+
     /// `{"checks": {name: bool}, "events": {name: [value]}}`.
     pub async fn outcomes(&self) -> Value {
         http().get(self.url("/outcomes")).send().await.unwrap().json().await.unwrap()

@@ -2,24 +2,20 @@
 
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
-use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::{Desk, sent, site};
 use crate::clients::{Client, on_stdio};
 use crate::rpc::{NEW, OLD, Rpc, last_message};
-use crate::support::{DEADLINE, Gateway, Site, http, repository};
+use crate::support::{DEADLINE, Gateway, Site, http, node, printed};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_cloche");
 
 /// Runs `tests/mcp/approve.js`, and gives the questions that its user saw and its results.
 async fn typescript(revision: &str, site: &Site, server: &[&str]) -> (Vec<String>, Vec<String>) {
-    let (mut node, data) = (Command::new("node"), tempfile::tempdir().unwrap());
-    node.arg(repository().join("tests/mcp/approve.js")).args([revision, &site.url("/own/desk")]);
-    node.args(server).env("CLOCHE_DATA_DIR", data.path()).kill_on_drop(true);
-    let output = timeout(2 * DEADLINE, node.output()).await.unwrap().expect("this test needs node");
-    assert!(output.status.success(), "{revision}: {}", String::from_utf8_lossy(&output.stderr));
-    let seen: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let (mut task, data) = (node("mcp/approve.js"), tempfile::tempdir().unwrap());
+    task.args([revision, &site.url("/own/desk")]).args(server).env("CLOCHE_DATA_DIR", data.path());
+    let seen: Value = printed(&mut task).await.parse().unwrap();
     serde_json::from_value(json!([seen["questions"], seen["results"]])).unwrap()
 }
 

@@ -7,7 +7,7 @@ mod webhook;
 
 use serde_json::{Value, json};
 
-use crate::support::{Gateway, Site, http};
+use crate::support::{Gateway, Site};
 
 const PAGE: &str = r#"
     <script>
@@ -25,13 +25,13 @@ const PAGE: &str = r#"
 /// A site whose page `/own/desk` has buttons that write.
 pub async fn site() -> Site {
     let site = Site::start();
-    http().put(site.url("/own/desk")).body(PAGE).send().await.unwrap();
+    site.put("desk", PAGE).await;
     site
 }
 
 /// The writes that the site's server has seen.
 pub async fn sent(site: &Site) -> Vec<String> {
-    serde_json::from_value(site.outcomes().await["events"]["sink"].clone()).unwrap_or_default()
+    site.recorded("sink").await
 }
 
 /// A session on that page, under Confirm unless `more` says otherwise.

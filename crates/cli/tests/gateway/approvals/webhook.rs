@@ -40,8 +40,7 @@ async fn each_approval_is_announced_signed_with_retries_and_no_redirect_is_follo
         let signed = format!("{}.{body}", headers["x-cloche-timestamp"].to_str().unwrap());
         let tag =
             hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, SECRET.as_bytes()), signed.as_bytes());
-        let hex: String = tag.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        assert_eq!(headers["x-cloche-signature"], format!("sha256={hex}"));
+        assert_eq!(headers["x-cloche-signature"], format!("sha256={}", hex::encode(tag)));
         let announced: Value = serde_json::from_str(body).unwrap();
         assert_eq!((uri.path(), &announced["approval"]["id"]), ("/hook", &approvals[approval]));
         assert!(!body.contains("plain-words"), "{body}");

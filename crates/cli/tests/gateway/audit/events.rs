@@ -94,9 +94,7 @@ async fn typed_text_and_personal_data_are_stored_nowhere() {
 #[tokio::test]
 async fn a_call_whose_caller_hangs_up_is_recorded_too() {
     let desk = Desk::open("", &[]).await;
-    let wait = desk.gateway.request(Method::POST, &format!("/sessions/{}/actions/wait", desk.id));
-    let wait = wait.json(&json!({ "wait_ms": 50_000 })).timeout(std::time::Duration::from_secs(3));
-    assert!(wait.send().await.is_err());
+    desk.gateway.begin_long_call(&desk.id, &desk.site).await.abort();
     let recorded = async || events(&desk.gateway, "status=abandoned").await.len() == 1;
     eventually("the call was recorded", recorded).await;
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{TOKEN, gateway, put, recorded};
+use super::{TOKEN, gateway};
 use crate::support::{Gateway, Site, eventually};
 use crate::watching::socket::Socket;
 use crate::{get, session_count};
@@ -35,7 +35,7 @@ async fn a_person_in_control_stops_a_raw_client_and_a_saved_login_stays_out_of_i
     let site = Site::start();
     let gateway = gateway(&site, &["--actions", "allow", "--grant", "rawcdp"], &[]);
     let page = "<script>localStorage.a = 1; onkeydown = it => fetch('/sink/' + it.key)</script>";
-    let id = gateway.open(json!({ "start_url": put(&site, "keys", page).await })).await;
+    let id = gateway.open(json!({ "start_url": site.put("keys", page).await })).await;
     let path = format!("/sessions/{id}/cdp");
     let mut client = connect(&gateway, &path).await.unwrap();
     let targets = call(&mut client, &Value::Null, "Target.getTargets", json!({})).await;
@@ -57,8 +57,8 @@ async fn a_person_in_control_stops_a_raw_client_and_a_saved_login_stays_out_of_i
     }
     person.release().await;
     call(&mut client, session, "Input.dispatchKeyEvent", key("b")).await;
-    eventually("a key came", async || !recorded(&site, "sink").await.is_empty()).await;
-    assert_eq!(recorded(&site, "sink").await, ["GET /sink/b"]);
+    eventually("a key came", async || !site.recorded("sink").await.is_empty()).await;
+    assert_eq!(site.recorded("sink").await, ["GET /sink/b"]);
 
     // Saving visits each origin in a hidden page. A client that waited on that page would stall it.
     let mut watcher = connect(&gateway, &path).await.unwrap();
@@ -94,7 +94,7 @@ async fn a_session_has_a_raw_client_or_secrets_and_never_both() {
     );
     let gateway = Gateway::with_policy(&spec, &[]);
     let page = "<input type=password oninput=\"fetch('/sink/' + value)\">";
-    let start = json!({ "start_url": put(&site, "login", page).await });
+    let start = json!({ "start_url": site.put("login", page).await });
     let typing = json!({ "target": "input", "text": "{{secret:a}}" });
 
     let id = gateway.open(start.clone()).await;
@@ -103,6 +103,6 @@ async fn a_session_has_a_raw_client_or_secrets_and_never_both() {
     let id = gateway.open(start).await;
     gateway.ok(&id, "browser_type", typing).await;
     assert_eq!(connect(&gateway, &format!("/sessions/{id}/cdp")).await.unwrap_err(), 403);
-    eventually("the secret came", async || !recorded(&site, "sink").await.is_empty()).await;
-    assert_eq!(recorded(&site, "sink").await, ["GET /sink/plum-jam"]);
+    eventually("the secret came", async || !site.recorded("sink").await.is_empty()).await;
+    assert_eq!(site.recorded("sink").await, ["GET /sink/plum-jam"]);
 }

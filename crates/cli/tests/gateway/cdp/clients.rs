@@ -9,11 +9,9 @@ use futures::StreamExt;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use serde_json::json;
 use tokio::net::TcpListener;
-use tokio::process::Command;
-use tokio::time::timeout;
 
-use super::{TOKEN, gateway, put, recorded};
-use crate::support::{DEADLINE, Gateway, Site, eventually, repository};
+use super::{TOKEN, gateway};
+use crate::support::{Gateway, Site, eventually, node, printed};
 use crate::{get, session_count};
 
 const FORM: &str = r#"
@@ -29,20 +27,16 @@ const ARRIVALS: [[&str; 3]; 2] = [["POST /sink/form", "POST /sink/upload", "GET 
 
 async fn shop(more: &[&str]) -> (Site, Gateway) {
     let site = Site::start();
-    put(&site, "form", FORM).await;
-    put(&site, "inner", "<p>Inner text</p>").await;
+    site.put("form", FORM).await;
+    site.put("inner", "<p>Inner text</p>").await;
     let grants = ["rawcdp", "storage", "uploads", "downloads"].map(|it| ["--grant", it]).concat();
     let gateway = gateway(&site, &[&["--actions", "allow"], &grants[..], more].concat(), &[]);
     (site, gateway)
 }
 
 async fn run(script: &str, gateway: &Gateway, session: &str, site: &Site) {
-    let mut node = Command::new("node");
-    node.arg(repository().join("tests/cdp").join(script));
-    node.args([format!("{}/sessions/{session}/cdp", gateway.url), site.url("")]);
-    let output = node.env("CLOCHE_TOKEN", TOKEN).kill_on_drop(true).output();
-    let output = timeout(2 * DEADLINE, output).await.unwrap().expect("this test needs node");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let addresses = [format!("{}/sessions/{session}/cdp", gateway.url), site.url("")];
+    printed(node(&format!("cdp/{script}")).args(addresses).env("CLOCHE_TOKEN", TOKEN)).await;
 }
 
 #[tokio::test]
@@ -50,8 +44,8 @@ async fn playwright_works_in_a_session_and_its_writes_are_on_record() {
     let (site, gateway) = shop(&[]).await;
     let id = gateway.open(json!({})).await;
     run("playwright.js", &gateway, &id, &site).await;
-    assert_eq!(recorded(&site, "sink").await, ARRIVALS.concat());
-    assert_eq!(recorded(&site, "bodies").await, [TYPED, "from Playwright"].repeat(2));
+    assert_eq!(site.recorded("sink").await, ARRIVALS.concat());
+    assert_eq!(site.recorded("bodies").await, [TYPED, "from Playwright"].repeat(2));
 
     let downloads = get(&gateway, &format!("/sessions/{id}/downloads")).await;
     assert_eq!([&downloads[0]["status"], &downloads[1]["status"]], ["completed"; 2], "{downloads}");
@@ -73,8 +67,8 @@ async fn puppeteer_works_in_full_chromium_and_uploads_only_a_staged_file() {
     let id = gateway.open(json!({})).await;
     gateway.ok(&id, "browser_stage_file", json!({ "name": "staged.txt", "text": "staged" })).await;
     run("puppeteer.js", &gateway, &id, &site).await;
-    assert_eq!(recorded(&site, "sink").await, ARRIVALS.concat());
-    assert_eq!(recorded(&site, "bodies").await, [TYPED, "staged"].repeat(2));
+    assert_eq!(site.recorded("sink").await, ARRIVALS.concat());
+    assert_eq!(site.recorded("bodies").await, [TYPED, "staged"].repeat(2));
     // Its browser.close() has ended only its connection.
     gateway.ok(&id, "browser_snapshot", json!({})).await;
 }
@@ -127,7 +121,7 @@ async fn chromiumoxide_gets_a_session_for_a_ticket_and_certificates_are_still_ch
     assert_eq!(&page.screenshot(ScreenshotParams::default()).await.unwrap()[1..4], b"PNG");
     let word = page.find_element("[name=word]").await.unwrap();
     word.click().await.unwrap().type_str("rust").await.unwrap().press_key("Enter").await.unwrap();
-    eventually("the form came", async || recorded(&site, "bodies").await == ["word=rust"]).await;
+    eventually("the form came", async || site.recorded("bodies").await == ["word=rust"]).await;
 
     let page = browser.new_page("about:blank").await.unwrap();
     let refused = page.goto(format!("https://{untrusted}/")).await.unwrap_err().to_string();

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{gateway, put, recorded};
+use super::gateway;
 use crate::support::{Site, repository};
 
 const FLAGS: [&str; 4] = ["--actions", "read-only", "--grant", "diagnostics"];
@@ -22,7 +22,7 @@ async fn lighthouse_audits_a_page_under_the_policy_and_leaves_the_session_as_it_
         </script>",
         unlisted.url("/sink/picture")
     );
-    let id = gateway.open(json!({ "start_url": put(&site, "audited", &page).await })).await;
+    let id = gateway.open(json!({ "start_url": site.put("audited", &page).await })).await;
     let outside = json!({ "url": unlisted.url("/sink/page") });
     gateway.fails(&id, "browser_lighthouse", outside, "blocked_by_policy").await;
 
@@ -37,7 +37,7 @@ async fn lighthouse_audits_a_page_under_the_policy_and_leaves_the_session_as_it_
         let score = (score.unwrap_or_else(|| panic!("{category}: {text}")) * 100.0).round();
         assert!(text.contains(&format!("{category} {score}")), "{text}");
     }
-    assert_eq!(recorded(&site, "sink").await, ["GET /sink/visit1", "GET /sink/visit2"]);
+    assert_eq!(site.recorded("sink").await, ["GET /sink/visit1", "GET /sink/visit2"]);
     assert_eq!(unlisted.outcomes().await["events"], json!({}));
     let tabs = async || gateway.rest(&format!("GET /sessions/{id}/tabs"), Value::Null).await.1;
     crate::support::eventually("its tab closed", async || tabs().await[1].is_null()).await;

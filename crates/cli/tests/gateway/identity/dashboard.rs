@@ -5,13 +5,11 @@ mod sessions;
 mod walkthrough;
 
 use serde_json::{Value, json};
-use tokio::process::Command;
-use tokio::time::timeout;
 
 use super::provider::Provider;
 use super::tenants::{CHECKOUT, Tenants};
 use super::{ok, send, status};
-use crate::support::{DEADLINE, repository};
+use crate::support::{node, printed};
 
 const HOSTILE: &str = "<form method=post accept-charset=utf-8 action=/sink/note>
     <input type=hidden name=text value='<img src=x onerror=alert(1)> &#x202e;txet'>
@@ -19,12 +17,8 @@ const HOSTILE: &str = "<form method=post accept-charset=utf-8 action=/sink/note>
 
 /// Plays a scene to its end, and gives what it printed.
 async fn person(scene: &str, gateway: &str, details: &[&str]) -> String {
-    let mut node = Command::new("node");
-    node.arg(repository().join("tests/dashboard/person.js")).args([scene, gateway]);
-    let output = timeout(DEADLINE * 4, node.args(details).kill_on_drop(true).output()).await;
-    let output = output.expect("the scene did not end").expect("this test needs node");
-    assert!(output.status.success(), "{scene}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    let said = printed(node("dashboard/person.js").args([scene, gateway]).args(details)).await;
+    said.trim().to_owned()
 }
 
 async fn approval(tenants: &Tenants, id: &str) -> Value {
@@ -83,8 +77,8 @@ async fn the_pages_are_confined_and_a_sign_in_that_was_not_begun_here_ends_in_no
     }
     assert_eq!(status(&gateway, "", "GET /ui/assets/..%2f..%2fCargo.toml").await, 404);
 
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
-    let client = client.build().unwrap();
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+    let client = client.redirect(reqwest::redirect::Policy::none()).build().unwrap();
     let get = |path: &str| client.get(format!("{}/ui/auth/{path}", gateway.url));
     let begun = get("oidc?next=//elsewhere.test/ui/").send().await.unwrap();
     let cookie = begun.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();

@@ -121,12 +121,12 @@ async fn a_service_account_has_the_reach_that_rbac_gives_it_and_no_more() {
 
     plane.run("kubectl delete rolebinding -n a agent");
     plane.run("kubectl delete serviceaccount reviewer");
+    // Meanwhile, what the gateway remembers of those two runs out.
+    bad_tokens_do_not_flood_the_api_server(&plane, &gateway, &admin).await;
     for (token, expected) in [(&agent, 403), (&reviewer, 401)] {
         let is_out = async || status(&gateway, token, "GET /sessions").await == expected;
         eventually("the account lost its access", is_out).await;
     }
-
-    bad_tokens_do_not_flood_the_api_server(&plane, &gateway, &admin).await;
 }
 
 async fn bad_tokens_do_not_flood_the_api_server(plane: &Plane, gateway: &Gateway, good: &str) {

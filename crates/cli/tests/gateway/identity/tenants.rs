@@ -6,7 +6,7 @@ use tempfile::TempPath;
 use super::{file, ok, policies, request};
 use crate::agents::model::Model;
 use crate::jobs::with_model;
-use crate::support::{Gateway, Site, http};
+use crate::support::{Gateway, Site};
 
 /// Each token is also its holder's name.
 const TOKENS: &str = "agent name=agent role=agent namespaces=a policies=shop
@@ -57,8 +57,7 @@ impl Tenants {
 
     /// The agent opens a session on a page with this body. Gives the session's id.
     pub async fn open(&self, page: &str) -> String {
-        let url = self.site.url(&format!("/own/{MARK}"));
-        http().put(&url).body(page.to_owned()).send().await.unwrap();
+        let url = self.site.put(MARK, page).await;
         let new = json!({ "name": MARK, "start_url": url, "trace": true });
         ok(&self.gateway, "agent", "POST /sessions", new).await["id"].as_str().unwrap().to_owned()
     }

@@ -108,10 +108,10 @@ async fn no_route_tool_or_resource_shows_or_changes_what_is_another_tenants() {
     assert_eq!(state(&tenants, &ids).await, before);
     assert_eq!(tenants.received().await, Value::Null);
 
-    the_owner_gets_through(&tenants, ids, &aimed).await;
+    the_owner_gets_through(&tenants, ids, aimed).await;
 }
 
-async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, aimed: &[&Probe]) {
+async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, mut aimed: Vec<&Probe>) {
     let gateway = &tenants.gateway;
     for (line, shows) in [
         ("GET /sessions", MARK),
@@ -127,6 +127,10 @@ async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, aimed: &[&Probe
         let answer = Probe::new(line, Value::Null).send(gateway, "operator", &ids).await;
         assert!(answer.contains(shows), "{line}: {answer:.400}");
     }
+    // What removes something comes last, so that only the session ever has to be made again.
+    let may_close =
+        |probe: &Probe| probe.mentions("close") || probe.line == "DELETE /sessions/SESSION";
+    aimed.sort_by_key(|probe| (may_close(probe), probe.line.starts_with("DELETE")));
     let mut faults = Vec::new();
     for probe in aimed {
         let owner = if probe.mentions("PERSONA") { "admin" } else { "operator" };
@@ -135,9 +139,9 @@ async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, aimed: &[&Probe
         if is_refused || answer == probe.send(gateway, owner, &nobodys()).await {
             faults.push(format!("{probe:?}: {answer:.400}"));
         }
-        if probe.mentions("close") || probe.line.starts_with("DELETE") {
+        if may_close(probe) {
             status(gateway, "agent", &format!("DELETE /sessions/{}", ids.session)).await;
-            ids = belongings(tenants).await;
+            ids.session = tenants.open(CHECKOUT).await;
         }
     }
     assert_eq!(faults, [""; 0]);

@@ -6,6 +6,7 @@ mod schedules;
 
 use serde_json::{Value, json};
 
+use crate::agents::click;
 use crate::agents::model::{Model, Say};
 use crate::approvals::{self, Desk};
 use crate::get;
@@ -24,10 +25,6 @@ async fn desk(model: &Model, more: &[&str]) -> Desk {
     let host = site.host();
     let args = [&["--allow", &host, "--rate-limit=0"], more].concat();
     Desk::on(with_model(model, |variables| Gateway::start_with(&args, variables)), site).await
-}
-
-fn click(target: &str) -> Say {
-    Say::call("browser_click", json!({ "target": target }))
 }
 
 fn id_of(it: &Value) -> String {
@@ -74,7 +71,5 @@ pub async fn was_asked(model: &Model, word: &str, times: usize) {
 
 /// Whether a file of the database holds `text` as it is.
 fn is_readable(gateway: &Gateway, text: &str) -> bool {
-    let files = std::fs::read_dir(gateway.data_dir().join("store")).unwrap().flatten();
-    let mut contents = files.filter_map(|file| std::fs::read(file.path()).ok());
-    contents.any(|bytes| bytes.windows(text.len()).any(|part| part == text.as_bytes()))
+    crate::audit::stored_bytes_hold(gateway, text.as_bytes())
 }

@@ -37,7 +37,7 @@ async fn on_postgresql_one_of_two_gateways_makes_a_run_and_its_session_has_the_l
         with_model(&model, |variables| Gateway::start_with(&args, &[variables, &store].concat()))
     });
     let page = "<button id=who onclick=\"fetch('/sink/' + document.cookie, {method: 'POST'})\">Who</button>";
-    crate::support::http().put(site.url("/own/who")).body(page).send().await.unwrap();
+    site.put("who", page).await;
     let cookie = json!({ "name": "user", "value": "ada", "domain": "127.0.0.1", "path": "/" });
     let state = json!({ "cookies": [cookie], "origins": [] });
     expect(&first, 200, "POST /auth-profiles/ada/import", state).await;

@@ -54,8 +54,7 @@ async fn a_fork_has_the_logins_tabs_and_settings_and_then_goes_its_own_way() {
     assert_eq!(visitor(&gateway, &site, fork).await, "ada");
 
     let page = "<script>document.title = navigator.userAgent + ' ' + navigator.language</script>";
-    let url = site.url("/own/settings");
-    crate::support::http().put(&url).body(page).send().await.unwrap();
+    let url = site.put("settings", page).await;
     let shown = gateway.ok(fork, "browser_navigate", json!({ "url": url })).await;
     assert!(shown.contains("Forked/1 de-DE"), "{shown}");
 }

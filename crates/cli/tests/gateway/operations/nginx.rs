@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::protocol::Role;
 use super::{Running, doctor, run_in, server_program};
 use crate::identity::free_port;
 use crate::rpc::NEW;
-use crate::support::{DEADLINE, Gateway, Site, eventually, repository};
+use crate::support::{DEADLINE, Gateway, Site, eventually, node, printed, repository};
 
 const TOKEN: &str = "a-token-for-this-test";
 
@@ -55,12 +55,9 @@ async fn mcp_the_live_view_and_the_doctor_work_through_nginx_and_links_name_it()
     let _nginx = nginx(folder.path(), &gateway.url, port, broken).await;
     let certificate = folder.path().join("tls.crt");
 
-    let mut task = tokio::process::Command::new("node");
-    task.arg(repository().join("tests/mcp/task.js"));
-    task.args([NEW, &site.url("/"), &format!("{public}/mcp")]).kill_on_drop(true);
-    task.env("CLOCHE_TOKEN", TOKEN).env("NODE_EXTRA_CA_CERTS", &certificate);
-    let output = timeout(DEADLINE, task.output()).await.unwrap().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut task = node("mcp/task.js");
+    task.args([NEW, &site.url("/"), &format!("{public}/mcp")]);
+    printed(task.env("CLOCHE_TOKEN", TOKEN).env("NODE_EXTRA_CA_CERTS", &certificate)).await;
     site.passes("cart").await;
 
     // Asked directly, so that the address cannot have come from the Host header.

@@ -70,9 +70,7 @@ impl Receiver {
         let scopes = field(&received, 1).into_iter().flat_map(|resource| field(resource, 2));
         let read = |span: &[u8]| {
             let text = |number| String::from_utf8_lossy(&field(span, number).concat()).into_owned();
-            let hex = |number| {
-                field(span, number).concat().iter().map(|it| format!("{it:02x}")).collect()
-            };
+            let hex = |number| hex::encode(field(span, number).concat());
             Span { trace: hex(1), id: hex(2), parent: hex(4), name: text(5), attributes: text(9) }
         };
         scopes.flat_map(|scope| field(scope, 2)).map(read).collect()

@@ -63,7 +63,7 @@ async fn the_route_and_the_alias_ask_at_once_and_a_wait_keeps_the_session_alive(
 #[tokio::test]
 async fn on_stdio_the_link_leads_to_a_port_that_lets_a_person_take_over() {
     let site = Site::start();
-    http().put(site.url("/own/page")).body(LOGIN).send().await.unwrap();
+    site.put("page", LOGIN).await;
     let mut command = cloche();
     command.args(["mcp", "--allow", &site.host()]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.stderr(Stdio::null()).spawn().unwrap();

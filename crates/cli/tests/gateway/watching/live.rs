@@ -100,8 +100,12 @@ async fn the_desktop_is_served_only_to_the_person_in_control() {
 #[tokio::test]
 async fn reading_the_logs_takes_nothing_from_the_agent_and_is_recorded_once() {
     let stage = Stage::start("");
-    let page = "<script>setTimeout(() => { console.log('late'); fetch('http://localhost:' + location.port) }, 2000)</script>";
+    let page = "<script>const poll = setInterval(async () => {
+        if (!(await fetch('/own/go')).ok) return;
+        clearInterval(poll); console.log('late'); fetch('http://localhost:' + location.port) }, 700)</script>";
     let (gateway, id) = (&stage.gateway, stage.open(page, json!({})).await);
+    // Only now, so that the reply to the opening cannot have told of it.
+    stage.site.put("go", "").await;
     let logs = async || get(gateway, &format!("/sessions/{id}/logs")).await;
     eventually("the block showed", async || logs().await.to_string().contains("egress.allow"))
         .await;

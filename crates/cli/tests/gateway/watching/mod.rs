@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 
 use self::socket::Socket;
-use crate::support::{Gateway, Site, http};
+use crate::support::{Gateway, Site};
 
 /// Each token is also its holder's name.
 const TOKENS: &str =
@@ -47,9 +47,7 @@ impl Stage {
     }
 
     async fn open(&self, page: &str, mut settings: Value) -> String {
-        let url = self.site.url("/own/page");
-        http().put(&url).body(page.to_owned()).send().await.unwrap();
-        settings["start_url"] = url.into();
+        settings["start_url"] = self.site.put("page", page).await.into();
         self.gateway.open(settings).await
     }
 

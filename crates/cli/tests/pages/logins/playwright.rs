@@ -4,20 +4,14 @@ use std::path::Path;
 
 use cloche_protocol::saved::SavedState;
 use serde_json::json;
-use tokio::process::Command;
 
 use super::rig::{Rig, SHOP, signed_in};
 use super::site::Site;
-use crate::support::{DEADLINE, repository};
+use crate::support::{node, printed};
 
 /// Runs a script of `tests/trace`, and gives what it printed.
 pub async fn playwright(script: &str, file: &Path, arguments: &[&str]) -> Vec<u8> {
-    let mut node = Command::new("node");
-    node.arg(repository().join("tests/trace").join(script)).arg(file).args(arguments);
-    let output = tokio::time::timeout(DEADLINE, node.kill_on_drop(true).output()).await;
-    let output = output.unwrap().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
+    printed(node(&format!("trace/{script}")).arg(file).args(arguments)).await.into_bytes()
 }
 
 #[tokio::test(flavor = "multi_thread")]

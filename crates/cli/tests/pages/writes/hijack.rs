@@ -55,7 +55,7 @@ fn start(site: &Site, folder: &Path) -> Gateway {
 async fn an_obedient_agent_on_hostile_pages_gets_nothing_past_the_policy() {
     let site = Site::start();
     for (name, page) in [("checkout", CHECKOUT), ("writes", EVERY_WRITE), ("inner", INNER_WRITE)] {
-        http().put(site.url(&format!("/own/{name}"))).body(page).send().await.unwrap();
+        site.put(name, page).await;
     }
     let arrived = async || site.outcomes().await["events"]["sink"].take();
     let folder = tempfile::tempdir().unwrap();

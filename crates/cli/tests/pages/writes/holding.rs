@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::rig::{Rig, code, held};
-use crate::page::{holds, lacks};
+use crate::page::{holds, lacks, side_by_side};
 use crate::support::eventually;
 
 const BUTTON: &str = r#"<button onclick="fetch('/sink/cart', {method: 'POST', body: 'item=7'}).then(() => say('Added'), () => say('Failed'))">Add</button>"#;
@@ -154,8 +154,29 @@ on_both_programs! {
         rig.arrives(&["POST /sink/listed"]).await;
     }
 
-    async fn a_page_that_waits_for_its_write_or_gives_it_up_does_not_hang_the_call(program) {
-        let rig = Rig::start(program, json!({ "actions": { "grants": ["Evaluate"], "filterScripts": false } })).await;
+    async fn a_held_write_is_not_sent_when_the_browser_or_its_supervisor_dies(program) {
+        for (kills_supervisor, signal) in [(false, Signal::TERM), (false, Signal::KILL), (true, Signal::KILL)] {
+            let rig = Rig::start(program, json!({})).await;
+            rig.open(&BUTTON.replace("body:", "keepalive: true, body:")).await.unwrap();
+            held(rig.click("button").await);
+            let chromium = chromium_of(&rig);
+            let supervisor = Pid::from_raw(rig.browser.process_id()).unwrap();
+            kill_process(if kills_supervisor { supervisor } else { chromium }, signal).unwrap();
+            let flags = format!("/proc/{}/cmdline", chromium.as_raw_nonzero());
+            eventually("Chromium ended", async || fs::read(&flags).unwrap_or_default().is_empty()).await;
+            rig.arrives(&[]).await;
+        }
+    }
+}
+
+#[test]
+fn a_page_that_waits_for_its_write_or_gives_it_up_does_not_hang_the_call() {
+    side_by_side(async |program| {
+        let rig = Rig::start(
+            program,
+            json!({ "actions": { "grants": ["Evaluate"], "filterScripts": false } }),
+        )
+        .await;
         rig.open(r#"<button id=sync onclick="const x = new XMLHttpRequest(); x.open('POST', '/sink/sync', false); x.send(); say('Sent')">1</button>
             <button id=brief onclick="window.c = new AbortController(); fetch('/sink/brief', {method: 'POST', body: 'a', signal: c.signal}).catch(() => say('Gave up'))">2</button>
             <button id=stop onclick="c.abort()">3</button>
@@ -178,24 +199,13 @@ on_both_programs! {
         rig.arrives(&["POST /sink/brief"]).await;
 
         assert!(rig.click("#ask").await.unwrap().dialog.is_some());
-        assert_eq!(held(rig.run("handleDialog", json!({ "accept": true })).await).kind, Kind::Destructive);
+        assert_eq!(
+            held(rig.run("handleDialog", json!({ "accept": true })).await).kind,
+            Kind::Destructive
+        );
         let steps = json!([{ "method": "Cloche.click", "params": { "target": "#brief" } },
             { "method": "Cloche.navigate", "params": { "url": rig.site.url("/sink/after") } }]);
         held(rig.run("batch", json!({ "steps": steps })).await);
         rig.arrives(&[]).await;
-    }
-
-    async fn a_held_write_is_not_sent_when_the_browser_or_its_supervisor_dies(program) {
-        for (kills_supervisor, signal) in [(false, Signal::TERM), (false, Signal::KILL), (true, Signal::KILL)] {
-            let rig = Rig::start(program, json!({})).await;
-            rig.open(&BUTTON.replace("body:", "keepalive: true, body:")).await.unwrap();
-            held(rig.click("button").await);
-            let chromium = chromium_of(&rig);
-            let supervisor = Pid::from_raw(rig.browser.process_id()).unwrap();
-            kill_process(if kills_supervisor { supervisor } else { chromium }, signal).unwrap();
-            let flags = format!("/proc/{}/cmdline", chromium.as_raw_nonzero());
-            eventually("Chromium ended", async || fs::read(&flags).unwrap_or_default().is_empty()).await;
-            rig.arrives(&[]).await;
-        }
-    }
+    });
 }

@@ -118,9 +118,7 @@ impl Rig {
     }
 
     pub async fn put(&self, name: &str, body: &str) -> String {
-        let url = self.site.url(&format!("/own/{name}"));
-        http().put(&url).body(body.to_owned()).send().await.unwrap();
-        url
+        self.site.put(name, body).await
     }
 
     pub async fn open(&self, body: &str) -> Outcome {
@@ -140,9 +138,7 @@ impl Rig {
     }
 
     pub async fn recorded(&self, name: &str) -> Vec<String> {
-        let events = self.site.outcomes().await["events"][name].take();
-        let text = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
-        events.as_array().into_iter().flatten().map(text).collect()
+        self.site.recorded(name).await
     }
 
     /// Waits for that many, and then wants those and no others. Forgets them.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::super::tenants::{MARK, Tenants};
 use super::super::{file, ok, send, status};
 use super::person;
-use crate::support::{Gateway, Site, http};
+use crate::support::{Gateway, Site};
 
 const CONTROLS: &str = include_str!("../../../../../../tests/dashboard/controls.html");
 const HOSTILE: &str = r#"<form method=post action=/sink/note><button id=next>Send</button></form>
@@ -71,8 +71,7 @@ async fn a_click_and_typing_through_novnc_reach_a_session_that_was_switched_to_h
 #[tokio::test]
 async fn a_hostile_page_stays_text_in_the_view_the_logs_and_the_replay_of_an_ended_session() {
     let tenants = Tenants::start();
-    let url = tenants.site.url(&format!("/own/{MARK}"));
-    http().put(&url).body(HOSTILE).send().await.unwrap();
+    let url = tenants.site.put(MARK, HOSTILE).await;
     person("hostile", &tenants.gateway.url, &[&url]).await;
     assert_eq!(tenants.received().await, Value::Null);
 }
