@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use axum::body::Body;
+use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, StatusCode, header};
 use cloche_protocol::Code;
 use cloche_tools::Arguments;
 use futures::StreamExt;
+use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 
 use crate::error::ApiError;
@@ -49,6 +51,25 @@ pub(crate) async fn object(headers: &HeaderMap, body: Body) -> Result<Arguments,
             let cause: String = cause.to_string().chars().take(200).collect();
             ApiError::invalid(format!("the body is not a JSON object: {cause}."))
         }),
+    }
+}
+
+/// Takes [`object`] from a request.
+pub(crate) struct Object(pub Arguments);
+
+impl<S: Sync> FromRequest<S> for Object {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        let (parts, body) = request.into_parts();
+        object(&parts.headers, body).await.map(Self)
+    }
+}
+
+impl Object {
+    pub fn parse<T: DeserializeOwned>(self) -> Result<T, ApiError> {
+        T::deserialize(self.0)
+            .map_err(|cause| ApiError::invalid(format!("{:.200}.", cause.to_string())))
     }
 }
 

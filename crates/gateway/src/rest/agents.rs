@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -18,7 +18,7 @@ use tokio::time::timeout;
 
 use super::declared::Declared;
 use super::openapi::input;
-use crate::body;
+use crate::body::Object;
 use crate::error::ApiError;
 use crate::shared::{RestCall, Shared};
 
@@ -33,8 +33,8 @@ enum Extent {
 
 pub(super) fn routes() -> Router<Shared> {
     let drive = |extent| {
-        post(move |State(shared), Path(id), RestCall(call), headers, body| {
-            drive(extent, shared, id, call, headers, body)
+        post(move |State(shared), Path(id), RestCall(call), body| {
+            drive(extent, shared, id, call, body)
         })
     };
     Router::new()
@@ -72,10 +72,8 @@ async fn drive(
     shared: Shared,
     session_id: String,
     call: Call,
-    headers: HeaderMap,
-    body: Body,
+    Object(mut body): Object,
 ) -> Result<Response, ApiError> {
-    let mut body = body::object(&headers, body).await?;
     let continuation = take_text(&mut body, "continuation")?;
     let approval_id = take_text(&mut body, "approval_id")?;
     let mut run = shared.agents.start(Task::parse(body)?, &session_id, &call).await?;

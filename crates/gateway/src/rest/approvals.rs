@@ -1,32 +1,19 @@
 //! The routes by which a person decides on a held write, and by which it is then sent.
 
-use axum::body::Body;
 use axum::extract::{Path, Query, State};
-use axum::http::{HeaderMap, header};
+use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use cloche_store::ApprovalFilter;
-use serde_json::Value;
 
-use crate::body;
-use crate::error::ApiError;
+use super::{Answer, INERT};
+use crate::body::Object;
 use crate::shared::{RestCall, Shared};
-
-type Answer = Result<Json<Value>, ApiError>;
 
 pub(super) fn routes() -> Router<Shared> {
     let decide = |approve: bool| {
-        post(
-            async move |State(shared): State<Shared>,
-                        Path(id): Path<String>,
-                        RestCall(call): RestCall,
-                        headers: HeaderMap,
-                        body: Body| {
-                let decision = body::object(&headers, body).await?;
-                Answer::Ok(Json(shared.tools.decide(&id, approve, decision, &call).await?))
-            },
-        )
+        post(move |State(shared), Path(id), call, body| decide(approve, shared, id, call, body))
     };
     Router::new()
         .route("/approvals", get(list))
@@ -35,6 +22,16 @@ pub(super) fn routes() -> Router<Shared> {
         .route("/approvals/{id}/approve", decide(true))
         .route("/approvals/{id}/reject", decide(false))
         .route("/approvals/{id}/execute", post(execute))
+}
+
+async fn decide(
+    approve: bool,
+    shared: Shared,
+    id: String,
+    RestCall(call): RestCall,
+    Object(decision): Object,
+) -> Answer {
+    Ok(Json(shared.tools.decide(&id, approve, decision, &call).await?))
 }
 
 async fn list(
@@ -57,10 +54,9 @@ async fn screenshot(
     State(shared): State<Shared>,
     Path(id): Path<String>,
     RestCall(call): RestCall,
-) -> Result<impl IntoResponse, ApiError> {
+) -> Answer<impl IntoResponse> {
     let (kind, bytes) = shared.tools.approval_screenshot(&id, &call).await?;
-    let contained = "sandbox; default-src 'none'".to_owned();
-    Ok(([(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, contained)], bytes))
+    Ok(([(header::CONTENT_TYPE, kind)], [INERT], bytes))
 }
 
 async fn execute(

@@ -14,6 +14,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use super::INERT;
 use crate::body;
 use crate::error::ApiError;
 use crate::shared::{RestCall, Shared};
@@ -94,7 +95,7 @@ fn steadily<E: std::fmt::Display>(
     })
 }
 
-/// A page chose these bytes and their name, so they must never run on the gateway's origin.
+/// A page chose these bytes and their name.
 pub(super) async fn artifact(
     State(shared): State<Shared>,
     Path((id, name)): Path<(String, String)>,
@@ -116,7 +117,6 @@ pub(super) async fn artifact(
         (header::CONTENT_TYPE, kind.to_owned()),
         (header::CONTENT_LENGTH, size.to_string()),
         (header::CONTENT_DISPOSITION, attachment),
-        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
     ];
-    Ok((headers, Body::from_stream(pieces)))
+    Ok((headers, [INERT], Body::from_stream(pieces)))
 }

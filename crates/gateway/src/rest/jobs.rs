@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
 use axum::extract::{Path, Query, Request, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -14,22 +13,18 @@ use cloche_store::jobs::JobFilter;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::Answer;
 use super::declared::{Declared, fields};
 use super::openapi::{input, responses};
-use crate::body;
-use crate::error::ApiError;
+use crate::body::{self, Object};
 use crate::identity::{Gate, Refusal};
 use crate::shared::{RestCall, Shared};
 
-type Answer = Result<Json<Value>, ApiError>;
-type Accepted = Result<(StatusCode, Json<Value>), ApiError>;
+type Accepted = Answer<(StatusCode, Json<Value>)>;
 
 pub(super) fn routes() -> Router<Shared> {
-    let queue = |kind| {
-        post(move |State(shared), Path(id), call, headers, body| {
-            queue(kind, shared, id, call, headers, body)
-        })
-    };
+    let queue =
+        |kind| post(move |State(shared), Path(id), call, body| queue(kind, shared, id, call, body));
     Router::new()
         .route("/sessions/{id}/agent/jobs/step", queue(Kind::AgentStep))
         .route("/sessions/{id}/agent/jobs/run", queue(Kind::AgentRun))
@@ -87,10 +82,9 @@ async fn queue(
     shared: Shared,
     id: String,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
+    Object(body): Object,
 ) -> Accepted {
-    Ok(accepted(shared.jobs.queue(kind, &id, body::object(&headers, body).await?, &call).await?))
+    Ok(accepted(shared.jobs.queue(kind, &id, body, &call).await?))
 }
 
 async fn list(
@@ -113,26 +107,23 @@ async fn resume(
     State(shared): State<Shared>,
     Path(id): Path<String>,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
+    body: Object,
 ) -> Accepted {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Resume {
         session_id: Option<String>,
     }
-    let Resume { session_id } = Resume::deserialize(body::object(&headers, body).await?)
-        .map_err(|cause| ApiError::invalid(format!("{:.200}.", cause.to_string())))?;
+    let Resume { session_id } = body.parse()?;
     Ok(accepted(shared.jobs.resume(&id, session_id, &call).await?))
 }
 
 async fn create(
     State(shared): State<Shared>,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
+    Object(body): Object,
 ) -> Answer {
-    Ok(Json(shared.jobs.create_schedule(body::object(&headers, body).await?, &call).await?))
+    Ok(Json(shared.jobs.create_schedule(body, &call).await?))
 }
 
 async fn schedules(State(shared): State<Shared>, RestCall(call): RestCall) -> Answer {
@@ -147,10 +138,9 @@ async fn update(
     State(shared): State<Shared>,
     Path(id): Path<String>,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
+    Object(body): Object,
 ) -> Answer {
-    Ok(Json(shared.jobs.update_schedule(&id, body::object(&headers, body).await?, &call).await?))
+    Ok(Json(shared.jobs.update_schedule(&id, body, &call).await?))
 }
 
 async fn delete(State(shared): State<Shared>, Path(id): Path<String>, call: RestCall) -> Answer {
@@ -180,7 +170,7 @@ async fn trigger(
     State((shared, gate)): State<(Shared, Arc<Gate>)>,
     Path(id): Path<String>,
     request: Request,
-) -> Result<Response, ApiError> {
+) -> Answer<Response> {
     let (parts, body) = request.into_parts();
     let body = body::read(&parts.headers, body).await?;
     let header = |name| parts.headers.get(name).and_then(|it| it.to_str().ok()).unwrap_or_default();

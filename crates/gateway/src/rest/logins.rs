@@ -8,15 +8,13 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use cloche_protocol::saved::MAX_STATE_BYTES;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::Answer;
 use super::declared::{Declared, fields};
 use super::openapi::input;
-use crate::body;
-use crate::error::ApiError;
+use crate::body::{self, Object};
 use crate::shared::{RestCall, Shared};
-
-type Answer = Result<Json<Value>, ApiError>;
 
 /// Needed only where a name could mean several namespaces.
 #[derive(Deserialize)]
@@ -90,7 +88,7 @@ async fn export(
     Path(name): Path<String>,
     Query(Within { namespace }): Query<Within>,
     RestCall(call): RestCall,
-) -> Result<impl IntoResponse, ApiError> {
+) -> Answer<impl IntoResponse> {
     let file = shared.tools.export_profile(&name, namespace.as_deref(), &call).await?;
     // The name is that of a stored profile, so it holds nothing to escape.
     let headers = [
@@ -123,10 +121,9 @@ async fn personas(
 async fn set_persona(
     State(shared): State<Shared>,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
+    Object(body): Object,
 ) -> Answer {
-    Ok(Json(shared.tools.set_persona(body::object(&headers, body).await?, &call).await?))
+    Ok(Json(shared.tools.set_persona(body, &call).await?))
 }
 
 async fn persona(

@@ -10,28 +10,33 @@ mod logins;
 mod openapi;
 mod oversight;
 mod scripts;
+mod socket;
 pub(crate) mod watching;
 
 use std::collections::HashMap;
 use std::convert::Infallible;
 
-use axum::body::Body;
 use axum::extract::{Path, Query, Request, State};
-use axum::http::{HeaderMap, Method};
+use axum::http::{HeaderName, Method, header};
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Sse};
 use axum::routing::{self, get, post};
 use axum::{Json, Router};
-use cloche_tools::{Answer, Arguments, Call, Form, Tool, catalogue};
+use cloche_tools::{Arguments, Call, Form, Tool, catalogue};
 use futures::{StreamExt, stream};
 pub(crate) use openapi::documentation;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::body;
+use crate::body::{self, Object};
 use crate::error::ApiError;
 use crate::mcp::tool_result;
 use crate::shared::{RestCall, Shared};
+
+type Answer<T = Json<Value>> = Result<T, ApiError>;
+
+/// For bytes that a page or a browser chose, which must never run on the gateway's origin.
+const INERT: (HeaderName, &str) = (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'");
 
 pub(crate) fn routes() -> Router<Shared> {
     let mut routes = Router::new()
@@ -70,7 +75,7 @@ async fn call_form(
     shared: Shared,
     mut path: HashMap<String, String>,
     request: Request,
-) -> Result<Json<Value>, ApiError> {
+) -> Answer {
     let (parts, body) = request.into_parts();
     let Query(query) =
         Query::try_from_uri(&parts.uri).map_err(|it| ApiError::invalid(it.body_text()))?;
@@ -93,10 +98,7 @@ fn typed(query: Vec<(String, String)>, schema: &Value) -> Arguments {
     query.into_iter().map(read).collect()
 }
 
-async fn list_tools(
-    State(shared): State<Shared>,
-    RestCall(call): RestCall,
-) -> Result<Json<Value>, ApiError> {
+async fn list_tools(State(shared): State<Shared>, RestCall(call): RestCall) -> Answer {
     Ok(Json(shared.tools.listed(&call)?.into_iter().map(Tool::listing).collect()))
 }
 
@@ -110,18 +112,15 @@ struct ToolCall {
 async fn call_tool(
     State(shared): State<Shared>,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<impl IntoResponse, ApiError> {
+    body: Object,
+) -> Answer<impl IntoResponse> {
     let call = Call { over_rest: false, ..call };
-    let ToolCall { name, arguments } =
-        ToolCall::deserialize(body::object(&headers, body).await?)
-            .map_err(|cause| ApiError::invalid(format!("{:.200}.", cause.to_string())))?;
+    let ToolCall { name, arguments } = body.parse()?;
     let answer = shared.tools.call(&name, arguments.unwrap_or_default(), call).await;
-    let mut result = tool_result(answer.unwrap_or_else(|unknown| Answer {
+    let mut result = tool_result(answer.unwrap_or_else(|unknown| cloche_tools::Answer {
         text: unknown.to_string(),
         failure: Some(unknown),
-        ..Answer::default()
+        ..Default::default()
     }));
     result.result_type = None;
     Ok(Json(result))
@@ -131,7 +130,7 @@ async fn events(
     State(shared): State<Shared>,
     Path(id): Path<String>,
     RestCall(call): RestCall,
-) -> Result<impl IntoResponse, ApiError> {
+) -> Answer<impl IntoResponse> {
     let events = shared.tools.events(&id, &call).await?.map(move |event| {
         let json = json!({ "event": event.kind, "session_id": id, "data": event.data });
         Event::default().data(json.to_string())

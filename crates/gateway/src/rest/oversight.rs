@@ -10,13 +10,12 @@ use cloche_protocol::Failure;
 use cloche_store::{Event, EventFilter};
 use cloche_tools::Call;
 use futures::{StreamExt, stream};
-use serde_json::{Value, json};
+use serde_json::json;
 use url::form_urlencoded;
 
+use super::Answer;
 use crate::error::ApiError;
 use crate::shared::{RestCall, Shared};
-
-type Answer = Result<Json<Value>, ApiError>;
 
 const EXPORT_PAGE: u32 = 500;
 
@@ -54,7 +53,7 @@ async fn events(
     State(shared): State<Shared>,
     Query(mut query): Query<Vec<(String, String)>>,
     RestCall(call): RestCall,
-) -> Result<Response, ApiError> {
+) -> Answer<Response> {
     query.retain(|(_, value)| !value.is_empty());
     let format = query.extract_if(.., |(name, _)| name == "format").last();
     let rest = form_urlencoded::Serializer::new("/?".to_owned()).extend_pairs(query).finish();
@@ -75,7 +74,7 @@ fn too_long() -> ApiError {
 }
 
 /// Every event that matches, oldest first, a page in memory at a time.
-async fn export(shared: Shared, filter: EventFilter, call: Call) -> Result<Response, ApiError> {
+async fn export(shared: Shared, filter: EventFilter, call: Call) -> Answer<Response> {
     let most = filter.limit.map_or(usize::MAX, |limit| limit as usize);
     let filter =
         EventFilter { after: filter.after.or(Some(0)), limit: Some(EXPORT_PAGE), ..filter };

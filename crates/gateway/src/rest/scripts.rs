@@ -47,5 +47,5 @@ async fn export(
         return Ok(Json(exported).into_response());
     }
     let script = exported["script"].as_str().unwrap_or_default().to_owned();
-    Ok(([(header::X_CONTENT_TYPE_OPTIONS, "nosniff")], script).into_response())
+    Ok(script.into_response())
 }

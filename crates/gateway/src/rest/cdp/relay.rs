@@ -1,25 +1,18 @@
 //! Carries CDP over a WebSocket, for as long as the client has the right to it.
 
-use std::time::Duration;
-
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{CloseFrame, Message, WebSocketUpgrade, close_code};
 use axum::http::HeaderValue;
 use axum::response::Response;
 use cloche_protocol::link::MAX_RAW_MESSAGE_BYTES;
 use cloche_protocol::{Code, Failure};
 use cloche_tools::raw::{RawCalls, RawLink, RawMessages};
-use futures::stream::{SplitSink, SplitStream};
 use futures::{SinkExt, StreamExt};
 use tokio::time::{Instant, interval_at, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::identity::Lease;
+use crate::rest::socket::{self, BETWEEN_PINGS, Incoming, Outgoing, SILENCE};
 
-/// Ingresses cut a connection that has been quiet for 30 s or a minute.
-const BETWEEN_PINGS: Duration = Duration::from_secs(15);
-/// A client that neither reads nor answers a ping for this long has gone.
-const SILENCE: Duration = Duration::from_secs(60);
-const FAREWELL_DEADLINE: Duration = Duration::from_secs(1);
 /// What a close frame has room for.
 const MAX_REASON_BYTES: usize = 123;
 
@@ -44,14 +37,7 @@ pub(super) fn start(
             ending = tell(&mut outgoing, &mut link.messages) => ending,
             ending = listen(&mut incoming, &mut link.calls) => ending,
         };
-        let farewell = async {
-            let _ = outgoing.send(Message::Close(Some(close_frame(ending)))).await;
-            let _ = outgoing.flush().await;
-            // Closing with input unread would reset the connection, and lose the reason.
-            while let Some(Ok(_)) = incoming.next().await {}
-            drop((outgoing, incoming));
-        };
-        let _ = tokio::join!(timeout(FAREWELL_DEADLINE, farewell), link.close());
+        tokio::join!(socket::close(outgoing, incoming, close_frame(ending)), link.close());
     });
     if let Some(session) = session {
         response.headers_mut().insert("cloche-session-id", session);
@@ -75,7 +61,7 @@ fn silent() -> Failure {
     Failure::new(Code::Timeout, "the connection stood still.")
 }
 
-async fn listen(client: &mut SplitStream<WebSocket>, calls: &mut RawCalls) -> Result<(), Failure> {
+async fn listen(client: &mut Incoming, calls: &mut RawCalls) -> Result<(), Failure> {
     loop {
         match timeout(SILENCE, client.next()).await.map_err(|_| silent())? {
             Some(Ok(Message::Text(text))) => calls.send(text.as_str().to_owned()).await?,
@@ -89,10 +75,7 @@ async fn listen(client: &mut SplitStream<WebSocket>, calls: &mut RawCalls) -> Re
     }
 }
 
-async fn tell(
-    client: &mut SplitSink<WebSocket, Message>,
-    messages: &mut RawMessages,
-) -> Result<(), Failure> {
+async fn tell(client: &mut Outgoing, messages: &mut RawMessages) -> Result<(), Failure> {
     let mut pings = interval_at(Instant::now() + BETWEEN_PINGS, BETWEEN_PINGS);
     loop {
         let message = tokio::select! {

@@ -15,13 +15,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 pub(crate) use shares::routes_for_holders;
 
+use super::Answer;
 use super::declared::{Declared, fields, gives};
 use super::openapi::input;
-use crate::error::ApiError;
 use crate::identity::Lease;
 use crate::shared::{RestCall, Shared};
 
-type Answer<T = Json<Value>> = Result<T, ApiError>;
 /// Looked at only once the caller is admitted.
 type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 

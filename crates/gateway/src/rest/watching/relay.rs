@@ -1,25 +1,19 @@
 //! Carries a view over a WebSocket, for as long as the viewer has the right to it.
 
-use std::time::Duration;
-
-use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use axum::extract::ws::{CloseFrame, Message, close_code};
 use axum::response::Response;
 use cloche_tools::watching::{Admission, Hands, Piece, View};
-use futures::stream::{BoxStream, SplitSink, SplitStream};
+use futures::stream::BoxStream;
 use futures::{SinkExt, StreamExt};
 use tokio::time::{interval, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{Answer, Upgrade};
 use crate::error::ApiError;
+use crate::rest::socket::{self, BETWEEN_PINGS, Incoming, Outgoing, SILENCE};
 
 /// Room for a piece of a file, in base64.
 const MAX_MESSAGE_BYTES: usize = 2 * 1024 * 1024;
-/// Ingresses cut a connection that has been quiet for 30 s or a minute.
-const BETWEEN_PINGS: Duration = Duration::from_secs(15);
-/// A viewer who does not answer pings for this long has gone.
-const SILENCE: Duration = Duration::from_secs(60);
-const FAREWELL_DEADLINE: Duration = Duration::from_secs(1);
 
 /// A close code, and a sentence for the viewer.
 type Ending = (u16, &'static str);
@@ -50,17 +44,11 @@ pub(super) async fn start(
             ending = listen(&mut incoming, hands) => ending,
             ending = show(&mut outgoing, shown) => ending,
         };
-        let farewell = async {
-            let frame = CloseFrame { code, reason: reason.into() };
-            let _ = outgoing.send(Message::Close(Some(frame))).await;
-            // Closing with input unread would reset the connection, and lose the reason.
-            while let Some(Ok(_)) = incoming.next().await {}
-        };
-        let _ = timeout(FAREWELL_DEADLINE, farewell).await;
+        socket::close(outgoing, incoming, CloseFrame { code, reason: reason.into() }).await;
     }))
 }
 
-async fn listen(viewer: &mut SplitStream<WebSocket>, mut hands: Hands) -> Ending {
+async fn listen(viewer: &mut Incoming, mut hands: Hands) -> Ending {
     loop {
         let piece = match timeout(SILENCE, viewer.next()).await {
             Ok(Some(Ok(Message::Text(text)))) => Piece::Text(text.as_str().to_owned()),
@@ -75,10 +63,7 @@ async fn listen(viewer: &mut SplitStream<WebSocket>, mut hands: Hands) -> Ending
     }
 }
 
-async fn show(
-    viewer: &mut SplitSink<WebSocket, Message>,
-    mut shown: BoxStream<'static, Piece>,
-) -> Ending {
+async fn show(viewer: &mut Outgoing, mut shown: BoxStream<'static, Piece>) -> Ending {
     let mut pings = interval(BETWEEN_PINGS);
     loop {
         let message = tokio::select! {

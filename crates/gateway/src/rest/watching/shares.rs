@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
 use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::{Next, from_fn_with_state};
@@ -12,7 +11,7 @@ use axum::{Extension, Json, Router};
 use cloche_tools::watching::Holder;
 
 use super::{Answer, Upgrade, relay};
-use crate::body;
+use crate::body::Object;
 use crate::identity::{Gate, Peer, bearer};
 use crate::shared::{RestCall, Shared};
 
@@ -24,10 +23,9 @@ pub(super) async fn create(
     State(shared): State<Shared>,
     Path(id): Path<String>,
     RestCall(call): RestCall,
-    headers: HeaderMap,
-    body: Body,
+    Object(body): Object,
 ) -> Answer {
-    Ok(Json(shared.tools.share(&id, body::object(&headers, body).await?, &call).await?))
+    Ok(Json(shared.tools.share(&id, body, &call).await?))
 }
 
 pub(super) async fn list(

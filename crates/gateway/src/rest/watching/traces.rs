@@ -9,12 +9,8 @@ use cloche_tools::traces::Moment;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Answer;
+use crate::rest::{Answer, INERT};
 use crate::shared::{RestCall, Shared};
-
-/// A browser chose these bytes, so they must never run on the gateway's origin.
-const INERT: (header::HeaderName, &str) =
-    (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'");
 
 pub(super) async fn trace(
     State(shared): State<Shared>,
