@@ -1,7 +1,5 @@
 //! `/healthz`, `/readyz` and `/metrics`, which every component serves with no token.
 
-use std::io;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,14 +17,13 @@ use crate::server;
 
 /// Serves only these routes, until `stop`.
 pub async fn serve_health(
-    listen: SocketAddr,
+    listener: TcpListener,
     metrics: bool,
     ready: impl Fn() -> bool + Send + Sync + 'static,
     stop: CancellationToken,
-) -> io::Result<()> {
-    let listener = TcpListener::bind(listen).await?;
-    server::run(listener, routes(metrics, ready).fallback(no_route), Duration::ZERO, stop).await;
-    Ok(())
+) {
+    let routes = move || routes(metrics, ready).fallback(no_route);
+    server::run(listener, routes, Duration::ZERO, stop).await;
 }
 
 pub(crate) fn routes(metrics: bool, ready: impl Fn() -> bool + Send + Sync + 'static) -> Router {

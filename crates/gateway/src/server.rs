@@ -50,39 +50,48 @@ impl Gateway {
         let access = Arc::new(self.access);
         let jobs = Jobs::new(self.agents.clone());
         let public_url = Some(access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty());
+        let webhooks = self.tools.clone().take_over_webhooks(public_url.clone());
         let workers = Workers { count: self.job_workers, public_url, drain };
         let shared = Shared {
             tools: self.tools.into(),
-            agents: self.agents,
-            jobs: jobs.clone(),
-            access: access.clone(),
+            agents: self.agents.into(),
+            jobs: jobs.clone().into(),
+            access,
             stop: stop.clone(),
         };
-        let gate = Arc::new(Gate::new(access.clone(), shared.tools.clone()));
-        let tickets = Arc::new(rest::cdp::Tickets::new(&shared.tools));
-        let stopping = stop.clone();
-        let for_holders = rest::watching::routes_for_holders(shared.clone(), gate.clone());
-        let for_webhooks = rest::jobs::routes_for_webhooks(shared.clone(), gate.clone());
-        let routes = (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
-            .route_layer(from_fn_with_state(gate.clone(), identity::identify))
-            .route_layer(from_fn_with_state((tickets, gate.clone()), rest::cdp::redeem))
-            .merge(identity::metadata::routes(access.clone()))
-            .merge(for_holders)
-            .merge(for_webhooks)
-            .merge(ui::routes(gate))
-            .merge(rest::documentation())
-            .fallback(error::no_route)
-            .method_not_allowed_fallback(error::wrong_method)
-            .layer(from_fn_with_state(access, access::check_host_and_origin))
-            .layer(from_fn(span::trace))
-            .merge(health::routes(self.metrics, move || !stopping.is_cancelled()))
-            .layer(map_response(error::reshape))
-            .layer(map_response(finish));
-        tokio::join!(run(listener, routes, drain, stop.clone()), jobs.work(workers, stop));
+        let routes = move || routes(shared, self.metrics);
+        tokio::join!(
+            run(listener, routes, drain, stop.clone()),
+            jobs.work(workers, stop.clone()),
+            stop.run_until_cancelled(webhooks)
+        );
     }
 }
 
-async fn finish(mut response: Response) -> Response {
+fn routes(shared: Shared, metrics: bool) -> Router {
+    let (access, stop) = (shared.access.clone(), shared.stop.clone());
+    let gate = Arc::new(Gate::new(access.clone(), shared.tools.clone()));
+    let tickets = Arc::new(rest::cdp::Tickets::new(&shared.tools));
+    let for_holders = rest::watching::routes_for_holders(shared.clone(), gate.clone());
+    let for_webhooks = rest::jobs::routes_for_webhooks(shared.clone(), gate.clone());
+    (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
+        .route_layer(from_fn_with_state(gate.clone(), identity::identify))
+        .route_layer(from_fn_with_state((tickets, gate.clone()), rest::cdp::redeem))
+        .merge(identity::metadata::routes(access.clone()))
+        .merge(for_holders)
+        .merge(for_webhooks)
+        .merge(ui::routes(gate))
+        .merge(rest::documentation())
+        .fallback(error::no_route)
+        .method_not_allowed_fallback(error::wrong_method)
+        .layer(from_fn_with_state(access, access::check_host_and_origin))
+        .layer(from_fn(span::trace))
+        .merge(health::routes(metrics, move || !stop.is_cancelled()))
+        .layer(map_response(finish))
+}
+
+async fn finish(response: Response) -> Response {
+    let mut response = error::reshape(response).await;
     RESPONSES.with_label_values(&[response.status().as_str()]).inc();
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
@@ -91,13 +100,15 @@ async fn finish(mut response: Response) -> Response {
 }
 
 /// `axum::serve` would wait for ever, both for a request's head and at the end.
+///
+/// The routes are built for the first connection. Under `cloche mcp` there is often none.
 pub(crate) async fn run(
     listener: TcpListener,
-    routes: Router,
+    routes: impl FnOnce() -> Router + Send,
     drain: Duration,
     stop: CancellationToken,
 ) {
-    let connections = TaskTracker::new();
+    let (routes, connections) = (LazyLock::new(routes), TaskTracker::new());
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let (stream, peer) = match accepted {
             Ok(accepted) => accepted,
@@ -108,7 +119,7 @@ pub(crate) async fn run(
             }
         };
         let _ = stream.set_nodelay(true);
-        let service = Extension(Peer(peer.ip())).layer(routes.clone());
+        let service = Extension(Peer(peer.ip())).layer(Router::clone(&routes));
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(HEAD_DEADLINE)

@@ -11,11 +11,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::Access;
 
+/// Every layer of a route clones this for every request.
 #[derive(Clone)]
 pub(crate) struct Shared {
     pub tools: Arc<Tools>,
-    pub agents: cloche_agent::Agents,
-    pub jobs: cloche_agent::Jobs,
+    pub agents: Arc<cloche_agent::Agents>,
+    pub jobs: Arc<cloche_agent::Jobs>,
     pub access: Arc<Access>,
     pub stop: CancellationToken,
 }

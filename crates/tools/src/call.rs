@@ -117,7 +117,7 @@ impl Tools {
             let request = read(tool, form, &mut arguments, &mut call);
             if request.is_err() {
                 // So that the session's tenant sees this refusal too.
-                let _ = self.existing_session(&call, &mut entry).await;
+                let _ = self.existing_session(&call, &mut entry).boxed().await;
             }
             self.run(request?, &call, &mut entry, &mut outcome).boxed().await?;
             Ok(form.map(|form| (form.shape)(&arguments, &outcome)))
@@ -153,8 +153,9 @@ impl Tools {
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
         if let Some(answered) = &call.answered {
-            return self.take_answer(answered, call, entry, outcome).await;
+            return self.take_answer(answered, call, entry, outcome).boxed().await;
         }
+        // A future is as large as its largest branch and is copied whole, so the rare are boxed.
         match request {
             Request::Page(command) => {
                 entry.command(&command);
@@ -163,13 +164,13 @@ impl Tools {
             }
             Request::Repeat(command, id) => {
                 entry.command(&command);
-                self.execute_for(&id, &command, call, entry, outcome).await?;
+                self.execute_for(&id, &command, call, entry, outcome).boxed().await?;
             }
             Request::AwaitApproval(id, within) => {
-                self.execute_once_approved(&id, within, call, entry, outcome).await?;
+                self.execute_once_approved(&id, within, call, entry, outcome).boxed().await?;
             }
             Request::AskForPerson(asked) => {
-                self.ask_for_person(asked, call, entry, outcome).await?;
+                self.ask_for_person(asked, call, entry, outcome).boxed().await?;
             }
             Request::FindByVision(description) => {
                 self.find_by_vision(&description, call, entry, outcome).boxed().await?;
@@ -182,20 +183,20 @@ impl Tools {
             Request::BackgroundTab(url) => {
                 let session = self.existing_session(call, entry).await?;
                 outcome.session = Some(session.clone());
-                self.open_behind(&session, url, call, entry, outcome).await?;
+                self.open_behind(&session, url, call, entry, outcome).boxed().await?;
             }
             Request::Create(asked, look) => {
-                let plan = self.plan_with_login(*asked, call, entry).await?;
+                let plan = self.plan_with_login(*asked, call, entry).boxed().await?;
                 self.create(plan, look, call, entry, outcome).boxed().await?;
             }
             Request::Logins(ask) => self.run_logins(ask, call, entry, outcome).boxed().await?,
-            Request::List { ended } => self.list(ended, call, outcome).await?,
-            Request::Get => self.describe(call, entry, outcome).await?,
+            Request::List(page) => self.list(page, call, outcome).boxed().await?,
+            Request::Get => self.describe(call, entry, outcome).boxed().await?,
             Request::Close => {
                 let session = outcome.session.insert(self.existing_session(call, entry).await?);
                 entry.record_start().await?;
-                self.keep_last_steps(session).await;
-                self.close(session, &call.caller).await?;
+                self.keep_last_steps(session).boxed().await;
+                self.close(session, &call.caller).boxed().await?;
                 outcome.closed = true;
             }
         }
@@ -225,7 +226,7 @@ impl Tools {
             }
             Place::New(new) => {
                 entry.record_start().await?;
-                self.open(new, SessionSettings::default(), call, outcome).await
+                self.open(new, SessionSettings::default(), call, outcome).boxed().await
             }
         }
     }

@@ -94,7 +94,7 @@ impl Tools {
             tools.take_note(&session, &command, &result, &call.caller);
             tools.keep_hold(&session, result, || tools.signature_of(&command), &call).await
         };
-        to_the_end(work).await.into_outcome(outcome)
+        to_the_end(work.boxed()).await.into_outcome(outcome)
     }
 
     /// Runs a command of our own. A write that it finds held is left for the next call to report.
@@ -134,7 +134,7 @@ impl Tools {
         command.check(&policy)?;
         match self.links.run(endpoint, self.backend.gateway_key(), command, extras, &policy).await {
             Ok(reply) => bounds::reply(reply),
-            Err(error) => Err(self.explain(session, error).await),
+            Err(error) => Err(self.explain(session, error).boxed().await),
         }
     }
 

@@ -25,7 +25,7 @@ impl Links {
             *used = Instant::now();
             return Ok(link.clone());
         }
-        let link = Link::connect(endpoint, key, Scope::Drive, CONNECT_DEADLINE).await?;
+        let link = Box::pin(Link::connect(endpoint, key, Scope::Drive, CONNECT_DEADLINE)).await?;
         let mut links = self.links();
         if links.len() < MAX_KEPT || links.contains_key(endpoint) {
             links.insert(endpoint.clone(), (link.clone(), Instant::now()));

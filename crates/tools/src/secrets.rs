@@ -31,7 +31,7 @@ impl Tools {
             let own = match given.iter().find(|it| it.placeholder == placeholder) {
                 Some(given) => Some((given.value.clone(), given.hosts.clone())),
                 None if placeholder.totp && placeholder.name == SESSION_TOTP => {
-                    self.totp_of(session).await?.map(|totp| (totp.seed, totp.hosts))
+                    Box::pin(self.totp_of(session)).await?.map(|totp| (totp.seed, totp.hosts))
                 }
                 None => None,
             };

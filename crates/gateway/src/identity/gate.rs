@@ -81,7 +81,7 @@ impl Gate {
             }
             (Credential::Assertion(token), _) => {
                 let hash = fingerprint(&format!("assertion {token}"));
-                self.try_token(hash, peer, self.ask_cloudflare(token)).await?
+                self.try_token(hash, peer, Box::pin(self.ask_cloudflare(token))).await?
             }
             (Credential::Person(person), Some(oidc)) => oidc.identity(person),
             (Credential::Person(_), None) => return Err(Refusal::Missing),
@@ -112,7 +112,7 @@ impl Gate {
         let hash = fingerprint(token);
         match self.access.authentication.tokens.holder(&hash).await {
             Some(holder) => Ok(holder),
-            None => self.ask_its_issuer(token, self.guesses.has_passed(&hash)).await,
+            None => Box::pin(self.ask_its_issuer(token, self.guesses.has_passed(&hash))).await,
         }
     }
 

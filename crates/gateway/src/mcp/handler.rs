@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::http::request::Parts;
 use cloche_protocol::{Code, Failure};
 use cloche_tools::{Answer, Answered, Call, Tools};
+use futures::FutureExt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -59,7 +60,7 @@ impl Handler {
         let arguments = request.arguments.clone().unwrap_or_default();
         let call = Call { answered, ..self.call(context) };
         let span = context.extensions.get::<Parts>().and_then(|it| it.extensions.get().cloned());
-        let work = self.tools.call(&request.name, arguments, call);
+        let work = self.tools.call(&request.name, arguments, call).boxed();
         let answer = with_progress(context, work.instrument(span.unwrap_or(Span::none()))).await?;
         let unknown = |failure: Failure| ErrorData::invalid_params(failure.to_string(), None);
         let mut answer = answer.map_err(unknown)?;

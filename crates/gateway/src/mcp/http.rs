@@ -35,12 +35,11 @@ const EVENT_STREAM: &str = "text/event-stream";
 const ELICITS: &str = ".elicits";
 const MAX_ENDED: usize = 1024;
 
-#[derive(Clone)]
 struct Endpoint {
     shared: Shared,
     service: StreamableHttpService<Handler, NeverSessionManager>,
     /// The connections that were last ended here, so that a stray call gets 404 and no browser.
-    ended: Arc<Mutex<VecDeque<(String, Connection)>>>,
+    ended: Mutex<VecDeque<(Connection, String)>>,
     unanswered: Unanswered,
 }
 
@@ -56,16 +55,13 @@ pub(crate) fn routes(shared: Shared) -> Router {
     let handler = move || Ok(Handler { tools: tools.clone(), call: Call::default() });
     let service = StreamableHttpService::new(handler, Arc::default(), config);
     let methods = post(exchange).delete(hang_up);
-    Router::new().route("/mcp", methods.clone()).route("/mcp/", methods).with_state(Endpoint {
-        shared,
-        service,
-        ended: Arc::default(),
-        unanswered: Unanswered::default(),
-    })
+    let (ended, unanswered) = Default::default();
+    let endpoint = Arc::new(Endpoint { shared, service, ended, unanswered });
+    Router::new().route("/mcp", methods.clone()).route("/mcp/", methods).with_state(endpoint)
 }
 
 async fn exchange(
-    State(endpoint): State<Endpoint>,
+    State(endpoint): State<Arc<Endpoint>>,
     request: Request,
 ) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
@@ -125,7 +121,10 @@ fn new_id(initialize: &Value) -> String {
     Connection::generate().id() + if shows_forms { ELICITS } else { "" }
 }
 
-async fn hang_up(State(endpoint): State<Endpoint>, parts: Parts) -> Result<StatusCode, ApiError> {
+async fn hang_up(
+    State(endpoint): State<Arc<Endpoint>>,
+    parts: Parts,
+) -> Result<StatusCode, ApiError> {
     let call = endpoint.shared.call(&parts);
     let Some(connection) = endpoint.connection_of(&parts.headers, &call)? else {
         let message = "DELETE ends a connection, and so needs its Mcp-Session-Id.";
@@ -134,13 +133,13 @@ async fn hang_up(State(endpoint): State<Endpoint>, parts: Parts) -> Result<Statu
     let call = Call { connection: Some(connection.clone()), ..call };
     endpoint.shared.tools.hang_up(&call).await?;
     let mut ended = endpoint.ended();
-    ended.push_front((call.caller.name, connection));
+    ended.push_front((connection, call.caller.name));
     ended.truncate(MAX_ENDED);
     Ok(StatusCode::NO_CONTENT)
 }
 
 impl Endpoint {
-    fn ended(&self) -> MutexGuard<'_, VecDeque<(String, Connection)>> {
+    fn ended(&self) -> MutexGuard<'_, VecDeque<(Connection, String)>> {
         self.ended.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -159,7 +158,7 @@ impl Endpoint {
         let connection =
             id.to_str().ok().and_then(|id| Connection::from_id(id.trim_end_matches(ELICITS)));
         let has_ended =
-            |it: &Connection| self.ended().contains(&(call.caller.name.clone(), it.clone()));
+            |it: &Connection| self.ended().contains(&(it.clone(), call.caller.name.clone()));
         let connection = connection.filter(|connection| !has_ended(connection));
         connection.map(Some).ok_or_else(|| Failure::new(Code::SessionNotFound, message))
     }

@@ -39,7 +39,7 @@ pub(super) async fn serve(
     stop: CancellationToken,
 ) -> Result<(), StdioError> {
     let serving = async {
-        match handler.serve(rmcp::transport::stdio()).await {
+        match handler.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(running) => drop(running.waiting().await),
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(cause) => return Err(StdioError::Client(cause.to_string())),

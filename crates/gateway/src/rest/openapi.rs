@@ -1,21 +1,28 @@
 //! `/openapi.json`, made from the catalogue, and `/docs`, which shows it.
 
+use std::sync::LazyLock;
+
 use axum::Router;
 use axum::http::header;
 use axum::middleware::map_response;
 use axum::response::Response;
+use axum::routing::get;
 use cloche_tools::{Route, catalogue};
 use serde_json::{Value, json};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
+const DOCUMENT: &str = "/openapi.json";
 /// Holds the page to its own files, so that it calls no CDN and no validator.
 const PAGE_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; \
      frame-ancestors 'none'";
 
 pub(crate) fn documentation() -> Router {
-    let config = Config::default().use_base_layout().validator_url("none");
-    let page = SwaggerUi::new("/docs").external_url_unchecked("/openapi.json", document());
-    Router::from(page.config(config)).layer(map_response(async |response: Response| {
+    // As text, and only once it is asked for: the tree takes many times the memory.
+    static TEXT: LazyLock<String> = LazyLock::new(|| document().to_string());
+    let document = get(async || ([(header::CONTENT_TYPE, "application/json")], TEXT.as_str()));
+    let config = Config::new([DOCUMENT]).use_base_layout().validator_url("none");
+    let page = Router::from(SwaggerUi::new("/docs").config(config));
+    page.route(DOCUMENT, document).layer(map_response(async |response: Response| {
         ([(header::CONTENT_SECURITY_POLICY, PAGE_POLICY)], response)
     }))
 }

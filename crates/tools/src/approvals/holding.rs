@@ -50,15 +50,16 @@ impl Tools {
         let Some(hold) = failure.so_far.as_mut().and_then(|reply| reply.hold.take()) else {
             return Driven { result: Err(failure), held: None };
         };
-        let (next_step, held) = match self.approval_of(session, hold, signature(), call).await {
-            Ok(held) => (next_step(&held.approval, call), Some(held)),
-            Err(unstored) => (unstored, None),
-        };
+        let (next_step, held) =
+            match Box::pin(self.approval_of(session, hold, signature(), call)).await {
+                Ok(held) => (next_step(&held.approval, call), Some(held)),
+                Err(unstored) => (unstored, None),
+            };
         // The browser was not reached when this was decided.
         if let Some(Held { approval, .. }) = &held
             && matches!(approval.status, ApprovalStatus::Rejected | ApprovalStatus::Expired)
         {
-            self.drop_write(approval, &call.caller).await;
+            Box::pin(self.drop_write(approval, &call.caller)).await;
         }
         Driven { result: Err(Failure { so_far: failure.so_far, ..next_step }), held }
     }

@@ -109,7 +109,7 @@ impl Entry {
 
     /// Must succeed before the call changes anything.
     pub async fn record_start(&mut self) -> Result<(), Failure> {
-        let event = self.as_of_now("started");
+        let event = self.stamped(self.event.clone(), self.untrusted.clone(), "started");
         self.store.record(vec![event]).await.map_err(unavailable)
     }
 
@@ -125,10 +125,8 @@ impl Entry {
         result
     }
 
-    fn as_of_now(&self, status: &str) -> Event {
-        let mut untrusted = self.untrusted.clone();
+    fn stamped(&self, mut event: Event, mut untrusted: Value, status: &str) -> Event {
         self.scrubber.json(&mut untrusted);
-        let mut event = self.event.clone();
         if let (Value::Object(details), Value::Object(more)) = (&mut event.details, untrusted) {
             details.extend(more);
         }
@@ -142,7 +140,8 @@ impl Drop for Entry {
             return;
         }
         self.event.details["millis"] = (self.started.elapsed().as_millis() as u64).into();
-        self.store.note(self.as_of_now(&self.status));
+        let (event, untrusted) = (std::mem::take(&mut self.event), self.untrusted.take());
+        self.store.note(self.stamped(event, untrusted, &self.status));
     }
 }
 

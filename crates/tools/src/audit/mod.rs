@@ -20,7 +20,7 @@ use crate::reach::{reach_as, too_low};
 use crate::{Call, Tools};
 
 /// The whole cause may name the gateway's files and hosts, so it goes to the log alone.
-pub(crate) fn unavailable(cause: cloche_store::Error) -> Failure {
+pub fn unavailable(cause: cloche_store::Error) -> Failure {
     tracing::error!(%cause, "the store failed");
     let message = format!(
         "the gateway cannot use its store: {}. It does nothing that it cannot record. Try again. \

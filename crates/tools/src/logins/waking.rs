@@ -68,7 +68,7 @@ impl Tools {
             return Ok((session, in_use));
         }
         drop(in_use);
-        self.wake_in_turn(&session, call, false).await
+        self.wake_in_turn(&session, call, false).boxed().await
     }
 
     /// Waits for the suspension that froze the browser. Then either the session is resumed, or
@@ -103,7 +103,7 @@ impl Tools {
     /// Most browsers that are new to this replica are not new at all.
     async fn needs_nothing(&self, session: &Session) -> bool {
         if !self.beds.is_ready(session)
-            && self.status_of(session).await.is_some_and(|status| !status.awaits_restore)
+            && self.status_of(session).boxed().await.is_some_and(|status| !status.awaits_restore)
         {
             self.beds.set_ready(session);
         }

@@ -74,7 +74,7 @@ impl Tools {
             }
         }
         let shown: String = id.chars().take(64).collect();
-        let message = match self.ended(id, call).await {
+        let message = match Box::pin(self.ended(id, call)).await {
             Some(SessionRecord { namespace, policy, ending: Some(ending), .. }) => {
                 entry.place(&namespace, &policy, id);
                 format!("session {shown} has ended: {}. Open a new one.", ending.reason)

@@ -92,7 +92,7 @@ impl Tools {
                     return Ok(Place::Existing(session.into()));
                 }
                 Ok(session) if session.phase == Phase::Failed => {
-                    self.close(&session, &call.caller).await?;
+                    Box::pin(self.close(&session, &call.caller)).await?;
                     let reason = session.reason.unwrap_or_default();
                     let notice =
                         format!("The last browser failed, and its pages are lost: {reason}");
