@@ -1,0 +1,148 @@
+"""One core for what is measured, another for its load, and `cloche serve` with stand-in pods."""
+
+import contextlib
+import json
+import os
+import re
+import secrets
+import shlex
+import shutil
+import socket
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from contenders import processes
+
+CORES = sorted(os.sched_getaffinity(0))
+MEASURED_CORE, LOAD_CORE = CORES[-1], CORES[0]
+DEADLINE_SECONDS = 60
+WEB = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def program(name: str) -> str:
+    found = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
+    return found or sys.exit(f"{name} is missing. On Debian: apt-get install {name}")
+
+
+@contextlib.contextmanager
+def workplace() -> Iterator[Path]:
+    """A folder whose processes end with it. Meanwhile this process keeps to the load's core."""
+    if MEASURED_CORE == LOAD_CORE:
+        sys.exit("this needs two cores: one for what is measured, and one for its load")
+    # Not /tmp, which may be in memory, where writing the audit trail would cost nothing.
+    with tempfile.TemporaryDirectory(prefix="bench-", dir="/var/tmp") as name:
+        os.sched_setaffinity(0, {LOAD_CORE})
+        try:
+            yield Path(name)
+        finally:
+            os.sched_setaffinity(0, CORES)
+            processes.end(Path(name))
+
+
+@contextlib.contextmanager
+def running(folder: Path, core: int, command: Sequence[str], **variables: str) -> Iterator[int]:
+    """Gives its process id. Its output goes to FOLDER/PROGRAM.log."""
+    with (folder / f"{Path(command[0]).name}.log").open("w") as log:
+        pinned = ["taskset", "--cpu-list", str(core), *command]
+        environment = {**processes.environment(folder), **variables}
+        with subprocess.Popen(pinned, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment) as process:
+            try:
+                yield process.pid
+            finally:
+                process.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait_for(is_there: Callable[[], object], log: Path) -> None:
+    deadline = time.monotonic() + DEADLINE_SECONDS
+    while not is_there():
+        if time.monotonic() > deadline:
+            sys.exit(f"{log.stem} did not start:\n{log.read_text()}")
+        time.sleep(0.05)
+
+
+def cpu_seconds(pid: int) -> float:
+    return sum(map(int, processes.stat(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
+def spread(values: Sequence[float], decimals: int = 0) -> str:
+    """The median, with the least and the most."""
+    middle, least, most = (f"{pick(values):,.{decimals}f}" for pick in (statistics.median, min, max))
+    return f"{middle} ({least} to {most})"
+
+
+@dataclass(frozen=True)
+class Pod:
+    session: str
+    address: str
+    proxy: str
+    token: str
+
+
+@dataclass(frozen=True)
+class Served:
+    folder: Path
+    pid: int
+    port: int
+    token: str
+
+    def open(self) -> Pod:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        request = urllib.request.Request(f"http://127.0.0.1:{self.port}/sessions", b"{}", headers)
+        with WEB.open(request, timeout=DEADLINE_SECONDS) as response:
+            return Pod(json.load(response)["id"], **json.loads((self.folder / "pod.json").read_text()))
+
+    def check_trail(self, condition: str, at_least: int) -> None:
+        """Once it has stopped. Nothing counts that the audit trail does not show."""
+        with contextlib.closing(sqlite3.connect(self.folder / "data" / "store" / "cloche.db")) as store:
+            (count,) = store.execute(f"SELECT count(*) FROM audit_events WHERE {condition}").fetchone()
+        log = (self.folder / "cloche.log").read_text().partition("is listening")[2]
+        troubles = re.findall(r'"level":"(?:WARN|ERROR)".*', log)
+        if count < at_least or troubles:
+            sys.exit(f"the audit trail has {count} of {at_least} events where {condition}. The log: {troubles[:3]}")
+
+
+@contextlib.contextmanager
+def serve(cloche: Path, folder: Path, site_port: int | None = None) -> Iterator[Served]:
+    """With a token, a rate limit, the log and the audit trail, as in production."""
+    spec = {
+        "egress": {"allow": [{"host": "127.0.0.1", "ports": [site_port]}] if site_port else []},
+        "actions": {"mode": "Allow"},
+        "limits": {"maxSessions": 100},
+    }
+    head = {"apiVersion": "cloche.dev/v1alpha1", "kind": "BrowserPolicy", "metadata": {"name": "default"}}
+    (folder / "policy").write_text(json.dumps({**head, "spec": spec}))
+    certificate = "req -x509 -newkey ed25519 -nodes -subj /CN=browser -keyout pod.key -out pod.crt"
+    subprocess.run([program("openssl"), *certificate.split()], cwd=folder, check=True, capture_output=True)
+
+    copy, port, token = Path(shutil.copy(cloche, folder / "cloche")), free_port(), secrets.token_hex(32)
+    flags = [f"--listen=127.0.0.1:{port}", f"--policy={folder}/policy", f"--data-dir={folder}/data"]
+    flags += ["--warm-browsers=0", "--rate-limit=6000000", f"--chromium={program('true')}"]
+    with running(folder, MEASURED_CORE, [str(copy), "serve", *flags], CLOCHE_TOKEN=token) as pid:
+        log = folder / "cloche.log"
+        wait_for(lambda: "is listening" in log.read_text(), log)
+        # It starts each browser from its own path, so the stand-in takes that place.
+        stand_in = [
+            sys.executable,
+            str(Path(__file__).resolve().with_name("overhead_pod.py")),
+            str(folder),
+            str(LOAD_CORE),
+        ]
+        copy.unlink()
+        copy.write_text(f'#!/bin/sh\nexec {shlex.join(stand_in)} "$@"\n')
+        copy.chmod(0o700)
+        # Or the first commits would also wait for what was written before.
+        os.sync()
+        yield Served(folder, pid, port, token)
