@@ -43,7 +43,7 @@ spec:
       app.kubernetes.io/component: gateway
   policyTypes: [Ingress]
   ingress:
-    - ports: [{port: 8000}]
+    - ports: [{port: 8000}, {port: 8080}]
     - ports: [{port: 8001}]
       from:
         - podSelector:
@@ -524,7 +524,7 @@ spec:
         app.kubernetes.io/component: gateway
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "8000"
+        prometheus.io/port: "8080"
     spec:
       serviceAccountName: cloche-gateway
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
@@ -569,6 +569,7 @@ spec:
             - {name: CLOCHE_LISTEN, value: "0.0.0.0:8000"}
             - {name: CLOCHE_LOG, value: "info"}
             - {name: CLOCHE_METRICS, value: "true"}
+            - {name: CLOCHE_METRICS_LISTEN, value: "0.0.0.0:8080"}
             - {name: CLOCHE_OPEN_TIMEOUT, value: "2m"}
             - {name: CLOCHE_PICTURE_RETENTION, value: "24h"}
             - {name: CLOCHE_PRODUCTION, value: "true"}
@@ -584,6 +585,7 @@ spec:
             - {name: CLOCHE_VERDICTS_SECRET_FILE, value: "/etc/cloche/verdicts"}
           ports:
             - {name: http, containerPort: 8000}
+            - {name: metrics, containerPort: 8080}
             - {name: verdicts, containerPort: 8001}
           startupProbe:
             httpGet: {path: /readyz, port: http}

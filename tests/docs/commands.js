@@ -43,6 +43,8 @@ async function bash(example, { env = {}, cwd = folder() } = {}) {
     example = moved(example);
     env = { ...env, GATEWAY: new URL(gateway).host };
   }
+  // Bash lets a failure before && pass.
+  example = example.replaceAll(" && ", "; ");
   // Only a wait by its id gives the status of a command in the background.
   const script = `${read("tests/docs/shell.sh")}\nPATH=$EXAMPLE_PATH\n${example}\n[[ -z \${!:-} ]] || wait $!`;
   const given = { HOME: cwd, TOKEN, CLOCHE_TOKEN: TOKEN, HELD: example.includes("# 409") ? "409" : "" };

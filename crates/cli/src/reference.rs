@@ -13,7 +13,7 @@ const HEAD: &str = "\n| Flag | Variable | Default | Meaning |\n|---|---|---|---|
 fn commands(name: &str, command: &Command) -> Vec<(String, Command)> {
     let is_group = command.has_subcommands() && name.contains(' ');
     let own = (!is_group).then(|| (name.to_owned(), command.clone()));
-    let below = command.get_subcommands().filter(|it| it.get_name() != "help");
+    let below = command.get_subcommands().filter(|it| it.get_name() != "help" && !it.is_hide_set());
     let below = below.flat_map(|it| commands(&format!("{name} {}", it.get_name()), it));
     own.into_iter().chain(below).collect()
 }
