@@ -23,7 +23,7 @@ from page import table
 
 RESOURCES = 100
 # How long the site takes over each answer, and how often each browser loads the page.
-DELAYS_AND_ROUNDS = [(0.0, 9), (0.02, 3)]
+DELAYS_AND_ROUNDS = [(0.0, 9), (0.02, 5)]
 GIF = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
 FILES = {
     "css": ("text/css", b"p { margin: 0 }".ljust(4096)),
@@ -131,6 +131,6 @@ def measure(cloche: Path) -> str:
             times = [[site.time_load(load) for load in loads.values()] for _ in range(1 + rounds)][1:]
             medians = [statistics.median(column) for column in zip(*times, strict=True)]
             for row, median in zip(rows.values(), medians, strict=True):
-                row += [f"{median:.0f}", f"{median / medians[0] - 1:+.0%}" if row[0] != "Chromium alone" else ""]
+                row += [f"{median:.0f}", f"{median / medians[0] - 1:+z.0%}" if row[0] != "Chromium alone" else ""]
     head = [f"Site answers in {delay * 1000:.0f} ms: load (ms)" for delay, _ in DELAYS_AND_ROUNDS]
     return table(["", *(cell for name in head for cell in (name, "Added"))], rows.values())
