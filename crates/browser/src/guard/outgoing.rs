@@ -119,9 +119,24 @@ impl Outgoing {
             .chain(in_form.into_iter().flat_map(|body| url::form_urlencoded::parse(body)));
         let fields = fields.filter(|(name, _)| name == OVERRIDE_FIELD).map(|(_, it)| it.into());
         let overrides = OVERRIDE_HEADERS.iter().map(|name| self.header(name).to_owned());
-        let overrides = overrides.chain(fields).map(|method: String| method.trim().to_uppercase());
+        let overrides = overrides.chain(fields).chain(self.multipart_overrides());
+        let overrides = overrides.map(|method: String| method.trim().to_uppercase());
         let writes = overrides.filter(|it| it.parse::<Method>().is_ok() && !Method::is_read(it));
-        std::iter::once(self.method.clone()).chain(writes.take(8)).collect()
+        let mut distinct = Vec::new();
+        for method in writes {
+            distinct.retain(|earlier| *earlier != method);
+            distinct.push(method);
+        }
+        std::iter::once(self.method.clone()).chain(distinct).collect()
+    }
+
+    fn multipart_overrides(&self) -> Vec<String> {
+        if !self.header("content-type").contains("multipart") {
+            return Vec::new();
+        }
+        let (body, name) = (String::from_utf8_lossy(&self.body), format!("\"{OVERRIDE_FIELD}\""));
+        let value = |part: &str| Some(part.split_once("\r\n\r\n")?.1.lines().next()?.to_owned());
+        body.split(&name).skip(1).filter_map(value).collect()
     }
 
     pub fn likely_method(&self) -> String {
@@ -169,6 +184,23 @@ mod tests {
             "postDataEntries": [{ "bytes": STANDARD.encode(body) }],
         });
         Outgoing::paused(&json!({ "requestId": "1", "request": request })).unwrap()
+    }
+
+    #[test]
+    fn no_number_of_overrides_hides_a_method() {
+        let url = format!("https://shop.test/?{}_method=delete", "_method=PUT&".repeat(50));
+        let request = json!({ "url": url, "method": "POST" });
+        let request = Outgoing::paused(&json!({ "requestId": "1", "request": request })).unwrap();
+        assert_eq!(request.methods(), ["POST", "PUT", "DELETE"]);
+    }
+
+    #[test]
+    fn an_override_counts_in_a_multipart_form_too() {
+        let mut request = form("----A", "DELETE");
+        assert_eq!(request.methods(), ["POST"]);
+        request.body =
+            String::from_utf8_lossy(&request.body).replace("\"a\"", "\"_method\"").into();
+        assert_eq!(request.methods(), ["POST", "DELETE"]);
     }
 
     proptest! {
