@@ -109,7 +109,9 @@ function beginTyping({ ref, text, append, sensitive }) {
   }
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
-  return { entry: field.isContentEditable ? 'editor' : 'input', isHidden };
+  if (field.isContentEditable) return { entry: 'editor', isHidden };
+  const isHeard = !hooks || askHooks('hearsTyping') || lineage(field).some((at) => askHooks('hearsTyping', at));
+  return { entry: isHeard ? 'input' : 'unheard', isHidden };
 }
 
 /**

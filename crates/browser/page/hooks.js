@@ -12,6 +12,7 @@ function installHooks(greeting) {
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
   const Message = SubmitEvent;
   const later = setTimeout.bind(window);
+  const { now } = Date;
 
   /**
    * Calls `after` once the original has run. A proxy keeps the original's name and source text.
@@ -56,14 +57,19 @@ function installHooks(greeting) {
   const listening = new WeakSet();
   // React listens for every event on its root, and marks what is clickable with `onclick`.
   const frameworkRoots = new WeakSet();
+  const TYPING_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput', 'textInput', 'input'];
+  let listensToTyping = false;
   follow(EventTarget.prototype, 'addEventListener', (target, [type]) => {
     if (POINTER_EVENTS.includes(type)) listening.add(target ?? window);
+    else if (TYPING_EVENTS.includes(type)) listensToTyping = true;
     else if (type === 'gotpointercapture') frameworkRoots.add(target);
   });
   const handles = (/** @type {any} */ target) =>
     target && !frameworkRoots.has(target) && (listening.has(target) || handlerNames.some((name) => target[name]));
   answer('handles', handles);
   answer('delegates', () => [window, document, document.documentElement, document.body].some(handles));
+  const hasTypingHandler = (/** @type {any} */ target) => TYPING_EVENTS.some((type) => target[`on${type}`]);
+  answer('hearsTyping', (element) => (element ? hasTypingHandler(element) : listensToTyping || [window, document].some(hasTypingHandler)));
 
   // A timer is an action's work if it is short and not part of a loop. A loop shows itself by
   // using one delay between actions, or again and again within one.
@@ -74,6 +80,10 @@ function installHooks(greeting) {
   const uses = new Map();
   let acting = false;
   let inGesture = false;
+  // A script moves things on frames, or on timers as short as this.
+  const LONGEST_TICK = 100;
+  let lastTick = 0;
+  let hasFastInterval = false;
   for (const type of ['pointerover', 'pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'input', 'change', 'drop']) {
     apply(listen, window, [type, () => {
       if (!acting || inGesture) return;
@@ -84,6 +94,7 @@ function installHooks(greeting) {
   follow(window, 'setTimeout', (_self, args, id) => {
     const delay = typeof args[1] === 'number' ? Math.round(args[1]) : 0;
     if (delay > LONGEST_DELAY) return;
+    if (delay <= LONGEST_TICK) lastTick = now();
     if (!acting) return void backgroundDelays.add(Math.max(0, delay));
     if (!inGesture) {
       uses.set(delay, (uses.get(delay) ?? 0) + 1);
@@ -93,16 +104,17 @@ function installHooks(greeting) {
     later(() => pending.delete(id), delay);
   });
   follow(window, 'clearTimeout', (_self, [id]) => pending.delete(id));
+  follow(window, 'setInterval', (_self, [, delay]) => { hasFastInterval ||= !(delay > LONGEST_TICK); });
 
   // Frames are the action's work too, unless the page was drawing on every frame before it.
   const MAX_FRAMES = 20;
   const FRAME_PATIENCE = 200;
   const onNextFrame = requestAnimationFrame.bind(window);
-  const { now } = Date;
   let lastIdleFrame = 0;
   let framesLeft = 0;
   follow(window, 'requestAnimationFrame', () => {
-    if (!acting) lastIdleFrame = now();
+    lastTick = now();
+    if (!acting) lastIdleFrame = lastTick;
     if (!acting || framesLeft-- <= 0) return;
     const frame = {};
     const drawn = () => pending.delete(frame);
@@ -117,5 +129,6 @@ function installHooks(greeting) {
     uses.clear();
   });
   answer('end', () => { acting = false; });
+  answer('ticks', () => hasFastInterval || now() - lastTick < FRAME_PATIENCE);
   answer('timers', () => pending.size > 0);
 }

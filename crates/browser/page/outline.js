@@ -162,6 +162,9 @@ class Outline {
     }
     if (breaks || entry) this.endRun();
     if (entry) this.fold(entry, start);
+    for (const area of drawn && sized ? areasOf(element) : []) {
+      this.add(element, around.depth, { role: 'link', name: nameOf(area, 'link'), target: area, inView });
+    }
     if (around.delegated && !around.inControl && (breaks || entry) && this.entries.length === start + 1) {
       const only = this.entries[start];
       if (only.role === 'text' || only.role === 'listitem' || only.role === 'img') only.target ??= element;
@@ -225,9 +228,10 @@ class Outline {
    * @param {number} start
    */
   fold(entry, start) {
-    const name = entry.name.length <= 150 ? dense(entry.name) : '';
+    const name = entry.name.length <= 150 ? entry.name : '';
+    const isInName = (/** @type {string} */ text) => name.includes(text) || (name !== '' && dense(name).includes(dense(text)));
     const repeats = (/** @type {Entry} */ child) => !child.target && ['text', 'img', 'generic'].includes(child.role)
-      && name.includes(dense(child.text || child.name));
+      && isInName(child.text || child.name);
     const all = this.entries.splice(start + 1);
     const folds = NAMED_BY_CONTENT.has(entry.role) || all.length === 1;
     const children = folds ? all.filter((child) => !repeats(child) || void this.charge(child, -1)) : all;

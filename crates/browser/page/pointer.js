@@ -16,6 +16,7 @@ const SAMPLE_POINTS = [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1], [0.5, 0.9
  * @returns {Element}
  */
 function surfaceOf(element) {
+  if (element instanceof HTMLAreaElement) return imageOf(element) ?? element;
   const box = boxOf(element);
   if (isVisible(element) && box.width > 1 && box.height > 1 && box.right + scrollX > 0) return element;
   const inner = checkVisibility(element) || getComputedStyle(element).display === 'contents' ? childrenOf(element) : [];
@@ -54,7 +55,8 @@ function pointOn(element, surface) {
   let onInnerControl;
   /** @type {Element | null} */
   let cover = null;
-  for (const box of [...boxesOf(surface)].slice(0, 5).filter(touchesViewport)) {
+  const boxes = element instanceof HTMLAreaElement ? [boxOfArea(element, surface)] : [...boxesOf(surface)];
+  for (const box of boxes.slice(0, 5).filter(touchesViewport)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     for (const [across, down] of SAMPLE_POINTS) {
@@ -81,13 +83,17 @@ function coveredBy(cover, element) {
   return { problem: `is covered by ${describe(layer)}`, lasting: Boolean(firstWithin(layer, CONTROL)) };
 }
 
+/** Whether nothing is under way that could move an element by the next frame. */
+const isAtRest = () => document.readyState === 'complete' && !askHooks('ticks')
+  && !document.getAnimations().some(({ playState }) => playState === 'running');
+
 /**
  * Scrolls an element into view, and finds a point on it once it stands still.
- * @param {{ref: number, attempt: number, needsEnabled: boolean, dragging: boolean}} request
+ * @param {{ref: number, attempt: number, needsEnabled: boolean, dragging: boolean, hasFrames: boolean}} request
  *   `dragging`: the ref was checked before the drag began, and a drop zone may change as it waits.
  * @returns {Promise<Aim>}
  */
-async function aim({ ref, attempt, needsEnabled, dragging }) {
+async function aim({ ref, attempt, needsEnabled, dragging, hasFrames }) {
   const current = () => (dragging ? /** @type {Element} */ (nodeOf(ref)) : elementOf(ref));
   const element = current();
   if (element instanceof HTMLOptionElement && element.closest('select')) {
@@ -98,8 +104,12 @@ async function aim({ ref, attempt, needsEnabled, dragging }) {
   if (!isVisible(surface)) return fail('is not visible');
   const control = element instanceof HTMLLabelElement ? element.control : lineage(element).find((at) => matches(at, CONTROL));
   if (needsEnabled && (isDisabled(element) || (control && isDisabled(control)))) return fail('is disabled');
-  if (attempt > 0 || 'problem' in pointOn(element, surface)) {
+  const atOnce = attempt === 0 && pointOn(element, surface);
+  if (!atOnce || 'problem' in atOnce) {
     scrollToShow(surface, { block: ALIGNMENTS[attempt % ALIGNMENTS.length], inline: 'center', behavior: 'instant' });
+  } else if (!hasFrames && isAtRest()) {
+    // Among frames, Chromium routes a press by what it last drew, so there a drawing is awaited.
+    return atOnce;
   }
   const before = JSON.stringify(boxOf(surface));
   // An animation's clock can stand still for a frame, so one is given a few.

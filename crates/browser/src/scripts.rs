@@ -15,7 +15,7 @@ static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_str
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
         "dom" "veil" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
-        "sealed" "storage" "picture" "cover" "source" "locator" "sites" "calls"
+        "maps" "sealed" "storage" "picture" "cover" "source" "locator" "sites" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)
 });

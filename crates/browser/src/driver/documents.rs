@@ -62,13 +62,17 @@ impl Driver {
         Ok(frame)
     }
 
+    pub(super) fn has_frames(&self) -> bool {
+        self.browser.read(|state| {
+            state.frames.values().filter(|frame| frame.tab == state.active).count() > 1
+        })
+    }
+
     /// The main document and those of the frames that are drawn in it, outermost first.
     pub(super) async fn documents(&mut self) -> Outcome<Vec<Document>> {
         const MAX_DOCUMENTS: usize = 50;
         let mut documents = vec![self.top().await?];
-        let has_frames = self.browser.read(|state| {
-            state.frames.values().filter(|frame| frame.tab == state.active).count() > 1
-        });
+        let has_frames = self.has_frames();
         let mut next = 0;
         while let Some(document) =
             documents.get(next).cloned().filter(|_| has_frames && documents.len() < MAX_DOCUMENTS)

@@ -21,6 +21,8 @@ const MAX_SLOW_CHARS: usize = 1000;
 #[serde(rename_all = "lowercase")]
 enum Entry {
     Input,
+    /// A field whose keys no script listens for, so that only its text matters.
+    Unheard,
     Editor,
     /// A picker, whose value the script has set.
     Done,
@@ -87,6 +89,7 @@ impl Driver {
             // An editor that is typed into key by key closes brackets and indents lines by itself.
             let keyed = match entry {
                 _ if command.slowly => MAX_SLOW_CHARS,
+                Entry::Unheard => 0,
                 Entry::Editor => usize::from(text.ends_with(char::is_alphanumeric)),
                 _ if text.chars().count() > MAX_KEYED_CHARS => 1,
                 _ => MAX_KEYED_CHARS,

@@ -49,21 +49,10 @@ impl Driver {
             };
             if is_navigating(&main, action) {
                 if began.elapsed() > self.navigation_timeout() {
-                    if main.awaits_response() {
-                        return Err(self.give_up_loading());
-                    }
-                    self.notice("The page is still loading, and may be incomplete.");
-                    return Ok(());
+                    return self.end_wait_for_load(&main);
                 }
-                self.browser
-                    .until_at(Instant::now() + RECHECK, |state| {
-                        state
-                            .frames
-                            .get(&action.tab)
-                            .filter(|main| !is_navigating(main, action))
-                            .map(drop)
-                    })
-                    .await;
+                let has_arrived = |state: &State| (!is_tab_navigating(state, action)).then_some(());
+                self.browser.until_at(Instant::now() + RECHECK, has_arrived).await;
                 continue;
             }
             let expired =
@@ -89,7 +78,7 @@ impl Driver {
                     .any(|request| request.number > requests_before && is_awaited_kind(request));
                 quick && changing_frames < MAX_CHANGING_FRAMES
                     || has_work(state, action, download_asked)
-                    || state.frames.get(&action.tab).is_some_and(|main| is_navigating(main, action))
+                    || is_tab_navigating(state, action)
             });
             changing_frames += usize::from(stirred);
             if !(stirred
@@ -99,22 +88,15 @@ impl Driver {
                 break;
             }
         }
-        self.browser.update(|state| {
-            let unanswered = action.requests(state).filter(|request| {
-                is_awaited_kind(request)
-                    && request.heard.is_none()
-                    && request.ended.is_none()
-                    && !state.guard.holds(&request.id)
-            });
-            let first = unanswered
-                .last()
-                .map(|request| format!("{} {}", request.method, quote(&request.url, 150)));
-            if let Some(request) = first {
-                state.notice(format!(
-                    "{request} has no answer yet. If you need it, use browser_wait_for."
-                ));
-            }
-        });
+        self.browser.update(|state| tell_of_unanswered(state, action));
+        Ok(())
+    }
+
+    fn end_wait_for_load(&self, main: &Frame) -> Outcome<()> {
+        if main.awaits_response() {
+            return Err(self.give_up_loading());
+        }
+        self.notice("The page is still loading, and may be incomplete.");
         Ok(())
     }
 
@@ -134,6 +116,23 @@ impl Driver {
         }
         Ok(seen)
     }
+}
+
+fn tell_of_unanswered(state: &mut State, action: &Action) {
+    let unanswered = action.requests(state).filter(|request| {
+        is_awaited_kind(request)
+            && request.heard.is_none()
+            && request.ended.is_none()
+            && !state.guard.holds(&request.id)
+    });
+    let first = unanswered.last().map(|it| format!("{} {}", it.method, quote(&it.url, 150)));
+    if let Some(request) = first {
+        state.notice(format!("{request} has no answer yet. If you need it, use browser_wait_for."));
+    }
+}
+
+fn is_tab_navigating(state: &State, action: &Action) -> bool {
+    state.frames.get(&action.tab).is_some_and(|main| is_navigating(main, action))
 }
 
 fn is_loading(frame: &Frame, action: &Action) -> bool {

@@ -173,7 +173,13 @@ impl Driver {
         purpose: Use,
         attempt: u32,
     ) -> Outcome<Readiness> {
-        let request = json!({ "ref": element.number, "attempt": attempt, "needsEnabled": purpose == Use::Press, "dragging": purpose == Use::Drop });
+        let request = json!({
+            "ref": element.number,
+            "attempt": attempt,
+            "needsEnabled": purpose == Use::Press,
+            "dragging": purpose == Use::Drop,
+            "hasFrames": self.has_frames(),
+        });
         match purpose {
             Use::Field => return self.call(&element.document, "fieldReady", request).await,
             Use::Focus => return self.call(&element.document, "focusElement", request).await,

@@ -31,6 +31,21 @@ on_both_browsers! {
         holds(&page.ok("query", json!({ "selector": "#f" })).await, &["\"value\":\"\""]);
     }
 
+    async fn every_key_reaches_a_script_wherever_it_listens(page) {
+        for listener in [
+            "$('f').onkeypress = hear",
+            "$('f').parentElement.onkeyup = hear",
+            "document.oninput = hear",
+            "onkeydown = hear",
+            "addEventListener('beforeinput', hear)",
+            "$('f').onfocus = () => document.addEventListener('keydown', hear)",
+        ] {
+            let script = format!("let heard = 0; const hear = () => {{ say(`Heard ${{++heard}}`); }}; {listener}");
+            page.show(&format!("<p><input id=f></p><script>{script}</script>")).await;
+            holds(&page.ok("type", json!({ "target": "#f", "text": "abc" })).await, &["Heard 3"]);
+        }
+    }
+
     async fn text_that_the_page_does_not_take_is_no_success(page) {
         page.show(r#"<input id="short" maxlength="3"><input id="number" type="number"><input id="locked" value="old" oninput="value = 'old'">
             <input id="phone" oninput="value = value.replace(/^(\d{3})(\d)/, '$1-$2')"><input id="day" type="date">"#).await;
