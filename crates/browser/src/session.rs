@@ -189,6 +189,7 @@ impl Session {
         let Some(key) = idempotency_key else { return start(command).await };
         let outcome = {
             let mut recent = lock(&self.recent);
+            recent.retain(|call| !call.outcome.peek().is_some_and(is_put_off));
             match recent.iter().find(|call| call.key == key) {
                 Some(call) if call.command == command => call.outcome.clone(),
                 Some(_) => {
@@ -221,7 +222,8 @@ impl Session {
         let binding = self.binding()?;
         command.check(&binding.policy)?;
         let method = command.method();
-        let is_for_store = matches!(command, Command::SaveState(_) | Command::Restore(_));
+        let is_for_store =
+            matches!(command, Command::Freeze(_) | Command::SaveState(_) | Command::Restore(_));
         let mut outcome = driver.run(command, extras, &binding).await;
         // A saved login goes to the store and not to a model, and is of no use scrubbed.
         if is_for_store {
@@ -234,6 +236,9 @@ impl Session {
                 "action",
                 json!({ "command": method, "ok": error.is_none(), "error": error }),
             );
+            if is_put_off(&outcome) {
+                return;
+            }
             match &mut outcome {
                 Ok(reply) => state.tell(reply),
                 Err(Failure { so_far, message, .. }) => {
@@ -258,6 +263,11 @@ impl Session {
         lock(&self.activity).0 += 1;
         Busy(&self.activity)
     }
+}
+
+/// The command did not run, and comes again. So it spends no key, and takes no news with it.
+fn is_put_off(outcome: &Outcome) -> bool {
+    matches!(outcome, Err(Failure { code: Code::AwaitsRestore, .. }))
 }
 
 fn trim(recent: &mut VecDeque<Remembered>) {

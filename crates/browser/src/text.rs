@@ -1,14 +1,7 @@
 //! Bounding and quoting text that comes from pages.
 
+pub use cloche_protocol::clip;
 use serde_json::Value;
-
-/// At most `bytes` of the text, and an ellipsis if that cut it.
-pub fn clip(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes {
-        return text.to_owned();
-    }
-    format!("{}…", &text[..text.floor_char_boundary(bytes)])
-}
 
 /// In quotes and on one line, so that it cannot pass for a line of ours.
 pub fn quote(text: &str, bytes: usize) -> String {
@@ -27,6 +20,11 @@ pub fn size(bytes: u64) -> String {
 /// A string field of a CDP message, or nothing: Chromium adds and drops fields between versions.
 pub fn field<'a>(message: &'a Value, name: &str) -> &'a str {
     message[name].as_str().unwrap_or_default()
+}
+
+/// The items of a list in a CDP message, or none.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Splits text into pages of at most `bytes`, at a line's end where one is near.

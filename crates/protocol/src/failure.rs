@@ -30,7 +30,7 @@ pub enum Code {
     HumanInControl,
     /// A site shows a verification wall, and a person is asked for.
     CaptchaDetected,
-    /// The browser is waiting for the gateway to load a saved login into it.
+    /// The command did not run: the browser awaits its saved logins, or is frozen to save them.
     AwaitsRestore,
     NavigationFailed,
     /// The page's renderer crashed or does not answer.

@@ -15,6 +15,7 @@ pub mod link;
 pub mod live;
 mod reply;
 pub mod saved;
+mod text;
 pub mod tokens;
 pub mod trace;
 pub mod tunnel;
@@ -25,6 +26,7 @@ pub use extras::{Extras, SecretValue};
 pub use failure::{Code, Failure};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
+pub use text::clip;
 pub use writes::{Fate, Guarded, HeldRequest, Hold};
 
 /// The version of the `Cloche.*` domain. Old pods meet new gateways, so within a version commands

@@ -165,6 +165,12 @@ pub enum Sandbox {
     None,
 }
 
+pub(crate) fn not_found(id: &str) -> Failure {
+    let id = cloche_protocol::clip(id, 100);
+    let message = format!("there is no session {id:?}. It may have ended. Open a new one.");
+    Failure::new(Code::SessionNotFound, message)
+}
+
 pub(crate) fn nothing_to_suspend() -> Failure {
     let message = "the session has no running browser to suspend. Look at its status.";
     Failure::new(Code::Unavailable, message)

@@ -46,7 +46,15 @@ impl Launch<'_> {
         fs::write(profile.join("Default/Preferences"), PREFERENCES)?;
         let (commands, their_commands) = pipe::pipe()?;
         let (their_replies, replies) = pipe::pipe()?;
-        let kept = ["PATH", "LANG", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH"];
+        let kept = [
+            "PATH",
+            "LANG",
+            "TZ",
+            "LD_LIBRARY_PATH",
+            "FONTCONFIG_FILE",
+            "FONTCONFIG_PATH",
+            "CHROME_DEVEL_SANDBOX",
+        ];
         let mut child = Command::new(self.program)
             .args(flags(&profile, self.forwarders, self.sandbox, self.display.is_some()))
             .env_clear()

@@ -10,7 +10,7 @@ use futures::future::join_all;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{Driver, Outcome};
+use super::{Driver, Outcome, ignores_dialogs};
 use crate::logins::{load_lasting, load_tab, take_state};
 use crate::state::{MAX_TABS, State, Tab};
 use crate::text::{field, quote};
@@ -23,6 +23,16 @@ impl Driver {
     pub(super) fn check_restored(&self, command: &Command) -> Outcome<()> {
         if self.browser.read(State::awaits_restore) && !matches!(command, Command::Restore(_)) {
             let problem = "this session's saved logins have not been loaded yet. Try again.";
+            return Err(Failure::new(Code::AwaitsRestore, problem));
+        }
+        Ok(())
+    }
+
+    /// Even a snapshot is refused: the next browser would give out its refs again.
+    pub(super) fn check_not_frozen(&self, command: &Command) -> Outcome<()> {
+        let passes = matches!(command, Command::SaveState(_) | Command::Decide(_));
+        if self.is_frozen && !passes && !ignores_dialogs(command) {
+            let problem = "this session is being suspended, and the call did not run. Try again.";
             return Err(Failure::new(Code::AwaitsRestore, problem));
         }
         Ok(())

@@ -9,6 +9,7 @@ use serde_json::{Map, json};
 
 use super::holds::Held;
 use super::{Guard, Outgoing};
+use crate::secrets::is_credential_header;
 use crate::state::{State, push_bounded};
 use crate::text::{clip, quote};
 
@@ -18,8 +19,6 @@ const MAX_SHOWN_BODY_BYTES: usize = 60 * 1024;
 const MAX_SHOWN_HEADERS: usize = 30;
 /// The same on every request, and of no use to an approver.
 const DULL_HEADERS: [&str; 4] = ["sec-", "user-agent", "accept", "upgrade-insecure"];
-const CREDENTIAL_WORDS: [&str; 8] =
-    ["auth", "cookie", "token", "secret", "key", "csrf", "xsrf", "session"];
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -138,7 +137,7 @@ impl State {
     fn shown_headers(&self, request: &Outgoing) -> Map<String, serde_json::Value> {
         let is_shown = |name: &&String| !DULL_HEADERS.iter().any(|dull| name.starts_with(dull));
         let shown = |name: &String| {
-            let value = if CREDENTIAL_WORDS.iter().any(|word| name.contains(word)) {
+            let value = if is_credential_header(name) {
                 HIDDEN.to_owned()
             } else {
                 clip(&self.redact(request.header(name)), 300)

@@ -1,19 +1,18 @@
 //! The log of requests. Bodies stay in Chromium's own bounded buffer until they are asked for.
 
-use cloche_policy::redaction::{HIDDEN, names_credential};
+use cloche_policy::redaction::HIDDEN;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::{State, Unreached, push_bounded};
 use crate::cdp::Event;
-use crate::secrets::{Matter, Redactor};
+use crate::secrets::{Matter, Redactor, is_credential_header};
 use crate::text::{clip, field};
 
 const MAX_REQUESTS: usize = 1000;
 const MAX_HEADERS: usize = 40;
 const MAX_HEADER_BYTES: usize = 300;
 const MAX_POST_BYTES: usize = 4096;
-const CREDENTIAL_WORDS: [&str; 6] = ["auth", "cookie", "token", "secret", "api-key", "apikey"];
 
 #[derive(Clone)]
 pub struct Request {
@@ -94,12 +93,10 @@ impl State {
                 self.requests[at].bytes += params["dataLength"].as_u64().unwrap_or_default();
             }
             ("Network.loadingFinished", Some(at)) => {
-                {
-                    let request = &mut self.requests[at];
-                    // A beacon outlives its page. Chromium's error page, though, finishes a failed request.
-                    request.failure.take_if(|_| request.orphaned);
-                    request.ended = Some(now);
-                }
+                let request = &mut self.requests[at];
+                // A beacon outlives its page. Chromium's error page, though, finishes a failed request.
+                request.failure.take_if(|_| request.orphaned);
+                request.ended = Some(now);
             }
             ("Network.webSocketClosed", Some(at)) => self.requests[at].ended = Some(now),
             ("Network.loadingFailed" | "Network.webSocketFrameError", Some(at)) => {
@@ -177,10 +174,8 @@ impl State {
 fn headers(all: &Value, redactor: &Redactor) -> Map<String, Value> {
     let shown = |(name, value): (&String, &Value)| {
         let name = clip(&name.to_lowercase(), 100);
-        let hidden =
-            names_credential(&name) || CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
         let value = match value.as_str().unwrap_or_default() {
-            _ if hidden => HIDDEN.to_owned(),
+            _ if is_credential_header(&name) => HIDDEN.to_owned(),
             long if long.len() > MAX_HEADER_BYTES => redactor.clipped(long, MAX_HEADER_BYTES),
             short => short.to_owned(),
         };

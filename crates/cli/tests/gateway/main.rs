@@ -14,6 +14,7 @@ mod clients;
 mod command_line;
 mod export;
 mod files;
+mod first_run;
 mod history;
 mod identity;
 mod jobs;

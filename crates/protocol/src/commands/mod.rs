@@ -172,6 +172,7 @@ commands! {
     "Cloche.writeFile" WriteFile Moves Uploads;
     "Cloche.readFile" ReadFile Reads;
     "Cloche.listDownloads" ListDownloads Reads;
+    "Cloche.freeze" Freeze Reads;
     "Cloche.saveState" SaveState Reads;
     "Cloche.restore" Restore Moves;
     "Cloche.readTrace" ReadTrace Reads;
@@ -231,6 +232,7 @@ impl Batch {
             Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
             Command::Decide(_)
             | Command::Lighthouse(_)
+            | Command::Freeze(_)
             | Command::SaveState(_)
             | Command::Restore(_)
             | Command::ReadTrace(_)

@@ -3,6 +3,9 @@
 use super::parameters;
 
 parameters! {
+    /// While frozen, a browser refuses with `awaits_restore` what its saved state would lack.
+    Freeze { frozen: bool, }
+
     /// Offset 0 takes the state anew. Data: a [`crate::saved::Piece`] of its JSON text.
     SaveState { offset: usize, }
 

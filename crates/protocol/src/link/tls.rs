@@ -18,8 +18,7 @@ pub struct Fingerprint(pub String);
 
 impl Fingerprint {
     pub(super) fn of(certificate: &CertificateDer) -> Self {
-        let hash = digest(&SHA256, certificate);
-        Self(hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
+        Self(hex::encode(digest(&SHA256, certificate)))
     }
 }
 

@@ -45,11 +45,3 @@ pub(super) async fn call<T>(request: impl Future<Output = kube::Result<T>>) -> R
     let message = "the gateway cannot use the Kubernetes API. Try again. Its log has the cause.";
     Err(Failure::new(Code::Unavailable, message))
 }
-
-pub(super) fn not_found(id: &str) -> Failure {
-    let id: String = id.chars().take(100).collect();
-    Failure::new(
-        Code::SessionNotFound,
-        format!("there is no session {id:?}. It may have ended. Open a new one."),
-    )
-}

@@ -28,8 +28,8 @@ use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
 use self::cache::Cache;
-use self::calls::not_found;
 use self::tenant::Tenant;
+use crate::backend::not_found;
 use crate::queue::Queues;
 use crate::{Backend, NewSession, QueueLimits, Reported, Session, SessionSettings};
 

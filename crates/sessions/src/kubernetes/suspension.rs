@@ -7,10 +7,10 @@ use kube::api::{Patch, PatchParams};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::calls::{call, not_found};
+use super::calls::call;
 use super::tenant::Tenant;
 use super::view::{describe, refusal};
-use crate::backend::nothing_to_suspend;
+use crate::backend::{not_found, nothing_to_suspend};
 use crate::{Phase, Session};
 
 impl Tenant {

@@ -8,8 +8,9 @@ use kube::{Api, ResourceExt};
 use tokio_util::task::TaskTracker;
 
 use super::cache::Cache;
-use super::calls::{call, delete, not_found};
+use super::calls::{call, delete};
 use super::view::{describe, is_over};
+use crate::backend::not_found;
 use crate::{Phase, Session};
 
 pub(super) struct Tenant {

@@ -28,7 +28,8 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use self::slot::{Slot, not_found};
+use self::slot::Slot;
+use crate::backend::not_found;
 use crate::queue::Queues;
 use crate::{
     Backend, NewSession, Phase, QueueLimits, Reported, Sandbox, Session, SessionSettings,
@@ -55,6 +56,8 @@ pub struct LocalConfig {
 pub struct LocalOptions {
     /// How many browsers are started ahead of their sessions.
     pub warm_browsers: usize,
+    /// Whether a warm browser is replaced only once no session has a browser. It suits one client.
+    pub refills_only_when_idle: bool,
     /// For a policy that is at its `maxSessions`.
     pub queue: QueueLimits,
     /// A running Chrome, which sessions use in place of browsers of their own. None is kept warm.
@@ -137,7 +140,8 @@ impl LocalBackend {
             .with_reporter(reporter);
         tokio::spawn(proxy.with_own_ports(is_own).serve(listener, machine.stop.clone()));
         if machine.cdp_url.is_none() {
-            machine.lives.spawn(warm::keep(machine.clone(), options.warm_browsers));
+            let only_when_idle = options.refills_only_when_idle;
+            machine.lives.spawn(warm::keep(machine.clone(), options.warm_browsers, only_when_idle));
         }
         Ok(Self(machine))
     }

@@ -8,6 +8,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use crate::backend::{not_found, nothing_to_suspend};
 use crate::{Phase, Session};
 
 const FREE_DEADLINE: Duration = Duration::from_secs(10);
@@ -73,13 +74,8 @@ impl Slot {
             // A resume that came at once may hold it by now.
             Phase::Active => drop(timeout(FREE_DEADLINE, self.browser.lock()).await),
             Phase::Suspended => {}
-            Phase::Starting | Phase::Failed => return Err(crate::backend::nothing_to_suspend()),
+            Phase::Starting | Phase::Failed => return Err(nothing_to_suspend()),
         }
         Ok(())
     }
-}
-
-pub(super) fn not_found(id: &str) -> Failure {
-    let message = format!("there is no session {id:?}. It may have expired. Open a new one.");
-    Failure::new(Code::SessionNotFound, message)
 }

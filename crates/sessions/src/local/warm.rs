@@ -47,8 +47,9 @@ impl Warm {
 
 /// Keeps `count` until the machine stops. Only a session brings a refill, so a browser that cannot
 /// start is not started over and over.
-pub(super) async fn keep(machine: Arc<Machine>, count: usize) {
+pub(super) async fn keep(machine: Arc<Machine>, count: usize, only_when_idle: bool) {
     let warm = &machine.warm;
+    let is_in_use = || machine.slots().values().any(|slot| !slot.ports.borrow().is_empty());
     let refill = async {
         loop {
             let held = warm.children().len();
@@ -60,6 +61,9 @@ pub(super) async fn keep(machine: Arc<Machine>, count: usize) {
             }
             warm.taken.notified().await;
             sleep(REFILL_DELAY).await;
+            while only_when_idle && is_in_use() {
+                sleep(REFILL_DELAY).await;
+            }
         }
     };
     machine.stop.run_until_cancelled(refill).await;
