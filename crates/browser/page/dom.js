@@ -161,12 +161,15 @@ function* lineage(node) {
  */
 const isWithin = (node, ancestor) => lineage(node).some((at) => at === ancestor);
 
+/** These take no shadow root. Leaving them out spares a huge table a wrapper for each of its cells. */
+const POSSIBLE_HOST = ':not(tr,td,th,li,a,button,input,option,img,br,b,i,path)';
+
 /** The document and every shadow root in it. */
 function allTrees() {
   /** @type {(Document | ShadowRoot)[]} */
   const trees = [document];
   for (const tree of trees) {
-    for (const element of tree.querySelectorAll('*')) {
+    for (const element of tree.querySelectorAll(POSSIBLE_HOST)) {
       const root = rootOf(element);
       if (root) trees.push(root);
     }

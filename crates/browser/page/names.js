@@ -105,13 +105,25 @@ function partName(element, naming) {
  * @param {Naming} naming
  */
 function contentName(element, naming) {
-  let text = generatedText(element, '::before');
+  const [before, after] = generatedTexts(element);
+  let text = before;
   for (const child of childrenOf(element)) {
     if (child instanceof Element) text += partName(child, naming);
     else if (child instanceof Text) text += inDrawnCase(textOf(child).slice(0, 2000), element);
     if (text.length > 2000) break;
   }
-  return text + generatedText(element, '::after');
+  return text + after;
+}
+
+/** Kept until the page runs again: it is slow to read, and an element is part of several names. @type {Map<Element, string[]>} */
+const generated = new Map();
+
+/** @param {Element} element */
+function generatedTexts(element) {
+  if (!generated.size) queueMicrotask(() => generated.clear());
+  const texts = generated.get(element) ?? [generatedText(element, '::before'), generatedText(element, '::after')];
+  generated.set(element, texts);
+  return texts;
 }
 
 /**

@@ -43,7 +43,7 @@ class Outline {
   /**
    * @param {object} plan
    * @param {number} plan.bytes For what is in view.
-   * @param {number} plan.spareBytes For what follows it.
+   * @param {number} plan.spareBytes For that and what follows it, together.
    * @param {Set<Node> | null} [plan.pinned] Counted as in view. Null: all is, so the walk goes in order.
    * @param {Node | null} [plan.from] Skip what comes before this.
    * @param {Element | null} [plan.marked] Gets a ref in any case.
@@ -66,7 +66,7 @@ class Outline {
 
   /** @param {boolean} inView */
   hasRoom(inView) {
-    return inView ? this.spent.inView < this.limit.inView : this.spent.other < this.limit.other;
+    return inView ? this.spent.inView < this.limit.inView : this.spent.inView + this.spent.other < this.limit.other;
   }
 
   /**
@@ -88,8 +88,10 @@ class Outline {
    * @param {number} sign
    */
   charge(entry, sign) {
-    const size = 3 + entry.role.length + Math.min(entry.name.length, 150) + Math.min(entry.text.length, MAX_TEXT_CHARS);
-    if (entry.role !== 'more') this.spent[entry.inView ? 'inView' : 'other'] += sign * (size + 2 * Math.min(entry.depth, 3));
+    const { role, name, text, depth, states, target } = entry;
+    const quoted = (name ? 3 + Math.min(name.length, 150) : 0) + (text ? 3 + Math.min(text.length, MAX_TEXT_CHARS) : 0);
+    const marks = 7 * states.length + (target ? 9 : 0);
+    if (role !== 'more') this.spent[entry.inView ? 'inView' : 'other'] += sign * (3 + role.length + quoted + marks + 2 * Math.min(depth, 3));
   }
 
   /**
@@ -163,6 +165,7 @@ class Outline {
     if (breaks || entry) this.endRun();
     if (entry) this.fold(entry, start);
     for (const area of drawn && sized ? areasOf(element) : []) {
+      if (!this.hasRoom(inView)) return this.gap(element, around.depth);
       this.add(element, around.depth, { role: 'link', name: nameOf(area, 'link'), target: area, inView });
     }
     if (around.delegated && !around.inControl && (breaks || entry) && this.entries.length === start + 1) {
@@ -241,7 +244,7 @@ class Outline {
       const isName = !entry.name && text.length <= 150 && (CELL_ROLES.has(entry.role) || entry.role === 'generic');
       entry[isName ? 'name' : 'text'] = text;
       entry.target ??= target;
-      this.spent[entry.inView ? 'inView' : 'other'] -= 7;
+      this.spent[entry.inView ? 'inView' : 'other'] -= 7 + 2 * Math.min(entry.depth + 1, 3);
     }
     // A component's host that only wraps its control.
     if (entry.role === 'generic' && entry.node !== this.marked && !entry.states.includes('draggable') && entry.name

@@ -94,8 +94,8 @@ function pinnedElements(also) {
     if (hit) nodes.push(hit);
   }
   // What is fixed to the screen, such as a banner, nearly always stands near an end of the document.
-  const controls = [...document.querySelectorAll('a,button,input,select,textarea,iframe')];
-  const nearEnds = controls.length > 2 * END_CONTROLS ? [...controls.slice(0, END_CONTROLS), ...controls.slice(-END_CONTROLS)] : controls;
+  const controls = document.querySelectorAll('a,button,input,select,textarea,iframe');
+  const nearEnds = [0, -END_CONTROLS].flatMap((from) => Array.prototype.slice.call(controls, from, from ? undefined : END_CONTROLS));
   nodes.push(...nearEnds.filter((control) => touchesViewport(boxOf(control))));
   /** @type {Set<Node>} */
   const pinned = new Set();

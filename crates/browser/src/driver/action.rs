@@ -150,9 +150,15 @@ impl Driver {
         }) {
             return Ok(Reply::default());
         }
-        let outline =
-            self.outline(&top, Scope { bytes: NEW_PAGE_BYTES, ..Scope::of(Extent::Page) }).await?;
-        Ok(Reply { snapshot: Some(outline.text()), ..Reply::default() })
+        let snapshot =
+            if self.is_read_next { String::new() } else { self.new_page_snapshot().await? };
+        Ok(Reply { snapshot: Some(snapshot), ..Reply::default() })
+    }
+
+    pub(super) async fn new_page_snapshot(&mut self) -> Outcome<String> {
+        let top = self.top().await?;
+        let scope = Scope { bytes: NEW_PAGE_BYTES, ..Scope::of(Extent::Page) };
+        Ok(self.outline(&top, scope).await?.text())
     }
 
     fn note_requests(&self, action: &Action) {

@@ -1,7 +1,7 @@
 //! Several commands in one call, with one short reply.
 
 use cloche_protocol::commands::Batch;
-use cloche_protocol::{Command, Failure, Reply};
+use cloche_protocol::{Code, Command, Failure, Reply};
 use serde_json::json;
 
 use super::{ANSWER_BYTES, Driver, Outcome};
@@ -12,15 +12,23 @@ const MAX_CHANGES_BYTES: usize = 4000;
 impl Driver {
     pub(super) async fn batch(&mut self, Batch { steps }: Batch) -> Outcome {
         let (mut whole, count) = (Reply::default(), steps.len());
-        for (done, step) in steps.into_iter().enumerate() {
+        let mut steps = steps.into_iter().enumerate().peekable();
+        while let Some((done, step)) = steps.next() {
             let name = step.method().trim_start_matches("Cloche.");
-            let shows_page = matches!(
-                step,
-                Command::Snapshot(_) | Command::Find(_) | Command::Read(_) | Command::Query(_)
-            );
-            match self.step(step).await {
+            let shows_page = reads_page(&step);
+            self.is_read_next = steps.peek().is_some_and(|(_, next)| reads_page(next));
+            let outcome = self.step(step).await;
+            self.is_read_next = false;
+            match outcome {
                 Ok(reply) => merge(&mut whole, reply, shows_page),
                 Err(failure) => {
+                    // The snapshot that was left to this step.
+                    if whole.snapshot.as_deref() == Some("") {
+                        let is_readable = [Code::InvalidArgument, Code::NotFound, Code::StaleRef]
+                            .contains(&failure.code);
+                        whole.snapshot =
+                            if is_readable { self.new_page_snapshot().await.ok() } else { None };
+                    }
                     whole.data = json!({ "completed": done });
                     let message = format!(
                         "step {} of {count} ({name}) failed, so {done} ran: {}",
@@ -38,6 +46,10 @@ impl Driver {
         whole.data = json!({ "completed": count });
         Ok(whole)
     }
+}
+
+fn reads_page(step: &Command) -> bool {
+    matches!(step, Command::Snapshot(_) | Command::Find(_) | Command::Read(_) | Command::Query(_))
 }
 
 /// A new page outdates what earlier steps changed. A step that reads the page makes its snapshot needless.

@@ -78,6 +78,8 @@ pub struct Driver {
     action: Option<action::Action>,
     /// Whether the running command has given all of its input.
     delivered: bool,
+    /// Whether a batch's next step reads the page, which makes this one's snapshot needless.
+    is_read_next: bool,
     /// The tab that Chromium has in front.
     front: Option<(String, usize)>,
 }
@@ -98,6 +100,7 @@ impl Driver {
             is_frozen: false,
             action: None,
             delivered: false,
+            is_read_next: false,
             front: None,
         }
     }

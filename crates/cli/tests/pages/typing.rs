@@ -105,7 +105,9 @@ on_both_browsers! {
         let click = |target: &str| json!({ "tool": "click", "arguments": { "target": target } });
         let steps = json!({ "steps": [click("#count"), click("#nothing"), click("#count")] });
         holds(&page.fails("batch", steps, "not_found").await, &["step 2 of 3", "Clicked 1"]);
-        page.go("/login").await;
+        let open = json!({ "tool": "navigate", "arguments": { "url": page.site.url("/login") } });
+        let read = json!({ "tool": "snapshot", "arguments": { "target": "e99999" } });
+        holds(&page.fails("batch", json!({ "steps": [open, read] }), "stale_ref").await, &["step 2 of 2", "button \"Sign in\""]);
         page.records("basic", json!([{ "clicks": 1, "note": "" }])).await;
     }
 }
