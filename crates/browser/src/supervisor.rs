@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
+use cloche_policy::redaction::Scrubber;
 use cloche_protocol::Isolation;
 use cloche_protocol::link::{Acceptor, Fingerprint};
 use cloche_protocol::tokens::PublicKey;
@@ -110,6 +111,7 @@ async fn run(
     let (mut chromium, commands, replies) =
         opened.map_err(|_| Error::StartTimeout(config.start_timeout))?.map_err(Error::Start)?;
     let browser = Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming")));
+    tokio::task::spawn_blocking(Scrubber::warm_up);
     let vnc = chromium.display.as_ref().and_then(|display| display.vnc.clone());
     browser.update(|state| state.control = Control::new(work_dir.join("chosen"), vnc));
 

@@ -48,6 +48,7 @@ pub struct Tools {
 
 impl Tools {
     pub fn start(backend: Arc<dyn Backend>, store: Store, settings: Settings) -> Self {
+        tokio::task::spawn_blocking(cloche_policy::redaction::Scrubber::warm_up);
         backend.use_personas(Arc::new(StoredPersonas(store.clone())));
         let tools = Self {
             backend,

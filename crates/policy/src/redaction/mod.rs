@@ -70,6 +70,11 @@ impl Redaction {
 }
 
 impl Scrubber {
+    /// Compiles what ordinary text needs, which would otherwise hold up the first call.
+    pub fn warm_up() {
+        Self::default().find("http://127.0.0.1:8000/0123456789abcdef0123456789abcdef?n=1234567890");
+    }
+
     /// The bytes to hide, in order and apart.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         find_through_escapes(text, &|view| {
