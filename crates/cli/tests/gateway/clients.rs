@@ -76,7 +76,7 @@ async fn the_typescript_sdk_does_the_task_over_the_bridge_which_then_closes_its_
     }
 }
 
-async fn call(client: &Client, name: &'static str, arguments: Value) -> String {
+pub async fn call(client: &Client, name: &'static str, arguments: Value) -> String {
     let request =
         CallToolRequestParams::new(name).with_arguments(arguments.as_object().unwrap().clone());
     let result = timeout(DEADLINE, client.call_tool(request)).await.unwrap().unwrap();

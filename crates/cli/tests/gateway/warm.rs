@@ -1,9 +1,12 @@
 //! Local mode's warm browser, and its queue.
 
+use std::time::Duration;
+
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{Gateway, eventually};
+use crate::clients::{call, on_stdio};
+use crate::support::{Gateway, eventually, session_folders};
 
 #[tokio::test]
 async fn a_session_takes_the_warm_browser_which_is_replaced_and_a_request_waits_for_its_place() {
@@ -30,4 +33,23 @@ async fn a_session_takes_the_warm_browser_which_is_replaced_and_a_request_waits_
 
     assert!(gateway.stop(Signal::TERM).success());
     assert_eq!(gateway.session_folders(), [] as [std::path::PathBuf; 0]);
+}
+
+#[tokio::test]
+async fn on_stdio_the_warm_browser_is_replaced_only_once_the_session_has_closed() {
+    let data = tempfile::tempdir().unwrap();
+    let folders = || session_folders(data.path());
+    let args = ["--warm-browsers=1", "--data-dir", data.path().to_str().unwrap()];
+    let (client, _child) = on_stdio(&args).await;
+    eventually("a browser is warm", async || folders().len() == 1).await;
+    let taken = folders();
+
+    call(&client, "browser_snapshot", json!({})).await;
+    // Longer than `cloche serve` takes to begin its refill.
+    tokio::time::sleep(Duration::from_secs(5)).await;
+    assert_eq!(folders(), taken);
+
+    call(&client, "browser_close", json!({})).await;
+    eventually("another is warm", async || folders().len() == 1 && folders() != taken).await;
+    client.cancel().await.unwrap();
 }

@@ -158,10 +158,7 @@ impl Gateway {
     }
 
     pub fn session_folders(&self) -> Vec<PathBuf> {
-        let entries = std::fs::read_dir(self.data_dir()).unwrap().flatten();
-        let of_sessions =
-            entries.filter(|it| it.file_name().to_string_lossy().starts_with("cloche-"));
-        of_sessions.map(|entry| entry.path()).collect()
+        session_folders(self.data_dir())
     }
 
     /// Sends a signal and waits for the exit. Kills a process that outstays the deadline.
@@ -185,4 +182,10 @@ impl Drop for Gateway {
             eprintln!("--- cloche serve ---\n{}", self.log());
         }
     }
+}
+
+pub fn session_folders(data_dir: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(data_dir).unwrap().flatten();
+    let of_sessions = entries.filter(|it| it.file_name().to_string_lossy().starts_with("cloche-"));
+    of_sessions.map(|entry| entry.path()).collect()
 }

@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub use chrome::UsersChrome;
-pub use gateway::{Gateway, ToolResult};
+pub use gateway::{Gateway, ToolResult, session_folders};
 pub use node::{node, printed};
 pub use site::Site;
 
