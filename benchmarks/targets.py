@@ -68,6 +68,6 @@ GROWTH = [
         ("search", "Search", "ms"),
         ("KB", "Snapshot", "KB"),
         ("MiB", "Own memory", "MiB"),
-        ("Chromium MiB", "Chromium's memory, the warm browser included", "MiB"),
+        ("Chromium MiB", "Chromium's memory", "MiB"),
     ]
 ]

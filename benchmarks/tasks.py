@@ -11,7 +11,7 @@ from local_site import Site
 
 USER, PASSWORD = "ada", "fixture-password-7391"
 NOTE = "Hello world"
-# Cloche replaces its warm browser three seconds after a session begins, and that process counts too.
+# Long enough for work that a tool puts off, such as starting a spare browser, to count.
 REST_SECONDS = 4
 
 
