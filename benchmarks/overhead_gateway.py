@@ -124,14 +124,14 @@ def flood(served: Served, pods: list[Pod], case: Case) -> int:
     return count
 
 
-def measure(cloche: Path) -> str:
+def measure(cloche: Path, database_url: str | None = None) -> str:
     cases = [
         Case(f"{label}, {'MCP' if over_mcp else 'REST'}", over_mcp, command, arguments)
         for label, command, arguments in [("A read of 2 KB", "snapshot", {}), ("A click", "click", {"target": "e1"})]
         for over_mcp in (True, False)
     ]
     with workplace() as folder:
-        with serve(cloche, folder) as served:
+        with serve(cloche, folder, database_url=database_url) as served:
             pods = [served.open() for _ in range(SESSIONS)]
             for pod in pods[:TIMED_ROUNDS]:
                 for case in cases:

@@ -97,6 +97,7 @@ class Served:
     pid: int
     port: int
     token: str
+    database_url: str | None
 
     def open(self) -> Pod:
         headers = {"Authorization": f"Bearer {self.token}"}
@@ -106,8 +107,12 @@ class Served:
 
     def check_trail(self, condition: str, at_least: int) -> None:
         """Once it has stopped. Nothing counts that the audit trail does not show."""
-        with contextlib.closing(sqlite3.connect(self.folder / "data" / "store" / "cloche.db")) as store:
-            (count,) = store.execute(f"SELECT count(*) FROM audit_events WHERE {condition}").fetchone()
+        query = f"SELECT count(*) FROM audit_events WHERE {condition}"
+        if self.database_url:
+            count = int(subprocess.check_output([program("psql"), "-XAtc", query, self.database_url]))
+        else:
+            with contextlib.closing(sqlite3.connect(self.folder / "data" / "store" / "cloche.db")) as store:
+                (count,) = store.execute(query).fetchone()
         log = (self.folder / "cloche.log").read_text().partition("is listening")[2]
         troubles = re.findall(r'"level":"(?:WARN|ERROR)".*', log)
         if count < at_least or troubles:
@@ -115,7 +120,9 @@ class Served:
 
 
 @contextlib.contextmanager
-def serve(cloche: Path, folder: Path, site_port: int | None = None) -> Iterator[Served]:
+def serve(
+    cloche: Path, folder: Path, site_port: int | None = None, database_url: str | None = None
+) -> Iterator[Served]:
     """With a token, a rate limit, the log and the audit trail, as in production."""
     spec = {
         "egress": {"allow": [{"host": "127.0.0.1", "ports": [site_port]}] if site_port else []},
@@ -130,7 +137,10 @@ def serve(cloche: Path, folder: Path, site_port: int | None = None) -> Iterator[
     copy, port, token = Path(shutil.copy(cloche, folder / "cloche")), free_port(), secrets.token_hex(32)
     flags = [f"--listen=127.0.0.1:{port}", f"--policy={folder}/policy", f"--data-dir={folder}/data"]
     flags += ["--warm-browsers=0", "--rate-limit=6000000", f"--chromium={program('true')}"]
-    with running(folder, MEASURED_CORE, [str(copy), "serve", *flags], CLOCHE_TOKEN=token) as pid:
+    variables = {"CLOCHE_TOKEN": token}
+    if database_url:
+        variables |= {"CLOCHE_DATABASE_URL": database_url, "CLOCHE_ENCRYPTION_KEY": secrets.token_hex(32)}
+    with running(folder, MEASURED_CORE, [str(copy), "serve", *flags], **variables) as pid:
         log = folder / "cloche.log"
         wait_for(lambda: "is listening" in log.read_text(), log)
         # It starts each browser from its own path, so the stand-in takes that place.
@@ -145,4 +155,4 @@ def serve(cloche: Path, folder: Path, site_port: int | None = None) -> Iterator[
         copy.chmod(0o700)
         # Or the first commits would also wait for what was written before.
         os.sync()
-        yield Served(folder, pid, port, token)
+        yield Served(folder, pid, port, token, database_url)
