@@ -142,6 +142,9 @@ impl Target {
             .host_str()
             .zip(url.port_or_known_default())
             .ok_or_else(|| Invalid(format!("{} names no host", quoted(url.as_str()))))?;
+        if port == 0 {
+            return Err(not_a_port("0"));
+        }
         Ok(Self { host: host.parse()?, port })
     }
 }
@@ -172,11 +175,15 @@ pub(crate) fn split_port(text: &str) -> Result<(&str, Option<u16>), Invalid> {
         {
             match port.parse() {
                 Ok(number @ 1..) if !port.starts_with('+') => Ok((host, Some(number))),
-                _ => Err(Invalid(format!("{} is not a port from 1 to 65535", quoted(port)))),
+                _ => Err(not_a_port(port)),
             }
         }
         _ => Ok((text, None)),
     }
+}
+
+fn not_a_port(text: &str) -> Invalid {
+    Invalid(format!("{} is not a port from 1 to 65535", quoted(text)))
 }
 
 /// Reads an address that a browser may open. Only http and https pass.

@@ -154,6 +154,14 @@ proptest! {
     }
 
     #[test]
+    fn an_address_and_a_connection_take_the_same_ports(port in prop_oneof![0..3u32, 65_534..65_538u32]) {
+        let of_address = web_url(&format!("https://shop.test:{port}/"));
+        let of_address = of_address.and_then(|url| Target::of_url(&url)).ok();
+        prop_assert_eq!(of_address.is_some(), (1..=65_535).contains(&port));
+        prop_assert_eq!(of_address, format!("shop.test:{port}").parse().ok());
+    }
+
+    #[test]
     fn only_web_addresses_open(scheme in "[a-z-]{1,11}|https?", rest in ":(//)?[a-z./]{0,9}") {
         let opened = web_url(&format!("{scheme}{rest}")).is_ok();
         prop_assert!(!opened || scheme == "http" || scheme == "https");
