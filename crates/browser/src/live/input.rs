@@ -1,9 +1,8 @@
-//! A person's input. None of it waits for the page, which a dialog may have stopped.
+//! A person's input. Only a script waits for the page, and briefly, since a dialog may have stopped it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
     BringToFrontParams, GetNavigationHistoryParams, HandleJavaScriptDialogParams, NavigateParams,
     NavigateToHistoryEntryParams, ReloadParams,
@@ -11,6 +10,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
 use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams};
 use cloche_policy::{Grant, Target, web_url};
 use cloche_protocol::live::{Input, Motion, Shown};
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -24,6 +25,8 @@ use crate::session::Session;
 use crate::state::{Browser, State, Tab};
 
 const HISTORY_DEADLINE: Duration = Duration::from_secs(2);
+/// Input that opens a dialog is not acknowledged until that closes.
+const INPUT_PATIENCE: Duration = Duration::from_secs(2);
 const RESTORE_PATIENCE: Duration = Duration::from_secs(20);
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
@@ -34,11 +37,13 @@ pub struct Hands {
     session: Arc<Session>,
     person: String,
     files: ChosenFiles,
+    /// Ends when the page has handled the last press, key or text.
+    last_input: Option<BoxFuture<'static, ()>>,
 }
 
 impl Hands {
     pub fn new(session: Arc<Session>, person: String) -> Self {
-        Self { session, person, files: ChosenFiles::default() }
+        Self { session, person, files: ChosenFiles::default(), last_input: None }
     }
 
     pub async fn apply(&mut self, input: Input) -> Answer {
@@ -51,7 +56,7 @@ impl Hands {
         }
         match input {
             Input::Release => {
-                assist(&browser, "finish", "").await;
+                self.assist("finish", "").await;
                 browser.update(|state| state.hand_back());
             }
             Input::OpenTab => browser.cdp.post(BROWSER, CreateTargetParams::new("about:blank")),
@@ -86,7 +91,7 @@ impl Hands {
         Ok(None)
     }
 
-    async fn take(&self) -> Answer {
+    async fn take(&mut self) -> Answer {
         let is_ready = |state: &State| {
             (!state.awaits_restore() && !state.logins.is_opening_tabs).then_some(())
         };
@@ -94,7 +99,7 @@ impl Hands {
             return Err("The session's login is still loading. Try again in a moment.".to_owned());
         }
         control::take(&self.session, &self.person);
-        assist(&self.session.browser, "prepare", "").await;
+        self.assist("prepare", "").await;
         let binding = self.session.binding().map_err(|failure| failure.message)?;
         let text = "This policy lets the agent run scripts, and one could record what you type.";
         let is_granted = |grant| binding.policy.check_grant(grant).is_ok();
@@ -102,40 +107,54 @@ impl Hands {
         Ok(warns.then(|| Shown::Notice { text: text.to_owned() }))
     }
 
-    async fn in_page(&self, browser: &Browser, session: &str, input: Input) -> Answer {
-        let send =
-            |method: &str, params: Value| drop(browser.cdp.send_raw(session, method, params));
+    /// A script would overtake input that is still on its way, and see the page as it was before.
+    async fn assist(&mut self, task: &str, text: &str) -> Vec<String> {
+        if let Some(handled) = self.last_input.take() {
+            let _ = timeout(INPUT_PATIENCE, handled).await;
+        }
+        assist(&self.session.browser, task, text).await
+    }
+
+    async fn in_page(&mut self, browser: &Browser, session: &str, input: Input) -> Answer {
+        let send = |method: &str, params: Value| {
+            browser.cdp.send_raw(session, method, params).map(drop).boxed()
+        };
+        let insert = |text: String| send("Input.insertText", json!({ "text": text }));
         match input {
             Input::Mouse { kind, x, y, button, buttons, clicks, modifiers } => {
                 if kind == Motion::Down {
-                    assist(browser, "prepare", "").await;
+                    self.assist("prepare", "").await;
                 }
                 let event = mouse_event(kind, (x, y), (button, buttons), clicks, modifiers);
-                send("Input.dispatchMouseEvent", event);
+                let handled = send("Input.dispatchMouseEvent", event);
+                if kind != Motion::Move {
+                    self.last_input = Some(handled);
+                }
                 carry_drag(browser, session, kind, x, y);
             }
-            Input::Wheel { x, y, delta_x, delta_y } => send(
+            Input::Wheel { x, y, delta_x, delta_y } => drop(send(
                 "Input.dispatchMouseEvent",
                 json!({ "type": "mouseWheel", "x": x, "y": y, "deltaX": delta_x, "deltaY": delta_y }),
-            ),
+            )),
             Input::Key { down, key, code, key_code, modifiers } => {
                 if down && ["Enter", "Tab"].contains(&key.as_str()) {
-                    assist(browser, "prepare", "").await;
+                    self.assist("prepare", "").await;
                 }
-                send("Input.dispatchKeyEvent", key_event(down, &key, &code, key_code, modifiers));
+                let event = key_event(down, &key, &code, key_code, modifiers);
+                self.last_input = Some(send("Input.dispatchKeyEvent", event));
             }
             Input::Text { text } | Input::Paste { text } if text.len() > MAX_TEXT_BYTES => {
                 return Err("That text is over 1 MiB.".to_owned());
             }
-            Input::Text { text } => browser.cdp.post(session, InsertTextParams::new(text)),
+            Input::Text { text } => self.last_input = Some(insert(text)),
             Input::Paste { text } => {
-                let is_handled = !assist(browser, "paste", &text).await.is_empty();
+                let is_handled = !self.assist("paste", &text).await.is_empty();
                 if !is_handled {
-                    browser.cdp.post(session, InsertTextParams::new(text));
+                    self.last_input = Some(insert(text));
                 }
             }
             Input::Copy => {
-                let text = assist(browser, "copy", "").await.concat();
+                let text = self.assist("copy", "").await.concat();
                 let redactor = browser.read(|state| state.redactor(Matter::Granted));
                 return Ok(Some(Shown::Copied { text: redactor.clipped(&text, MAX_TEXT_BYTES) }));
             }

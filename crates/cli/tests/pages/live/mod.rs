@@ -9,7 +9,7 @@ use serde_json::json;
 
 pub use self::viewer::Viewer;
 use crate::bare_browser::HEADED;
-use crate::page::{holds, lacks};
+use crate::page::{SHELL, holds, lacks};
 use crate::writes::rig::{Rig, code, held};
 
 /// Each control fills a band of 50 px, so that a test knows where to press.
@@ -114,6 +114,29 @@ on_both_programs! {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_headed_browser_works_by_screencast_too() {
     types_logs_in_and_hands_back(HEADED).await;
+}
+
+/// Input and scripts reach a page by different roads, so this takes many turns to show a race.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_paste_does_not_overtake_the_key_before_it() {
+    const FIELDS: usize = 100;
+    let rig = Rig::start(SHELL, json!({})).await;
+    let fields = "<input name=f>".repeat(FIELDS);
+    let form = format!(
+        "<form method=post action=/sink/form onpaste='event.preventDefault(); event.target.value += 1'>
+        <input class=band>{fields}<button>Go</button></form>"
+    );
+    rig.open(&format!("{BANDS}{form}")).await.unwrap();
+    let mut person = Viewer::join(&rig, json!({ "person": "ada" })).await;
+    person.take().await;
+    person.click(0).await;
+    for _ in 0..FIELDS {
+        person.keys(&["Tab"], 0).await;
+        person.send(json!({ "type": "paste", "text": "x" })).await;
+    }
+    person.keys(&["Enter"], 0).await;
+    person.told("\"title\":\"Sink\"").await;
+    assert_eq!(rig.recorded("bodies").await, [["f=1"; FIELDS].join("&")]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
