@@ -577,6 +577,7 @@ spec:
             - {name: CLOCHE_QUEUE_TIMEOUT, value: "15s"}
             - {name: CLOCHE_RATE_LIMIT, value: "3000"}
             - {name: CLOCHE_REQUIRE_OPERATOR_ID, value: "false"}
+            - {name: CLOCHE_SCHEDULE_RENEWAL, value: "720h"}
             - {name: CLOCHE_SESSION_NAMESPACE, value: "cloche"}
             - {name: CLOCHE_TOKEN_FILE, value: "/etc/cloche/tokens"}
             - {name: CLOCHE_TOOL_PROFILE, value: "default"}

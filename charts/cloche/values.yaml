@@ -33,14 +33,14 @@ sessionNamespace: ""
 # sessionNamespace, so keep that one.
 tenantNamespaces: []
 # The most that a policy may open: {default: CAPS, namespaces: {NAME: CAPS}}. See docs/capacity.md.
-# Empty: with one namespace nothing is capped, and with several no policy opens a private address.
+# Empty: no policy opens a private address, chooses its nodes or reads a blocklist from a file.
 policyCaps: {}
 # How many requests may wait for a place. 0 refuses at once.
 queueLength: 100
 
 # A Secret with the keys controller, gateway, egress, verdicts, encryption and tokens. Empty: the
-# chart makes one, and keeps it across upgrades. Set it if you render with `helm template`, as
-# Argo CD does.
+# chart makes one, and keeps it across upgrades. Under `helm template`, as with Argo CD, a Job
+# makes it once.
 existingSecret: ""
 
 auth:
@@ -267,6 +267,9 @@ gateway:
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 1Gi}
+  # How long a schedule runs after its author last saved it, unless the author has a token, whose
+  # revocation stops it at once.
+  scheduleRenewal: 720h
   # Which tools are listed: see docs/tools.md.
   toolProfile: default
   # A ConfigMap of site files, each under a key NAME.yaml: see docs/sites.md. Restart the gateway
@@ -327,7 +330,7 @@ tunnel:
 # or load balancer is slower to drop a pod.
 shutdownDelaySeconds: 5
 # Lets a node's drain take only one pod at a time, of each component that has several. Browser pods
-# have no budget: an evicted one fails its session.
+# have no budget: an evicted one is saved, and resumes on the next call.
 disruptionBudgets: true
 spreading:
   # The node labels by which a component's replicas are kept apart. Add topology.kubernetes.io/zone

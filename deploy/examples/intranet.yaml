@@ -1,4 +1,5 @@
 # An internal application, on nodes set aside for browsers, with Chromium's own sandbox.
+# The chart's policyCaps must allow its ranges, its node label and its taint.
 apiVersion: cloche.dev/v1alpha1
 kind: BrowserPolicy
 metadata:

@@ -104,6 +104,8 @@ export const scenes = {
 
   async walkthrough() {
     await page.goto(details[0]);
+    await button("Sign out").waitFor();
+    await page.goto(details[1]);
     await takeControl();
     await logIn();
     await handBack();

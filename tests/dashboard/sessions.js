@@ -46,14 +46,16 @@ export const scenes = {
     await button("Open").click();
     await button(`title ${MARKUP}`).waitFor();
     const path = new URL(page.url()).pathname.replace("/ui", "");
+    assert.equal((await agent(`${path}/actions/reload`, {})).http, 404);
+    const owner = (/** @type {string} */ route, /** @type {object} */ body) => agent(route, body, "operator");
 
-    assert.equal((await agent(`${path}/actions/click`, { selector: "#noise" })).http, 200);
+    assert.equal((await owner(`${path}/actions/click`, { selector: "#noise" })).http, 200);
     await seesLogs();
     await look("network");
-    assert.equal((await agent(`${path}/actions/click`, { selector: "#next" })).http, 409);
+    assert.equal((await owner(`${path}/actions/click`, { selector: "#next" })).http, 409);
     await button("Reject").click();
     await sees("It will never be sent");
-    await agent(`${path}/actions/click`, { selector: "#alert" });
+    await owner(`${path}/actions/click`, { selector: "#alert" });
     await sees(`dialog ${MARKUP} \\u202e`);
     await nothingRan();
     await takeControl();
@@ -61,7 +63,7 @@ export const scenes = {
     await page.getByRole("alertdialog").waitFor({ state: "detached" });
     await button("Hand back").click();
     await sees("The agent has control");
-    await agent(`${path}/takeover`, { reason: `reason ${MARKUP}` });
+    await owner(`${path}/takeover`, { reason: `reason ${MARKUP}` });
     await link("Sessions").click();
     for (const part of ["name", "title", "reason"]) await sees(`${part} ${MARKUP}`);
     await nothingRan();

@@ -66,9 +66,10 @@ export async function eventually(what, holds) {
  * A call by the agent. Gives the answer, with its status as `http`.
  * @param {string} path
  * @param {object} body
+ * @param {string} [token] in place of the agent's
  */
-export async function agent(path, body) {
-  const response = await fetch(gateway + path, { method: "POST", headers: { authorization: "Bearer agent" }, body: JSON.stringify(body) });
+export async function agent(path, body, token = "agent") {
+  const response = await fetch(gateway + path, { method: "POST", headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) });
   return { ...(await response.json()), http: response.status };
 }
 

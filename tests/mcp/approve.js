@@ -11,10 +11,12 @@ const [revision, page, ...server] = process.argv.slice(2);
 /** @type {[string, import("./connect.js").Answer][]} */
 const clicks = [
   ["#other", { action: "decline" }],
-  ["#twice", { action: "accept", content: {} }],
-  ["#save", { action: "accept", content: { scope: "session" } }],
+  ["#twice", { action: "accept", content: { decision: "approve" } }],
+  ["#save", { action: "accept", content: { decision: "approve", scope: "session" } }],
   ["#save", { action: "decline" }],
   ["#other", { action: "cancel" }],
+  // What a client sends that accepts by itself, with no person.
+  ["#pay", { action: "accept", content: {} }],
 ];
 /** @type {string[]} */
 const questions = [];

@@ -634,6 +634,9 @@ spec:
                 items:
                   description: A value that the agent types as {{secret:NAME}}, or as {{totp:NAME}} for a one-time code.
                   properties:
+                    allowHttp:
+                      description: Lets it be typed into plain http pages, where anyone on the network can read it. Without this it needs https, or a loopback host.
+                      type: boolean
                     anyField:
                       description: Lets it be typed into any text field, and not only a password or one-time-code field.
                       type: boolean
@@ -687,6 +690,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              shared:
+                description: Lets its agents see and use each other's sessions, files, approvals, jobs and logins.
+                type: boolean
               warmBrowsers:
                 default: 0
                 description: How many started pods wait for new sessions, on top of limits.maxSessions.

@@ -32,6 +32,11 @@
 {{- .Values.existingSecret | default (printf "%s-keys" (include "cloche.name" .)) -}}
 {{- end -}}
 
+{{/* Empty under `helm template`, as Argo CD renders: no earlier key can be looked up then. */}}
+{{- define "cloche.seesCluster" -}}
+{{- if lookup "v1" "Secret" .Release.Namespace "" }}true{{ end -}}
+{{- end -}}
+
 {{/* Takes (list $ IMAGE). */}}
 {{- define "cloche.image" -}}
 {{- $root := first . }}{{ $image := last . -}}

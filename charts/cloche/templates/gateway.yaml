@@ -72,6 +72,7 @@
   "CLOCHE_PUBLIC_URL" (include "cloche.publicUrl" .)
   "CLOCHE_TUNNEL_STATUS_FILE" (and $sidecar "/run/tunnel/state")
   "CLOCHE_TOOL_PROFILE" .Values.gateway.toolProfile
+  "CLOCHE_SCHEDULE_RENEWAL" .Values.gateway.scheduleRenewal
   "CLOCHE_OPEN_TIMEOUT" .Values.timeouts.open
   "CLOCHE_QUEUE_TIMEOUT" .Values.timeouts.queue
   "CLOCHE_QUEUE_LENGTH" (int .Values.queueLength | toString)

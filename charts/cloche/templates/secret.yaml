@@ -1,4 +1,4 @@
-{{- if not .Values.existingSecret }}
+{{- if and (not .Values.existingSecret) (include "cloche.seesCluster" .) }}
 {{- $kept := (lookup "v1" "Secret" .Release.Namespace (include "cloche.secret" .)).data | default dict -}}
 apiVersion: v1
 kind: Secret

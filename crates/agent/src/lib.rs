@@ -14,7 +14,7 @@ mod text;
 pub use jobs::{Jobs, Kind, Workers};
 pub use models::{AuthMode, Bridge, ModelSettings, Models, Provider, VendorSettings};
 pub use run::{Agents, Run, Status, Step};
-pub use schedules::{Signed, schedule_schema};
+pub use schedules::{Authors, Signed, Standing, schedule_schema};
 pub use task::Task;
 
 use self::models::Usage;

@@ -28,8 +28,8 @@ pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, WarmStat
 pub use quantity::Quantity;
 pub use reason::{ISOLATED, READY, Reason, SUSPENDED};
 pub use session::{
-    BrowserSession, BrowserSessionSpec, BrowserSessionStatus, RESTORES_ANNOTATION,
-    SAVED_ANNOTATION, SessionPhase,
+    BrowserSession, BrowserSessionSpec, BrowserSessionStatus, OWNER_ANNOTATION,
+    RESTORES_ANNOTATION, SAVED_ANNOTATION, SessionPhase,
 };
 pub use stored::{StoredPolicy, StoredSession, Unusable};
 pub use tenants::Tenants;

@@ -59,6 +59,9 @@ pub struct BrowserPolicySpec {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 256))]
     pub proxy_personas: Vec<NamePattern>,
+    /// Lets its agents see and use each other's sessions, files, approvals, jobs and logins.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
     /// What is scrubbed from all that leaves the browser.
     pub redaction: Redaction,
     /// How many sessions may run, and for how long.
@@ -105,6 +108,7 @@ impl BrowserPolicySpec {
             proxy_personas,
             redaction,
             limits,
+            shared,
             warm_browsers: _,
             pod: _,
         } = self.clone();
@@ -121,6 +125,7 @@ impl BrowserPolicySpec {
             proxy_personas,
             redaction,
             limits,
+            shared,
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::SandboxMode;
 
 /// The UID of the pod whose logins and tabs the gateway has saved. That pod may then go.
 pub const SAVED_ANNOTATION: &str = "cloche.dev/saved-pod";
+/// The identity that opened the session through the gateway. Without it, the session is shared.
+pub const OWNER_ANNOTATION: &str = "cloche.dev/owner";
 /// On a session whose first browser is to wait for a state from the gateway, as a fork's does.
 pub const RESTORES_ANNOTATION: &str = "cloche.dev/restores";
 

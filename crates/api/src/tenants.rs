@@ -12,18 +12,18 @@ use crate::{Caps, Reason, StoredPolicy, Unusable};
 pub struct Tenants {
     /// Never empty.
     namespaces: Arc<[String]>,
-    caps: Option<Arc<Caps>>,
+    caps: Arc<Caps>,
 }
 
-/// One namespace, with no caps.
+/// One namespace, with the default caps.
 impl<T: AsRef<str> + ?Sized> From<&T> for Tenants {
     fn from(namespace: &T) -> Self {
-        Self { namespaces: [namespace.as_ref().to_owned()].into(), caps: None }
+        Self { namespaces: [namespace.as_ref().to_owned()].into(), caps: Arc::default() }
     }
 }
 
 impl Tenants {
-    /// Several namespaces are never uncapped: with no `caps`, they get the default ones.
+    /// With no `caps`, they get the default ones, which open nothing inside the cluster.
     pub fn new(names: &[impl AsRef<str>], caps: Option<Caps>) -> Result<Self, String> {
         let mut namespaces = Vec::new();
         for name in names.iter().map(|name| name.as_ref().trim().to_owned()) {
@@ -41,8 +41,7 @@ impl Tenants {
         if let Some(stray) = stray {
             return Err(format!("the caps name {stray:?}, which is not one of {namespaces:?}"));
         }
-        let caps = caps.or_else(|| (namespaces.len() > 1).then(Caps::default));
-        Ok(Self { namespaces: namespaces.into(), caps: caps.map(Arc::new) })
+        Ok(Self { namespaces: namespaces.into(), caps: caps.unwrap_or_default().into() })
     }
 
     pub fn namespaces(&self) -> &[String] {
@@ -52,7 +51,7 @@ impl Tenants {
     /// Makes a policy that is over its namespace's caps one that allows nothing.
     pub fn cap(&self, policy: &mut StoredPolicy) {
         let namespace = policy.namespace().unwrap_or_default();
-        let (Some(caps), Ok(spec)) = (&self.caps, &mut policy.spec) else { return };
+        let (caps, Ok(spec)) = (&self.caps, &mut policy.spec) else { return };
         spec.egress.cluster_ranges = caps.cluster_ranges();
         if let Err(problem) = caps.of(&namespace).check(spec) {
             policy.spec = Err(Unusable { reason: Reason::CapExceeded, problem });
@@ -144,11 +143,15 @@ namespaces:
     }
 
     #[test]
-    fn a_namespace_has_its_own_caps_and_several_are_never_uncapped() {
+    fn a_namespace_has_its_own_caps_and_none_is_ever_uncapped() {
         let wide = json!({"egress": {"privateRanges": ["10.0.0.0/8"]}});
         assert!(capped(Some(CAPS), "b", &wide).policy().is_some());
         assert!(capped(Some(CAPS), "a", &wide).policy().is_none());
         assert!(capped(None, "b", &wide).policy().is_none());
+        let alone = json!({"metadata": {"name": "p", "namespace": "a"}, "spec": wide});
+        let mut alone: StoredPolicy = serde_json::from_value(alone).unwrap();
+        Tenants::new(&["a"], None).unwrap().cap(&mut alone);
+        assert_eq!(alone.spec.unwrap_err().reason, Reason::CapExceeded);
         assert!(Tenants::new(&["a"], CAPS.parse().ok()).unwrap_err().contains("\"b\""));
         assert!(Tenants::new(&["a/b"], None).is_err());
         let misspelt = "default: {privateRange: []}".parse::<Caps>().unwrap_err();

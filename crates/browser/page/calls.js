@@ -6,7 +6,7 @@ const CALLS = {
   activity, aim, beginTyping, boxInView, checkKey, chooseOptions, cover, destination, domOutline, drawRefs, drawnFrames, dropSelection, endTyping,
   expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, inputSource, isChecked, measures, nextFrame,
   pressLanded, query, read, replaceWhole, scrollPane, setStorage, showsText, snapshot, submitAgain, throughFrame, uncover,
-  focusIsSecret, locatorOf, seek, surveyPage,
+  filledPasswords, focusIsSecret, locatorOf, seek, surveyPage,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
 };

@@ -56,9 +56,16 @@ function rewrite(node, text) {
   undoings.push(() => { if (node.nodeValue === text) node.nodeValue = original; });
 }
 
-/** Fields, and elements whose style draws one of their attributes. */
-const elementsToDot = () => selectAll('*').filter((element) => {
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isConcealed(element) || verdictOn(element.value);
+/** An approver sees what the agent only called sensitive. @param {Element} field */
+const isKeptFromApprover = (field) => isPassword(field) || isSealed(field) || matches(field, '[autocomplete~=cc-csc]');
+
+/**
+ * Fields, and elements whose style draws one of their attributes.
+ * @param {boolean} forApprover
+ */
+const elementsToDot = (forApprover) => selectAll('*').filter((element) => {
+  const isMasked = forApprover ? isKeptFromApprover : isConcealed;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isMasked(element) || verdictOn(element.value);
   return [...attributesOf(element)].some(({ name, value }) => name.startsWith('data-') && verdictOn(value))
     && ['::before', '::after'].some((pseudo) => verdictOn(getComputedStyle(element, pseudo).content));
 });
@@ -69,6 +76,25 @@ function drawAsDots(element) {
   const [value, priority] = [style.getPropertyValue(DOTS_PROPERTY), style.getPropertyPriority(DOTS_PROPERTY)];
   style.setProperty(DOTS_PROPERTY, 'disc', 'important');
   undoings.push(() => style.setProperty(DOTS_PROPERTY, value, priority));
+}
+
+/**
+ * Shows the part of a field that is not hidden, such as a card's last digits, on a label above it.
+ * Changing the field's own value would reach the page.
+ * @param {Element} field
+ */
+function labelWithRest(field) {
+  if (!isTextBox(field) || isKeptFromApprover(field)) return;
+  const { x, y, width, height } = field.getBoundingClientRect();
+  const tree = /** @type {Document | ShadowRoot} */ (field.getRootNode());
+  if (tree.elementFromPoint(x + width / 2, y + height / 2) !== field) return;
+  const label = Object.assign(document.createElement('div'), { popover: 'manual', textContent: masked(field.value, asDots) });
+  label.style.cssText = `all: initial; position: fixed; inset: ${y}px auto auto ${x}px; width: ${width}px; height: ${height}px; box-sizing: border-box;
+    display: grid; align-content: safe center; padding: 0 4px; overflow: hidden; white-space: pre-wrap; border: 1px solid gray; background: white; color: black`;
+  label.style.font = getComputedStyle(field).font;
+  document.documentElement.append(label);
+  label.showPopover();
+  undoings.push(() => label.remove());
 }
 
 function restorePage() {
@@ -93,11 +119,15 @@ const repainted = () => new Promise((resolve) => {
   setTimeout(resolve, REPAINT_PATIENCE);
 });
 
-/** Says whether there was anything to cover. */
-async function cover() {
-  const [texts, elements] = [rewrites(asDots), elementsToDot()];
+/**
+ * Says whether there was anything to cover.
+ * @param {{forApprover: boolean}} request
+ */
+async function cover({ forApprover }) {
+  const [texts, elements] = [rewrites(asDots), elementsToDot(forApprover)];
   coveredNodes = new Set([...texts.keys(), ...elements]);
   elements.forEach(drawAsDots);
+  if (forApprover) elements.forEach(labelWithRest);
   for (const [node, text] of texts) {
     // An editor would take a rewrite for input, and might save it.
     if (node instanceof Text && node.parentElement?.isContentEditable) drawAsDots(node.parentElement);
@@ -111,10 +141,13 @@ async function cover() {
   return coveredNodes.size > 0;
 }
 
-/** Says whether all that is hidden stayed covered. */
-function uncover() {
+/**
+ * Says whether all that is hidden stayed covered.
+ * @param {{forApprover: boolean}} request
+ */
+function uncover({ forApprover }) {
   restorePage();
-  const isCovered = [...rewrites(asDots).keys(), ...elementsToDot()].every((node) => coveredNodes.has(node));
+  const isCovered = [...rewrites(asDots).keys(), ...elementsToDot(forApprover)].every((node) => coveredNodes.has(node));
   return written.filter(verdictOn).length === 0 && isCovered;
 }
 

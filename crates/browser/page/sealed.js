@@ -42,6 +42,14 @@ function isSealed(element) {
 /** @param {Element} element */
 const isConcealed = (element) => isPassword(element) || (isTextBox(element) && (concealed.has(element) || isSealed(element)));
 
+/** The password fields that hold text, by which an approver's copy of a request is masked. */
+function filledPasswords() {
+  const controls = /** @type {HTMLInputElement[]} */ (selectAll('input,textarea,select'));
+  const others = new Set(controls.filter((control) => !isPassword(control)).map(({ value }) => value));
+  return controls.filter((control) => isPassword(control) && control.value).slice(0, 20)
+    .map(({ name, id, value }) => ({ names: [name, id].filter(Boolean), value: value.toWellFormed(), isAnonymous: !name && !others.has(value) }));
+}
+
 /** @param {Element} field */
 const onlyWhole = (field) => new Refusal('blocked_by_policy',
   `${describe(field)} holds a secret, so it cannot be edited in part. Replace or clear it with browser_type.`);

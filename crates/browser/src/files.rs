@@ -2,7 +2,7 @@
 
 mod large;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
@@ -15,6 +15,7 @@ use crate::text::quote;
 
 const MAX_TOTAL_BYTES: u64 = 500 * 1024 * 1024;
 const MAX_FILES: usize = 1000;
+const MAX_NAMES: usize = 100_000;
 /// Screenshots and printed pages make room for each other. Downloads and uploads are never dropped.
 const KEPT_CAPTURES: usize = 50;
 
@@ -34,6 +35,10 @@ pub enum Kind {
 pub struct Files {
     folder: PathBuf,
     files: HashMap<String, (u64, Kind)>,
+    /// In lower case: the names that a link may hold, though their files are not here.
+    taken: HashSet<String>,
+    /// Files of the session's earlier browsers, which only the gateway's store has.
+    stored: HashSet<String>,
     captures: Vec<String>,
     captured: u64,
     /// The large captures, oldest first, and the bytes that they may have together.
@@ -48,6 +53,8 @@ impl Files {
         Ok(Self {
             folder,
             files: HashMap::new(),
+            taken: HashSet::new(),
+            stored: HashSet::new(),
             captures: Vec::new(),
             captured: 0,
             large: Vec::new(),
@@ -57,13 +64,14 @@ impl Files {
 
     /// Makes an empty file, named as near to `wanted` as is safe and free.
     pub fn create(&mut self, wanted: &str) -> Result<String, Failure> {
-        if self.files.len() >= MAX_FILES {
+        if self.files.len() >= MAX_FILES || self.taken.len() >= MAX_NAMES {
             return Err(over_limit(&format!("a session holds at most {MAX_FILES} files")));
         }
         let safe = safe_name(wanted);
         let (stem, extension) = safe.split_at(safe.rfind('.').unwrap_or(safe.len()));
-        let numbered = (2..MAX_FILES + 2).map(|number| format!("{stem}-{number}{extension}"));
-        for name in std::iter::once(safe.clone()).chain(numbered) {
+        let numbered = (2..MAX_NAMES).map(|number| format!("{stem}-{number}{extension}"));
+        let names = std::iter::once(safe.clone()).chain(numbered);
+        for name in names.filter(|name| !self.taken.contains(&name.to_lowercase())) {
             // The file system decides, since it may ignore letter case.
             match fs::File::create_new(self.folder.join(&name)) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
@@ -75,6 +83,36 @@ impl Files {
             }
         }
         Err(over_limit("no name is free"))
+    }
+
+    pub fn reserve_names(&mut self, own: &[String], others: &[String]) {
+        self.taken.extend(own.iter().chain(others).map(|name| name.to_lowercase()));
+        let absent = own.iter().filter(|name| !self.files.contains_key(*name));
+        self.stored.extend(absent.filter(|name| safe_name(name) == **name).cloned());
+    }
+
+    /// Those of these files that must be brought back before they can be read.
+    pub fn stored_among(&self, names: &[&String]) -> Vec<String> {
+        names.iter().filter(|name| self.stored.contains(**name)).map(|it| it.to_string()).collect()
+    }
+
+    pub fn restore(
+        &mut self,
+        name: &str,
+        offset: u64,
+        bytes: &[u8],
+        last: bool,
+    ) -> Result<(), Failure> {
+        if !self.stored.contains(name) {
+            return Ok(());
+        }
+        if offset == 0 {
+            fs::File::create(self.folder.join(name)).map_err(disk_failure)?;
+            self.files.insert(name.to_owned(), (0, Kind::Partial));
+        }
+        self.append(name, offset, bytes, last)?;
+        self.stored.retain(|other| !last || other != name);
+        Ok(())
     }
 
     /// Sets a file's size, if it is within the limits.
@@ -141,16 +179,27 @@ impl Files {
             let oldest = self.captures.remove(0);
             self.remove(&oldest);
         }
-        self.captured += 1;
-        let name = self.create(&format!("{stem}-{}.{extension}", self.captured))?;
+        let name = self.create_numbered(stem, extension)?;
         self.captures.push(name.clone());
         self.append(&name, 0, bytes, true)
     }
 
+    fn create_numbered(&mut self, stem: &str, extension: &str) -> Result<String, Failure> {
+        loop {
+            self.captured += 1;
+            let name = format!("{stem}-{}.{extension}", self.captured);
+            if !self.taken.contains(&name) {
+                return self.create(&name);
+            }
+        }
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.large.retain(|other| other != name);
-        if self.files.remove(name).is_some() {
+        if let Some((_, kind)) = self.files.remove(name) {
             let _ = fs::remove_file(self.folder.join(name));
+            let has_link = matches!(kind, Kind::Whole | Kind::Large);
+            self.taken.extend(has_link.then(|| name.to_lowercase()));
         }
     }
 

@@ -10,11 +10,13 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
 use cloche_policy::{Policy, Route, Target};
 use cloche_protocol::Binding;
 use cloche_protocol::tunnel::{MAX_HEAD_BYTES, REASON_HEADER};
+use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy};
 use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use crate::cdp::BROWSER;
 use crate::chromium::NOWHERE;
@@ -33,6 +35,8 @@ pub struct Forwarder {
     pub binding: watch::Receiver<Option<Arc<Binding>>>,
     pub browser: Arc<Browser>,
     pub for_websockets: bool,
+    /// Cancelled once Chromium has sent anything here.
+    pub was_used: CancellationToken,
 }
 
 impl Forwarder {
@@ -51,6 +55,22 @@ impl Forwarder {
         }
     }
 
+    /// Has Chromium ask for an address that leads nowhere, and says whether that came here. A
+    /// company's `ProxySettings` policy overrides the command line, and with it the allowlist.
+    pub async fn carries_traffic(&self) -> bool {
+        let Some(tab) = self.browser.read(|state| state.active_tab().cloned()) else {
+            return false;
+        };
+        let request = json!({
+            "frameId": tab.id,
+            "url": format!("https://{NOWHERE}/"),
+            "options": { "disableCache": true, "includeCredentials": false },
+        });
+        let asked = self.browser.cdp.send_raw(&tab.session, "Network.loadNetworkResource", request);
+        let _ = timeout(SETUP_DEADLINE, self.was_used.run_until_cancelled(asked)).await;
+        self.was_used.is_cancelled()
+    }
+
     async fn forward(mut self, mut chromium: TcpStream) -> io::Result<()> {
         chromium.set_nodelay(true)?;
         let target = timeout(SETUP_DEADLINE, async {
@@ -59,6 +79,7 @@ impl Forwarder {
             read_target(&mut chromium).await
         })
         .await??;
+        self.was_used.cancel();
         let binding = self.binding.borrow().clone();
         let (Some(binding), Some(target)) =
             (binding, target.filter(|target| target.host.to_string() != NOWHERE))
@@ -72,7 +93,7 @@ impl Forwarder {
         let opened = timeout(SETUP_DEADLINE, async {
             match direct {
                 Some(address) => connect(address, &target.to_string()).await,
-                None => self.tunnel(&target, &binding.egress_token).await,
+                None => tunnel(self.proxy, &target, &binding.egress_token).await,
             }
         });
         let mut site = match opened
@@ -100,7 +121,7 @@ impl Forwarder {
             copy(&mut from_site, &mut to_chromium).await?;
             to_chromium.shutdown().await
         };
-        let up = copy_while_guarded(&self.browser, from_chromium, to_site);
+        let up = copy_while_guarded(&self.browser, &target, from_chromium, to_site);
         // A socket that a person opened was never approved for the agent.
         let is_lent = self.for_websockets
             && !binding.policy.opens_every_socket(&target)
@@ -129,23 +150,33 @@ impl Forwarder {
             _ = timeout(2 * SETUP_DEADLINE, chromium.peek(&mut byte)) => false,
         }
     }
+}
 
-    async fn tunnel(&self, target: &Target, token: &str) -> Result<TcpStream, Unreached> {
-        let mut proxy = connect(self.proxy, "the egress proxy").await?;
-        let request = format!(
-            "CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nProxy-Authorization: Bearer {token}\r\n\r\n"
-        );
-        let exchange = async {
-            proxy.write_all(request.as_bytes()).await?;
-            read_answer(&mut proxy).await
-        };
-        match exchange.await {
-            Ok((200, _)) => Ok(proxy),
-            Ok((403, reason)) => Err(Unreached::Blocked(reason)),
-            Ok((_, reason)) => Err(Unreached::Failed(reason)),
-            Err(cause) => Err(Unreached::Failed(format!("the egress proxy broke off: {cause}."))),
-        }
+async fn tunnel(proxy: SocketAddr, target: &Target, token: &str) -> Result<TcpStream, Unreached> {
+    match ask_proxy(proxy, &target.to_string(), token).await? {
+        (200, _, tunnel) => Ok(tunnel),
+        (403, reason, _) => Err(Unreached::Blocked(reason)),
+        (_, reason, _) => Err(Unreached::Failed(reason)),
     }
+}
+
+/// Sends a `CONNECT`. Gives the status, the reason and the connection.
+pub async fn ask_proxy(
+    proxy: SocketAddr,
+    target: &str,
+    token: &str,
+) -> Result<(u16, String, TcpStream), Unreached> {
+    let mut proxy = connect(proxy, "the egress proxy").await?;
+    let request = format!(
+        "CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nProxy-Authorization: Bearer {token}\r\n\r\n"
+    );
+    let exchange = async {
+        proxy.write_all(request.as_bytes()).await?;
+        read_answer(&mut proxy).await
+    };
+    let broke_off = |cause| Unreached::Failed(format!("the egress proxy broke off: {cause}."));
+    let (status, reason) = exchange.await.map_err(broke_off)?;
+    Ok((status, reason, proxy))
 }
 
 /// An open socket's path is not known here, so any change that could refuse it closes it.
@@ -160,6 +191,7 @@ fn may_refuse_socket(before: &Policy, now: &Policy, target: &Target) -> bool {
 /// while a write is held, nothing is passed on until Chromium shows that we are still attached.
 async fn copy_while_guarded(
     browser: &Browser,
+    target: &Target,
     mut from: ReadHalf<'_>,
     mut to: WriteHalf<'_>,
 ) -> io::Result<()> {
@@ -168,6 +200,9 @@ async fn copy_while_guarded(
         if browser.read(|state| state.guard.has_paused()) {
             let attached = timeout(SETUP_DEADLINE, browser.cdp.send(BROWSER, GetVersionParams {}));
             attached.await?.map_err(io::Error::other)?;
+        }
+        if browser.read(|state| state.guard.deliveries.awaits_upload(target)) {
+            browser.update(|state| state.guard.deliveries.note_upload(target));
         }
         to.write_all(&chunk[..count]).await?;
     }

@@ -1,29 +1,27 @@
 //! The one session that this browser serves: its binding, its turn-taking and its idle clock.
 
-use std::collections::VecDeque;
+use std::mem::take;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cloche_policy::Grant;
-use cloche_protocol::commands::Navigate;
+use cloche_protocol::commands::{Decide, Navigate};
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::{
     Binding, Bound, Code, Command, DOMAIN_VERSION, Extras, Failure, Isolation, Reply, Status,
+    reply_in,
 };
 use futures::FutureExt;
-use futures::future::{BoxFuture, Shared};
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use crate::driver::{Driver, without_page};
+use crate::idempotency::{KeyedCalls, is_put_off};
 use crate::secrets::{Outgoing, check_placeholders};
 use crate::state::{Browser, viewport_override};
 use crate::{Config, lock};
 
-const REMEMBERED_CALLS: usize = 64;
-/// Past this, the oldest answers are forgotten early. Their keys stay, so nothing runs twice.
-const REMEMBERED_BYTES: usize = 16 * 1024 * 1024;
 const LONGEST_QUEUE_WAIT: Duration = Duration::from_secs(60);
 
 type Outcome = Result<Reply, Failure>;
@@ -39,13 +37,7 @@ pub struct Session {
     driver: Arc<tokio::sync::Mutex<Driver>>,
     /// How many calls are running, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
-    recent: Mutex<VecDeque<Remembered>>,
-}
-
-struct Remembered {
-    key: String,
-    command: Command,
-    outcome: Shared<BoxFuture<'static, Outcome>>,
+    keyed_calls: Mutex<KeyedCalls>,
 }
 
 impl Session {
@@ -66,7 +58,7 @@ impl Session {
             binding,
             isolation,
             activity: Mutex::new((0, Instant::now())),
-            recent: Mutex::default(),
+            keyed_calls: Mutex::default(),
         }
     }
 
@@ -78,6 +70,10 @@ impl Session {
             awaits_restore: self.browser.read(|state| state.awaits_restore()),
             takeover: self.browser.read(|state| state.control.takeover.clone()),
             has_desktop: self.browser.read(|state| state.control.desktop.is_some()),
+            ended_holds: self.browser.read(|state| {
+                let ended = Vec::from_iter(state.guard.deliveries.ended_holds().cloned());
+                Outgoing::new(state).scrub(ended).unwrap_or_default()
+            }),
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
@@ -187,33 +183,35 @@ impl Session {
             })
         };
         let Some(key) = idempotency_key else { return start(command).await };
-        let outcome = {
-            let mut recent = lock(&self.recent);
-            recent.retain(|call| !call.outcome.peek().is_some_and(is_put_off));
-            match recent.iter().find(|call| call.key == key) {
-                Some(call) if call.command == command => call.outcome.clone(),
-                Some(_) => {
-                    return Err(Failure::invalid(
-                        "this idempotency key was used for another call. Use a new key for each call.",
-                    ));
-                }
-                None => {
-                    let outcome = start(command.clone()).boxed().shared();
-                    recent.push_front(Remembered { key, command, outcome: outcome.clone() });
-                    trim(&mut recent);
-                    outcome
-                }
-            }
-        };
-        outcome.await
+        let answer = lock(&self.keyed_calls).run_once(key, command, |it| start(it).boxed());
+        answer.await
     }
 
     async fn execute(self: Arc<Self>, command: Command, extras: Extras) -> Outcome {
+        let Command::Decide(Decide { hold, .. }) = &command else {
+            return self.execute_in_turn(command, extras).await;
+        };
+        let hold = hold.clone();
+        let mut outcome = self.execute_in_turn(command, extras).await;
+        let reply = reply_in(&mut outcome);
+        let delivery = self.browser.read(|it| Outgoing::new(it).scrub(it.guard.delivery_of(&hold)));
+        reply.delivery = delivery?;
+        reply.is_still_held = reply.delivery.is_none();
+        outcome
+    }
+
+    async fn execute_in_turn(&self, command: Command, extras: Extras) -> Outcome {
         let _busy = self.busy();
         command.check(&self.binding()?.policy)?;
         check_placeholders(&command)?;
         if let Some(outcome) = without_page(&self.browser, &command) {
             return outcome;
+        }
+        let new_files = self.browser.read(|state| state.files.stored_among(&command.file_names()));
+        if !new_files.is_empty() {
+            let problem = "a file of this call is still to be brought back. Try again.";
+            let missing = Reply { new_files, ..Reply::default() };
+            return Err(Failure::new(Code::AwaitsFiles, problem).with(missing));
         }
         let mut driver = timeout(LONGEST_QUEUE_WAIT, self.driver.lock()).await.map_err(|_| {
             Failure::new(Code::Timeout, "earlier calls of this session are still running, and this one did not start. Try again.")
@@ -224,9 +222,15 @@ impl Session {
         let method = command.method();
         let is_for_store =
             matches!(command, Command::Freeze(_) | Command::SaveState(_) | Command::Restore(_));
+        if matches!(command, Command::SaveState(_)) {
+            let calls = lock(&self.keyed_calls).save();
+            self.browser.update(|state| state.logins.calls_to_save = calls);
+        }
         let mut outcome = driver.run(command, extras, &binding).await;
         // A saved login goes to the store and not to a model, and is of no use scrubbed.
         if is_for_store {
+            let restored = self.browser.update(|state| take(&mut state.logins.restored_calls));
+            lock(&self.keyed_calls).restore(restored);
             return outcome
                 .or_else(|failure| self.browser.read(Outgoing::new).outcome(Err(failure)));
         }
@@ -262,34 +266,5 @@ impl Session {
         }
         lock(&self.activity).0 += 1;
         Busy(&self.activity)
-    }
-}
-
-/// The command did not run, and comes again. So it spends no key, and takes no news with it.
-fn is_put_off(outcome: &Outcome) -> bool {
-    matches!(outcome, Err(Failure { code: Code::AwaitsRestore, .. }))
-}
-
-fn trim(recent: &mut VecDeque<Remembered>) {
-    recent.truncate(REMEMBERED_CALLS);
-    let mut bytes = 0;
-    for call in recent {
-        bytes += call
-            .outcome
-            .peek()
-            .and_then(|outcome| Some(outcome.as_ref().ok()?.image.as_ref()?.base64.len()))
-            .unwrap_or(0);
-        if bytes > REMEMBERED_BYTES
-            && call
-                .outcome
-                .peek()
-                .is_some_and(|outcome| matches!(outcome, Ok(Reply { image: Some(_), .. })))
-        {
-            let gone = Failure::new(
-                Code::NotFound,
-                "this call has run, and its picture is no longer kept. Take a new screenshot.",
-            );
-            call.outcome = std::future::ready(Err(gone)).boxed().shared();
-        }
     }
 }

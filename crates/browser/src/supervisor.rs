@@ -24,7 +24,7 @@ use crate::forwarder::Forwarder;
 use crate::live::Control;
 use crate::session::Session;
 use crate::state::Browser;
-use crate::{endpoint, guard, isolation};
+use crate::{endpoint, eviction, guard, isolation};
 
 pub struct Config {
     pub listen: SocketAddr,
@@ -40,6 +40,8 @@ pub struct Config {
     /// The room that the work folder has.
     pub disk_bytes: u64,
     pub start_timeout: Duration,
+    /// How long it stays after `stop`, while its session runs and has not been saved.
+    pub save_timeout: Option<Duration>,
 }
 
 /// How to reach a browser that has started.
@@ -61,6 +63,12 @@ pub enum Error {
     Start(String),
     #[error("Chromium did not start within {0:?}. Give it more CPU, or raise the start timeout")]
     StartTimeout(Duration),
+    #[error(
+        "this Chromium does not send its traffic through Cloche, so the allowlist would not hold, and \
+         nothing was loaded. The usual cause is a company's ProxySettings policy: see chrome://policy. \
+         Install chromium-headless-shell, which reads no policies, or give another with --chromium"
+    )]
+    Unconfined,
     #[error("Chromium exited ({0})")]
     Exited(String),
 }
@@ -121,9 +129,10 @@ async fn run(
         binding: bound,
         browser: browser.clone(),
         for_websockets: false,
+        was_used: CancellationToken::new(),
     };
     tokio::spawn(Forwarder { for_websockets: true, ..forwarder.clone() }.serve(websocket_socks));
-    tokio::spawn(forwarder.serve(socks));
+    tokio::spawn(forwarder.clone().serve(socks));
     tokio::spawn(guard::expire_holds(browser.clone()));
     let (verdict, isolation) =
         watch::channel(config.canary.map_or(Isolation::NotChecked, |_| Isolation::Checking));
@@ -142,6 +151,9 @@ async fn run(
         let version = attached
             .map_err(|_| Error::StartTimeout(config.start_timeout))?
             .map_err(|error| Error::Start(error.to_string()))?;
+        if !forwarder.carries_traffic().await {
+            return Err(Error::Unconfined);
+        }
         started = true;
         let listener = TcpListener::bind(config.listen).await?;
         let address = listener.local_addr()?;
@@ -155,9 +167,15 @@ async fn run(
         endpoint::serve(listener, acceptor, Arc::new(session)).await;
         Ok(())
     };
+    let stopped = async {
+        stop.cancelled().await;
+        if let Some(deadline) = config.save_timeout {
+            let _ = timeout(deadline, eviction::until_saved(&browser, config.proxy)).await;
+        }
+    };
     let outcome = tokio::select! {
         biased;
-        () = stop.cancelled() => Some(Ok(())),
+        () = stopped => Some(Ok(())),
         () = browser.cdp.read(replies, |event| browser.update(|state| state.apply(&event))) => None,
         served = serve => Some(served),
     };

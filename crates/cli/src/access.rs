@@ -10,7 +10,7 @@ use cloche_gateway::{
     Access, Authentication, CloudflareAccess, Oidc, OidcSettings, RoleRule, ServiceAccounts,
     Tokens, TunnelState,
 };
-use cloche_policy::{Host, Target};
+use cloche_policy::{Host, Span, Target};
 use url::Url;
 
 const RATE_LIMIT: u32 = 3000;
@@ -36,6 +36,10 @@ pub struct AccessArgs {
     /// Requests a minute for each identity, or 0 for no limit [default: 3000 with authentication]
     #[arg(long, env = "CLOCHE_RATE_LIMIT", value_name = "COUNT")]
     rate_limit: Option<u32>,
+    /// How long a schedule runs after its author last saved it, unless the author has a token, whose
+    /// revocation stops it at once
+    #[arg(long, env = "CLOCHE_SCHEDULE_RENEWAL", value_name = "SPAN", default_value = "720h")]
+    schedule_renewal: Span,
     /// Refuse calls that have no X-Operator-Id header
     #[arg(long, env = "CLOCHE_REQUIRE_OPERATOR_ID", value_parser = BoolishValueParser::new())]
     require_operator_id: bool,
@@ -111,6 +115,7 @@ impl AccessArgs {
             service_accounts: service_accounts(self.kubernetes_audience).await?,
             oidc: self.oidc.provider(self.public_url.as_ref())?,
             cloudflare: self.cloudflare.verifier()?,
+            operator: None,
         };
         let is_on = authentication.is_on();
         let rate_limit = self.rate_limit.or(is_on.then_some(RATE_LIMIT)).and_then(NonZeroU32::new);
@@ -131,7 +136,8 @@ impl AccessArgs {
         );
         if !is_on && self.public_url.is_some() {
             tracing::warn!(
-                "there is no authentication, so whoever reaches --public-url is an admin"
+                "there is no authentication, so a proxy for --public-url that runs as this user lets \
+                 everyone drive browsers"
             );
         }
         if authentication.lacks_an_approver().await {
@@ -143,6 +149,7 @@ impl AccessArgs {
         Ok(Access {
             authentication,
             rate_limit,
+            schedule_renewal: self.schedule_renewal.duration(),
             require_operator_id: self.require_operator_id,
             hosts: self.allowed_host.iter().map(Host::to_string).collect(),
             origins: self.allowed_origin,

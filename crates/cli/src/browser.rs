@@ -61,6 +61,9 @@ pub struct Args {
     /// How long Chromium may take to start
     #[arg(long, env = "CLOCHE_START_TIMEOUT", default_value = "60s")]
     start_timeout: Span,
+    /// How long it stays after SIGTERM, for the gateway to save a session that still runs
+    #[arg(long, env = "CLOCHE_SAVE_TIMEOUT", value_name = "SPAN")]
+    save_timeout: Option<Span>,
     /// Print where it listens as a line of JSON, and exit when standard input closes
     #[arg(long, env = "CLOCHE_CHILD")]
     child: bool,
@@ -103,6 +106,7 @@ async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> 
         work_dir: args.work_dir,
         disk_bytes: args.disk_bytes,
         start_timeout: args.start_timeout.duration(),
+        save_timeout: args.save_timeout.map(Span::duration),
     };
     let announce = |listening| {
         if args.child {

@@ -1,7 +1,7 @@
 //! The flags and start-up of the HTTP gateway, on a laptop and in a cluster.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::access::AccessArgs;
+use crate::dashboard::{self, Listed, TokenArgs};
 use crate::tools::{Opened, ToolsArgs};
 
 /// For a cluster. On a laptop, `--data-dir` is among the flags of the browsers.
@@ -39,6 +40,8 @@ pub struct HttpArgs {
     #[command(flatten)]
     access: AccessArgs,
     #[command(flatten)]
+    operator: TokenArgs,
+    #[command(flatten)]
     tools: ToolsArgs,
     /// How many jobs this gateway works on at once
     #[arg(long, env = "CLOCHE_JOB_WORKERS", value_name = "N", default_value_t = 4)]
@@ -58,6 +61,7 @@ pub struct HttpArgs {
 /// A gateway that has its port, and is not serving yet.
 pub struct Listening {
     pub address: SocketAddr,
+    pub dashboard: Listed,
     listener: TcpListener,
     access: Access,
     job_workers: usize,
@@ -71,16 +75,16 @@ pub async fn serve(
     backend: Arc<dyn Backend>,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    let (listening, tools) = args.http.listen().await?;
+    let (listening, tools) = args.http.listen(args.data_dir.as_deref()).await?;
     listening.serve(tools.open(args.data_dir.as_deref()).await?, backend, stop).await;
     Ok(())
 }
 
 impl HttpArgs {
-    pub async fn listen(self) -> anyhow::Result<(Listening, ToolsArgs)> {
+    pub async fn listen(self, data_dir: Option<&Path>) -> anyhow::Result<(Listening, ToolsArgs)> {
         let Self { listen, production, access, tools, job_workers, drain_timeout, metrics, .. } =
             self;
-        let access = access.access(listen, production).await?;
+        let mut access = access.access(listen, production).await?;
         // A key that is made on first run lies beside the data that it protects.
         ensure!(
             !production || tools.store.keys.given()?.is_some(),
@@ -92,8 +96,15 @@ impl HttpArgs {
             Some(apart) => Some(bind(apart, "--metrics-listen").await?),
             None => None,
         };
+        let address = listener.local_addr()?;
         let listening = Listening {
-            address: listener.local_addr()?,
+            dashboard: dashboard::list(
+                &self.operator,
+                &mut access,
+                &format!("http://{address}"),
+                data_dir,
+            )?,
+            address,
             listener,
             access,
             job_workers: job_workers.into(),

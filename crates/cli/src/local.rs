@@ -44,7 +44,7 @@ pub struct LocalArgs {
     grant: Vec<Grant>,
     /// Where the store and the sessions' files are kept [default for the store: $XDG_DATA_HOME/cloche]
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
-    data_dir: Option<PathBuf>,
+    pub data_dir: Option<PathBuf>,
     /// The Chromium or Chrome to run [default: the headless shell, or else any on the PATH]
     #[arg(long, env = "CLOCHE_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,

@@ -4,6 +4,7 @@ mod access;
 mod audit;
 mod browser;
 mod cluster;
+mod dashboard;
 mod doctor;
 mod http;
 mod keys;
@@ -44,6 +45,8 @@ enum Command {
     Serve(Box<serve::ServeArgs>),
     /// Serve MCP on stdio, with browsers on this machine or as a bridge to a gateway
     Mcp(Box<serve::McpArgs>),
+    /// Open the dashboard of the Cloche that runs on this machine, signed in
+    Dashboard(dashboard::Args),
     /// Check this machine, a cluster or a gateway with a real session, and say what to mend
     Doctor(Box<doctor::Args>),
     /// Keep a reverse SSH tunnel from a bastion to a gateway
@@ -79,6 +82,7 @@ async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCo
     match command {
         Command::Serve(args) => serve::serve(*args, stop).await?,
         Command::Mcp(args) => serve::mcp(*args, stop).await?,
+        Command::Dashboard(args) => dashboard::run(args)?,
         Command::Doctor(args) => return Ok(doctor::run(*args, stop).await),
         Command::Tunnel(args) => tunnel::run(*args, stop).await?,
         Command::ModelBridge(args) => models::bridge(args, stop).await?,

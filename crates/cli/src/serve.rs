@@ -9,6 +9,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use crate::dashboard::{self, TokenArgs};
 use crate::http::HttpArgs;
 use crate::local::{Callers, LocalArgs};
 use crate::process::say;
@@ -28,6 +29,8 @@ pub struct McpArgs {
     local: LocalArgs,
     #[command(flatten)]
     tools: ToolsArgs,
+    #[command(flatten)]
+    operator: TokenArgs,
     /// Bridge to the gateway at this address, whose policies, browsers and tool profile then apply
     #[arg(long, env = "CLOCHE_URL", value_parser = cloche_policy::web_url)]
     #[arg(conflicts_with_all = ["policy", "allow", "egress", "actions", "grant"])]
@@ -39,10 +42,11 @@ pub struct McpArgs {
 
 pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let policies = args.local.policies()?;
-    let (listening, tools) = args.gateway.listen().await?;
+    let (listening, tools) = args.gateway.listen(args.local.data_dir.as_deref()).await?;
     let port = listening.address.port();
     let (backend, opened) = args.local.start(policies, tools, port, Callers::Many).await?;
     let base = format!("http://{}", listening.address);
+    let dashboard = &listening.dashboard.link;
     let header =
         if listening.needs_token() { " --header \"Authorization: Bearer TOKEN\"" } else { "" };
     say(format_args!(
@@ -50,7 +54,7 @@ pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<(
          MCP:  {base}/mcp\n        \
          for example: claude mcp add --transport http cloche {base}/mcp{header}\n  \
          REST: {base}/docs\n  \
-         Dashboard: {base}/ui/\n\
+         Dashboard: {dashboard}\n\
          Ctrl-C stops it. If a page does not open, `cloche doctor` says what to mend."
     ));
     listening.serve(opened, backend, stop).await;
@@ -66,6 +70,9 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
     // For the person who approves. No policy can open this port to a page.
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
+    let (base, mut access) = (format!("http://{address}"), Access::default());
+    let listed =
+        dashboard::list(&args.operator, &mut access, &base, args.local.data_dir.as_deref())?;
     let (backend, opened) =
         args.local.start(policies, args.tools, address.port(), Callers::One).await?;
     let (tools, models) = opened.start(backend);
@@ -74,14 +81,16 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
         tools: tools.for_approvals_only(),
         agents,
         job_workers: 0,
-        access: Access::default(),
+        access,
         metrics: false,
     };
     tokio::spawn(approvals.serve(listener, Duration::ZERO, stop.clone()));
-    say(format_args!("Approvals: http://{address}/ui/approvals"));
+    say(format_args!(
+        "Approvals: {base}/ui/approvals\nTo sign in there, run `cloche dashboard`, or open {}",
+        listed.link
+    ));
     say("Cloche is waiting for an MCP client on stdio.");
-    let served =
-        cloche_gateway::serve_stdio(tools.clone(), format!("http://{address}"), stop).await;
+    let served = cloche_gateway::serve_stdio(tools.clone(), base, stop).await;
     tools.shut_down().await;
     Ok(served?)
 }

@@ -59,6 +59,14 @@ impl DataFolder {
         self.0.join("encryption.key")
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn operator_token(&self) -> PathBuf {
+        self.0.join("operator.token")
+    }
+
     /// For errors: where the store is, and the flag that says so.
     pub fn describe(&self, url: Option<&DatabaseUrl>) -> String {
         match url {
@@ -67,7 +75,7 @@ impl DataFolder {
         }
     }
 
-    fn make(&self) -> std::io::Result<()> {
+    pub fn make(&self) -> std::io::Result<()> {
         use std::os::unix::fs::DirBuilderExt;
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.0)
     }

@@ -73,6 +73,7 @@ async fn main() {
 async fn open(backend: &KubernetesBackend, namespace: &str, id: String) {
     let (namespace, policy) = (namespace.to_owned(), "shop".to_owned());
     let new = NewSession {
+        owner: None,
         id,
         name: None,
         namespace,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use cloche_policy::{AllowedAddress, Placement, Policy, Target};
 use cloche_protocol::tokens::PublicKey;
+use cloche_protocol::tunnel::SESSION_PROBE;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
@@ -133,6 +134,14 @@ impl Proxy {
         let request = connect::read(&mut client).await;
         drop(stranger);
         let outcome = match request {
+            Ok(Some(request)) if request.target.to_string() == SESSION_PROBE => {
+                let uid = self.tokens.session_uid(&request.token);
+                let answer = match uid.and_then(|uid| self.directory.member(&uid)) {
+                    Some(_) => "HTTP/1.1 204 No Content\r\n\r\n".to_owned(),
+                    None => Denial::Unauthorized.response(),
+                };
+                return drop(timeout(ANSWER_DEADLINE, client.write_all(answer.as_bytes())).await);
+            }
             Ok(Some(request)) => self.open(&mut client, request, &mut subject).await,
             Ok(None) => Ok(()),
             Err(denial) => Err(denial),

@@ -87,18 +87,21 @@ impl Subject {
         VERDICTS.with_label_values(&[verdict]).inc();
         let Self { reporter, namespace, session, policy, target, private_range } = self;
         let destination = target.as_ref().map(Target::to_string);
-        tracing::info!(verdict, session, policy, destination, reason, "egress");
-        if let Some(reporter) = reporter {
+        let is_listed = reporter.as_ref().is_none_or(|reporter| {
             reporter.add(Verdict {
                 time: jiff::Timestamp::now(),
                 namespace: namespace.clone(),
                 policy: policy.clone(),
                 session: session.clone(),
-                target: destination,
+                target: destination.clone(),
                 verdict: verdict.to_owned(),
                 reason: reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned(),
                 private_range: private_range.clone(),
-            });
+                count: None,
+            })
+        });
+        if is_listed {
+            tracing::info!(verdict, session, policy, destination, reason, "egress");
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
@@ -10,8 +11,10 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use cloche_agent::{Authors, Standing};
 use cloche_protocol::Code;
 use cloche_tools::RemoteAccess;
+use futures::future::BoxFuture;
 use tokio::sync::watch;
 use url::Url;
 
@@ -32,6 +35,18 @@ pub struct Access {
     /// Where clients reach the gateway, for the links that it gives out.
     pub public_url: Option<Url>,
     pub tunnel: Option<watch::Receiver<TunnelState>>,
+    /// How long a schedule runs unrenewed, where its author's revocation cannot be known.
+    pub schedule_renewal: Duration,
+}
+
+impl Authors for Access {
+    fn standing<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Standing> {
+        Box::pin(self.authentication.standing(name))
+    }
+
+    fn renewal(&self) -> Duration {
+        self.schedule_renewal
+    }
 }
 
 impl Access {

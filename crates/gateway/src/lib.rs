@@ -21,8 +21,8 @@ mod ui;
 pub use access::Access;
 pub use health::serve_health;
 pub use identity::{
-    Authentication, CloudflareAccess, Oidc, OidcSettings, RoleRule, ServiceAccounts, SetupError,
-    Tokens,
+    Authentication, CloudflareAccess, Oidc, OidcSettings, OperatorToken, RoleRule, ServiceAccounts,
+    SetupError, Tokens,
 };
 pub use mcp::{StdioError, bridge_stdio, serve_stdio};
 pub use server::Gateway;

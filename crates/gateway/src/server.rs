@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
 
-use crate::identity::{self, Gate, Peer};
+use crate::identity::{self, Gate, Neighbour, Peer};
 use crate::shared::Shared;
 use crate::{Access, access, error, health, mcp, rest, span, ui};
 
@@ -48,7 +48,7 @@ impl Gateway {
     /// Serves until `stop`. Calls in flight then get `drain`, and a few seconds more at most.
     pub async fn serve(self, listener: TcpListener, drain: Duration, stop: CancellationToken) {
         let access = Arc::new(self.access);
-        let jobs = Jobs::new(self.agents.clone());
+        let jobs = Jobs::new(self.agents.clone(), access.clone());
         let public_url = Some(access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty());
         let webhooks = self.tools.clone().take_over_webhooks(public_url.clone());
         let workers = Workers { count: self.job_workers, public_url, drain };
@@ -119,7 +119,9 @@ pub(crate) async fn run(
             }
         };
         let _ = stream.set_nodelay(true);
+        let Ok(own) = stream.local_addr() else { continue };
         let service = Extension(Peer(peer.ip())).layer(Router::clone(&routes));
+        let service = Extension(Neighbour::new(own, peer)).layer(service);
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(HEAD_DEADLINE)

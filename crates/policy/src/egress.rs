@@ -1,12 +1,15 @@
 //! `spec.egress`: where a browser may connect.
 
+use std::net::IpAddr;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Host;
 use crate::blocklist::BlocklistSource;
 use crate::host::{HostPattern, split_port};
+use crate::text_form::quoted;
 use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
 use crate::{DirectCidr, Method, PathPrefix, Ports, PrivateRange};
 
@@ -88,8 +91,20 @@ impl FromStr for AllowRule {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let (host, port) = split_port(text.trim())?;
+        let pattern = host.parse()?;
+        // A browser reads 8080 as the address 0.0.31.144. In a list, it was meant as a port.
+        if let HostPattern::Exact(Host::Ip(IpAddr::V4(ip))) = pattern
+            && !host.contains(':')
+            && host != ip.to_string()
+        {
+            return Err(Invalid(format!(
+                "{} is no host name, and as an address it would mean {ip}. Commas separate hosts, \
+                 so give each port with its host, as in localhost:3000,localhost:8080",
+                quoted(host)
+            )));
+        }
         let ports = port.map(|port| Ports(vec![port])).unwrap_or_default();
-        Ok(Self { host: host.parse()?, ports, methods: Vec::new(), paths: Vec::new() })
+        Ok(Self { host: pattern, ports, methods: Vec::new(), paths: Vec::new() })
     }
 }
 

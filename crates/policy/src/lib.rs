@@ -58,4 +58,6 @@ pub struct Policy {
     pub proxy_personas: Vec<NamePattern>,
     pub redaction: redaction::Redaction,
     pub limits: Limits,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
 }

@@ -2,9 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::text_form::{not_empty, quoted};
-use crate::{HostPattern, Policy, Refusal};
+use crate::{Host, HostPattern, Policy, Refusal, Target};
 
 /// A value that the agent types as {{secret:NAME}}, or as {{totp:NAME}} for a one-time code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,13 +24,26 @@ pub struct SecretRule {
     /// Lets it be typed into any text field, and not only a password or one-time-code field.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub any_field: bool,
+    /// Lets it be typed into plain http pages, where anyone on the network can read it. Without
+    /// this it needs https, or a loopback host.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_http: bool,
 }
 
 impl SecretRule {
     /// For a value that came with a session, and is in no Secret.
-    pub fn of_session(name: &str, hosts: Vec<HostPattern>) -> Self {
+    pub fn of_session(name: &str, hosts: Vec<HostPattern>, allow_http: bool) -> Self {
         let secret_key_ref = KeyRef { name: String::new(), key: String::new() };
-        Self { name: name.to_owned(), secret_key_ref, hosts, any_field: false }
+        Self { name: name.to_owned(), secret_key_ref, hosts, any_field: false, allow_http }
+    }
+
+    /// Whether the way to this address is safe enough for the secret.
+    pub fn may_travel_to(&self, url: &Url) -> bool {
+        let is_loopback = |Target { host, .. }| match host {
+            Host::Ip(ip) => ip.is_loopback(),
+            name => name.is_localhost(),
+        };
+        self.allow_http || url.scheme() == "https" || Target::of_url(url).is_ok_and(is_loopback)
     }
 }
 

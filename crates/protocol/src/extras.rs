@@ -11,6 +11,9 @@ pub struct Extras {
     /// A command that repeats the key of a recent one gets that one's answer, and does not run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
+    /// What `Cloche.cancel` knows this command by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
     /// The model's own label for the action. It can only add to what needs approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub risk: Option<Kind>,
@@ -31,6 +34,9 @@ pub struct SecretValue {
     /// For a secret of the session's own, which its policy does not list: where it may be typed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hosts: Vec<HostPattern>,
+    /// For such a secret: whether plain http pages may have it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_http: bool,
 }
 
 fn expose<S: Serializer>(value: &SecretString, to: S) -> Result<S::Ok, S::Error> {

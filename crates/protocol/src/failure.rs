@@ -32,6 +32,10 @@ pub enum Code {
     CaptchaDetected,
     /// The command did not run: the browser awaits its saved logins, or is frozen to save them.
     AwaitsRestore,
+    /// The command did not run: it names files that only the store has. `so_far.new_files` lists them.
+    AwaitsFiles,
+    /// Its caller cancelled it, or its browser is being evicted.
+    Cancelled,
     NavigationFailed,
     /// The page's renderer crashed or does not answer.
     PageCrashed,
@@ -66,6 +70,10 @@ impl Failure {
         Self { code, message: message.into(), so_far: None }
     }
 
+    pub fn with(self, so_far: Reply) -> Self {
+        Self { so_far: Some(Box::new(so_far)), ..self }
+    }
+
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArgument, message)
     }
@@ -74,5 +82,13 @@ impl Failure {
 impl From<cloche_policy::Refusal> for Failure {
     fn from(refusal: cloche_policy::Refusal) -> Self {
         Self::new(Code::BlockedByPolicy, refusal.to_string())
+    }
+}
+
+/// The reply, or as much of one as a failure has.
+pub fn reply_in(result: &mut Result<Reply, Failure>) -> &mut Reply {
+    match result {
+        Ok(reply) => reply,
+        Err(failure) => failure.so_far.get_or_insert_default(),
     }
 }

@@ -23,11 +23,11 @@ mod writes;
 
 pub use commands::{Command, Effect};
 pub use extras::{Extras, SecretValue};
-pub use failure::{Code, Failure};
+pub use failure::{Code, Failure, reply_in};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
 pub use text::clip;
-pub use writes::{Fate, Guarded, HeldRequest, Hold};
+pub use writes::{ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
 
 /// The version of the `Cloche.*` domain. Old pods meet new gateways, so within a version commands
 /// and fields are only ever added, and a field at its default is left out of a command.

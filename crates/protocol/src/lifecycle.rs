@@ -73,6 +73,9 @@ pub struct Status {
     /// Whether it draws on a virtual display, which noVNC can show.
     #[serde(default)]
     pub has_desktop: bool,
+    /// The latest, so that their approvals end even if no call comes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ended_holds: Vec<crate::EndedHold>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::acts::Act;
-use crate::{Guarded, Hold};
+use crate::{Delivery, EndedHold, Guarded, Hold};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,13 +35,24 @@ pub struct Reply {
     /// With `approval_required`: the write that waits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,
-    /// This list and the next four hold what happened since the last reply.
+    /// For `Cloche.decide`: what became of the write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<Delivery>,
+    /// For `Cloche.decide`, in place of that: nothing was done, and it can be tried again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_still_held: bool,
+    /// This list and those below hold what happened since the last reply.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub opened_tabs: Vec<TabInfo>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<Download>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blocked: Vec<Blocked>,
+    /// The names of all the downloads that became whole. `downloads` tells only of a few.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_files: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ended_holds: Vec<EndedHold>,
     /// For the audit trail. What the agent needs of it is among the notices.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub guarded: Vec<Guarded>,

@@ -14,8 +14,12 @@ mod transfer;
 
 use std::fmt;
 
+use cloche_policy::Kind;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+use crate::Download;
+pub use file::MAX_COOKIES;
 pub use setup::Setup;
 pub use summary::Summary;
 pub use transfer::{Piece, collect};
@@ -38,6 +42,37 @@ pub struct SavedState {
     pub last_ref: Option<u32>,
     #[serde(skip_serializing_if = "Hidden::is_empty")]
     pub hidden: Hidden,
+    /// Go with the tabs. A GET of one of these was approved as a write, and is not repeated unasked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub write_urls: Vec<(String, Kind)>,
+    #[serde(skip_serializing_if = "History::is_empty")]
+    pub history: History,
+}
+
+/// What only the same session's next browser takes over, and no fork or profile.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct History {
+    /// The newest first.
+    pub calls: Vec<KeyedCall>,
+    pub downloads: Vec<Download>,
+}
+
+/// A call that has run under an idempotency key.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeyedCall {
+    pub key: String,
+    /// Of its command.
+    pub digest: String,
+    /// Its reply or its failure, if that was small enough to keep.
+    #[serde(default)]
+    pub answer: serde_json::Value,
+}
+
+impl History {
+    fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.downloads.is_empty()
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -149,6 +184,9 @@ pub struct SavedTab {
 pub struct Hidden {
     pub secrets: Vec<String>,
     pub typed: Vec<String>,
+    /// Those of `secrets` that a caller gave, and no policy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
 }
 
 impl Hidden {
@@ -176,7 +214,13 @@ impl SavedState {
     /// What a profile holds.
     #[must_use]
     pub fn without_tabs(self) -> Self {
-        Self { tabs: Vec::new(), last_ref: None, ..self }
+        Self { tabs: Vec::new(), last_ref: None, write_urls: Vec::new(), ..self.without_history() }
+    }
+
+    /// What a fork starts from.
+    #[must_use]
+    pub fn without_history(self) -> Self {
+        Self { history: History::default(), ..self }
     }
 
     pub fn all_origins(&self) -> impl Iterator<Item = &SavedOrigin> {

@@ -10,3 +10,6 @@ pub const REASON_HEADER: &str = "Cloche-Reason";
 
 /// The largest request or response head on this hop.
 pub const MAX_HEAD_BYTES: usize = 8 * 1024;
+
+/// A `CONNECT` to this asks only whether the session still runs. The answer is 204 or 407.
+pub const SESSION_PROBE: &str = "session.cloche.invalid:1";

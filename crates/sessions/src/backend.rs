@@ -75,6 +75,9 @@ pub trait Backend: Send + Sync {
     /// Ends a session. Fails with `session_not_found`.
     async fn close(&self, id: &str) -> Result<(), Failure>;
 
+    /// Why a session that is gone has ended, if that is known here.
+    fn why_ended(&self, id: &str, policy: &str, created_at: Timestamp) -> Option<&'static str>;
+
     /// Ends whatever cannot outlive this process.
     async fn shut_down(&self);
 }
@@ -85,6 +88,8 @@ pub struct NewSession {
     pub id: String,
     /// Free text of at most 200 characters, for people.
     pub name: Option<String>,
+    /// The identity that it belongs to. With none, it is shared.
+    pub owner: Option<String>,
     pub namespace: String,
     pub policy: String,
     pub start_url: Option<String>,
@@ -129,6 +134,7 @@ impl SessionSettings {
 pub struct Session {
     pub id: String,
     pub name: Option<String>,
+    pub owner: Option<String>,
     pub namespace: String,
     pub policy: String,
     pub phase: Phase,
@@ -145,6 +151,8 @@ pub struct Session {
     pub viewport: Viewport,
     /// Whether it waits for the gateway to save it and call [`Backend::suspend`].
     pub wants_suspend: bool,
+    /// Whether its browser goes shortly in any case, so that nothing may put that save off.
+    pub is_evicted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

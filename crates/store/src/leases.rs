@@ -53,6 +53,11 @@ impl Store {
         Claim { database, name: format!("once {name}"), holder: fresh_id() }.take(term).await
     }
 
+    /// Whether [`Self::spend_once`] would say no.
+    pub async fn is_spent(&self, name: &str) -> Result<bool> {
+        self.is_leased(&format!("once {name}")).await
+    }
+
     pub(crate) async fn clean_leases(&self) -> Result<()> {
         let over = format!("DELETE FROM leases WHERE expires_at < {}", self.database.clock());
         self.database.execute(Sql::new(over)).await.map(drop)

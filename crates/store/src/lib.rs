@@ -32,7 +32,7 @@ pub mod vault;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite};
+pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite, Unsettled};
 pub use artifacts::{Artifact, Bucket, NewArtifact};
 pub use audit::{Event, EventFilter, Operator, Trail, Verdict};
 pub use cleanup::{Cleaned, Removed, Retention};
@@ -103,10 +103,10 @@ impl Store {
     }
 
     /// Runs a conditional statement. If it changes a row, that and `event` commit together.
-    async fn change_once(&self, sql: Sql, event: Event) -> Result<bool> {
+    async fn change_once(&self, sql: Sql, event: impl Into<Option<Event>>) -> Result<bool> {
         let mut transaction = self.database.begin().await?;
         let changed = transaction.execute(sql).await? > 0;
-        if changed {
+        if let Some(event) = event.into().filter(|_| changed) {
             append(&mut transaction, &self.keys, vec![event]).await?;
         }
         transaction.commit().await?;

@@ -25,6 +25,8 @@ pub struct Schedule {
     pub run_count: i64,
     pub last_run: Option<(Timestamp, JobStatus)>,
     pub created_at: Timestamp,
+    /// When its author last saved it.
+    pub renewed_at: Timestamp,
     pub settings: Vec<u8>,
     /// Counts edits. 0 until it is stored.
     version: i64,
@@ -48,6 +50,7 @@ struct Row {
     run_count: i64,
     version: i64,
     created_at: i64,
+    renewed_at: i64,
     sealed_settings: Vec<u8>,
     last_status: Option<String>,
     last_run_at: Option<i64>,
@@ -63,6 +66,7 @@ impl Schedule {
             run_count: 0,
             last_run: None,
             created_at: now(),
+            renewed_at: now(),
             settings: Vec::new(),
             version: 0,
         }
@@ -86,7 +90,8 @@ impl Store {
             0 => (
                 format!(
                     "INSERT INTO schedules (id, namespace, policy, next_run_at, sealed_settings, \
-                     version, run_count, created_at) SELECT $1, $2, $3, $4, $5, $6, 0, {} \
+                     version, renewed_at, run_count, created_at) \
+                     SELECT $1, $2, $3, $4, $5, $6, $7, 0, {} \
                      WHERE (SELECT count(*) FROM schedules WHERE namespace = $2) < {MAX_SCHEDULES}",
                     schedule.created_at.as_millisecond()
                 ),
@@ -94,7 +99,8 @@ impl Store {
             ),
             _ => (
                 "UPDATE schedules SET namespace = $2, policy = $3, next_run_at = $4, \
-                 sealed_settings = $5, version = $6 WHERE id = $1 AND version = $6 - 1"
+                 sealed_settings = $5, version = $6, renewed_at = $7 \
+                 WHERE id = $1 AND version = $6 - 1"
                     .to_owned(),
                 "updated",
             ),
@@ -102,7 +108,8 @@ impl Store {
         let sql = (Sql::new(text).bind(id).bind(namespace).bind(policy))
             .bind(schedule.next_run_at.map(Timestamp::as_millisecond))
             .bind(self.keys.seal(&format!("schedule {id}"), schedule.settings.clone())?)
-            .bind(version + 1);
+            .bind(version + 1)
+            .bind(schedule.renewed_at.as_millisecond());
         self.change_once(sql, schedule.event(status, caller)).await
     }
 
@@ -202,6 +209,7 @@ impl Store {
                 run_count: row.run_count,
                 last_run: row.last_run_at.map(time).zip(row.last_status.map(JobStatus::named)),
                 created_at: time(row.created_at),
+                renewed_at: time(row.renewed_at),
                 version: row.version,
             })
         };

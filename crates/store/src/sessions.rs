@@ -1,10 +1,10 @@
 //! The history of sessions. What is live is the backend's to say.
 
-use cloche_policy::identity::{Identity, Reach};
+use cloche_policy::identity::{Identity, Visibility};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::database::{Database, Sql, push_equal, push_reach};
+use crate::database::{Database, Sql, push_equal, push_visible};
 use crate::error::Result;
 use crate::{Event, Store, now, time};
 
@@ -19,6 +19,8 @@ pub struct SessionRecord {
     pub namespace: String,
     pub policy: String,
     pub name: Option<String>,
+    /// With none, it is shared.
+    pub created_by: Option<String>,
     pub expires_at: Option<Timestamp>,
     pub ending: Option<Ending>,
 }
@@ -50,6 +52,7 @@ struct Row {
     name: Option<String>,
     expires_at: Option<i64>,
     owner: String,
+    created_by: Option<String>,
     status: String,
     reason: Option<String>,
     ended_at: Option<i64>,
@@ -57,11 +60,11 @@ struct Row {
 
 impl From<Row> for SessionRecord {
     fn from(row: Row) -> Self {
-        let Row { id, namespace, policy, name, status, reason, .. } = row;
+        let Row { id, namespace, policy, name, created_by, status, reason, .. } = row;
         let reason = reason.unwrap_or_default();
         let ending = row.ended_at.map(|at| Ending { status, reason, at: time(at) });
         let (created_at, expires_at) = (time(row.created_at), row.expires_at.map(time));
-        Self { id, created_at, namespace, policy, name, expires_at, ending }
+        Self { id, created_at, namespace, policy, name, created_by, expires_at, ending }
     }
 }
 
@@ -81,7 +84,7 @@ impl Store {
     ) -> Result<()> {
         let mut sql = Sql::new(
             "INSERT INTO sessions (id, created_at, namespace, policy, name, expires_at, owner, \
-             status) VALUES (",
+             created_by, status) VALUES (",
         );
         (sql.separated(", ").push_bind(&session.id))
             .push_bind(session.created_at.as_millisecond())
@@ -89,7 +92,8 @@ impl Store {
             .push_bind(&session.policy)
             .push_bind(&session.name)
             .push_bind(session.expires_at.map(Timestamp::as_millisecond))
-            .push_bind(self.owner_of(local));
+            .push_bind(self.owner_of(local))
+            .push_bind(&session.created_by);
         sql.push(", 'active') ON CONFLICT (id, created_at) DO NOTHING");
         self.change_once(sql, session.event("opened", caller)).await.map(drop)
     }
@@ -143,10 +147,10 @@ impl Store {
     pub async fn ended_sessions(
         &self,
         id: Option<&str>,
-        reach: &[Reach],
+        visible: &Visibility,
     ) -> Result<Vec<SessionRecord>> {
         let mut sql = Sql::new("SELECT * FROM sessions WHERE ended_at IS NOT NULL AND ");
-        push_reach(&mut sql, reach);
+        push_visible(&mut sql, visible);
         push_equal(&mut sql, "id", &id.map(str::to_owned));
         sql.push(" ORDER BY ended_at DESC LIMIT ").push_bind(MAX_LISTED);
         let rows: Vec<Row> = self.database.all(sql).await?;

@@ -99,7 +99,19 @@ impl Store {
         secret: Vec<u8>,
         event: Option<Event>,
     ) -> Result<Label> {
-        let (key, saved_at, text) = (slot.key(), now(), about.to_string());
+        self.put_dated(slot, now(), about, secret, event).await
+    }
+
+    /// For a record whose content stays, and so must not get younger.
+    pub async fn put_dated(
+        &self,
+        slot: Slot,
+        saved_at: Timestamp,
+        about: Value,
+        secret: Vec<u8>,
+        event: Option<Event>,
+    ) -> Result<Label> {
+        let (key, text) = (slot.key(), about.to_string());
         let sealed = self.keys.seal(&place(key, saved_at.as_millisecond(), &text), secret)?;
         let size = sealed.len() as u64;
         let mut sql = Sql::new("INSERT INTO vault VALUES (");

@@ -1,6 +1,8 @@
 //! A page may have taken over its pod, so all that a pod says is cut to size here.
 
-use cloche_protocol::{Code, Failure, Hold, Image, PageState, Reply, clip};
+use cloche_protocol::{
+    Code, Delivery, EndedHold, Failure, HeldRequest, Hold, Image, PageState, Reply, clip,
+};
 
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 const MAX_SNAPSHOT_BYTES: usize = 64 * 1024;
@@ -12,6 +14,11 @@ const MAX_ITEMS: usize = 20;
 const MAX_GUARDED: usize = 200;
 const MAX_HEADERS: usize = 60;
 const MAX_HELD_BODY_BYTES: usize = 64 * 1024;
+const MAX_NEW_FILES: usize = 1000;
+/// An approver is shown far more than an agent, and the pod says where it had to cut.
+const MAX_APPROVER_BODY_BYTES: usize = 4 * 1024 * 1024;
+const MAX_APPROVER_URL_BYTES: usize = 65 * 1024;
+const MAX_APPROVER_HEADER_BYTES: usize = 5000;
 const MAX_HELD_PICTURE_BYTES: usize = 3 * 1024 * 1024;
 
 pub(crate) fn cut(text: &mut String, most: usize) {
@@ -45,7 +52,12 @@ pub(crate) fn reply(mut reply: Reply) -> Result<Reply, Failure> {
         cut(&mut guarded.method, 20);
         cut(&mut guarded.url, MAX_URL_BYTES);
         cut(&mut guarded.reason, MAX_SENTENCE_BYTES);
+        guarded.delivery.iter_mut().for_each(delivery);
     }
+    reply.delivery.iter_mut().for_each(delivery);
+    ended_holds(&mut reply.ended_holds);
+    reply.new_files.truncate(MAX_NEW_FILES);
+    reply.new_files.iter_mut().for_each(|name| cut(name, MAX_NAME_BYTES));
     reply.page.iter_mut().for_each(page);
     reply.text.iter_mut().for_each(|text| cut(text, MAX_TEXT_BYTES));
     for lines in reply.snapshot.iter_mut().chain(&mut reply.changes) {
@@ -75,6 +87,20 @@ pub(crate) fn reply(mut reply: Reply) -> Result<Reply, Failure> {
     Ok(reply)
 }
 
+pub(crate) fn ended_holds(ended: &mut Vec<EndedHold>) {
+    ended.truncate(MAX_GUARDED);
+    ended.iter_mut().for_each(|ended| delivery(&mut ended.delivery));
+}
+
+fn delivery(delivery: &mut Delivery) {
+    if let Delivery::NotSent { reason }
+    | Delivery::Unknown { reason }
+    | Delivery::Sent { failure: Some(reason), .. } = delivery
+    {
+        cut(reason, MAX_SENTENCE_BYTES);
+    }
+}
+
 fn is_picture(image: &Image) -> bool {
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
     ["image/png", "image/jpeg"].contains(&image.mime_type.as_str())
@@ -86,15 +112,25 @@ fn hold(hold: &mut Hold) {
     cut(&mut hold.reason, MAX_SENTENCE_BYTES);
     cut(&mut hold.action, MAX_SENTENCE_BYTES);
     cut(&mut hold.origin, MAX_NAME_BYTES);
-    hold.screenshot.take_if(|it| it.base64.len() > MAX_HELD_PICTURE_BYTES || !is_picture(it));
-    let request = &mut hold.request;
+    let is_unfit = |it: &mut Image| it.base64.len() > MAX_HELD_PICTURE_BYTES || !is_picture(it);
+    hold.screenshot.take_if(is_unfit);
+    request(&mut hold.request, [MAX_URL_BYTES, MAX_SENTENCE_BYTES, MAX_HELD_BODY_BYTES]);
+    if let Some(copy) = &mut hold.for_approver {
+        copy.screenshot.take_if(is_unfit);
+        shorten(&mut copy.hidden, |what| cut(what, MAX_NAME_BYTES));
+        let most = [MAX_APPROVER_URL_BYTES, MAX_APPROVER_HEADER_BYTES, MAX_APPROVER_BODY_BYTES];
+        request(&mut copy.request, most);
+    }
+}
+
+fn request(request: &mut HeldRequest, [url_bytes, header_bytes, body_bytes]: [usize; 3]) {
     cut(&mut request.method, 20);
-    cut(&mut request.url, MAX_URL_BYTES);
-    request.body.iter_mut().for_each(|body| cut(body, MAX_HELD_BODY_BYTES));
+    cut(&mut request.url, url_bytes);
+    request.body.iter_mut().for_each(|body| cut(body, body_bytes));
     let header = |(mut name, value): (String, serde_json::Value)| {
         let mut value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         cut(&mut name, MAX_NAME_BYTES);
-        cut(&mut value, MAX_SENTENCE_BYTES);
+        cut(&mut value, header_bytes);
         (name, value.into())
     };
     let headers = std::mem::take(&mut request.headers).into_iter();
@@ -137,7 +173,17 @@ mod tests {
         let screenshot = Some(Image { mime_type: "image/png".into(), base64: long() });
         let (id, reason, action, origin) = (long(), long(), long(), long());
         let kind = cloche_policy::Kind::Write;
-        let hold = Some(Hold { id, kind, reason, action, origin, request, screenshot });
+        let hold = Some(Hold {
+            id,
+            kind,
+            reason,
+            action,
+            origin,
+            request,
+            screenshot,
+            for_approver: None,
+            is_repeat: false,
+        });
         let bounded = reply(Reply { hold, ..Reply::default() }).unwrap();
         assert!(serde_json::to_string(&bounded).unwrap().len() < 200_000);
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use cloche_protocol::commands::{TabAction, Tabs};
-use cloche_protocol::{Command, Effect, Failure, Image, Reply, TabInfo};
+use cloche_protocol::{Command, Delivery, Effect, Failure, Image, Reply, TabInfo};
 use cloche_sessions::{Phase, Session, SessionSettings};
 use futures::FutureExt;
 use prometheus::{HistogramVec, register_histogram_vec};
@@ -37,6 +37,8 @@ pub struct Answer {
     pub failure: Option<Failure>,
     /// The approval that the call ran into.
     pub approval: Option<Value>,
+    /// What became of the write that the call was to send, or may have sent.
+    pub delivery: Option<Delivery>,
     /// What to ask the client's user about it. The call is then made again, with the answer.
     pub question: Option<Question>,
 }
@@ -72,6 +74,7 @@ impl Tools {
             json: json.ok().flatten(),
             approval: outcome.held.as_ref().map(|held| approval_json(&held.approval, &call)),
             question: outcome.held.as_ref().and_then(|held| self.question(held, &call)),
+            delivery: outcome.reply.delivery,
             image: outcome.reply.image,
             page: outcome.reply.page,
         })

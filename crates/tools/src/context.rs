@@ -1,9 +1,12 @@
 //! What is known about a call besides its tool's own arguments.
 
+use std::sync::Arc;
+
 use cloche_policy::Kind;
 use cloche_policy::identity::Identity;
 use cloche_protocol::{Code, Failure};
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use crate::arguments::take_text;
 use crate::{Answered, Arguments, Connection};
@@ -29,11 +32,19 @@ pub struct Call {
     pub over_rest: bool,
     /// What the user said to the question that this same call raised before.
     pub answered: Option<Answered>,
+    /// It is a job's, and sees what the operator who started that sees.
+    pub for_operator: bool,
+    /// Once cancelled, the command does not start, a wait ends, and a write that it holds is dropped.
+    pub cancel: Option<Arc<CancellationToken>>,
 }
 
 impl Call {
     pub(crate) fn link_base(&self) -> Option<&str> {
         self.base_url.as_deref().or(self.public_url.as_deref())
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(|it| it.is_cancelled())
     }
 
     /// Moves the arguments that every tool takes to here.

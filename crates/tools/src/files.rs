@@ -52,6 +52,7 @@ impl Tools {
             self.policy_of(&session)?.check_grant(Grant::Uploads)?;
             entry.record_start().await?;
             let (session, _in_use) = self.keep_awake(&session, call).await?;
+            self.reserve_names(&session).await;
             self.write_to_pod(&session, name, bytes, call).await
         };
         let staged = staged.await;
@@ -126,7 +127,7 @@ impl Tools {
         call: &Call,
         entry: &mut Entry,
     ) -> Result<Option<(u64, Pieces)>, Failure> {
-        let kept = self.store.artifact(session_id, name, &call.caller.reach).await;
+        let kept = self.store.artifact(session_id, name, &self.visibility(call)).await;
         let Some(kept) = kept.map_err(unavailable)? else { return Ok(None) };
         entry.place(&kept.namespace, &kept.policy, session_id);
         let size = kept.size.unsigned_abs();

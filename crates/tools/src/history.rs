@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use cloche_policy::identity::{Identity, Reach, Role};
-use cloche_protocol::commands::PageInfo;
+use cloche_protocol::commands::Flush;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Phase, Session};
 use cloche_store::{Ending, Event, EventFilter, SessionRecord};
@@ -18,8 +18,10 @@ use crate::Tools;
 use crate::audit::unavailable;
 use crate::sessions::record_of;
 
-const LAST_WORDS_DEADLINE: Duration = Duration::from_secs(1);
-const COPY_DEADLINE: Duration = Duration::from_secs(30);
+const FLUSH_DEADLINE: Duration = Duration::from_secs(5);
+const COPY_DEADLINE: Duration = Duration::from_secs(120);
+/// Leaves an evicted browser the time to be suspended.
+const EVICTED_COPY_DEADLINE: Duration = Duration::from_secs(30);
 const COPY_POLL: Duration = Duration::from_millis(100);
 
 /// A session's id, and the millisecond at which it was made.
@@ -37,6 +39,8 @@ pub(crate) struct Use {
     failure_noted: bool,
     /// Files on their way out of the pod.
     pub copies: TaskTracker,
+    /// The browser that has been told which names the store's files have.
+    names_told: Option<String>,
 }
 
 impl Uses {
@@ -45,6 +49,15 @@ impl Uses {
         let used = all.entry(key(&record_of(session))).or_default();
         used.last = Timestamp::now();
         used.clone()
+    }
+
+    pub fn knows_names(&self, session: &Session, browser: &str) -> bool {
+        self.touch(session).names_told.as_deref() == Some(browser)
+    }
+
+    pub fn set_names_told(&self, session: &Session, browser: &str) {
+        let told = Some(browser.to_owned());
+        self.all().entry(key(&record_of(session))).and_modify(|used| used.names_told = told);
     }
 
     fn set_closing(&self, session: &SessionRecord, closing: bool) {
@@ -86,13 +99,7 @@ impl Tools {
     }
 
     pub(crate) async fn close(&self, session: &Session, caller: &Identity) -> Result<(), Failure> {
-        // Any reply brings the writes and downloads that nobody has been told of yet.
-        let last_words = PageInfo {}.into();
-        if session.endpoint.is_some() {
-            let _ =
-                timeout(LAST_WORDS_DEADLINE, self.tell(session, &last_words, caller).boxed()).await;
-        }
-        self.finish_copies(session).await;
+        self.flush_browser(session, caller).await;
         self.beds.untold(&session.id);
         let record = record_of(session);
         self.uses.set_closing(&record, true);
@@ -108,8 +115,13 @@ impl Tools {
         Ok(())
     }
 
-    /// Waits for the files that are on their way out of the pod, through any replica.
-    pub(crate) async fn finish_copies(&self, session: &Session) {
+    /// Takes the writes and the downloads that nobody has been told of yet. Then waits for the files
+    /// that are on their way out of the pod, through any replica.
+    pub(crate) async fn flush_browser(&self, session: &Session, caller: &Identity) {
+        if session.endpoint.is_some() {
+            let _ =
+                timeout(FLUSH_DEADLINE, self.tell(session, &Flush {}.into(), caller).boxed()).await;
+        }
         let copies = self.uses.touch(session).copies;
         copies.close();
         let finished = async {
@@ -119,7 +131,8 @@ impl Tools {
                 sleep(COPY_POLL).await;
             }
         };
-        let _ = timeout(COPY_DEADLINE, finished).await;
+        let deadline = if session.is_evicted { EVICTED_COPY_DEADLINE } else { COPY_DEADLINE };
+        let _ = timeout(deadline, finished).await;
     }
 
     pub(crate) async fn follow_sessions(self) {
@@ -209,13 +222,19 @@ impl Tools {
         let policy = self.policy_named(&session.namespace, &session.policy);
         let idle =
             policy.is_some_and(|it| quiet.unsigned_abs() >= it.limits.idle_timeout.duration());
+        let known = self.backend.why_ended(&session.id, &session.policy, session.created_at);
+        let is_expired = session.expires_at.is_some_and(|end| end <= now);
         Ok(if closing || used.is_some_and(|used| used.closing) {
             closed_by_a_call()
-        } else if session.expires_at.is_some_and(|end| end <= now) {
+        } else if let Some(known) = known.filter(|_| self.is_local() || !is_expired) {
+            Ending::now("closed", known)
+        } else if is_expired {
             Ending::now("closed", "its ttl ran out")
         } else if self.is_local() && self.stop.is_cancelled() {
             Ending::interrupted()
-        } else if idle || self.is_local() {
+        } else if self.is_local() {
+            Ending::now("closed", "the call that opened it was given up")
+        } else if idle {
             Ending::now("closed", "it was idle for limits.idleTimeout")
         } else {
             Ending::now("closed", "its BrowserSession was deleted")

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use crate::audit::{Entry, unavailable};
 use crate::outcome::{Outcome, Seen};
-use crate::sessions::reaches;
+use crate::sessions::sees;
 use crate::{Call, Tools, bounds};
 
 const STATUS_DEADLINE: Duration = Duration::from_secs(5);
@@ -28,8 +28,9 @@ impl Tools {
     /// The caller's live sessions.
     pub async fn session_ids(&self, call: &Call) -> Result<Vec<String>, Failure> {
         let entry = self.begin("resources.list", call)?;
+        let visible = self.visibility(call);
         let own =
-            entry.finish(self.backend.list().await)?.into_iter().filter(|it| reaches(call, it));
+            entry.finish(self.backend.list().await)?.into_iter().filter(|it| sees(&visible, it));
         Ok(own.map(|session| session.id).collect())
     }
 
@@ -41,7 +42,8 @@ impl Tools {
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
         let mut live = self.backend.list().await?;
-        live.retain(|session| reaches(call, session));
+        let visible = self.visibility(call);
+        live.retain(|session| sees(&visible, session));
         live.sort_unstable_by(|a, b| (a.created_at, &a.id).cmp(&(b.created_at, &b.id)));
         let (total, end) = (live.len(), offset.saturating_add(limit));
         let ended = async {
@@ -80,7 +82,7 @@ impl Tools {
     ) -> Result<Vec<SessionRecord>, Failure> {
         // What this has no time for, `follow_sessions` does.
         let _ = timeout(STATUS_DEADLINE, self.catch_up()).await;
-        let ended = self.store.ended_sessions(None, &call.caller.reach).await;
+        let ended = self.store.ended_sessions(None, &self.visibility(call)).await;
         let mut ended = ended.map_err(unavailable)?;
         let mut listed: HashSet<_> = live.iter().map(|it| it.id.clone()).collect();
         ended.retain(|session| listed.insert(session.id.clone()));

@@ -133,6 +133,7 @@ fn session_json(session: &Session, page: Option<&PageState>, outcome: &Outcome) 
         "name": session.name,
         "namespace": session.namespace,
         "policy": session.policy,
+        "owner": session.owner,
         "status": session.phase,
         "live": session.phase == Phase::Active,
         "reason": session.reason,
@@ -157,6 +158,7 @@ pub(crate) fn ended_json(session: &SessionRecord) -> Value {
         "name": session.name,
         "namespace": session.namespace,
         "policy": session.policy,
+        "owner": session.created_by,
         "status": ending.map(|it| &it.status),
         "live": false,
         "reason": ending.map(|it| &it.reason),
@@ -185,6 +187,7 @@ pub fn reply_json(session_id: &str, reply: &Reply) -> Value {
         "downloads": downloads.collect::<Value>(),
         "blocked": blocked,
         "notices": notices,
+        "outcome": reply.delivery,
     });
     if let Some(fields) = json.as_object_mut() {
         fields.retain(|_, value| !value.is_null() && *value != json!([]));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cloche_policy::Policy;
-use cloche_policy::identity::{Identity, Reach, Role};
+use cloche_policy::identity::{Identity, Reach, Role, Visibility};
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
@@ -19,7 +19,26 @@ pub(crate) fn too_low(caller: &Identity, needed: &str) -> Failure {
     Failure::new(Code::Forbidden, message)
 }
 
+/// With no authentication, any caller may be the agent's own shell.
+pub(crate) fn check_person(caller: &Identity) -> Result<(), Failure> {
+    let message = "this is for a person, and needs the operator token. Run `cloche dashboard`, or \
+        send it as Authorization: Bearer TOKEN. An agent gives its user the link instead.";
+    match caller.lacks_operator_token() {
+        true => Err(Failure::new(Code::Forbidden, message)),
+        false => Ok(()),
+    }
+}
+
 impl Tools {
+    pub fn visibility(&self, call: &Call) -> Visibility {
+        let mut visible =
+            Visibility::of(&call.caller, self.backend.policies().iter().map(|it| &**it));
+        if call.for_operator {
+            visible.all.clone_from(&visible.own);
+        }
+        visible
+    }
+
     pub(crate) fn policies_of(&self, caller: &Identity) -> Vec<Arc<Policy>> {
         let mut policies = self.backend.policies();
         policies.retain(|policy| caller.role_in(&policy.namespace, &policy.name).is_some());

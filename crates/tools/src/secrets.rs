@@ -29,17 +29,19 @@ impl Tools {
                 continue;
             }
             let own = match given.iter().find(|it| it.placeholder == placeholder) {
-                Some(given) => Some((given.value.clone(), given.hosts.clone())),
+                Some(given) => Some((given.value.clone(), given.hosts.clone(), given.allow_http)),
                 None if placeholder.totp && placeholder.name == SESSION_TOTP => {
-                    Box::pin(self.totp_of(session)).await?.map(|totp| (totp.seed, totp.hosts))
+                    Box::pin(self.totp_of(session))
+                        .await?
+                        .map(|it| (it.seed, it.hosts, it.allow_http))
                 }
                 None => None,
             };
-            let (mut value, hosts) = match own {
+            let (mut value, hosts, allow_http) = match own {
                 Some(own) => own,
                 None => {
                     let rule = policy.secret(&placeholder.name)?;
-                    (self.backend.secret(policy, rule).await?, Vec::new())
+                    (self.backend.secret(policy, rule).await?, Vec::new(), false)
                 }
             };
             if placeholder.totp {
@@ -47,7 +49,7 @@ impl Tools {
                 let code = code(value.expose_secret(), now.as_secs());
                 value = code.ok_or_else(|| no_seed(&placeholder.name))?.into();
             }
-            found.push(SecretValue { placeholder, value, hosts });
+            found.push(SecretValue { placeholder, value, hosts, allow_http });
         }
         Ok(found)
     }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_policy::Policy;
+use cloche_policy::identity::Identity;
 use cloche_protocol::Failure;
 use cloche_sessions::Backend;
 use cloche_store::{Event, Store};
+use futures::future::join_all;
 use serde_json::json;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -21,6 +23,7 @@ use crate::{Profile, Upkeep};
 
 /// For each step of stopping that waits on a browser or on the store.
 const STOP_DEADLINE: Duration = Duration::from_secs(2);
+const COPY_DEADLINE: Duration = Duration::from_secs(8);
 
 pub struct Settings {
     pub profile: Profile,
@@ -70,6 +73,7 @@ impl Tools {
         tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().follow_sessions()));
         tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().clean_on_a_timer()));
         tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().tend_sessions()));
+        tokio::spawn(until_stopped().run_until_cancelled_owned(tools.clone().follow_approvals()));
         if let Some(verdicts) = tools.backend.take_verdicts() {
             tokio::spawn(crate::audit::record_verdicts(tools.store.clone(), verdicts));
         }
@@ -84,10 +88,20 @@ impl Tools {
     /// Ends whatever cannot outlive this process, and writes what is left to record.
     pub async fn shut_down(&self) {
         self.stop.cancel();
-        let _ = timeout(STOP_DEADLINE, self.uses.all_copied()).await;
+        let _ = timeout(COPY_DEADLINE, self.keep_all_files()).await;
         let _ = timeout(STOP_DEADLINE, self.interrupt_sessions()).await;
         self.backend.shut_down().await;
         self.flush().await;
+    }
+
+    /// A local browser goes with this process, and has writes and files that nobody was told of.
+    async fn keep_all_files(&self) {
+        if self.is_local() {
+            let (live, nobody) =
+                (self.backend.list().await.unwrap_or_default(), Identity::default());
+            join_all(live.iter().map(|session| self.flush_browser(session, &nobody))).await;
+        }
+        self.uses.all_copied().await;
     }
 
     /// Writes the events that nobody has waited for.

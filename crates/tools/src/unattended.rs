@@ -62,6 +62,19 @@ impl Recorded<'_> {
         if held < role { Err(self.too_low(role)) } else { Ok(()) }
     }
 
+    /// The same for what has an owner.
+    pub fn enter_owned(
+        &mut self,
+        (namespace, policy): (&str, &str),
+        owner: Option<&str>,
+        missing: Failure,
+    ) -> Result<(), Failure> {
+        match self.tools.visibility(self.call).sees(namespace, policy, owner) {
+            true => self.enter((namespace, policy), Role::Agent, missing),
+            false => Err(missing),
+        }
+    }
+
     pub async fn tenant_of(&mut self, session_id: &str) -> Result<Tenant, Failure> {
         let session = self.tools.session(session_id, self.call, &mut self.entry).await?;
         Ok(Tenant { namespace: session.namespace, policy: session.policy })
@@ -75,7 +88,7 @@ impl Recorded<'_> {
         let checked = async {
             let (new, policy) = self.tools.plan(&asked, self.call, &mut trial)?;
             self.entry.place_in(&new.namespace, Some(&new.policy));
-            self.tools.add_login(new, &policy, asked, &mut trial).await?;
+            self.tools.add_login(new, &policy, asked, self.call, &mut trial).await?;
             Ok(Tenant { namespace: policy.namespace.clone(), policy: policy.name.clone() })
         };
         let checked = checked.await;

@@ -24,7 +24,7 @@ pub use tending::Workers;
 use tokio::sync::Notify;
 
 use self::order::{Order, encode, job_json};
-use crate::{Agents, Task};
+use crate::{Agents, Authors, Standing, Task};
 
 /// A worker may store a step between our reading a job and our changing it.
 const ATTEMPTS: usize = 10;
@@ -33,13 +33,14 @@ const ATTEMPTS: usize = 10;
 #[derive(Clone)]
 pub struct Jobs {
     pub(crate) agents: Agents,
+    pub(crate) authors: Arc<dyn Authors>,
     /// Spares new work the wait for the next look at the store.
     pub(crate) wake: Arc<Notify>,
 }
 
 impl Jobs {
-    pub fn new(agents: Agents) -> Self {
-        Self { agents, wake: Arc::default() }
+    pub fn new(agents: Agents, authors: Arc<dyn Authors>) -> Self {
+        Self { agents, authors, wake: Arc::default() }
     }
 
     pub(crate) fn store(&self) -> &Store {
@@ -61,9 +62,11 @@ impl Jobs {
                 task.max_steps = 1;
             }
             self.agents.check(&task)?;
-            let order = encode(&Order::new(kind, task, call.caller.clone()));
+            let mut order = Order::new(kind, task, call.caller.clone());
+            order.for_operator = is_operator(call, &tenant.namespace, &tenant.policy);
             let local = self.agents.tools.is_local();
-            let mut job = Job::new(&tenant.namespace, &tenant.policy, local, order);
+            let mut job = Job::new(&tenant.namespace, &tenant.policy, local, encode(&order));
+            job.created_by = Some(call.caller.name.clone());
             job.session_id = Some(session_id.to_owned());
             if !self.store().add_job(&job, &call.caller).await.map_err(store_failure)? {
                 return Err(queue_full());
@@ -78,7 +81,8 @@ impl Jobs {
     pub async fn list(&self, filter: &JobFilter, call: &Call) -> Result<Value, Failure> {
         let record = self.agents.tools.recorded("jobs.list", call)?;
         let listed = async {
-            let jobs = self.store().jobs(filter, &record.reach(Role::Agent)?).await;
+            record.reach(Role::Agent)?;
+            let jobs = self.store().jobs(filter, &self.agents.tools.visibility(call)).await;
             jobs.map_err(store_failure)?.iter().map(job_json).collect()
         };
         let listed = listed.await;
@@ -106,6 +110,7 @@ impl Jobs {
                 let why = format!("{} cancelled it.", call.caller.name);
                 Order::of(&job)?.end(&mut job, JobStatus::Cancelled, why);
                 if self.save(&mut job, &call.caller).await? {
+                    self.withdraw_approval_of(&job).await;
                     self.wake.notify_one();
                     return job_json(&job);
                 }
@@ -141,7 +146,10 @@ impl Jobs {
                     return Err(Failure::invalid(format!("give a session of policy {policy:?}.")));
                 }
             }
-            (order.requester, order.error, order.is_resumed) = (call.caller.clone(), None, true);
+            self.check_requester(&order, &job).await?;
+            // It goes on as whoever wrote its goal, or they could approve its writes.
+            order.for_operator |= is_operator(call, &job.namespace, &job.policy);
+            (order.error, order.is_resumed) = (None, true);
             (job.status, job.order) = (JobStatus::Queued, encode(&order));
             job.local = self.agents.tools.is_local();
             if !self.save(&mut job, &call.caller).await? {
@@ -155,12 +163,35 @@ impl Jobs {
         record.finish(resumed)
     }
 
+    async fn check_requester(&self, order: &Order, job: &Job) -> Result<(), Failure> {
+        let name = &order.requester.name;
+        match self.authors.standing(name).await {
+            Standing::Unknown => Ok(()),
+            Standing::Current(now) if now.role_in(&job.namespace, &job.policy).is_some() => Ok(()),
+            _ => {
+                let message =
+                    format!("this job acts as {name}, who has lost that right. Queue a new one.");
+                Err(Failure::new(Code::Forbidden, message))
+            }
+        }
+    }
+
+    pub(super) async fn withdraw_approval_of(&self, job: &Job) {
+        if let Some(id) = &job.approval_id {
+            self.agents.tools.withdraw_approval(id, "its job was cancelled").await;
+        }
+    }
+
     async fn find(&self, id: &str, record: &mut Recorded<'_>) -> Result<Job, Failure> {
         let missing = Failure::new(Code::NotFound, "there is no such job. /agent/jobs lists them.");
         let job = self.load(id).await?.ok_or_else(|| missing.clone())?;
-        record.enter((&job.namespace, &job.policy), Role::Agent, missing)?;
+        record.enter_owned((&job.namespace, &job.policy), job.created_by.as_deref(), missing)?;
         Ok(job)
     }
+}
+
+fn is_operator(call: &Call, namespace: &str, policy: &str) -> bool {
+    call.caller.role_in(namespace, policy) >= Some(Role::Operator)
 }
 
 fn offer_another_session(mut failure: Failure) -> Failure {

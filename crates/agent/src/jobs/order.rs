@@ -34,6 +34,9 @@ pub(crate) struct Order {
     pub task: Task,
     /// In whose name it acts.
     pub requester: Identity,
+    /// An operator started or resumed it, so its session and its login may be another's.
+    #[serde(default)]
+    pub for_operator: bool,
     /// For a schedule's job: what started it, and the settings of its session.
     pub scheduled: Option<(Trigger, Arguments)>,
     pub error: Option<String>,
@@ -54,7 +57,16 @@ struct Progress {
 impl Order {
     pub fn new(kind: Kind, task: Task, requester: Identity) -> Self {
         let progress = Progress::default();
-        Self { kind, task, requester, scheduled: None, error: None, is_resumed: false, progress }
+        Self {
+            kind,
+            task,
+            requester,
+            for_operator: false,
+            scheduled: None,
+            error: None,
+            is_resumed: false,
+            progress,
+        }
     }
 
     pub fn of(job: &Job) -> Result<Self, Failure> {
@@ -65,7 +77,8 @@ impl Order {
     pub fn call(&self, job: &Job, public_url: Option<String>) -> Call {
         let (namespace, policy) = (Some(job.namespace.clone()), Some(job.policy.clone()));
         let reach = vec![Reach { role: Role::Agent, namespace, policy }];
-        Call { caller: Identity { reach, ..self.requester.clone() }, public_url, ..Call::default() }
+        let caller = Identity { reach, ..self.requester.clone() };
+        Call { caller, public_url, for_operator: self.for_operator, ..Call::default() }
     }
 
     /// Puts the run's state in the job.

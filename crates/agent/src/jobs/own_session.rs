@@ -67,7 +67,7 @@ impl Jobs {
     }
 
     async fn close_session(&self, id: String, call: Call) -> Result<(), Failure> {
-        let call = Call { session_id: Some(id), ..call };
+        let call = Call { session_id: Some(id), cancel: None, ..call };
         let closed = self.agents.tools.call("browser_close", Arguments::new(), call).await?;
         closed.failure.filter(|it| it.code != Code::SessionNotFound).map_or(Ok(()), Err)
     }

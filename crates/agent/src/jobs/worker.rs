@@ -38,6 +38,8 @@ struct Hold {
     version: AtomicI64,
     /// Held while the version changes, so that a heartbeat never goes by an old one.
     changing: Mutex<()>,
+    /// Cancelled once the job is no longer ours, which drops a write that its step goes on to hold.
+    lost: CancellationToken,
 }
 
 impl Jobs {
@@ -55,10 +57,11 @@ impl Jobs {
 impl Worker {
     pub async fn work(&self, claimed: Claimed) {
         let id = claimed.job.id.clone();
-        let hold = Hold { version: claimed.job.version().into(), changing: Mutex::new(()) };
+        let (version, lost) = (claimed.job.version().into(), CancellationToken::new());
+        let hold = Hold { version, changing: Mutex::new(()), lost };
         tokio::select! {
             () = self.run(claimed, &hold) => return,
-            () = self.keep_alive(&id, &hold) => {}
+            () = self.keep_alive(&id, &hold) => hold.lost.cancel(),
             () = self.cut.cancelled() => {}
         }
         // This changes nothing if it was cancelled.
@@ -84,7 +87,8 @@ impl Worker {
     }
 
     async fn run(&self, Claimed { mut job, mut order }: Claimed, hold: &Hold) {
-        let call = order.call(&job, self.public_url.clone());
+        let cancel = Some(hold.lost.clone().into());
+        let call = Call { cancel, ..order.call(&job, self.public_url.clone()) };
         let mut run = match self.begin(&mut job, &order, &call, hold).await {
             Ok(run) => run,
             Err(failure) => {
@@ -102,7 +106,10 @@ impl Worker {
                     false => job.status = JobStatus::Queued,
                 }
             }
-            if !self.store(&mut job, &call, hold).await || job.status != JobStatus::Running {
+            if !self.store(&mut job, &call, hold).await {
+                return self.jobs.withdraw_approval_of(&job).await;
+            }
+            if job.status != JobStatus::Running {
                 return;
             }
         }

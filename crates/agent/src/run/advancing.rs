@@ -152,11 +152,12 @@ impl Agents {
         }
         step.decide(WAIT_FOR_APPROVAL, &json!({ "approval_id": id }));
         step.execute(&answer);
+        let was_rejected = answer.approval.as_ref().is_some_and(|it| it["status"] == "rejected");
         match answer.failure {
             // The approval is kept, so that a resumed run tries again.
             Some(failure) if failure.code == Code::Unavailable => return Err(failure),
             // A person's no is an outcome like any other.
-            Some(Failure { code: Code::ApprovalClosed, .. }) => {
+            Some(Failure { code: Code::ApprovalClosed, .. }) if was_rejected => {
                 (step.status, step.error) = (Status::Acted, None);
             }
             _ => {}

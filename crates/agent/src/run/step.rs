@@ -77,6 +77,9 @@ impl Step {
             "action": self.decision["action"],
             "result": clip(&answer.text, MAX_RESULT_BYTES),
             "after": answer.page,
+            "outcome": answer.delivery.as_ref().map(|it| json!(it)).or_else(|| {
+                Some(answer.approval.as_ref()?["outcome"].clone())
+            }),
             "approval": answer.approval.as_ref().map(|approval| {
                 let shown = ["id", "kind", "status", "reason", "url"];
                 Value::from_iter(shown.map(|name| (name, approval[name].clone())))

@@ -1,9 +1,11 @@
 //! Schedules: the calls that keep them. `starting` turns them into jobs.
 
+mod authors;
 mod settings;
 mod starting;
 mod timetable;
 
+pub use authors::{Authors, Standing};
 use cloche_policy::identity::Role;
 use cloche_protocol::{Code, Failure};
 use cloche_store::jobs::JobFilter;
@@ -15,6 +17,7 @@ use serde_json::{Value, json};
 pub use settings::schedule_schema;
 pub use starting::Signed;
 
+use self::authors::Mandate;
 use self::settings::{Settings, schedule_json};
 use crate::Jobs;
 use crate::jobs::changed_meanwhile;
@@ -49,7 +52,11 @@ impl Jobs {
         let record = self.agents.tools.recorded("crons.list", call)?;
         let listed = async {
             let all = self.store().schedules(&record.reach(Role::Operator)?).await;
-            all.map_err(store_failure)?.iter().map(schedule_json).collect()
+            let mut listed = Vec::new();
+            for schedule in all.map_err(store_failure)? {
+                listed.push(self.describe_schedule(&schedule).await?);
+            }
+            Ok(listed.into())
         };
         let listed = listed.await;
         record.finish_poll("", listed)
@@ -57,7 +64,9 @@ impl Jobs {
 
     pub async fn schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
         let mut record = self.agents.tools.recorded("crons.get", call)?;
-        let found = self.find_schedule(id, &mut record).await.and_then(|it| schedule_json(&it));
+        let found =
+            async { self.describe_schedule(&self.find_schedule(id, &mut record).await?).await };
+        let found = found.await;
         record.finish_poll(id, found)
     }
 
@@ -71,7 +80,7 @@ impl Jobs {
         let listed = async {
             let schedule_id = Some(self.find_schedule(id, &mut record).await?.id);
             let filter = JobFilter { schedule_id, limit, ..JobFilter::default() };
-            let jobs = self.store().jobs(&filter, &call.caller.reach).await;
+            let jobs = self.store().jobs(&filter, &self.agents.tools.visibility(call)).await;
             jobs.map_err(store_failure)?.iter().map(job_json).collect()
         };
         let listed = listed.await;
@@ -87,6 +96,17 @@ impl Jobs {
         };
         let deleted = deleted.await;
         record.finish(deleted)
+    }
+
+    async fn mandate(&self, schedule: &Schedule, settings: &Settings) -> Mandate {
+        Mandate::of(schedule, &settings.saved_by.name, &*self.authors).await
+    }
+
+    async fn describe_schedule(&self, schedule: &Schedule) -> Result<Value, Failure> {
+        let Mandate { renew_by, stopped } = self.mandate(schedule, &Settings::of(schedule)?).await;
+        let mut json = schedule_json(schedule)?;
+        (json["renew_by"], json["stopped"]) = (json!(renew_by), json!(stopped));
+        Ok(json)
     }
 
     async fn find_schedule(
@@ -112,7 +132,7 @@ impl Jobs {
         let mut fields = before.as_ref().map(Settings::fields).unwrap_or_default();
         let only_disables = changes.len() == 1 && changes.get("enabled") == Some(&false.into());
         fields.extend(changes);
-        let old_key = before.and_then(|before| before.webhook_key);
+        let old_key = before.as_ref().and_then(|before| before.webhook_key.clone());
         let mut settings = Settings::read(fields, old_key.clone(), &call.caller)?;
         let is_new = stored.is_none();
         let mut schedule = match stored {
@@ -130,6 +150,13 @@ impl Jobs {
         };
         settings.session.insert("namespace".into(), schedule.namespace.as_str().into());
         settings.session.insert("policy".into(), schedule.policy.as_str().into());
+        // Or whoever wrote it could have another disable it, and then approve its writes.
+        if let Some(before) = before.filter(|before| before.does_the_same_as(&settings)) {
+            settings.saved_by = before.saved_by;
+        }
+        if settings.saved_by.name == call.caller.name {
+            schedule.renewed_at = Timestamp::now();
+        }
         let timetable = settings.timetable()?.filter(|_| settings.enabled);
         schedule.next_run_at = timetable.and_then(|it| it.next_after(Timestamp::now()));
         schedule.settings = encode(&settings);
@@ -141,7 +168,7 @@ impl Jobs {
             }
             false => return Err(changed_meanwhile()),
         }
-        let mut json = schedule_json(&schedule)?;
+        let mut json = self.describe_schedule(&schedule).await?;
         json["webhook_key"] = json!(settings.webhook_key.filter(|_| old_key.is_none()));
         Ok(json)
     }

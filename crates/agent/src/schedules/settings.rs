@@ -26,6 +26,7 @@ pub(super) struct Settings {
     pub task: Task,
     /// The arguments that open a run's session.
     pub session: Arguments,
+    /// Whom it acts as: the last to change what it does.
     pub saved_by: Identity,
 }
 
@@ -97,6 +98,10 @@ impl Settings {
         let of_session = OF_SESSION.map(|name| (name.to_owned(), json!(self.session.get(name))));
         let parts = [own, json!(self.task), Value::from_iter(of_session)];
         parts.iter().filter_map(Value::as_object).flat_map(Arguments::clone).collect()
+    }
+
+    pub fn does_the_same_as(&self, other: &Self) -> bool {
+        (json!(self.task), &self.session) == (json!(other.task), &other.session)
     }
 
     pub fn timetable(&self) -> Result<Option<Timetable>, Failure> {

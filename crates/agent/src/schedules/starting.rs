@@ -103,7 +103,11 @@ impl Jobs {
         trigger: Trigger,
         by: &Identity,
     ) -> Result<Value, Failure> {
-        let (job, _) = self.job_of(schedule, Settings::of(schedule)?, trigger);
+        let settings = Settings::of(schedule)?;
+        if let Some(why) = self.mandate(schedule, &settings).await.stopped {
+            return Err(Failure::new(Code::Forbidden, format!("this schedule is stopped: {why}")));
+        }
+        let (job, _) = self.job_of(schedule, settings, trigger);
         let queued = self.store().trigger_schedule(schedule, &job, by).await;
         queued.map_err(store_failure)?.map(refusal).map_or(Ok(()), Err)?;
         self.wake.notify_one();
@@ -127,11 +131,12 @@ impl Jobs {
         let timetable = settings.timetable()?;
         let next = timetable.as_ref().and_then(|it| it.next_after(now));
         let is_missed = !timetable.is_some_and(|it| it.is_fresh(now));
+        let stopped = self.mandate(&schedule, &settings).await.stopped;
         let (mut job, mut order) = self.job_of(&schedule, settings, Trigger::Schedule);
         let job = |obstacle: Option<Obstacle>| {
             let missed =
                 is_missed.then(|| "no gateway was running within 10 minutes of its time.".into());
-            if let Some(why) = missed.or(obstacle.map(|it| refusal(it).message)) {
+            if let Some(why) = stopped.or(missed).or(obstacle.map(|it| refusal(it).message)) {
                 order.end(&mut job, JobStatus::Skipped, why);
             }
             job
@@ -144,10 +149,11 @@ impl Jobs {
         let Settings { name, task, mut session, saved_by, .. } = settings;
         session.insert("name".into(), name.into());
         let mut order = Order::new(Kind::AgentRun, task, saved_by);
-        order.scheduled = Some((trigger, session));
+        (order.scheduled, order.for_operator) = (Some((trigger, session)), true);
         let local = self.agents.tools.is_local();
         let mut job = Job::new(&schedule.namespace, &schedule.policy, local, encode(&order));
         job.schedule_id = Some(schedule.id.clone());
+        job.created_by = Some(order.requester.name.clone());
         (job, order)
     }
 }

@@ -236,9 +236,9 @@ fn request_notice(request: &Request) -> Option<String> {
         (Some(status), _) if request.method != "GET" && request.kind != "Document" => {
             Some(format!("{what} was answered with HTTP {status}."))
         }
-        // A blocked host has its own line, and a request that the page gave up is no news.
-        (None, Some(cause)) if cause.starts_with("net::") && !request.was_aborted() => {
-            Some(format!("{what} failed: {cause}."))
+        // The guard tells of a write that failed.
+        (None, Some(cause)) if request.method == "GET" && request.has_failed() => {
+            Some(format!("{what} failed: {}.", cause.trim_end_matches('.')))
         }
         _ => None,
     }

@@ -4,13 +4,31 @@ use cloche_protocol::{Command, Failure, Reply};
 use futures::future::BoxFuture;
 
 use super::{Driver, Outcome, journal, logs, recording, transfer};
-use crate::state::Browser;
+use crate::secrets::Outgoing;
+use crate::state::{Browser, push_bounded};
+
+const REMEMBERED_CANCELS: usize = 256;
 
 /// Commands that need no page, and so need not wait their turn.
 pub fn without_page(browser: &Browser, command: &Command) -> Option<Outcome> {
     Some(match command {
         Command::ReadFile(command) => transfer::read_file(browser, command),
         Command::WriteFile(command) => transfer::write_file(browser, command),
+        Command::RestoreFile(command) => transfer::restore_file(browser, command),
+        Command::ReserveFiles(names) => {
+            browser.update(|state| state.files.reserve_names(&names.own, &names.others));
+            Ok(Reply::default())
+        }
+        Command::Cancel(cancel) => {
+            let id = cancel.call_id.clone();
+            browser.update(|state| push_bounded(&mut state.cancelled, id, REMEMBERED_CANCELS));
+            Ok(Reply::default())
+        }
+        Command::Flush(_) => {
+            let mut reply = Reply::default();
+            browser.update(|state| state.tell_gateway(&mut reply, true));
+            browser.read(Outgoing::new).scrub(reply)
+        }
         Command::ReadTrace(command) => recording::read_trace(browser, command),
         Command::ReadActs(_) => journal::read_acts(browser),
         _ => return None,
@@ -75,6 +93,10 @@ impl Driver {
             | Command::Lighthouse(_)
             | Command::ReadFile(_)
             | Command::WriteFile(_)
+            | Command::RestoreFile(_)
+            | Command::ReserveFiles(_)
+            | Command::Cancel(_)
+            | Command::Flush(_)
             | Command::Freeze(_)
             | Command::SaveState(_)
             | Command::Restore(_)

@@ -4,17 +4,20 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
 use cloche_protocol::commands::Decide;
-use cloche_protocol::{Code, Failure, Hold, Reply};
-use serde_json::json;
+use cloche_protocol::{Code, Failure, Hold, Image, Reply};
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::watchdog::answers_within;
 use super::{Driver, Outcome, answer};
-use crate::guard::{Claim, Outgoing, Release};
-use crate::state::Browser;
+use crate::guard::{Claim, Masker, Outgoing, PasswordField};
+use crate::secrets::Matter;
+use crate::state::{Browser, State};
 
 /// A page that does not answer for this long while its write is held is waiting for that write.
 const STALL: Duration = Duration::from_secs(3);
+/// For a page that has given a write up to make it again by itself.
+const RETRY_PATIENCE: Duration = Duration::from_secs(3);
 const PICTURE_DEADLINE: Duration = Duration::from_secs(15);
 
 /// Resolves when the active page is stuck on a held write, as it is in a synchronous request.
@@ -57,7 +60,7 @@ impl Driver {
         so_far.changes.take_if(|changes| changes.is_empty());
         match (self.ask_approval(&claim.id, so_far).await, claim.refusal) {
             (Some(failure), _) => Err(failure),
-            (None, Some(refusal)) => Err(Failure::new(Code::BlockedByPolicy, refusal)),
+            (None, Some(refusal)) => Err(refusal),
             (None, None) => outcome,
         }
     }
@@ -70,46 +73,60 @@ impl Driver {
 
     pub(super) async fn offer_hold(&mut self, mut hold: Hold, so_far: Reply) -> Failure {
         let session = self.browser.read(|state| Some(state.active_tab()?.session.clone()));
-        if self.answers_within(&session.unwrap_or_default(), STALL).await {
-            let picture = timeout(PICTURE_DEADLINE, self.approval_picture()).await;
-            hold.screenshot = picture.ok().and_then(Result::ok).flatten();
+        let (mut passwords, mut own_picture) = (Vec::new(), None);
+        if !hold.is_repeat && self.answers_within(&session.unwrap_or_default(), STALL).await {
+            passwords = timeout(STALL, self.password_fields()).await.unwrap_or_default();
+            hold.screenshot = self.picture_for(Matter::Approver).await;
+            if self.browser.read(State::hides_more_from_agent) {
+                own_picture = hold.screenshot.take();
+                hold.screenshot = self.picture_for(Matter::HeldPage).await;
+            }
         }
+        let mut copy = self.browser.read(|state| {
+            let masker =
+                Masker::new(state.secrets.unknown_to_agent(), passwords, state.has_typed_equals);
+            match state.guard.held_request(&hold.id) {
+                Some(request) => masker.request(request),
+                None => masker.action(&hold.request),
+            }
+        });
+        copy.screenshot = own_picture;
+        hold.for_approver = Some(Box::new(copy));
         let message = format!("{} It is held, and has not been sent.", hold.reason);
         self.hold = Some(hold);
-        Failure { code: Code::ApprovalRequired, message, so_far: Some(Box::new(so_far)) }
+        Failure::new(Code::ApprovalRequired, message).with(so_far)
     }
 
-    /// Adds what the gateway needs to know, whatever else became of the command.
-    pub(super) fn tell_of_writes(&mut self, outcome: &mut Outcome) {
-        let reply = match outcome {
-            Ok(reply) => reply,
-            Err(failure) => failure.so_far.get_or_insert_default(),
-        };
-        reply.hold = self.hold.take();
-        if std::mem::take(&mut self.sent) {
-            reply.data = json!({ "sent": true });
+    async fn picture_for(&mut self, matter: Matter) -> Option<Image> {
+        timeout(PICTURE_DEADLINE, self.viewport_picture(matter)).await.ok()?.ok()?
+    }
+
+    async fn password_fields(&mut self) -> Vec<PasswordField> {
+        let mut all = Vec::new();
+        for document in self.every_document() {
+            let found = self.call::<Vec<_>>(&document, "filledPasswords", Value::Null).await;
+            all.extend(found.unwrap_or_default());
         }
+        all
     }
 
     pub(super) fn reject(&self, hold: &str) -> Reply {
         self.browser.update(|state| state.reject(hold));
-        answer("The write was dropped.", json!({ "sent": false }))
+        answer("The write was dropped.", Value::Null)
     }
 
     pub(super) async fn decide(&mut self, Decide { hold, remember, .. }: Decide) -> Outcome {
+        if self.browser.update(|state| state.guard.await_repeat(&hold)) {
+            let is_back = |state: &State| state.guard.request_of(&hold).map(drop);
+            self.browser.until_at(Instant::now() + RETRY_PATIENCE, is_back).await;
+        }
         if let Some(claim) = self.browser.read(|state| state.guard.claim_of(&hold)) {
             self.resume(&hold, claim).await?;
         }
-        match self.browser.update(|state| state.release(&hold, remember))? {
-            Release::Nothing => {}
-            Release::Restart(request) => self.restart(&request).await?,
-            Release::Repeat => {
-                let problem = "the page gave the request up while it waited, so it was not sent. \
-                               Do the action again: the very same request will pass once.";
-                return Err(Failure::new(Code::ApprovalClosed, problem));
-            }
+        if let Some(parked) = self.browser.update(|state| state.release(&hold, remember))? {
+            self.restart(&parked).await?;
         }
-        (self.sent, self.delivered) = (true, true);
+        self.delivered = true;
         self.finish().await
     }
 
@@ -129,7 +146,8 @@ impl Driver {
             if let Some(action) = &mut self.action {
                 action.take_up(state, hold, &claim);
             }
-            state.guard.claim = Some(Claim { approved: true, refusal: None, ..claim });
+            state.guard.claim =
+                Some(Claim { approved: true, refusal: None, revisits: false, ..claim });
         });
         Ok(())
     }
@@ -152,14 +170,12 @@ impl Driver {
                 let _ = self.call::<()>(&document, "submitAgain", form).await;
             }
             let deadline = Instant::now() + self.action_timeout();
-            let left = |state: &crate::state::State| (!state.awaits_restart()).then_some(());
+            let left = |state: &State| (!state.guard.awaits_restart()).then_some(());
             if self.browser.until_at(deadline, left).await.is_some() {
                 return Ok(());
             }
         }
-        self.browser.update(|state| state.cancel_restart());
-        let problem = "the page would not submit that form again, so nothing was sent. Do the \
-                       action again.";
-        Err(Failure::new(Code::ApprovalClosed, problem))
+        self.browser.update(|state| state.guard.cancel_restart());
+        Err(Failure::new(Code::ApprovalClosed, "the page would not submit that form again."))
     }
 }

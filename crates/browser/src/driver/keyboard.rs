@@ -75,6 +75,9 @@ impl Driver {
         if is_hidden {
             self.browser.update(|state| state.secrets.hide_typed(&text));
         }
+        if text.contains('=') && (command.sensitive || !is_hidden) {
+            self.browser.update(|state| state.has_typed_equals = true);
+        }
         if entry == Entry::Sealed {
             return self.replace_whole(field, &text, false).await;
         }
@@ -146,6 +149,9 @@ impl Driver {
         };
         self.check_key(purpose_of(&events)).await?;
         self.note_key(&key).await?;
+        if events.iter().any(|event| event.text.as_deref() == Some("=")) {
+            self.browser.update(|state| state.has_typed_equals = true);
+        }
         self.begin(focused.as_ref()).await?;
         self.delivered = true;
         self.send_input(events).await?;

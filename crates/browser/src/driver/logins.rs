@@ -1,5 +1,6 @@
 //! Saving and restoring a session's logins and tabs.
 
+use std::mem::take;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::{NavigateParams, StopLoadingParams};
@@ -68,7 +69,22 @@ impl Driver {
         let Some(mut saved) = given else { return Ok(not_now) };
         let mut notices = Vec::from_iter(saved.keep_allowed(&binding.policy, binding.placement));
         self.refs.continue_after(saved.last_ref);
-        let wanted = wanted_tabs(&mut saved, binding);
+        let mut wanted = wanted_tabs(&mut saved, binding);
+        self.browser.update(|state| {
+            state.guard.write_urls = take(&mut saved.write_urls).into();
+            state.logins.restored_calls = take(&mut saved.history.calls);
+            state.downloads.earlier = take(&mut saved.history.downloads);
+            for (at, tab) in wanted.iter_mut().enumerate() {
+                if tab.url.parse().is_ok_and(|url| state.guard.kind_of_url(&url).is_some()) {
+                    let address = quote(&state.redact(&tab.url), 300);
+                    notices.push(format!(
+                        "Tab {at} is blank: loading {address} was an approved write, and is not \
+                         repeated."
+                    ));
+                    BLANK.clone_into(&mut tab.url);
+                }
+            }
+        });
         let loaded = timeout(LOADING_DEADLINE, self.load(&saved, &wanted, &mut notices)).await;
         let too_slow = format!("it took over {LOADING_DEADLINE:?}. Give the browser more CPU.");
         let tabs = loaded.unwrap_or(Err(Failure::new(Code::Timeout, too_slow)));
@@ -142,7 +158,7 @@ impl Driver {
 fn wanted_tabs(saved: &mut SavedState, binding: &Binding) -> Vec<SavedTab> {
     saved.tabs.truncate(MAX_TABS);
     if !saved.tabs.is_empty() {
-        return std::mem::take(&mut saved.tabs);
+        return take(&mut saved.tabs);
     }
     let url = binding.start_url.clone().unwrap_or_else(|| BLANK.to_owned());
     vec![SavedTab { url, active: true, origins: saved.all_origins().cloned().collect() }]

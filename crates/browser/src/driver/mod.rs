@@ -46,11 +46,11 @@ use std::time::Duration;
 
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::commands::TabAction;
-use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Hold, Reply};
+use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Hold, Reply, reply_in};
 pub use dispatch::without_page;
 pub use logs::look_quietly;
 
-use crate::state::Browser;
+use crate::state::{Browser, State};
 use crate::text::quote;
 
 type Outcome<T = Reply> = Result<T, Failure>;
@@ -68,8 +68,6 @@ pub struct Driver {
     intent: intent::Intent,
     /// The write that the running command is held on.
     hold: Option<Hold>,
-    /// Whether the running command has sent an approved write.
-    sent: bool,
     refs: refs::Refs,
     journal: journal::Journal,
     /// Whether a suspension is saving this browser, or has saved it.
@@ -94,7 +92,6 @@ impl Driver {
             extras: Extras::default(),
             intent: intent::Intent::default(),
             hold: None,
-            sent: false,
             refs: refs::Refs::default(),
             journal: journal::Journal::default(),
             is_frozen: false,
@@ -124,7 +121,11 @@ impl Driver {
         self.extras = extras;
         self.note_start(binding);
         let mut outcome = match command {
-            Command::Decide(it) if self.holds_recipe(&it.hold) => self.decide_recipe(it).await,
+            Command::Decide(it)
+                if self.browser.read(|state| state.guard.holds_recipe(&it.hold)) =>
+            {
+                self.decide_recipe(it).await
+            }
             Command::Perform(recipe) => self.perform(recipe).await,
             Command::Decide(decide) if !decide.send => Ok(self.reject(&decide.hold)),
             Command::RequestTakeover(asked) => {
@@ -138,7 +139,7 @@ impl Driver {
             command => self.step(command).await,
         };
         self.extras = Extras::default();
-        self.tell_of_writes(&mut outcome);
+        reply_in(&mut outcome).hold = self.hold.take();
         outcome
     }
 
@@ -146,6 +147,12 @@ impl Driver {
     /// as does a held write that the page is stuck on.
     async fn run_step(&mut self, command: Command) -> Outcome {
         let browser = self.browser.clone();
+        let call_id = self.extras.call_id.clone();
+        let is_cancelled =
+            |state: &State| state.cancelled.iter().any(|it| Some(it) == call_id.as_ref());
+        if browser.read(is_cancelled) {
+            return Err(Failure::new(Code::Cancelled, "the call was cancelled before this step."));
+        }
         let open = browser.read(|state| state.dialogs.front().cloned());
         self.intent = intent::Intent::of(&command);
         match (&command, open) {
@@ -162,8 +169,15 @@ impl Driver {
         let spares_person = spares_person(&command);
         let releases = matches!(command, Command::Decide(_));
         let awaits_writes = matches!(command, Command::Evaluate(_));
+        let waits = matches!(command, Command::WaitFor(_));
+        let must_end = |state: &State| (state.is_evicted || is_cancelled(state)).then_some(());
         let outcome = tokio::select! {
             outcome = self.dispatch(command) => outcome,
+            () = browser.until(must_end), if waits => {
+                self.action = None;
+                let cause = "the wait was cancelled, or the browser is being moved. Wait again.";
+                Err(Failure::new(Code::Cancelled, cause))
+            }
             claim = holding::stalled(&browser, awaits_writes, releases) => {
                 self.action = None;
                 let stuck = Failure::new(Code::Timeout, "the page is waiting for a held write.");

@@ -62,7 +62,7 @@ impl Driver {
 
     pub(super) async fn reload(&mut self) -> Outcome {
         let session = self.prepare_to_leave().await?;
-        self.expect_navigation();
+        self.expect_revisit();
         self.ask(&session, ReloadParams::default()).await?;
         self.finish().await
     }
@@ -81,13 +81,14 @@ impl Driver {
             let direction = if steps < 0 { "earlier" } else { "later" };
             return Err(Failure::new(Code::NotFound, format!("this tab has no {direction} page.")));
         };
-        self.expect_navigation();
+        self.expect_revisit();
         self.ask(&session, NavigateToHistoryEntryParams::new(id)).await?;
         self.finish().await
     }
 
-    fn expect_navigation(&self) {
+    fn expect_revisit(&self) {
         self.browser.update(|state| {
+            state.guard.claim.iter_mut().for_each(|claim| claim.revisits = true);
             state.frames.get_mut(&state.active).map(|main| main.asked = Some(Instant::now()))
         });
     }

@@ -87,7 +87,7 @@ impl Driver {
         name: &str,
         request: &Value,
     ) -> Outcome<(Value, usize)> {
-        let mut veil = self.browser.read(|state| Veil::for_call(state, name));
+        let mut veil = self.browser.read(|state| Veil::for_call(state, name, request));
         for _ in 0..MAX_VEIL_ROUNDS {
             let mut envelope = self.exchange(document, name, request, veil.as_ref()).await?;
             let touched = std::mem::take(&mut envelope.touched);

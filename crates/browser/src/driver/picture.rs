@@ -43,6 +43,10 @@ fn too_large() -> Failure {
 
 impl Driver {
     pub(super) async fn screenshot(&mut self, command: Screenshot) -> Outcome {
+        self.picture(command, Matter::Picture).await
+    }
+
+    async fn picture(&mut self, command: Screenshot, matter: Matter) -> Outcome {
         if command.full_page && command.target.is_some() {
             return Err(Failure::invalid("give either target or fullPage."));
         }
@@ -62,7 +66,7 @@ impl Driver {
             self.call::<()>(&top, "drawRefs", json!({ "controls": controls })).await?;
         }
         let captured = self
-            .covered(|driver| {
+            .covered(matter, |driver| {
                 Box::pin(driver.capture(top.clone(), area, beyond_viewport, command.r#type))
             })
             .await;
@@ -70,7 +74,7 @@ impl Driver {
             self.call::<()>(&top, "drawRefs", json!({ "controls": [] })).await?;
         }
         let (mut base64, kind, scale) = captured?;
-        if self.policy.redaction.screenshots {
+        if self.policy.redaction.screenshots && matter != Matter::Approver {
             let redactor = self.redactor(Matter::Picture);
             base64 = black_out(base64, &redactor, self.navigation_timeout()).await?;
         }
@@ -90,10 +94,10 @@ impl Driver {
         })
     }
 
-    /// The viewport, redacted like any other picture. The caller bounds the wait.
-    pub(super) async fn approval_picture(&mut self) -> Outcome<Option<Image>> {
+    /// The viewport. The caller bounds the wait.
+    pub(super) async fn viewport_picture(&mut self, matter: Matter) -> Outcome<Option<Image>> {
         let command = Screenshot { r#type: ImageType::Jpeg, ..Screenshot::default() };
-        Ok(self.screenshot(command).await?.image)
+        Ok(self.picture(command, matter).await?.image)
     }
 
     /// Within the page, and whether it reaches past the viewport.
@@ -212,7 +216,7 @@ impl Driver {
             ..PrintToPdfParams::default()
         };
         let printed = self
-            .covered(|driver| {
+            .covered(Matter::Picture, |driver| {
                 let (session, command) = (top.session.clone(), command.clone());
                 Box::pin(async move { driver.render(&session, command).await })
             })

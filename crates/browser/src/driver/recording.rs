@@ -78,7 +78,7 @@ impl Driver {
             return None;
         }
         let taken = tokio::select! {
-            taken = timeout(PICTURE_DEADLINE, self.approval_picture()) => taken.ok(),
+            taken = timeout(PICTURE_DEADLINE, self.viewport_picture(Matter::Picture)) => taken.ok(),
             () = browser.until(|state| is_off_limits(state).then_some(())) => None,
         };
         if_it_fits(taken?.ok()??.base64)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use cloche_protocol::commands::{ReadFile, Upload, WriteFile};
+use cloche_protocol::commands::{ReadFile, RestoreFile, Upload, WriteFile};
 use cloche_protocol::{Code, Failure, Reply};
 use serde::Deserialize;
 use serde_json::json;
@@ -37,10 +37,19 @@ pub fn read_file(browser: &Browser, command: &ReadFile) -> Outcome {
     })
 }
 
+fn decoded(base64: &str) -> Outcome<Vec<u8>> {
+    let unreadable = |error| Failure::invalid(format!("the content is not base64: {error}"));
+    STANDARD.decode(base64).map_err(unreadable)
+}
+
+pub fn restore_file(browser: &Browser, command: &RestoreFile) -> Outcome {
+    let (RestoreFile { name, offset, last, .. }, piece) = (command, decoded(&command.base64)?);
+    browser.update(|state| state.files.restore(name, *offset, &piece, *last))?;
+    Ok(Reply::default())
+}
+
 pub fn write_file(browser: &Browser, command: &WriteFile) -> Outcome {
-    let piece = STANDARD
-        .decode(&command.base64)
-        .map_err(|error| Failure::invalid(format!("the content is not base64: {error}")))?;
+    let piece = decoded(&command.base64)?;
     let file = browser.update(|state| {
         let name = if command.offset == 0 {
             state.files.create(&command.name)?

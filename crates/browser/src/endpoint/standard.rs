@@ -90,7 +90,7 @@ fn news(client: &mut Client, session: &Session) -> RawReport {
     // An action that is running tells of its own writes.
     let guarded = session.browser.update(|state| match state.guard.claim {
         Some(_) => Vec::new(),
-        None => state.guard.take_untold(),
+        None => state.guard.take_untold(false),
     });
     RawReport { guarded, ..client.take_report() }
 }

@@ -24,9 +24,7 @@ impl Files {
         if self.large.len() >= KEPT {
             self.drop_oldest_large();
         }
-        self.captured += 1;
-        let name =
-            self.create(&format!("{}-{}.{}", format.stem, self.captured, format.extension))?;
+        let name = self.create_numbered(format.stem, format.extension)?;
         self.files.insert(name.clone(), (0, Kind::Growing));
         self.large.push(name.clone());
         Ok(name)

@@ -4,7 +4,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::fetch::{ContinueRequestParams, Fai
 use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use cloche_policy::risk::{Evidence, Finding, Source, is_telemetry};
 use cloche_policy::{Kind, Passage, Policy, Refusal, Target};
-use cloche_protocol::{Binding, Fate};
+use cloche_protocol::{Binding, Code, Failure, Fate};
 use serde_json::Value;
 
 use super::sockets::Standing;
@@ -31,6 +31,9 @@ impl State {
     /// Runs after the rest of the state has seen the event.
     pub fn apply_guard(&mut self, event: &Event) {
         let (params, id) = (event.params, field(event.params, "requestId"));
+        if event.method.starts_with("Network.") {
+            self.note_landing(event);
+        }
         match event.method {
             "Fetch.requestPaused" => match Outgoing::paused(params) {
                 Some(request) => self.guard_request(request),
@@ -51,6 +54,12 @@ impl State {
                 self.abandon_hold(id);
             }
             "Page.frameNavigated" => self.page_left(event.session, field(&params["frame"], "id")),
+            "Inspector.targetCrashed" => {
+                let crashed = self.tabs.iter().filter(|tab| tab.crashed).map(|tab| tab.id.clone());
+                Vec::from_iter(crashed)
+                    .iter()
+                    .for_each(|it| self.end_approvals_of(it, "its page crashed"));
+            }
             "Target.detachedFromTarget" => {
                 self.guard.sockets.closed(|session, _| session == params["sessionId"]);
                 let tabs: Vec<_> = self.tabs.iter().map(|tab| tab.id.clone()).collect();
@@ -67,9 +76,9 @@ impl State {
             self.guard.report.new_page();
         }
         if let Some(claim) = self.guard.claim.as_mut().filter(|claim| claim.tab == frame) {
-            claim.owns_scripts = false;
+            (claim.owns_scripts, claim.revisits) = (false, false);
         }
-        self.end_approvals_of(frame);
+        self.end_approvals_of(frame, "its page was left");
     }
 
     fn guard_request(&mut self, request: Outgoing) {
@@ -80,11 +89,9 @@ impl State {
         }
         match self.judge(&binding, &request) {
             Verdict::Read => self.send(&request),
-            Verdict::Send(reason) => {
-                self.send(&request);
-                self.note(&request, Fate::Sent, reason);
-            }
-            Verdict::Hold(_) | Verdict::Drop if self.use_permit(&request) => {}
+            Verdict::Send(_) if self.refuse_resubmission(&request) => {}
+            Verdict::Send(reason) => self.let_out(&request, reason, None),
+            Verdict::Hold(_) | Verdict::Drop if self.rejoin_hold(&request) => {}
             Verdict::Hold(finding) => self.hold(request, finding),
             Verdict::Drop => {
                 push_bounded(&mut self.guard.unprompted, request.shape(), REMEMBERED_SHAPES);
@@ -92,6 +99,23 @@ impl State {
             }
             Verdict::Refuse(refusal) => self.refuse(&binding, &request, &refusal),
         }
+    }
+
+    /// Chromium sends a form again when its answer is reloaded, and asks nobody. True if this is that.
+    fn refuse_resubmission(&mut self, request: &Outgoing) -> bool {
+        let name = self.name(request);
+        let is_its_page = |claim: &&mut Claim| {
+            claim.revisits && request.is_document() && claim.tab == request.frame
+        };
+        let Some(claim) = self.guard.claim.as_mut().filter(is_its_page) else { return false };
+        let problem = format!(
+            "that page is the answer to {name}, which loading it would send again. Nothing was \
+             sent. Navigate to its address, or submit the form again if you mean to."
+        );
+        claim.refusal = Some(Failure::new(Code::NotActionable, problem));
+        self.stop(request);
+        self.note(request, Fate::Dropped, "a reload would have sent it again");
+        true
     }
 
     pub(super) fn judge(&self, binding: &Binding, request: &Outgoing) -> Verdict {
@@ -110,7 +134,8 @@ impl State {
         }
         let claim = self.guard.claim.as_ref().filter(|claim| self.belongs_to(claim, request));
         let finding = match passage {
-            Passage::Read => claim.and_then(|claim| labelled_read(policy, claim, request)),
+            Passage::Read => (claim.and_then(|claim| labelled_read(policy, claim, request)))
+                .or_else(|| self.repeated_write(policy, request)),
             _ if !policy.holds_any_write() => None,
             _ => self.needing_approval(policy, passage, request, claim),
         };
@@ -132,6 +157,14 @@ impl State {
             (None, Some(_)) => Verdict::Hold(finding),
             (None, None) => Verdict::Drop,
         }
+    }
+
+    /// A GET that was once approved as a write is one again, whatever leads back to it.
+    fn repeated_write(&self, policy: &Policy, request: &Outgoing) -> Option<Finding> {
+        let is_agents_page = request.is_document() && !self.control.is_taken();
+        let kind = self.guard.kind_of_url(&request.url).filter(|_| is_agents_page)?;
+        let sign = || "it was approved as one before".to_owned();
+        policy.needs_approval(kind, Passage::Write).then(|| Finding { kind, sign: sign() })
     }
 
     /// The gravest kind of this write that needs approval.
@@ -156,7 +189,7 @@ impl State {
     }
 
     /// Whether the action is waiting on this request. If not, dropping it harms nothing.
-    fn belongs_to(&self, claim: &Claim, request: &Outgoing) -> bool {
+    pub(super) fn belongs_to(&self, claim: &Claim, request: &Outgoing) -> bool {
         let tab = self.frames.get(&request.frame).map(|frame| &frame.tab);
         if tab.is_some_and(|tab| *tab != claim.tab && claim.earlier_tabs.contains(tab)) {
             return false;
@@ -186,13 +219,18 @@ impl State {
         self.note(request, Fate::Refused, &reason);
         match (self.guard.claim.as_mut(), host_refusal(binding, request)) {
             (Some(claim), _) if request.is_document() && claim.tab == request.frame => {
-                claim.refusal = Some(reason);
+                claim.refusal = Some(Failure::new(Code::BlockedByPolicy, reason));
             }
             (_, Some((target, refusal))) => {
                 self.note_unreached(target, Unreached::Blocked(refusal.to_string()));
             }
             _ => self.tell_once(request, format!("A request was refused: {reason}")),
         }
+    }
+
+    pub(super) fn let_out(&mut self, request: &Outgoing, reason: &str, hold: Option<String>) {
+        self.follow(request, reason, hold);
+        self.send(request);
     }
 
     pub(super) fn send(&mut self, request: &Outgoing) {

@@ -7,6 +7,8 @@
 //!
 //! A write is held only while an action has a [`Claim`]. Any other that needs approval is dropped.
 
+mod approver;
+mod deliveries;
 mod holds;
 mod judge;
 mod outgoing;
@@ -17,10 +19,11 @@ mod sockets;
 
 use std::collections::{HashSet, VecDeque};
 
+pub use approver::{Masker, PasswordField};
 use cloche_policy::Kind;
 use cloche_policy::risk::Source;
-use cloche_protocol::Dialog;
-pub use holds::{Release, expire_holds};
+use cloche_protocol::{Dialog, Failure};
+pub use holds::expire_holds;
 pub use judge::interception;
 pub use outgoing::Outgoing;
 pub use recipes::{Cover, HeldRecipe, MAX_HELD_RECIPES};
@@ -39,6 +42,9 @@ pub struct Guard {
     unprompted: VecDeque<u64>,
     /// The tabs whose page has been given a file, and has not sent one since.
     pub given_file: HashSet<String>,
+    /// The addresses of pages whose GET was approved as a write.
+    pub write_urls: VecDeque<(String, Kind)>,
+    pub deliveries: deliveries::Deliveries,
     sockets: sockets::Sockets,
     report: report::Report,
 }
@@ -59,7 +65,9 @@ pub struct Claim {
     /// Whether one of its writes was approved, which satisfies the model's label.
     pub approved: bool,
     /// Why the navigation that it led to was refused.
-    pub refusal: Option<String>,
+    pub refusal: Option<Failure>,
+    /// Whether it loads a page again, by reloading or through the history, and that has not come yet.
+    pub revisits: bool,
 }
 
 impl Claim {

@@ -157,6 +157,13 @@ impl Outgoing {
         (self.methods(), &self.url, self.digest) == (other.methods(), &other.url, other.digest)
     }
 
+    /// With no body at all to compare, nothing shows that the two are the same.
+    pub fn is_proven_same_as(&self, other: &Self) -> bool {
+        self.resource == other.resource
+            && self.is_same_as(other)
+            && (self.whole || !self.body.is_empty())
+    }
+
     /// The same for two requests that differ only in numbers, as a page's periodic reports do.
     pub fn shape(&self) -> u64 {
         let bytes = self.url.as_str().bytes().chain(self.body.iter().copied());

@@ -2,7 +2,8 @@
 //! out. A site may post by a GET or over an open WebSocket, where no request could be held.
 
 use cloche_policy::{HostPattern, Kind, Target};
-use cloche_protocol::commands::Perform;
+use cloche_protocol::Delivery;
+use cloche_protocol::commands::{Consent, Perform};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -41,6 +42,20 @@ impl Guard {
     pub fn take_recipe(&mut self, is_it: impl Fn(&HeldRecipe) -> bool) -> Option<HeldRecipe> {
         let at = self.recipes().iter().position(is_it)?;
         Some(self.recipes.remove(at))
+    }
+
+    pub fn holds_recipe(&self, hold: &str) -> bool {
+        self.recipes.iter().any(|it| it.id == hold && !it.approved && it.deadline > Instant::now())
+    }
+
+    /// One that opens its own page does not depend on the one that is shown.
+    pub(super) fn drop_recipes_of(&mut self, frame: &str, reason: &str) {
+        let is_over = |held: &mut HeldRecipe| {
+            held.page.0.frame == frame && !matches!(held.recipe.consent, Consent::OnRepeat(_))
+        };
+        for held in self.recipes.extract_if(.., is_over) {
+            self.deliveries.end_hold(&held.id, Delivery::not_sent(reason));
+        }
     }
 
     pub(super) fn awaits_recipe(&self) -> bool {

@@ -4,13 +4,16 @@ use std::collections::{HashSet, VecDeque};
 
 use cloche_policy::Kind;
 use cloche_policy::redaction::HIDDEN;
-use cloche_protocol::{Fate, Guarded, HeldRequest, Hold};
+use cloche_protocol::{Delivery, Fate, Guarded, HeldRequest, Hold};
 use serde_json::{Map, json};
+use tokio::time::Instant;
 
+use super::deliveries::Flight;
 use super::holds::Held;
 use super::{Guard, Outgoing};
+use crate::cdp::Event;
 use crate::secrets::is_credential_header;
-use crate::state::{State, push_bounded};
+use crate::state::{State, Unreached, push_bounded};
 use crate::text::{clip, quote};
 
 const MAX_UNTOLD: usize = 50;
@@ -18,7 +21,7 @@ const MAX_TOLD_ENDPOINTS: usize = 200;
 const MAX_SHOWN_BODY_BYTES: usize = 60 * 1024;
 const MAX_SHOWN_HEADERS: usize = 30;
 /// The same on every request, and of no use to an approver.
-const DULL_HEADERS: [&str; 4] = ["sec-", "user-agent", "accept", "upgrade-insecure"];
+pub(super) const DULL_HEADERS: [&str; 4] = ["sec-", "user-agent", "accept", "upgrade-insecure"];
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -44,7 +47,7 @@ impl Report {
             |one: &Guarded, other: &Guarded| Guarded { count: 1, ..one.clone() } == *other;
         if self.untold.len() >= MAX_UNTOLD && !self.untold.iter().any(|it| is_like(it, &entry)) {
             (entry.method, entry.url) = ("*".to_owned(), "*".to_owned());
-            entry.reason = "too many to list".to_owned();
+            (entry.reason, entry.delivery) = ("too many to list".to_owned(), None);
         }
         match self.untold.iter_mut().find(|it| is_like(it, &entry)) {
             Some(like) => like.count = like.count.saturating_add(1),
@@ -54,7 +57,9 @@ impl Report {
 }
 
 impl Guard {
-    pub fn take_untold(&mut self) -> Vec<Guarded> {
+    /// `at_once`: the browser is about to go, so nothing is left for a later reply.
+    pub fn take_untold(&mut self, at_once: bool) -> Vec<Guarded> {
+        self.deliveries.take_untold(at_once).into_iter().for_each(|entry| self.report.add(entry));
         std::mem::take(&mut self.report.untold)
     }
 }
@@ -64,20 +69,62 @@ impl State {
         format!("{:.20} {}", request.likely_method(), quote(&self.redact(&request.place()), 200))
     }
 
-    pub(super) fn note(&mut self, request: &Outgoing, fate: Fate, reason: &str) {
+    fn entry(&self, request: &Outgoing, fate: Fate, reason: &str) -> Guarded {
         let entry = Guarded {
             method: clip(&request.likely_method(), 20),
             url: clip(&self.redact(&request.place()), 300),
             fate,
             reason: clip(reason, 500),
             count: 1,
+            delivery: None,
         };
-        if fate != Fate::Sent {
-            let verb = if fate == Fate::Dropped { "dropped: " } else { "" };
-            self.guard.report.explain(request, &format!("{verb}{reason}"));
-        }
         self.announce("write", json!(entry));
+        entry
+    }
+
+    /// For a request that was dropped or refused.
+    pub(super) fn note(&mut self, request: &Outgoing, fate: Fate, reason: &str) {
+        let verb = if fate == Fate::Dropped { "dropped: " } else { "" };
+        self.guard.report.explain(request, &format!("{verb}{reason}"));
+        let entry = self.entry(request, fate, reason);
         self.guard.report.add(entry);
+    }
+
+    /// For a write that is let out. It is told once more is known of it.
+    pub(super) fn follow(&mut self, request: &Outgoing, reason: &str, hold: Option<String>) {
+        let flight = Flight {
+            network_id: request.network_id.clone(),
+            url: request.url.clone(),
+            hold,
+            entry: Some(self.entry(request, Fate::Sent, reason)),
+            name: self.name(request),
+            since: Instant::now(),
+            has_left: false,
+            was_told_as_unknown: false,
+        };
+        if let Some(crowded_out) = self.guard.deliveries.begin(flight) {
+            self.guard.report.add(crowded_out);
+        }
+    }
+
+    pub(super) fn note_landing(&mut self, event: &Event) {
+        let mut deliveries = std::mem::take(&mut self.guard.deliveries);
+        let landed = deliveries.land(event.method, event.params, |url| {
+            let (Unreached::Blocked(why) | Unreached::Failed(why)) =
+                self.why_unreached(url.as_str())?;
+            Some(why)
+        });
+        self.guard.deliveries = deliveries;
+        let Some((Flight { entry, name, hold, url, .. }, delivery)) = landed else { return };
+        let is_blocked = matches!(self.why_unreached(url.as_str()), Some(Unreached::Blocked(_)));
+        let went_well = matches!(delivery, Delivery::Sent { failure: None, .. });
+        // An approved write and a blocked host have their own lines.
+        if !went_well && !is_blocked && hold.is_none() {
+            self.notice(format!("{name} {delivery}."));
+        }
+        if let Some(entry) = entry {
+            self.guard.report.add(Guarded { delivery: Some(delivery), ..entry });
+        }
     }
 
     /// A page that tries again and again costs the agent one line.
@@ -131,6 +178,8 @@ impl State {
                 body: self.shown_body(request),
             },
             screenshot: None,
+            for_approver: None,
+            is_repeat: held.is_repeat(),
         }
     }
 

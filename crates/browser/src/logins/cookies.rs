@@ -1,5 +1,8 @@
 //! All of a browser's cookies, out and in.
 
+use std::collections::HashSet;
+use std::time::UNIX_EPOCH;
+
 use cloche_protocol::saved::SavedCookie;
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
@@ -19,8 +22,11 @@ pub async fn read(browser: &Browser) -> Result<Vec<SavedCookie>, Failure> {
         .collect())
 }
 
-/// Gives the domains of those that Chromium refuses.
-pub async fn write(browser: &Browser, cookies: &[SavedCookie]) -> Result<Vec<String>, Failure> {
+/// Gives those that Chromium refuses.
+pub async fn write(
+    browser: &Browser,
+    cookies: &[SavedCookie],
+) -> Result<Vec<SavedCookie>, Failure> {
     let (mut refused, mut left) = (Vec::new(), vec![cookies]);
     // One bad cookie fails a whole call, so a call that fails is halved.
     while let Some(some) = left.pop() {
@@ -30,11 +36,23 @@ pub async fn write(browser: &Browser, cookies: &[SavedCookie]) -> Result<Vec<Str
             (Err(failure), _) if failure.code != Code::Internal || some.is_empty() => {
                 return Err(failure);
             }
-            (Err(_), [cookie]) => refused.push(cookie.domain.clone()),
+            (Err(_), [cookie]) => refused.push(cookie.clone()),
             (Err(_), _) => left.extend(some.chunks(some.len().div_ceil(2)).rev()),
         }
     }
     Ok(refused)
+}
+
+/// Those of `wanted` that have not expired, and that `held` has no cookie in the place of.
+pub fn lacking(wanted: &[SavedCookie], held: &[SavedCookie]) -> Vec<SavedCookie> {
+    let place = |cookie: &SavedCookie| {
+        let domain = cookie.domain.trim_start_matches('.').to_lowercase();
+        (cookie.name.clone(), domain, cookie.path.clone(), cookie.partition_key.clone())
+    };
+    let held: HashSet<_> = held.iter().map(place).collect();
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+    let lasting = wanted.iter().filter(|cookie| cookie.expiry().is_none_or(|end| end > now));
+    lasting.filter(|cookie| !held.contains(&place(cookie))).cloned().collect()
 }
 
 fn saved(cookie: &Value) -> SavedCookie {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cloche_protocol::saved::{SavedOrigin, SavedState};
+use cloche_protocol::saved::{SavedCookie, SavedOrigin, SavedState};
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
@@ -13,15 +13,17 @@ use super::places::Place;
 use crate::state::{Browser, Tab};
 
 const MAX_NAMED: usize = 10;
+/// Chromium holds at least this many cookies for each site.
+const COOKIES_THAT_FIT: usize = 150;
 
-/// Loads all but the tabs and their sessionStorage. Gives a sentence if cookies were refused.
-pub async fn load_lasting(
-    browser: &Browser,
-    saved: &SavedState,
-) -> Result<Option<String>, Failure> {
+/// Loads all but the tabs and their sessionStorage. Gives sentences on the cookies that were not loaded.
+pub async fn load_lasting(browser: &Browser, saved: &SavedState) -> Result<Vec<String>, Failure> {
     browser.update(|state| {
         saved.hidden.typed.iter().for_each(|text| state.secrets.hide_typed(text));
-        saved.hidden.secrets.iter().try_for_each(|value| state.secrets.admit_secret(value))
+        saved.hidden.secrets.iter().try_for_each(|value| match saved.hidden.given.contains(value) {
+            true => state.secrets.admit_given(value),
+            false => state.secrets.admit_secret(value),
+        })
     })?;
     let lasting =
         |origin: &SavedOrigin| SavedOrigin { session_storage: Vec::new(), ..origin.clone() };
@@ -34,11 +36,28 @@ pub async fn load_lasting(
         }
     }
     let refused = cookies::write(browser, &saved.cookies).await?;
-    let domains: BTreeSet<_> = refused.iter().map(String::as_str).collect();
-    Ok((!refused.is_empty()).then(|| {
-        let named = Vec::from_iter(domains.into_iter().take(MAX_NAMED)).join(", ");
-        format!("Chromium refused {} of the saved cookies, for {named}.", refused.len())
-    }))
+    let mut overflow = Vec::new();
+    if saved.cookies.len() > COOKIES_THAT_FIT {
+        let known = [cookies::read(browser).await?, refused.clone()].concat();
+        overflow = cookies::lacking(&saved.cookies, &known);
+    }
+    let notices = [
+        described(&refused).map(|them| format!("Chromium refused {them}.")),
+        described(&overflow).map(|them| {
+            format!(
+                "Chromium has no room for {them}: it holds about 150 for a site and 3,000 in all. \
+                 Pages do not get them, and they are kept when this session is saved."
+            )
+        }),
+    ];
+    browser.update(|state| state.logins.overflow = overflow);
+    Ok(notices.into_iter().flatten().collect())
+}
+
+fn described(cookies: &[SavedCookie]) -> Option<String> {
+    let domains: BTreeSet<_> = cookies.iter().map(|cookie| cookie.domain.as_str()).collect();
+    let named = Vec::from_iter(domains.into_iter().take(MAX_NAMED)).join(", ");
+    (!cookies.is_empty()).then(|| format!("{} of the saved cookies, for {named}", cookies.len()))
 }
 
 /// Gives a blank tab the sessionStorage of these origins, and leaves it blank with no history.

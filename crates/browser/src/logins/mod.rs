@@ -14,6 +14,7 @@ mod mirror;
 mod places;
 mod save;
 
+use cloche_protocol::saved::{KeyedCall, SavedCookie};
 pub use load::{load_lasting, load_tab};
 pub use save::take_state;
 
@@ -29,6 +30,11 @@ pub struct Logins {
     pub taken: (String, u64),
     /// The pieces that `Cloche.restore` has brought.
     pub given: String,
+    /// Calls with an idempotency key, on their way into a saved state and out of one.
+    pub calls_to_save: Vec<KeyedCall>,
+    pub restored_calls: Vec<KeyedCall>,
+    /// Saved cookies that Chromium has no room for. They go into the next saved state.
+    overflow: Vec<SavedCookie>,
     pub is_restored: bool,
     /// After that, while the saved tabs load.
     pub is_opening_tabs: bool,

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cloche_policy::web_url;
-use cloche_protocol::saved::{Hidden, MAX_STATE_BYTES, SavedOrigin, SavedState, SavedTab};
+use cloche_protocol::saved::{
+    Hidden, History, MAX_COOKIES, MAX_STATE_BYTES, SavedOrigin, SavedState, SavedTab,
+};
 use cloche_protocol::{Code, Failure};
 use futures::future::join_all;
 use serde::Deserialize;
@@ -47,10 +49,33 @@ pub async fn take_state(
     }
     let filled = origins.into_values().filter(|saved| !saved.is_empty());
     let (origins, partitioned_origins) = filled.partition(|it| it.top_level_site.is_none());
-    let cookies = cookies::read(browser).await?;
-    let (tabs, hidden) = browser.read(|state| (tabs(state, &mirror), hidden(state)));
-    let text =
-        SavedState { cookies, origins, partitioned_origins, tabs, last_ref, hidden }.to_json();
+    let mut cookies = cookies::read(browser).await?;
+    let overflow = browser.read(|state| cookies::lacking(&state.logins.overflow, &cookies));
+    let room = MAX_COOKIES.saturating_sub(cookies.len());
+    if overflow.len() > room {
+        let lost = overflow.len() - room;
+        notices.push(format!(
+            "{lost} cookies that were never loaded are left out, past {MAX_COOKIES}."
+        ));
+    }
+    cookies.extend(overflow.into_iter().take(room));
+    let text = browser.read(|state| {
+        let (tabs, hidden) = (tabs(state, &mirror), hidden(state));
+        let write_urls = state.guard.write_urls.iter().cloned().collect();
+        let calls = state.logins.calls_to_save.clone();
+        let history = History { calls, downloads: state.downloads.for_next_browser() };
+        SavedState {
+            cookies,
+            origins,
+            partitioned_origins,
+            tabs,
+            last_ref,
+            hidden,
+            write_urls,
+            history,
+        }
+    });
+    let text = text.to_json();
     if text.len() > MAX_STATE_BYTES {
         return Err(too_large());
     }
@@ -165,5 +190,5 @@ fn hidden(state: &State) -> Hidden {
     let excess =
         secrets.iter().filter(|it| is_number(it)).count().saturating_sub(MAX_CARRIED_NUMBERS);
     secrets.extract_if(.., |value| is_number(value)).take(excess).for_each(drop);
-    Hidden { secrets, typed }
+    Hidden { secrets, typed, given: state.secrets.given.clone() }
 }

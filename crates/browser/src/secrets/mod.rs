@@ -23,7 +23,7 @@ pub use download::scrub_download;
 pub use headers::is_credential_header;
 pub use outgoing::Outgoing;
 pub use pixels::black_out;
-pub use redactor::{OVERLAP_BYTES, Redactor};
+pub use redactor::{OVERLAP_BYTES, Redactor, merged};
 use values::Values;
 
 use crate::state::State;
@@ -36,6 +36,8 @@ const MAX_VALUE_BYTES: usize = 8 * 1024;
 pub struct Secrets {
     /// The policy's, which are never forgotten.
     secrets: Vec<String>,
+    /// Those of them that came with a call, and so are known to a caller.
+    pub given: Vec<String>,
     /// Passwords and sensitive text that the agent gave. The oldest give way.
     typed: VecDeque<String>,
     /// Those of them that a person typed, which are hidden here and stored nowhere.
@@ -59,6 +61,24 @@ impl Secrets {
     pub fn values(&self) -> (Vec<String>, Vec<String>) {
         let typed = self.typed.iter().rev().filter(|text| !self.of_people.contains(text));
         (self.secrets.clone(), typed.cloned().collect())
+    }
+
+    /// Hides only what the agent cannot have chosen: the policy's secrets, and people's passwords.
+    pub fn unknown_to_agent(&self) -> Redactor {
+        let own = self.secrets.iter().filter(|value| !self.given.contains(value));
+        Redactor {
+            secrets: Values::new(own.map(String::as_str), true).into(),
+            typed: Values::new(self.of_people.iter().map(String::as_str), false).into(),
+            ..Redactor::default()
+        }
+    }
+
+    /// For a secret that a caller gave. One that is the policy's too stays the policy's.
+    pub fn admit_given(&mut self, value: &str) -> Result<(), Failure> {
+        let is_new = !self.secrets.iter().any(|known| known == value);
+        self.admit_secret(value)?;
+        self.given.extend(is_new.then(|| value.to_owned()));
+        Ok(())
     }
 
     /// Must come before the value reaches a page.
@@ -141,7 +161,7 @@ pub fn refused_after_secret(danger: &str, instead: &str) -> Failure {
     )
 }
 
-/// What a text is, which decides whether the policy's classes apply. Typed values always do.
+/// What a text is, which decides whether the policy's classes apply. Typed values do anyway.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Matter {
     /// Console lines, addresses, headers and bodies.
@@ -149,6 +169,10 @@ pub enum Matter {
     PageText,
     /// The text of a page that is about to be drawn.
     Picture,
+    /// The same, for the person who decides on a write. Typed values do not apply.
+    Approver,
+    /// The same, for everyone else's copy of that write.
+    HeldPage,
     /// Cookies, storage and files, which a grant hands over as they are.
     Granted,
 }
@@ -160,11 +184,19 @@ impl State {
             Matter::Traffic => true,
             Matter::PageText => redaction.is_some_and(|it| it.page_text),
             Matter::Picture => redaction.is_some_and(|it| it.page_text || it.screenshots),
+            Matter::HeldPage => return Redactor { cards: true, ..self.redactor(Matter::Picture) },
             Matter::Granted => false,
+            Matter::Approver => return Redactor { cards: true, ..self.secrets.unknown_to_agent() },
         };
         let classes =
             has_classes.then(|| redaction.map_or_else(Scrubber::default, Redaction::scrubber));
         Redactor { classes, ..self.secrets.searched.clone() }
+    }
+
+    /// Whether an approver's picture may show what the agent's must not.
+    pub fn hides_more_from_agent(&self) -> bool {
+        let Redactor { typed, classes, .. } = self.redactor(Matter::Picture);
+        !typed.is_empty() || classes.is_some() || !self.secrets.given.is_empty()
     }
 
     /// Hides typed secrets, and what the policy's redaction finds, in an address or a body.

@@ -1,6 +1,6 @@
 //! The last check of every reply, failure, event and status.
 
-use cloche_protocol::{Code, Failure, Reply};
+use cloche_protocol::{Code, Failure, Hold, Reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -22,13 +22,19 @@ impl Outgoing {
         Self { addresses, mixed: page_text.distinctive(), page_text }
     }
 
-    pub fn outcome(&self, outcome: Result<Reply, Failure>) -> Result<Reply, Failure> {
-        match outcome {
+    pub fn outcome(&self, mut outcome: Result<Reply, Failure>) -> Result<Reply, Failure> {
+        // It has been masked by rules of its own, and the gateway shows it to no agent.
+        let copy = hold_in(&mut outcome).and_then(|hold| hold.for_approver.take());
+        let mut scrubbed = match outcome {
             Ok(reply) => self.scrub(reply),
             Err(Failure { code, message, so_far }) => {
                 Err(Failure { code, message: self.sentence(&message), so_far: self.scrub(so_far)? })
             }
+        };
+        if let Some(hold) = hold_in(&mut scrubbed) {
+            hold.for_approver = copy;
         }
+        scrubbed
     }
 
     /// Goes by the serialised form, so that no field can be forgotten.
@@ -45,6 +51,7 @@ impl Outgoing {
             Value::String(text) => {
                 *text = match key {
                     "base64" | "mime_type" | "kind" | "fate" => return,
+                    "state" if text == "not_sent" => return,
                     "url" => self.mixed.text(&self.addresses.text(text)),
                     "title" | "message" => self.page_text.text(text),
                     "notices" | "reason" | "action" => self.sentence(text),
@@ -75,4 +82,8 @@ impl Outgoing {
         });
         parts.enumerate().map(scrub).collect::<Vec<_>>().join("\"")
     }
+}
+
+fn hold_in(outcome: &mut Result<Reply, Failure>) -> Option<&mut Hold> {
+    outcome.as_mut().err()?.so_far.as_mut()?.hold.as_mut()
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cloche_policy::redaction::{Scrubber, hide};
+use cloche_policy::redaction::{Scrubber, card_digits, hide};
 use serde_json::Value;
 
 use super::values::Values;
@@ -17,12 +17,14 @@ pub struct Redactor {
     pub(super) secrets: Arc<Values>,
     pub(super) typed: Arc<Values>,
     pub(super) classes: Option<Scrubber>,
+    /// Whether it hides the leading digits of card numbers.
+    pub(super) cards: bool,
     pub(super) distinctive_only: bool,
 }
 
 impl Redactor {
     pub fn is_idle(&self) -> bool {
-        self.secrets.is_empty() && self.typed.is_empty() && self.classes.is_none()
+        self.secrets.is_empty() && self.typed.is_empty() && self.classes.is_none() && !self.cards
     }
 
     /// For text that has lines of ours in it, or that a program will parse.
@@ -46,7 +48,7 @@ impl Redactor {
             let between = &text[done..secret.as_ref().map_or(text.len(), |next| next.start)];
             let mut others = self.typed.find(between, self.distinctive_only);
             others.extend(self.classes.iter().flat_map(|classes| classes.find(between)));
-            others.sort_by_key(|range| range.start);
+            others.extend(self.cards.then(|| card_digits(between)).into_iter().flatten());
             let placed = others.into_iter().map(|range| done + range.start..done + range.end);
             let spares_host = |range: &Range<usize>| {
                 self.distinctive_only || range.start < host.start || range.end > host.end
@@ -55,14 +57,7 @@ impl Redactor {
             done = secret.as_ref().map_or(done, |secret| secret.end);
             found.extend(secret);
         }
-        found.dedup_by(|next, kept| {
-            let overlaps = next.start < kept.end;
-            if overlaps {
-                kept.end = kept.end.max(next.end);
-            }
-            overlaps
-        });
-        found
+        merged(found)
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -89,6 +84,19 @@ impl Redactor {
             other => other,
         }
     }
+}
+
+/// In order and apart.
+pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
 }
 
 /// Where the host is, if the text is an address. A password such as `localhost` must not hide it.

@@ -18,10 +18,13 @@ use crate::secrets::{Matter, scrub_download};
 use crate::text::{clip, field};
 
 const MAX_RECORDS: usize = 1000;
+const ARRIVING: &str = "It is still arriving.";
 
 pub struct Downloads {
     incoming: PathBuf,
     records: VecDeque<Record>,
+    /// Those of the session's earlier browsers.
+    pub earlier: Vec<Download>,
     /// Set while the policy does not grant downloads.
     pub refusal: Option<Refusal>,
     /// The PDF that the last action opened, which `Cloche.read` then stands for.
@@ -33,12 +36,20 @@ struct Record {
     began: Instant,
     running: bool,
     told: bool,
+    /// Whether the gateway has been told to keep its file.
+    is_kept: bool,
     download: Download,
 }
 
 impl Downloads {
     pub(super) fn new(incoming: PathBuf) -> Self {
-        Self { incoming, records: VecDeque::new(), refusal: None, opened_pdf: None }
+        Self {
+            incoming,
+            records: VecDeque::new(),
+            earlier: Vec::new(),
+            refusal: None,
+            opened_pdf: None,
+        }
     }
 
     /// Chromium names each file by its GUID, so no page chooses a path.
@@ -51,7 +62,28 @@ impl Downloads {
     }
 
     pub fn list(&self) -> Vec<Download> {
-        self.records.iter().map(|record| record.download.clone()).collect()
+        let all = self.earlier.iter().chain(self.records.iter().map(|record| &record.download));
+        let count = self.earlier.len() + self.records.len();
+        all.skip(count.saturating_sub(MAX_RECORDS)).cloned().collect()
+    }
+
+    /// The list, for a browser that will never finish those that still run.
+    pub fn for_next_browser(&self) -> Vec<Download> {
+        let mut all = self.list();
+        for download in all.iter_mut().filter(|it| it.note.as_deref() == Some(ARRIVING)) {
+            download.note = Some("It was cut off when the session was suspended.".to_owned());
+        }
+        all
+    }
+
+    /// `again`: also those that were given before, in case that reply was lost.
+    pub(super) fn take_new_files(&mut self, again: bool) -> Vec<String> {
+        let saved = self.records.iter_mut().filter(|record| record.download.saved);
+        let new = saved.filter_map(|record| {
+            let was_kept = std::mem::replace(&mut record.is_kept, true);
+            (again || !was_kept).then(|| record.download.name.clone())
+        });
+        new.collect()
     }
 
     /// For each download that began since then: whether it still runs.
@@ -103,13 +135,14 @@ impl State {
             url: self.redact_clipped(field(params, "url"), 500),
             size: 0,
             saved: false,
-            note: Some("It is still arriving.".to_owned()),
+            note: Some(ARRIVING.to_owned()),
         };
         let record = Record {
             guid: guid.to_owned(),
             began: Instant::now(),
             running: true,
             told: false,
+            is_kept: false,
             download,
         };
         push_bounded(&mut self.downloads.records, record, MAX_RECORDS);

@@ -71,6 +71,12 @@ pub struct State {
     pub console: VecDeque<ConsoleEntry>,
     pub downloads: downloads::Downloads,
     pub files: Files,
+    /// The ids of the latest calls that their callers have cancelled.
+    pub cancelled: VecDeque<String>,
+    /// The pod has been told to stop, and stays only to be saved.
+    pub is_evicted: bool,
+    /// So what looks like a field in a body of plain text may be the agent's own text.
+    pub has_typed_equals: bool,
     unreached: VecDeque<(Target, Unreached)>,
     untold: Untold,
     pub events: broadcast::Sender<Event>,
@@ -127,6 +133,9 @@ impl Browser {
             console: VecDeque::new(),
             downloads: downloads::Downloads::new(incoming),
             files,
+            cancelled: VecDeque::new(),
+            is_evicted: false,
+            has_typed_equals: false,
             unreached: VecDeque::new(),
             untold: Untold::default(),
             events: broadcast::Sender::new(256),
@@ -258,6 +267,14 @@ impl State {
             .map(|(_, why)| why.clone())
     }
 
+    /// Adds what the gateway must keep. `is_last`: the browser is about to go.
+    pub fn tell_gateway(&mut self, reply: &mut Reply, is_last: bool) {
+        reply.acts = self.acts.take_untold();
+        reply.guarded = self.guard.take_untold(is_last);
+        reply.ended_holds = self.guard.deliveries.take_ended_holds();
+        reply.new_files = self.downloads.take_new_files(is_last);
+    }
+
     /// Adds the state of the page to a reply, and all that no reply has told yet.
     pub fn tell(&mut self, reply: &mut Reply) {
         let untold = std::mem::take(&mut self.untold);
@@ -268,8 +285,7 @@ impl State {
             tabs.filter(|(tab, _)| untold.tabs.contains(&tab.id)).map(|(_, info)| info).collect();
         reply.downloads = self.downloads.take_untold();
         reply.blocked = untold.blocked;
-        reply.acts = self.acts.take_untold();
-        reply.guarded = self.guard.take_untold();
+        self.tell_gateway(reply, false);
         reply.notices.extend(untold.notices);
         if untold.more_blocked {
             reply.notices.push(

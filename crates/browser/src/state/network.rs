@@ -55,6 +55,11 @@ impl Request {
         self.failure.as_deref() == Some("net::ERR_ABORTED")
     }
 
+    /// A blocked host has its own line, and a request that its page gave up is no news.
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some() && !self.blocked && !self.orphaned && !self.was_aborted()
+    }
+
     fn respond(&mut self, response: &Value, redactor: &Redactor) {
         self.status = response["status"].as_u64().and_then(|status| status.try_into().ok());
         self.mime = clip(field(response, "mimeType"), 100);

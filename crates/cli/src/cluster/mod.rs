@@ -42,8 +42,7 @@ struct ClusterArgs {
     /// A namespace of policies and sessions. Repeatable [default: this pod's, or the kubeconfig's]
     #[arg(long, env = "CLOCHE_SESSION_NAMESPACE", value_name = "NAME", value_delimiter = ',')]
     session_namespace: Vec<String>,
-    /// The most that policies may open, as YAML or JSON [default: no caps for one namespace, and
-    /// nothing inside the cluster for several]
+    /// The most that policies may open, as YAML or JSON [default: nothing inside the cluster]
     #[arg(long, env = "CLOCHE_POLICY_CAPS", value_name = "YAML")]
     policy_caps: Option<Caps>,
 }

@@ -85,6 +85,8 @@ fn a_wrong_setting_stops_the_start_and_says_what_to_do() {
         ("serve --policy good.yaml --policy good.yaml", "comes from both"),
         ("serve --allow https://a.test/", "no scheme, port or path"),
         ("serve --allow a*.test", "wildcard"),
+        ("serve --allow localhost:3000,8080", "localhost:3000,localhost:8080"),
+        ("serve --allow 0x7f.1", "would mean 127.0.0.1"),
         ("serve --actions sometimes", "not an action mode"),
         ("serve --audit-retention never", "not a length of time"),
         ("serve --grant everything", "not a grant"),

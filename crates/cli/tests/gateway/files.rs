@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::shop;
-use crate::support::{Gateway, ref_of};
+use crate::support::{Gateway, eventually, ref_of};
 
 const REPORT: &str = "id,total\n1,42\n";
 
@@ -96,4 +96,69 @@ async fn an_upload_needs_its_grant_and_keeps_to_the_limit() {
     let mut answer = String::new();
     stream.read_to_string(&mut answer).await.unwrap();
     assert!(answer.starts_with("HTTP/1.1 413") && answer.contains("100 MiB"), "{answer}");
+}
+
+async fn fetch(gateway: &Gateway, link: &Value) -> (u16, usize) {
+    let response = gateway.request(Method::GET, link.as_str().unwrap()).send().await.unwrap();
+    (response.status().as_u16(), response.bytes().await.unwrap().len())
+}
+
+/// The session's downloads, once `count` of them are complete.
+async fn downloads(gateway: &Gateway, id: &str, count: usize) -> Vec<Value> {
+    let mut done = Vec::new();
+    eventually("the downloads were complete", async || {
+        let all = crate::get(gateway, &format!("/sessions/{id}/downloads")).await;
+        done = serde_json::from_value::<Vec<Value>>(all).unwrap();
+        done.retain(|it| it["status"] == "completed");
+        done.len() == count
+    })
+    .await;
+    done
+}
+
+#[tokio::test]
+async fn a_link_names_one_file_for_good_and_files_outlive_a_suspension() {
+    let (site, gateway) = shop(&["--grant", "downloads,uploads"]);
+    let links = "<a id=one href='/file?name=report.csv&size=11'>One</a>
+        <a id=two href='/file?name=report.csv&size=22'>Two</a>";
+    let id = gateway.open(json!({ "start_url": site.put("links", links).await })).await;
+    gateway.ok(&id, "browser_click", json!({ "target": "#one" })).await;
+    gateway.ok(&id, "browser_stage_file", json!({ "name": "a.csv", "text": REPORT })).await;
+    let first = downloads(&gateway, &id, 1).await[0]["url"].take();
+    assert_eq!(gateway.rest(&format!("POST /sessions/{id}/suspend"), json!({})).await.0, 200);
+
+    gateway.ok(&id, "browser_click", json!({ "target": "#two" })).await;
+    let both = downloads(&gateway, &id, 2).await;
+    let second = &both.iter().find(|it| it["url"] != first).unwrap()["url"];
+    gateway.ok(&id, "browser_navigate", json!({ "url": site.url("/upload") })).await;
+    let upload = json!({ "selector": "#file", "file_path": "a.csv" });
+    let (status, answer) =
+        gateway.rest(&format!("POST /sessions/{id}/actions/upload"), upload).await;
+    assert_eq!(status, 200, "{answer}");
+    site.passes("upload-hidden").await;
+    for _ in ["open", "closed"] {
+        let sizes = [fetch(&gateway, &first).await, fetch(&gateway, second).await];
+        assert_eq!(sizes, [(200, 11), (200, 22)]);
+        gateway.rest(&format!("DELETE /sessions/{id}"), Value::Null).await;
+    }
+}
+
+#[tokio::test]
+async fn every_completed_download_has_a_live_link_after_a_close() {
+    let (site, gateway) = shop(&["--grant", "downloads", "--rate-limit=0"]);
+    let page = "<a id=link></a><button onclick=\"start()\">All</button><script>
+        async function start() {
+          for (let size = 1; size <= 60; size++) {
+            Object.assign($('link'), { href: `/file?name=${size}.bin&size=${size}`, download: '' }).click();
+            await new Promise((go) => setTimeout(go, 150));
+          }
+        }</script>";
+    let id = gateway.open(json!({ "start_url": site.put("many", page).await })).await;
+    gateway.ok(&id, "browser_click", json!({ "target": "button" })).await;
+    let all = downloads(&gateway, &id, 60).await;
+    gateway.ok(&id, "browser_close", json!({})).await;
+    for download in all {
+        let size = download["filename"].as_str().unwrap().trim_end_matches(".bin").parse().unwrap();
+        assert_eq!(fetch(&gateway, &download["url"]).await, (200, size), "{download}");
+    }
 }

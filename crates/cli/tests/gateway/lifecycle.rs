@@ -1,5 +1,6 @@
 //! Local sessions start private, end on time, and leave nothing behind.
 
+use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -13,19 +14,34 @@ use crate::rpc::{OLD, Rpc, opened};
 use crate::support::{Gateway, eventually};
 use crate::{session_count, shop};
 
-/// The processes whose command line names a session folder of this gateway, so it started them.
+/// The processes whose command line names a session folder of this gateway, so it started them, and
+/// their descendants.
 fn processes(gateway: &Gateway) -> Vec<(i32, String)> {
     let folder = format!("{}/cloche-", gateway.data_dir().display());
     let read = |entry: fs::DirEntry| {
-        let line = fs::read_to_string(entry.path().join("cmdline")).ok()?;
-        Some((entry.file_name().to_str()?.parse().ok()?, line))
+        let [line, stat] = ["cmdline", "stat"].map(|it| fs::read_to_string(entry.path().join(it)));
+        let parent: i32 = stat.ok()?.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
+        Some((entry.file_name().to_str()?.parse().ok()?, (parent, line.ok()?)))
     };
-    let all = fs::read_dir("/proc").unwrap().flatten().filter_map(read);
-    all.filter(|(_, line)| line.contains(&folder)).collect()
+    let all: HashMap<i32, _> = fs::read_dir("/proc").unwrap().flatten().filter_map(read).collect();
+    let is_ours = |pid| {
+        let mut lineage = std::iter::successors(all.get(pid), |(parent, _)| all.get(parent));
+        lineage.any(|(_, line)| line.contains(&folder))
+    };
+    all.iter().filter(|(pid, _)| is_ours(*pid)).map(|(pid, it)| (*pid, it.1.clone())).collect()
 }
 
 fn child(gateway: &Gateway) -> i32 {
     processes(gateway).iter().find(|(_, line)| line.contains("--child")).unwrap().0
+}
+
+/// Signals those of them whose command line holds `part`.
+pub fn kill_processes(gateway: &Gateway, part: &str, signal: Signal) {
+    let found = Vec::from_iter(processes(gateway).into_iter().filter(|it| it.1.contains(part)));
+    assert!(!found.is_empty(), "no process has {part}");
+    for (pid, _) in found {
+        let _ = kill_process(Pid::from_raw(pid).unwrap(), signal);
+    }
 }
 
 fn is_clean(gateway: &Gateway) -> bool {
@@ -159,4 +175,55 @@ async fn shutdown_does_not_wait_for_streams_calls_or_silent_clients() {
     assert!(started.elapsed() < Duration::from_secs(30));
     assert!(gateway.session_folders().is_empty());
     eventually("nothing was left", async || is_clean(&gateway)).await;
+}
+
+#[tokio::test]
+async fn what_a_killed_process_tree_left_is_removed_at_the_next_start_and_a_live_folder_is_not() {
+    let (site, mut killed) = shop(&[]);
+    killed.open(json!({ "start_url": site.url("/login") })).await;
+    // Stopped first, so that none of them can clean up after the others.
+    kill_process(killed.pid(), Signal::STOP).unwrap();
+    kill_processes(&killed, "", Signal::STOP);
+    kill_processes(&killed, "", Signal::KILL);
+    killed.stop(Signal::KILL);
+    eventually("they had gone", async || processes(&killed).is_empty()).await;
+    assert_eq!(killed.session_folders().len(), 1);
+
+    let next = killed.another(&[], &[]);
+    eventually("it was removed", async || next.session_folders().is_empty()).await;
+    let id = next.open(json!({})).await;
+    let third = killed.another(&[], &[]);
+    third.open(json!({})).await;
+    assert_eq!(third.session_folders().len(), 2);
+    next.ok(&id, "browser_snapshot", json!({})).await;
+}
+
+/// A managed Chrome obeys its company's `ProxySettings`, and ignores the flag.
+#[tokio::test]
+async fn a_browser_that_ignores_its_proxy_loads_nothing() {
+    let script = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    let chromium = cloche_browser::find_chromium(None).unwrap();
+    let flags = "\"${@/#--proxy-server=*/--no-proxy-server}\"";
+    fs::write(&script, format!("#!/bin/bash\nexec {} {flags}\n", chromium.display())).unwrap();
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o700)).unwrap();
+    let (site, gateway) = shop(&["--chromium", script.to_str().unwrap()]);
+    let start = json!({ "start_url": site.url("/sink/start") });
+    let (status, answer) = gateway.rest("POST /sessions", start.clone()).await;
+    assert!(status == 502 && answer.to_string().contains("ProxySettings"), "{answer}");
+    assert!(site.recorded("sink").await.is_empty());
+
+    Gateway::start(&["--allow", &site.host()]).open(start).await;
+    assert_eq!(site.recorded("sink").await, ["GET /sink/start"]);
+}
+
+#[tokio::test]
+async fn a_browser_that_misses_status_calls_does_not_end_as_idle() {
+    let gateway = Gateway::with_policy("{limits: {idleTimeout: 5s}}", &[]);
+    let id = gateway.open(json!({})).await;
+    kill_processes(&gateway, "--child", Signal::STOP);
+    // Each of the two calls has a minute.
+    tokio::time::sleep(Duration::from_secs(60)).await;
+    eventually("it ended", async || session_count(&gateway).await == 0).await;
+    let session = crate::get(&gateway, &format!("/sessions/{id}")).await;
+    assert!(session["status"] == "failed" && session.to_string().contains("answer"), "{session}");
 }

@@ -22,6 +22,7 @@ mod lifecycle;
 mod logins;
 mod mcp;
 mod operations;
+mod ordering;
 mod policies;
 mod replicas;
 mod rest;

@@ -25,7 +25,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::rpc::{OLD, Rpc};
-use crate::support::{Site, http, ref_of};
+use crate::support::{OPERATOR_TOKEN, Site, http, ref_of};
 
 const KEY: &str = "the-key-that-both-replicas-share";
 
@@ -34,6 +34,8 @@ async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) ->
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (url, stop) =
         (format!("http://{}", listener.local_addr().unwrap()), CancellationToken::new());
+    let mut access = cloche_gateway::Access::default();
+    access.authentication.operator = cloche_gateway::OperatorToken::new(OPERATOR_TOKEN).ok();
     let gateway = cloche_gateway::Gateway {
         tools: tools.clone(),
         agents: cloche_agent::Agents::new(
@@ -41,7 +43,7 @@ async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) ->
             cloche_agent::Models::new(Default::default()).unwrap().into(),
         ),
         job_workers: 1,
-        access: Default::default(),
+        access,
         metrics: false,
     };
     let serving = tokio::spawn(gateway.serve(listener, Duration::ZERO, stop.clone()));

@@ -12,13 +12,15 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::task::AbortHandle;
 
-use super::{DEADLINE, Site, cloche, eventually, http};
+use super::{DEADLINE, OPERATOR_TOKEN, Site, cloche, eventually, http};
 
 pub struct Gateway {
     /// `http://127.0.0.1:PORT`.
     pub url: String,
     /// Sent with every request that these methods make.
     pub token: Option<String>,
+    /// What it printed for the dashboard.
+    pub link: String,
     process: Child,
     log: Arc<Mutex<String>>,
     data_dir: Arc<TempDir>,
@@ -63,16 +65,24 @@ impl Gateway {
         std::thread::spawn(move || {
             for line in BufReader::new(stderr).lines().map_while(Result::ok) {
                 written.lock().unwrap().extend([&line, "\n"]);
-                if let Some(url) = line.strip_prefix("Cloche is listening on ") {
-                    let _ = announce.send(url.to_owned());
+                if let Some(link) = line.strip_prefix("  Dashboard: ") {
+                    let _ = announce.send(link.to_owned());
                 }
             }
         });
         let token = variables.iter().find(|(name, _)| *name == "CLOCHE_TOKEN");
         let token = token.map(|(_, token)| token.to_string());
-        let mut gateway =
-            Self { url: String::new(), token, process, log, data_dir, client: http() };
-        gateway.url = announced.recv_timeout(DEADLINE).expect("cloche serve did not start");
+        let mut gateway = Self {
+            url: String::new(),
+            link: String::new(),
+            token,
+            process,
+            log,
+            data_dir,
+            client: http(),
+        };
+        gateway.link = announced.recv_timeout(DEADLINE).expect("cloche serve did not start");
+        gateway.url = gateway.link.split_once("/ui/").unwrap().0.to_owned();
         gateway
     }
 
@@ -85,9 +95,20 @@ impl Gateway {
         Self::start(&[&["--policy", file.path().to_str().unwrap()], args].concat())
     }
 
+    /// None where it has other authentication.
+    pub fn operator_token(&self) -> Option<&'static str> {
+        self.link.contains("?code=").then_some(OPERATOR_TOKEN)
+    }
+
+    /// With no authentication, the operator token goes only to the routes that are for a person.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let route = path.split('?').next().unwrap();
+        let parts = ["/approve", "/reject", "/share", "/live", "/logs"];
+        let is_for_people = parts.iter().any(|part| route.contains(part))
+            || route.starts_with("/auth-profiles") && route.ends_with("/export")
+            || route == "/proxy-personas" && method == Method::POST;
         let request = self.client.request(method, format!("{}{path}", self.url));
-        match &self.token {
+        match self.token.as_deref().or(self.operator_token().filter(|_| is_for_people)) {
             Some(token) => request.bearer_auth(token),
             None => request,
         }
@@ -133,7 +154,6 @@ impl Gateway {
         text
     }
 
-    /// All that it has written to stderr.
     /// Begins a call that lasts most of a minute, and returns once `site` has seen it under way.
     /// Aborting the task hangs up.
     pub async fn begin_long_call(&self, session: &str, site: &Site) -> AbortHandle {
@@ -149,8 +169,13 @@ impl Gateway {
         task.abort_handle()
     }
 
+    /// All that it has written to stderr.
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.process)
     }
 
     pub fn data_dir(&self) -> &Path {
@@ -164,7 +189,7 @@ impl Gateway {
     /// Sends a signal and waits for the exit. Kills a process that outstays the deadline.
     pub fn stop(&mut self, signal: Signal) -> ExitStatus {
         if self.process.try_wait().unwrap().is_none() {
-            kill_process(Pid::from_child(&self.process), signal).unwrap();
+            kill_process(self.pid(), signal).unwrap();
         }
         let started = Instant::now();
         while self.process.try_wait().unwrap().is_none() && started.elapsed() < DEADLINE {

@@ -5,6 +5,7 @@
 mod chrome;
 mod gateway;
 mod node;
+mod ocr;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -14,10 +15,13 @@ use std::time::{Duration, Instant};
 pub use chrome::UsersChrome;
 pub use gateway::{Gateway, ToolResult, session_folders};
 pub use node::{node, printed};
+pub use ocr::read_picture;
 pub use site::Site;
 
 /// Long enough for a slow machine under load. Only a failing test waits this long.
 pub const DEADLINE: Duration = Duration::from_secs(120);
+
+pub const OPERATOR_TOKEN: &str = "the-operators-token";
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -34,7 +38,7 @@ pub fn cloche() -> Command {
     }
     // The default data folder is the developer's own.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    command.env("XDG_DATA_HOME", folder.path());
+    command.env("XDG_DATA_HOME", folder.path()).env("CLOCHE_OPERATOR_TOKEN", OPERATOR_TOKEN);
     // Most tests would pay for a browser that they never use, or wait for a refusal.
     command.env("CLOCHE_WARM_BROWSERS", "0").env("CLOCHE_QUEUE_LENGTH", "0");
     command

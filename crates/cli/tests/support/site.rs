@@ -59,11 +59,15 @@ impl Site {
         let passed = async || self.outcomes().await["checks"][check] == true;
         eventually(&format!("the site's check {check:?} passed"), passed).await;
     }
+
+    pub fn stop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
 }
 
 impl Drop for Site {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.stop();
     }
 }

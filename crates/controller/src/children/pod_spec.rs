@@ -17,6 +17,8 @@ use crate::{Keys, Settings};
 const USER: i64 = 65532;
 /// Relative to the kubelet's seccomp folder.
 const CHROMIUM_SECCOMP_PROFILE: &str = "cloche/chromium.json";
+/// How long an evicted browser waits to be saved. The gateway may have to move from that node too.
+const SAVE_SECONDS: i64 = 85;
 const DISK: &str = "ephemeral-storage";
 
 pub(super) fn pod_spec(
@@ -37,6 +39,8 @@ pub(super) fn pod_spec(
     let image = if headed { &settings.headed_image } else { &settings.browser_image };
     let mut environment = environment(wanted.sandbox, headed, exits, settings, keys);
     environment.push(told_disk);
+    let (name, value) = ("CLOCHE_SAVE_TIMEOUT".into(), Some(format!("{SAVE_SECONDS}s")));
+    environment.push(EnvVar { name, value, value_from: None });
     PodSpec {
         containers: vec![container(image, environment, resources, settings)],
         volumes: Some(vec![Volume {
@@ -45,7 +49,7 @@ pub(super) fn pod_spec(
             ..Default::default()
         }]),
         restart_policy: Some("Never".into()),
-        termination_grace_period_seconds: Some(5),
+        termination_grace_period_seconds: Some(SAVE_SECONDS + 5),
         service_account_name: Some(settings.browser_service_account.clone()),
         automount_service_account_token: Some(false),
         enable_service_links: Some(false),

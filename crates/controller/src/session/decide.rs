@@ -106,7 +106,12 @@ fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
     }
     let state = seen.pod.as_ref().map(pod_state);
     match &state {
-        Some(PodState::Ended(cause)) => return Step::Fail(cause.clone()),
+        Some(PodState::Leaving(_)) if seen.is_active() && seen.spare.is_none() => {
+            return suspension::evicted();
+        }
+        Some(PodState::Leaving(cause) | PodState::Ended(cause)) => {
+            return Step::Fail(cause.clone());
+        }
         None if status.pod_uid.is_some() && seen.spare.is_none() => {
             return Step::Fail(pod_state::deleted());
         }
@@ -131,9 +136,10 @@ fn towards_ready(seen: &Observed, settings: &Settings, now: Timestamp) -> Step {
             Some(Ok(answer)) => after_answer(seen, answer, stored, &policy, settings, now),
             Some(Err(silence)) => after_silence(seen, silence, settings, now),
         },
-        (Some(PodState::Starting(cause) | PodState::Ended(cause)), _) => {
-            Step::Wait(cause, Duration::MAX)
-        }
+        (
+            Some(PodState::Starting(cause) | PodState::Leaving(cause) | PodState::Ended(cause)),
+            _,
+        ) => Step::Wait(cause, Duration::MAX),
         (None, Some(words)) => fail(Reason::PodRefused, format!("its pod was refused: {words}")),
         (None, None) => within_quota(seen),
     }

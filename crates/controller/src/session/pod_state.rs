@@ -11,6 +11,8 @@ use crate::cause::Cause;
 pub(crate) enum PodState {
     Starting(Cause),
     Running(IpAddr),
+    /// It has been told to stop, and its browser still runs, so that it can be saved.
+    Leaving(Cause),
     Ended(Cause),
 }
 
@@ -22,14 +24,13 @@ pub(crate) fn pod_state(pod: &Pod) -> PodState {
     let status = pod.status.clone().unwrap_or_default();
     let container = status.container_statuses.iter().flatten().find(|one| one.name == "browser");
     let state = container.and_then(|container| container.state.clone()).unwrap_or_default();
-    if let Some(words) = eviction(&status) {
-        return PodState::Ended(Cause::new(
-            Reason::Evicted,
-            format!("the pod was evicted: {words}"),
-        ));
-    }
-    if pod.metadata.deletion_timestamp.is_some() {
-        return PodState::Ended(deleted());
+    let evicted = eviction(&status)
+        .map(|words| Cause::new(Reason::Evicted, format!("the pod was evicted: {words}")));
+    if let Some(cause) =
+        evicted.or_else(|| pod.metadata.deletion_timestamp.as_ref().map(|_| deleted()))
+    {
+        let runs = state.running.is_some() && status.phase.as_deref() == Some("Running");
+        return if runs { PodState::Leaving(cause) } else { PodState::Ended(cause) };
     }
     if let Some(exit) = &state.terminated {
         return PodState::Ended(exit_cause(exit));

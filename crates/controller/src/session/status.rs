@@ -56,7 +56,9 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
         (Step::Pin, Some(answer)) => pin(&mut status, answer),
         (Step::Serve(_) | Step::AwaitSave(..), _) => {
             status.phase = Some(SessionPhase::Active);
-            status.policy_generation = seen.policy.as_ref().and_then(|it| it.metadata.generation);
+            let generation = seen.policy.as_ref().and_then(|it| it.metadata.generation);
+            // A browser that is being evicted is not asked, and keeps the policy that it has.
+            status.policy_generation = answer.map_or(status.policy_generation, |_| generation);
         }
         (Step::Fail(_), _) => status.phase = Some(SessionPhase::Failed),
         (Step::Wait(..), _) => {}

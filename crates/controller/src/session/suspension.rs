@@ -43,6 +43,13 @@ pub(super) fn await_save(seen: &Observed, policy: &Policy, idle: Duration) -> Op
     Some(Step::AwaitSave(Cause::new(Reason::WaitingForSave, message), RECHECK))
 }
 
+/// For a session that is ready, and whose pod goes at the end of its grace period.
+pub(super) fn evicted() -> Step {
+    let message = "its pod has been told to stop, and stays until the gateway has saved its logins \
+        and tabs";
+    Step::AwaitSave(Cause::new(Reason::Evicted, message), RECHECK)
+}
+
 /// What was saved is still there, so a resume that fails leaves the session suspended.
 pub(super) fn spare_resumed(seen: &Observed, step: Step) -> Step {
     match step {

@@ -59,6 +59,7 @@ fn answer(isolation: Isolation, bound: bool, idle_millis: u64) -> Option<Result<
         awaits_restore: false,
         takeover: Default::default(),
         has_desktop: false,
+        ended_holds: Vec::new(),
     };
     Some(Ok(Answer {
         status,

@@ -55,7 +55,7 @@ pub(super) async fn inspect(
         return Ok(Finding::Outdated(pod));
     }
     let finding = match pod_state(&pod) {
-        PodState::Ended(cause) => Finding::Broken(pod, cause),
+        PodState::Leaving(cause) | PodState::Ended(cause) => Finding::Broken(pod, cause),
         PodState::Starting(cause) => Finding::Starting(pod, Some(cause), RECHECK),
         PodState::Running(ip) => {
             let address = SocketAddr::new(ip, context.settings.browser_port);

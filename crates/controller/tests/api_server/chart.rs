@@ -128,3 +128,27 @@ async fn the_plain_manifests_and_the_examples_apply() {
         5
     );
 }
+
+#[tokio::test]
+async fn no_render_holds_a_key_so_applying_one_replaces_none() {
+    let stage = Stage::new().await;
+    let keys = installed::<Secret>(&stage, "cloche-keys").await["data"].take();
+    let namespace = &stage.settings.system_namespace;
+    let render = format!(
+        "helm template cloche charts/cloche -n {namespace} --set auth.serviceAccounts.createRoles=false"
+    );
+    let rendered = stage.plane.run(&render, "").await.unwrap();
+    assert_eq!(rendered, stage.plane.run(&render, "").await.unwrap());
+    assert!(!rendered.contains("\nkind: Secret\n") && rendered.contains("\nkind: Job\n"));
+    stage.plane.run("kubectl apply -f -", &rendered).await.unwrap();
+    assert_eq!(installed::<Secret>(&stage, "cloche-keys").await["data"], keys);
+
+    for (verb, allowed) in [("create", "yes"), ("update", "no"), ("delete", "no"), ("get", "no")] {
+        let ask = format!(
+            "kubectl auth can-i -n {namespace} {verb} secrets --as {}",
+            stage.account("keys")
+        );
+        let (Ok(answer) | Err(answer)) = stage.plane.run(&ask, "").await;
+        assert_eq!(answer.trim(), allowed, "{verb}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cloche_api::StoredSession;
+use cloche_api::{StoredSession, Tenants};
 use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
 use cloche_protocol::{Code, Isolation};
@@ -15,18 +15,15 @@ pub const PATIENT: Duration = Duration::from_secs(90);
 
 pub async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend {
     let client = stage.config_of("gateway").await.try_into().unwrap();
-    KubernetesBackend::connect(
-        client,
-        &stage.settings.session_namespace,
-        key("gateway"),
-        open_timeout,
-    )
-    .await
+    let settings = &stage.settings;
+    let tenants = Tenants::new(&[&settings.session_namespace], settings.caps.clone()).unwrap();
+    KubernetesBackend::connect(client, tenants, key("gateway"), open_timeout).await
 }
 
 pub fn new(stage: &Stage, id: &str) -> NewSession {
     let name = Some("Ada's cart".into());
     NewSession {
+        owner: None,
         id: id.into(),
         name,
         namespace: stage.settings.session_namespace.clone(),

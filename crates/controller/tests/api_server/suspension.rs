@@ -215,3 +215,27 @@ async fn a_resume_whose_pod_cannot_start_leaves_the_session_suspended_as_it_was(
     let _browser = resume(&stage, &gateway).await;
     assert!(!gateway.get("s").await.unwrap().settings.headed);
 }
+
+#[tokio::test]
+async fn an_evicted_browser_is_saved_while_its_pod_stays_and_resumes_in_another() {
+    let stage = Stage::new().await;
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({})).await;
+    let gateway = replica(&stage, PATIENT).await;
+    let _first = stage.ready_session("s", json!({})).await;
+    let pod = stage.pod_of("s").await;
+    assert!(pod.spec.as_ref().unwrap().termination_grace_period_seconds >= Some(60));
+    // In place of the kubelet, which keeps a pod for its grace period.
+    set_finalizers(&stage, &pod, json!(["cloche.test/stopping"])).await;
+    stage.delete::<Pod>(&pod.name_any()).await;
+
+    stage.session_says("s", "Suspended", "Evicted").await;
+    let evicted = async || Some(gateway.get("s").await.unwrap()).filter(|it| it.is_evicted);
+    assert!(eventually("the gateway to know", evicted).await.endpoint.is_some());
+    assert!(stored(&stage).await.running_under().is_some(), "the proxy must tell it to stay");
+    save_when_asked(&gateway).await;
+    set_finalizers(&stage, &pod, Value::Null).await;
+    stage.session_says("s", "Suspended", "Suspended").await;
+    resume(&stage, &gateway).await;
+    assert_ne!(stage.pod_of("s").await.uid(), pod.uid());
+}

@@ -100,3 +100,14 @@ async fn tenants_with_equal_names_stay_apart_and_all_three_parts_hold_each_to_it
     assert_eq!(gateway.get_fresh(&id_of_b).await.unwrap_err().code, Code::SessionNotFound);
     assert_eq!(gateway.get("s").await.unwrap().namespace, in_a);
 }
+
+#[tokio::test]
+async fn with_one_namespace_and_no_caps_a_policy_opens_no_private_range() {
+    let mut stage = Stage::new().await;
+    stage.settings.caps = None;
+    let _controller = stage.controller().await;
+    stage.policy("shop", json!({"egress": {"privateRanges": ["10.96.0.0/12"]}})).await;
+    assert!(stage.policy_says("shop", "CapExceeded").await.message.contains("policyCaps"));
+    stage.policy("shop", json!({"egress": {"allow": [{"host": "shop.test"}]}})).await;
+    stage.policy_says("shop", "Accepted").await;
+}

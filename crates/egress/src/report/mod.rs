@@ -7,9 +7,10 @@
 //! ```
 
 mod remote;
+mod repeats;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -20,6 +21,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 pub(crate) use self::remote::client;
 pub use self::remote::serve_proxies;
+use self::repeats::Repeats;
 
 const MAX_QUEUED: usize = 20_000;
 const MAX_BATCH: usize = 200;
@@ -49,6 +51,9 @@ pub struct Verdict {
     pub reason: String,
     /// The entry of `egress.privateRanges` that the connection needed.
     pub private_range: Option<String>,
+    /// Set where it stands for repeats of one that was listed: how many there were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
 }
 
 /// A batch for the audit. It comes again unless `stored` is fired.
@@ -87,6 +92,8 @@ pub struct Reporter {
 /// The other end.
 pub struct Batches {
     queue: mpsc::Receiver<Verdict>,
+    /// Counts of repeats, which wait for a batch.
+    counts: Vec<Verdict>,
     tally: Arc<Tally>,
 }
 
@@ -96,6 +103,13 @@ struct Tally {
     unstored: watch::Sender<usize>,
     /// When this minute began, and the strangers' verdicts in it.
     strangers: Mutex<(Instant, u32)>,
+    repeats: Mutex<Repeats>,
+}
+
+impl Tally {
+    fn repeats(&self) -> MutexGuard<'_, Repeats> {
+        self.repeats.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Reporter {
@@ -105,12 +119,15 @@ impl Reporter {
             lost: AtomicU64::new(0),
             unstored: watch::Sender::new(0),
             strangers: Mutex::new((Instant::now(), 0)),
+            repeats: Mutex::default(),
         });
-        (Self { queue: sender, tally: tally.clone() }, Batches { queue, tally })
+        (Self { queue: sender, tally: tally.clone() }, Batches { queue, counts: Vec::new(), tally })
     }
 
     /// Waits until all that was queued is stored, and logs what is left at the deadline.
     pub async fn flush(&self, deadline: Duration) {
+        let counts = self.tally.repeats().take_counts(true);
+        counts.into_iter().for_each(|count| self.enqueue(count));
         let mut unstored = self.tally.unstored.subscribe();
         tokio::select! {
             _ = timeout(deadline, unstored.wait_for(|count| *count == 0)) => {}
@@ -122,7 +139,13 @@ impl Reporter {
         }
     }
 
-    pub(crate) fn add(&self, verdict: Verdict) {
+    /// Says whether it is listed, and not only counted.
+    pub(crate) fn add(&self, verdict: Verdict) -> bool {
+        let listed = self.tally.repeats().admit(verdict);
+        listed.map(|verdict| self.enqueue(verdict)).is_some()
+    }
+
+    fn enqueue(&self, verdict: Verdict) {
         let wanted = verdict.session.is_some() || self.has_room_for_a_stranger();
         match self.queue.try_reserve() {
             Ok(room) if wanted => {
@@ -162,14 +185,22 @@ impl Batches {
 
     async fn next(&mut self) -> Option<Batch> {
         loop {
-            let mut verdicts = match timeout(LOST_DELAY, self.queue.recv()).await {
-                Ok(first) => vec![first?],
-                Err(_) => Vec::new(),
-            };
+            if self.counts.is_empty() {
+                self.counts = self.tally.repeats().take_counts(false);
+                self.tally.unstored.send_modify(|count| *count += self.counts.len());
+            }
+            let mut verdicts =
+                self.counts.split_off(self.counts.len().saturating_sub(MAX_BATCH / 2));
+            if verdicts.is_empty()
+                && let Ok(first) = timeout(LOST_DELAY, self.queue.recv()).await
+            {
+                verdicts.push(first?);
+            }
             if self.queue.len() < MAX_BATCH {
                 sleep(GATHER).await;
             }
-            verdicts.extend(std::iter::from_fn(|| self.queue.try_recv().ok()).take(MAX_BATCH - 1));
+            let room = MAX_BATCH - verdicts.len();
+            verdicts.extend(std::iter::from_fn(|| self.queue.try_recv().ok()).take(room));
             let lost = self.tally.lost.swap(0, Ordering::Relaxed);
             if lost > 0 || !verdicts.is_empty() {
                 return Some(Batch { id: uuid::Uuid::new_v4().to_string(), verdicts, lost });

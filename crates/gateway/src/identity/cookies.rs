@@ -17,7 +17,7 @@ const MAX_BYTES: usize = 4096;
 pub(crate) struct Cookie {
     name: &'static str,
     same_site: &'static str,
-    lifetime: Duration,
+    pub lifetime: Duration,
 }
 
 pub(crate) const SIGNED_IN: Cookie =

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use cloche_policy::identity::Identity;
-use cloche_protocol::Code;
+use cloche_protocol::{Code, Failure};
 use cloche_tools::Tools;
+use cloche_tools::unattended::store_failure;
 use cloche_tools::watching::Holder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,7 +17,7 @@ use serde_json::Value;
 use super::cookies::{Jar, SIGNED_IN};
 use super::limits::{Calls, Guesses};
 use super::oidc::Person;
-use super::{Fingerprint, Refusal, fingerprint};
+use super::{Fingerprint, LINK_LIFETIME, Refusal, fingerprint};
 use crate::Access;
 
 const ASSERTION: &str = "cf-access-jwt-assertion";
@@ -35,6 +36,23 @@ pub(crate) enum Credential {
     Person(Person),
     /// Cloudflare Access sends it with each request, so no cookie holds one.
     Assertion(String),
+}
+
+/// What the dashboard's cookie holds. Signing out spends its id, and so ends every copy.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SignIn {
+    id: String,
+    credential: Credential,
+}
+
+impl SignIn {
+    pub fn new(credential: Credential) -> Self {
+        Self { id: uuid::Uuid::new_v4().to_string(), credential }
+    }
+
+    fn name(&self) -> String {
+        format!("sign-out {}", self.id)
+    }
 }
 
 /// A browser sends one of these with every request over HTTPS, and a page cannot leave them out.
@@ -60,12 +78,38 @@ impl Gate {
         Jar { key: &self.cookie_key, secure: self.access.base_url(headers).starts_with("https:") }
     }
 
+    /// What the cookie holds, unless it has expired or was signed out.
+    pub async fn signed_in(&self, headers: &HeaderMap) -> Result<Option<Credential>, Refusal> {
+        let Some(sign_in) = self.jar(headers).open::<SignIn>(SIGNED_IN, headers) else {
+            return Ok(None);
+        };
+        let has_ended = self.tools.store().is_spent(&sign_in.name()).await;
+        let has_ended = has_ended.map_err(|cause| Refusal::Link(store_failure(cause)))?;
+        Ok((!has_ended).then_some(sign_in.credential))
+    }
+
+    pub async fn sign_out(&self, headers: &HeaderMap) -> Result<(), Failure> {
+        if let Some(sign_in) = self.jar(headers).open::<SignIn>(SIGNED_IN, headers) {
+            self.tools.spend_once(&sign_in.name(), SIGNED_IN.lifetime).await?;
+        }
+        Ok(())
+    }
+
+    /// The token that a link from `cloche dashboard` stands for. Each link works once.
+    pub async fn redeem_link(&self, code: &str) -> Result<Credential, Refusal> {
+        let used = Refusal::Wrong("this link has been used, or has expired");
+        let operator = self.access.authentication.operator.as_ref();
+        let Some((id, token)) = operator.and_then(|it| it.redeem(code)) else { return Err(used) };
+        let is_first = self.tools.spend_once(&format!("link {id}"), LINK_LIFETIME).await;
+        is_first.map_err(Refusal::Link)?.then_some(Credential::Token(token)).ok_or(used)
+    }
+
     /// What the request's cookie holds, or else what Cloudflare Access made of its own cookie. A
     /// browser sends either one unasked, so no other site's page may use them.
-    pub fn ambient(&self, request: &Parts) -> Result<Credential, Refusal> {
+    pub async fn ambient(&self, request: &Parts) -> Result<Credential, Refusal> {
         let headers = &request.headers;
         let is_own_page = self.access.is_from_own_page(request);
-        if let Some(credential) = self.jar(headers).open(SIGNED_IN, headers) {
+        if let Some(credential) = self.signed_in(headers).await? {
             return is_own_page.then_some(credential).ok_or(Refusal::CrossSite);
         }
         let assertion = self.access.authentication.cloudflare.as_ref().and(headers.get(ASSERTION));
@@ -109,6 +153,9 @@ impl Gate {
     }
 
     async fn holder_of(&self, token: &str) -> Result<Identity, Refusal> {
+        if self.access.authentication.operator.as_ref().is_some_and(|own| own.is(token)) {
+            return Ok(Identity::local_operator());
+        }
         let hash = fingerprint(token);
         match self.access.authentication.tokens.holder(&hash).await {
             Some(holder) => Ok(holder),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::http::HeaderMap;
 use cloche_policy::identity::Reach;
 
-use super::{Credential, Gate, Peer, SIGNED_IN};
+use super::{Credential, Gate, Peer};
 
 const BETWEEN_CHECKS: Duration = Duration::from_secs(5);
 
@@ -16,7 +16,7 @@ pub(crate) struct Lease {
     pub(super) gate: Arc<Gate>,
     pub(super) peer: Peer,
     pub(super) reach: Vec<Reach>,
-    /// None where the gateway has no authentication.
+    /// None for a local caller with no token.
     pub(super) credential: Option<Credential>,
     /// The request's headers, if the credential came in a cookie, which has an end of its own.
     pub(super) cookie: Option<HeaderMap>,
@@ -27,11 +27,14 @@ impl Lease {
     pub async fn ended(self) {
         let Self { gate, peer, reach, credential, cookie } = self;
         let Some(credential) = credential else { return std::future::pending().await };
-        let opens = |headers| gate.jar(headers).open::<Credential>(SIGNED_IN, headers).is_some();
         loop {
             tokio::time::sleep(BETWEEN_CHECKS).await;
             let now = gate.identify(&credential, peer).await;
-            if !now.is_ok_and(|now| now.reach == reach) || !cookie.as_ref().is_none_or(opens) {
+            let is_signed_out = match &cookie {
+                Some(headers) => !matches!(gate.signed_in(headers).await, Ok(Some(_))),
+                None => false,
+            };
+            if is_signed_out || !now.is_ok_and(|now| now.reach == reach) {
                 return;
             }
         }

@@ -13,7 +13,7 @@ use cloche_policy::identity::Identity;
 use futures::StreamExt;
 
 use super::gate::is_from_a_browser;
-use super::{Credential, Gate, Lease, Peer, Refusal};
+use super::{Credential, Gate, Lease, Neighbour, Peer, Refusal};
 
 const MAX_OPERATOR_CHARS: usize = 128;
 
@@ -56,14 +56,22 @@ async fn caller(
     request: &Parts,
     peer: Peer,
 ) -> Result<(Identity, Option<Credential>), Refusal> {
-    if !gate.access.authenticates() {
-        return Ok((Identity::local(), None));
-    }
-    let credential = match bearer(&request.headers) {
-        Some(token) => Credential::Token(token.to_owned()),
-        None => gate.ambient(request)?,
+    let identified = async {
+        let credential = match bearer(&request.headers) {
+            Some(token) => Credential::Token(token.to_owned()),
+            None => gate.ambient(request).await?,
+        };
+        Ok((gate.identify(&credential, peer).await?, Some(credential)))
     };
-    Ok((gate.identify(&credential, peer).await?, Some(credential)))
+    match (identified.await, request.extensions.get::<Neighbour>()) {
+        (Err(_), Some(neighbour)) if !gate.access.authenticates() => {
+            match neighbour.is_own_user().await {
+                true => Ok((Identity::local(), None)),
+                false => Err(Refusal::OtherUser),
+            }
+        }
+        (identified, _) => identified,
+    }
 }
 
 pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {

@@ -16,9 +16,11 @@ pub(crate) enum Refusal {
     Wrong(&'static str),
     /// Holds the name of an identity that has no role anywhere.
     NoRole(String),
-    /// Says why a share link does not work.
+    /// Says why a link, or the store that knows of it, does not work.
     Link(Failure),
     CrossSite,
+    /// With no authentication: not the user who runs the gateway.
+    OtherUser,
     NoOperatorId,
     Guessing(Duration),
     TooFast(Duration),
@@ -50,6 +52,12 @@ impl Refusal {
             Self::CrossSite => (
                 Code::Forbidden,
                 "only the dashboard's own pages may use its cookie. Send a bearer token.".into(),
+            ),
+            Self::OtherUser => (
+                Code::Unauthorized,
+                "another user of this machine runs this gateway. Send its operator token as \
+                 Authorization: Bearer TOKEN, or run your own."
+                    .into(),
             ),
             Self::NoOperatorId => (
                 Code::InvalidArgument,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cloche_policy::identity::{Identity, Reach, Role};
 use tokio::io::AsyncReadExt;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
 use super::token_file::{self, Holders, MAX_BYTES};
@@ -68,11 +68,25 @@ impl Tokens {
         if let Some((_, holder)) = self.single.as_ref().filter(|(single, _)| single == token) {
             return Some(holder.clone());
         }
+        self.fresh_file().await?.holders.as_ref().ok()?.get(token).cloned()
+    }
+
+    /// With the roles of all the tokens that have this name.
+    pub(super) async fn named(&self, name: &str) -> Option<Identity> {
+        let file = self.fresh_file().await;
+        let listed = file.iter().flat_map(|file| &file.holders).flat_map(Holders::values);
+        let all = listed.chain(self.single.iter().map(|(_, holder)| holder));
+        let reach =
+            Vec::from_iter(all.filter(|it| it.name == name).flat_map(|it| it.reach.clone()));
+        (!reach.is_empty()).then(|| signed_in(name.to_owned(), reach))
+    }
+
+    async fn fresh_file(&self) -> Option<MutexGuard<'_, TokenFile>> {
         let mut file = self.file.as_ref()?.lock().await;
         if file.read_at.is_some_and(|at| at.elapsed() >= FRESH_FOR) {
             file.read_again().await;
         }
-        file.holders.as_ref().ok()?.get(token).cloned()
+        Some(file)
     }
 }
 

@@ -18,17 +18,20 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, InputRequiredResult, MetaObject,
     ProtocolVersion,
 };
+use rmcp::service::PeerRequestOptions;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::handler::{Context, with_progress};
+use super::order::Ticket;
 
 /// In a request's `_meta`: null, or an answer. In a result's: a question.
 pub(super) const RELAYED: &str = "cloche.dev/elicitation";
-/// After this the call returns the link, and the approval stays open.
-const ANSWER_DEADLINE: Duration = Duration::from_secs(300);
+/// From the start of the call, which desktop clients cancel after about a minute. After this it
+/// returns the link, and the approval stays open.
+const ANSWER_DEADLINE: Duration = Duration::from_secs(50);
 const INPUT: &str = "approval";
 
 /// One try at a call.
@@ -43,7 +46,7 @@ pub(super) async fn converse<F: Future<Output = Result<Turn, ErrorData>>>(
     context: &Context,
     turn: impl Fn(Option<Answered>) -> F,
 ) -> Result<CallToolResponse, ErrorData> {
-    let relayed = context.meta.get(RELAYED);
+    let (relayed, deadline) = (context.meta.get(RELAYED), Instant::now() + ANSWER_DEADLINE);
     let mut answered = match (&request.request_state, relayed) {
         (Some(state), _) => {
             let result = request.input_responses.as_ref().and_then(|all| all.get(INPUT));
@@ -51,6 +54,9 @@ pub(super) async fn converse<F: Future<Output = Result<Turn, ErrorData>>>(
         }
         (None, relayed) => relayed.and_then(|it| serde_json::from_value(it.clone()).ok()),
     };
+    if let Some(ticket) = context.extensions.get::<Ticket>() {
+        with_progress(context, ticket.turn()).await?;
+    }
     loop {
         let Turn { mut result, question } = turn(answered.take()).await?;
         let Some(question) = question else { return Ok(result.into()) };
@@ -67,15 +73,24 @@ pub(super) async fn converse<F: Future<Output = Result<Turn, ErrorData>>>(
         let retries =
             revision.is_some_and(|it| it.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         let over_http = context.extensions.get::<Parts>();
+        let left = deadline.saturating_duration_since(Instant::now());
         let answer = match (over_http, over_http.and_then(|it| it.extensions.get::<Asker>())) {
             _ if retries && elicits => {
                 let asked = [(INPUT.to_owned(), typed(ask)?)].into();
                 return Ok(InputRequiredResult::new(Some(asked), Some(state)).into());
             }
-            (_, Some(asker)) => wait(context, asker.ask(&state, ask)).await?,
+            _ if left.is_zero() => return Ok(result.into()),
+            (_, Some(asker)) => wait(context, asker.ask(&state, ask, left)).await?,
             (None, _) if elicits => {
-                let sent = context.peer.send_request(typed(ask)?);
-                wait(context, async { sent.await.ok().map(|result| json!(result)) }).await?
+                // At the timeout rmcp cancels the request, so that the client closes its form.
+                let (request, mut options) = (typed(ask)?, PeerRequestOptions::no_options());
+                options.timeout = Some(left);
+                let answer = async {
+                    let sent =
+                        context.peer.send_request_with_option(request, options).await.ok()?;
+                    sent.await_response().await.ok().map(|result| json!(result))
+                };
+                wait(context, answer).await?
             }
             _ => return Ok(result.into()),
         };
@@ -88,8 +103,7 @@ async fn wait(
     context: &Context,
     answer: impl Future<Output = Option<Value>>,
 ) -> Result<Value, ErrorData> {
-    let answer = with_progress(context, timeout(ANSWER_DEADLINE, answer)).await?;
-    Ok(answer.ok().flatten().unwrap_or_default())
+    Ok(with_progress(context, answer).await?.unwrap_or_default())
 }
 
 fn typed<T: DeserializeOwned>(json: Value) -> Result<T, ErrorData> {
@@ -111,7 +125,7 @@ pub(super) struct Asker {
 }
 
 impl Asker {
-    async fn ask(&self, id: &str, mut request: Value) -> Option<Value> {
+    async fn ask(&self, id: &str, mut request: Value, within: Duration) -> Option<Value> {
         let (answer, answered) = oneshot::channel();
         {
             let mut waiting = self.unanswered.all();
@@ -119,8 +133,17 @@ impl Asker {
             waiting.insert((self.caller.clone(), id.to_owned()), answer);
         }
         (request["jsonrpc"], request["id"]) = ("2.0".into(), id.into());
-        self.stream.send(request).await.ok()?;
-        answered.await.ok()
+        let answer = async {
+            self.stream.send(request).await.ok()?;
+            answered.await.ok()
+        };
+        timeout(within, answer).await.unwrap_or_else(|_| {
+            let (method, params) = ("notifications/cancelled", json!({ "requestId": id }));
+            let _ = self
+                .stream
+                .try_send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+            None
+        })
     }
 }
 

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use cloche_tools::Answered;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ListResourceTemplatesResult, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
-    ServerConfig,
+    CallToolRequest, CallToolRequestParams, CallToolResponse, CancelledNotificationParam,
+    ClientRequest, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerConfig,
+    ServerResult,
 };
-use rmcp::service::{ClientInitializeError, Peer, ServiceError};
+use rmcp::service::{ClientInitializeError, Peer, PeerRequestOptions, ServiceError};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransportConfig, StreamableHttpError,
@@ -84,8 +85,17 @@ impl Bridge {
         let mut request =
             CallToolRequestParams::new(request.name.clone()).with_arguments(arguments);
         request.meta.get_or_insert_default().0.0.insert(RELAYED.into(), json!(answered));
-        match forward(context, self.0.call_tool_once(request)).await? {
-            CallToolResponse::Complete(mut result) => {
+        let request = ClientRequest::CallToolRequest(CallToolRequest::new(request));
+        let sending = self.0.send_cancellable_request(request, PeerRequestOptions::no_options());
+        let sent = forward(context, sending).await?;
+        let id = sent.id.clone();
+        let answer = forward(context, sent.await_response()).await;
+        if context.ct.is_cancelled() {
+            let cancel = CancelledNotificationParam::new(Some(id), None);
+            let _ = timeout(HANG_UP_DEADLINE, self.0.notify_cancelled(cancel)).await;
+        }
+        match answer? {
+            ServerResult::CallToolResult(mut result) => {
                 let question = result.meta.take().and_then(|mut meta| meta.0.remove(RELAYED));
                 let question = question.and_then(|it| serde_json::from_value(it).ok());
                 Ok(Turn { result, question })

@@ -58,10 +58,12 @@ impl Handler {
         answered: Option<Answered>,
     ) -> Result<Turn, ErrorData> {
         let arguments = request.arguments.clone().unwrap_or_default();
-        let call = Call { answered, ..self.call(context) };
+        let mut call = Call { answered, ..self.call(context) };
+        let cancel = call.cancel.get_or_insert_with(|| context.ct.clone().into()).clone();
         let span = context.extensions.get::<Parts>().and_then(|it| it.extensions.get().cloned());
         let work = self.tools.call(&request.name, arguments, call).boxed();
-        let answer = with_progress(context, work.instrument(span.unwrap_or(Span::none()))).await?;
+        let work = cancel.run_until_cancelled(work.instrument(span.unwrap_or(Span::none())));
+        let answer = with_progress(context, work).await?.ok_or_else(cancelled)?;
         let unknown = |failure: Failure| ErrorData::invalid_params(failure.to_string(), None);
         let mut answer = answer.map_err(unknown)?;
         Ok(Turn { question: answer.question.take(), result: tool_result(answer) })
@@ -167,9 +169,13 @@ pub(super) async fn with_progress<T>(
         }
     };
     tokio::select! {
+        // First, so that work which was cancelled while it waited does not begin.
+        biased;
+        _ = context.ct.run_until_cancelled(heartbeat) => Err(cancelled()),
         done = work => Ok(done),
-        _ = context.ct.run_until_cancelled(heartbeat) => {
-            Err(ErrorData::internal_error("the call was cancelled", None))
-        }
     }
+}
+
+fn cancelled() -> ErrorData {
+    ErrorData::internal_error("the call was cancelled", None)
 }

@@ -24,6 +24,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use super::asking::{Asker, Unanswered};
+use super::cancelling::Running;
 use super::handler::{HEARTBEAT, Handler};
 use crate::body;
 use crate::error::ApiError;
@@ -41,6 +42,7 @@ struct Endpoint {
     /// The connections that were last ended here, so that a stray call gets 404 and no browser.
     ended: Mutex<VecDeque<(Connection, String)>>,
     unanswered: Unanswered,
+    running: Running,
 }
 
 pub(crate) fn routes(shared: Shared) -> Router {
@@ -55,8 +57,8 @@ pub(crate) fn routes(shared: Shared) -> Router {
     let handler = move || Ok(Handler { tools: tools.clone(), call: Call::default() });
     let service = StreamableHttpService::new(handler, Arc::default(), config);
     let methods = post(exchange).delete(hang_up);
-    let (ended, unanswered) = Default::default();
-    let endpoint = Arc::new(Endpoint { shared, service, ended, unanswered });
+    let (ended, unanswered, running) = Default::default();
+    let endpoint = Arc::new(Endpoint { shared, service, ended, unanswered, running });
     Router::new().route("/mcp", methods.clone()).route("/mcp/", methods).with_state(endpoint)
 }
 
@@ -87,6 +89,7 @@ async fn exchange(
         let (caller, unanswered) = (call.caller.name.clone(), endpoint.unanswered.clone());
         parts.extensions.insert(Asker { caller, stream, unanswered });
     }
+    call.cancel = endpoint.running.note(&call, &message);
     parts.extensions.insert(call);
     if parts.headers.get(header::ACCEPT).is_none_or(|accept| accept == "*/*") {
         let both = HeaderValue::from_static("application/json, text/event-stream");

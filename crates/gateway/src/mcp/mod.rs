@@ -2,8 +2,10 @@
 
 mod asking;
 mod bridge;
+mod cancelling;
 mod handler;
 mod http;
+mod order;
 mod resources;
 mod stdio;
 

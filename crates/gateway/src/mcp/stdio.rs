@@ -4,10 +4,12 @@ use cloche_policy::identity::Identity;
 use cloche_tools::{Call, Connection, Tools};
 use futures::FutureExt;
 use rmcp::service::ServerInitializeError;
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ServerHandler, ServiceExt};
 use tokio_util::sync::CancellationToken;
 
 use super::handler::Handler;
+use super::order::InOrder;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StdioError {
@@ -39,7 +41,8 @@ pub(super) async fn serve(
     stop: CancellationToken,
 ) -> Result<(), StdioError> {
     let serving = async {
-        match handler.serve(rmcp::transport::io::stdio_pipes()).await {
+        let (input, output) = rmcp::transport::io::stdio_pipes();
+        match handler.serve(InOrder::new(AsyncRwTransport::new_server(input, output))).await {
             Ok(running) => drop(running.waiting().await),
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(cause) => return Err(StdioError::Client(cause.to_string())),

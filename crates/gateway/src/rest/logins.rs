@@ -28,6 +28,7 @@ pub(super) fn routes() -> Router<Shared> {
         .route("/auth-profiles", get(profiles))
         .route("/auth-profiles/{name}", get(profile).delete(delete_profile))
         .route("/auth-profiles/{name}/export", get(export))
+        .route("/auth-profiles/{name}/share", post(share))
         .route("/auth-profiles/{name}/import", post(import))
         .route("/proxy-personas", get(personas).post(set_persona))
         .route("/proxy-personas/{name}", get(persona).delete(delete_persona))
@@ -49,6 +50,11 @@ pub(super) fn declared() -> Vec<Declared> {
             "POST /auth-profiles/{name}/import",
             "Save Playwright's storage state as a profile",
             import,
+        ),
+        (
+            "POST /auth-profiles/{name}/share",
+            "Share an agent's own profile with its policy",
+            within(),
         ),
         ("GET /proxy-personas", "List the proxy personas", within()),
         ("POST /proxy-personas", "Create or replace a proxy persona", input("POST", &persona)),
@@ -81,6 +87,15 @@ async fn delete_profile(
     RestCall(call): RestCall,
 ) -> Answer {
     Ok(Json(shared.tools.delete_profile(&name, namespace.as_deref(), &call).await?))
+}
+
+async fn share(
+    State(shared): State<Shared>,
+    Path(name): Path<String>,
+    Query(Within { namespace }): Query<Within>,
+    RestCall(call): RestCall,
+) -> Answer {
+    Ok(Json(shared.tools.share_profile(&name, namespace.as_deref(), &call).await?))
 }
 
 async fn export(

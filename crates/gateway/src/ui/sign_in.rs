@@ -1,4 +1,4 @@
-//! `/ui/auth/`: a token, or a trip to the OIDC provider, ends in a cookie.
+//! `/ui/auth/`: a token, a link or a trip to the OIDC provider, ends in a cookie.
 
 use std::sync::Arc;
 
@@ -8,13 +8,14 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
-use cloche_policy::identity::Identity;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::body;
 use crate::error::ApiError;
-use crate::identity::{Attempt, Credential, Gate, Peer, Refusal, SIGNED_IN, SIGNING_IN};
+use crate::identity::{
+    Attempt, Credential, Gate, LINK_PATH, Neighbour, Peer, Refusal, SIGNED_IN, SIGNING_IN, SignIn,
+};
 
 const CALLBACK: &str = "/ui/auth/callback";
 const NO_PROVIDER: Refusal = Refusal::Wrong("this gateway has no OIDC provider");
@@ -22,6 +23,7 @@ const NO_PROVIDER: Refusal = Refusal::Wrong("this gateway has no OIDC provider")
 pub(super) fn routes() -> Router<Arc<Gate>> {
     Router::new()
         .route("/ui/auth/session", get(who).post(with_token).delete(sign_out))
+        .route(LINK_PATH, get(with_link))
         .route("/ui/auth/oidc", get(to_provider))
         .route(CALLBACK, get(from_provider))
 }
@@ -37,10 +39,7 @@ async fn who(
     Extension(peer): Extension<Peer>,
     request: Parts,
 ) -> Response {
-    let found = match gate.access.authenticates() {
-        true => async { gate.identify(&gate.ambient(&request)?, peer).await }.await,
-        false => Ok(Identity::local()),
-    };
+    let found = async { gate.identify(&gate.ambient(&request).await?, peer).await }.await;
     let identity = match found {
         Ok(identity) => Some(identity),
         Err(Refusal::Missing | Refusal::Wrong(_) | Refusal::NoRole(_)) => None,
@@ -48,7 +47,34 @@ async fn who(
     };
     let oidc = gate.access.authentication.oidc.as_ref();
     let oidc = oidc.is_some_and(|oidc| oidc.settings.client_id.is_some());
-    Json(json!({ "identity": identity, "oidc": oidc })).into_response()
+    let local = !gate.access.authenticates();
+    Json(json!({ "identity": identity, "oidc": oidc, "local": local })).into_response()
+}
+
+#[derive(Deserialize)]
+struct Link {
+    code: String,
+}
+
+async fn with_link(
+    State(gate): State<Arc<Gate>>,
+    Extension(peer): Extension<Peer>,
+    Query(Link { code }): Query<Link>,
+    request: Parts,
+) -> Response {
+    let signing_in = async {
+        // Other users can read the command line that opens a browser.
+        let neighbour = request.extensions.get::<Neighbour>().ok_or(Refusal::OtherUser)?;
+        neighbour.is_own_user().await.then_some(()).ok_or(Refusal::OtherUser)?;
+        cookie_for(&gate, &request.headers, &gate.redeem_link(&code).await?, peer).await
+    };
+    match signing_in.await {
+        Ok(cookie) => set([cookie], Redirect::to("/ui/")),
+        Err(refusal) => {
+            gate.record(&request, None, &refusal);
+            back_with(&refusal, "/ui/").into_response()
+        }
+    }
 }
 
 async fn with_token(
@@ -78,14 +104,17 @@ async fn cookie_for(
     peer: Peer,
 ) -> Result<HeaderValue, Refusal> {
     gate.count(&gate.identify(credential, peer).await?)?;
-    let cookie = gate.jar(headers).seal(SIGNED_IN, credential);
+    let cookie = gate.jar(headers).seal(SIGNED_IN, &SignIn::new(credential.clone()));
     cookie.ok_or(Refusal::Wrong("the token is too long for a cookie"))
 }
 
 async fn sign_out(State(gate): State<Arc<Gate>>, request: Parts) -> Response {
-    match gate.access.is_from_own_page(&request) {
-        true => set(gate.jar(&request.headers).clear(SIGNED_IN), StatusCode::NO_CONTENT),
-        false => gate.refuse(&request, None, Refusal::CrossSite),
+    if !gate.access.is_from_own_page(&request) {
+        return gate.refuse(&request, None, Refusal::CrossSite);
+    }
+    match gate.sign_out(&request.headers).await {
+        Ok(()) => set(gate.jar(&request.headers).clear(SIGNED_IN), StatusCode::NO_CONTENT),
+        Err(failure) => ApiError::from(failure).into_response(),
     }
 }
 

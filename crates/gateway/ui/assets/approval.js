@@ -16,6 +16,9 @@ import { statusBadge, time, timeLeft, words } from "./format.js";
  * @property {string} action
  * @property {string} origin
  * @property {{method: string, url: string, headers: Record<string, unknown>, body: string?}} request
+ * @property {boolean} redacted Whether `request` is the copy for those who cannot approve it.
+ * @property {string[]} hidden What an approver's copy leaves out.
+ * @property {Delivery?} outcome
  * @property {string?} screenshot_url
  * @property {string} requester
  * @property {string?} scope
@@ -25,14 +28,22 @@ import { statusBadge, time, timeLeft, words } from "./format.js";
  * @property {string?} decision_comment
  */
 
+/** @typedef {{state: "not_sent" | "sent" | "unknown", reason?: string, status?: number?, failure?: string?}} Delivery */
+
 /** @type {Record<string, string>} */
 const OUTCOMES = {
   approved: "It is sent when the agent goes on.",
-  executed: "It was sent.",
   rejected: "It will never be sent.",
   expired: "Its time ran out, so it was never sent.",
-  closed: "Its page or session has gone.",
 };
+
+/** @param {Delivery} delivery */
+export function deliveryText({ state, reason, status, failure }) {
+  if (state === "not_sent") return `It was not sent: ${reason}.`;
+  if (state === "unknown") return `It may have left: ${reason}.`;
+  if (failure) return `It was sent, and then failed: ${failure}. The site may have acted on it.`;
+  return status ? `It was sent. The site answered HTTP ${status}.` : "It was sent.";
+}
 
 /** @param {string} id */
 export const approvalPath = (id) => `/approvals/${encodeURIComponent(id)}`;
@@ -80,7 +91,8 @@ export class ApprovalCard {
   /** @param {Approval} approval */
   update(approval) {
     // A poll that began before a decision may answer after it.
-    if (approval.status === this.approval.status || approval.status === "pending") return;
+    const state = (/** @type {Approval} */ { status, outcome }) => JSON.stringify([status, outcome]);
+    if (state(approval) === state(this.approval) || approval.status === "pending") return;
     this.approval = approval;
     const hadFocus = this.#footer.contains(document.activeElement);
     this.#showState();
@@ -98,12 +110,12 @@ export class ApprovalCard {
   }
 
   #showState() {
-    const { status, scope, decided_by: by, decision_comment: comment } = this.approval;
+    const { status, scope, outcome, decided_by: by, decision_comment: comment } = this.approval;
     this.tick();
     if (this.isPending) return fill(this.#footer, this.#obstacle() ?? this.#buttons());
     const decision = by && `${status === "rejected" ? "Rejected" : "Allowed"}${scope === "session" ? " for the session" : ""} by ${by}.`;
-    const sentence = [decision, OUTCOMES[status], comment && `“${comment}”`].filter(Boolean).join(" ");
-    fill(this.#footer, el("p", { className: "outcome" }, statusBadge(status), el("span", {}, sentence)));
+    const sentence = [decision, OUTCOMES[status] ?? (outcome && deliveryText(outcome)), comment && `“${comment}”`].filter(Boolean).join(" ");
+    fill(this.#footer, el("p", { className: "outcome" }, statusBadge(status === "executed" && (outcome?.failure || outcome?.state === "unknown") ? "unknown" : status), el("span", {}, sentence)));
   }
 
   /** Says beforehand what the gateway would refuse. */
@@ -145,7 +157,7 @@ export class ApprovalCard {
  * @param {Approval} approval
  * @param {boolean} whole
  */
-function request({ request: { method, url, headers, body } }, whole) {
+function request({ request: { method, url, headers, body }, hidden, redacted }, whole) {
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
   const isForm = lines.some((line) => /^content-type: application\/x-www-form-urlencoded/i.test(line));
   const fields = isForm && body && facts([...new URLSearchParams(body)].map(([name, value]) => [name, value || " "]));
@@ -154,6 +166,8 @@ function request({ request: { method, url, headers, body } }, whole) {
     { className: "request" },
     el("p", {}, el("strong", {}, method), " ", url),
     body && el("div", { className: "body", tabIndex: 0, role: "group", ariaLabel: "Body" }, fields || body),
+    hidden.length > 0 && el("p", { className: "muted" }, `Not shown: ${hidden.join("; ")}.`),
+    redacted && el("p", { className: "muted" }, "This is the redacted copy, which may hide part of what is sent."),
     whole && lines.length > 0 && el("details", {}, el("summary", {}, "Headers"), el("pre", { tabIndex: 0 }, lines.join("\n"))),
   );
 }

@@ -5,8 +5,8 @@ const CLOCK = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric
 const TONES = new Map(
   Object.entries({
     good: ["ok", "allowed", "approved", "executed", "sent"],
-    warn: ["pending", "approval_required", "unlisted", "dropped"],
-    quiet: ["started", "expired", "closed", "abandoned", "active"],
+    warn: ["pending", "approval_required", "unlisted", "dropped", "unknown", "postponed"],
+    quiet: ["started", "expired", "closed", "abandoned", "active", "outcome"],
   }).flatMap(([tone, statuses]) => statuses.map((status) => [status, tone])),
 );
 

@@ -13,9 +13,9 @@ async function start(notice) {
   signedIn.abort();
   const { signal } = (signedIn = new AbortController());
   try {
-    const { identity, oidc } = await call("GET", "/ui/auth/session");
+    const { identity, oidc, local } = await call("GET", "/ui/auth/session");
     if (signal.aborted) return;
-    if (!identity) return showSignIn({ oidc, notice }, () => start(COOKIE_LOST));
+    if (!identity) return showSignIn({ oidc, local, notice }, () => start(COOKIE_LOST));
     gateway.addEventListener("signed-out", () => start("Your sign-in has ended."), { signal });
     showShell(identity, signal, () => start());
   } catch (error) {

@@ -56,9 +56,7 @@ export function showShell(identity, signal, onSignedOut) {
 
   const signOut = () => call("DELETE", "/ui/auth/session").then(onSignedOut, (error) => fill(trouble, problem(error)));
   const roles = [...new Set(identity.reach.map(({ role }) => role))].join(", ");
-  const account = identity.authenticated
-    ? [el("span", { className: "name", title: `${identity.name}: ${roles}` }, identity.name), el("button", { onclick: signOut }, "Sign out")]
-    : [el("span", { className: "name", title: "Any program on this machine can decide too." }, "No sign-in")];
+  const account = [el("span", { className: "name", title: `${identity.name}: ${roles}` }, identity.name), el("button", { onclick: signOut }, "Sign out")];
   const brand = el("a", { className: "brand", href: "/ui/" }, el("img", { src: "/ui/assets/icon.svg", alt: "" }), el("span", {}, "Cloche"));
   const bar = el("header", { className: "bar" }, brand, el("nav", { ariaLabel: "Sections" }, ...links), el("div", { className: "account" }, ...account));
   fill(document.body, bar, main, trouble);

@@ -1,6 +1,8 @@
 import { call } from "./api.js";
 import { el, fill, problem } from "./dom.js";
 
+const LOOK_AGAIN_MS = 1000;
+
 /** What the gateway sends back from a trip to the provider. */
 const FAILURES = new Map([
   ["forbidden", "Your account has no role here. Ask an admin for one."],
@@ -10,13 +12,14 @@ const FAILURES = new Map([
 
 /**
  * The address stays as it is, so a link to an approval still leads there afterwards.
- * @param {{oidc: boolean, notice?: string}} options
+ * @param {{oidc: boolean, local: boolean, notice?: string}} options `local` where only the operator token signs in.
  * @param {() => void} onSignedIn
  */
-export function showSignIn({ oidc, notice }, onSignedIn) {
+export function showSignIn({ oidc, local, notice }, onSignedIn) {
   const failed = new URLSearchParams(location.search).get("failed");
   if (failed) history.replaceState(null, "", location.pathname);
-  const said = failed ? (FAILURES.get(failed) ?? "The sign-in did not go through. Try again.") : notice;
+  const unknown = local ? "That link has been used, or has expired." : "The sign-in did not go through. Try again.";
+  const said = failed ? (FAILURES.get(failed) ?? unknown) : notice;
   const message = el("div", {}, said && problem(said));
   const token = el("input", { type: "password", name: "token", required: true, autocomplete: "current-password" });
   const submit = el("button", { className: oidc ? "" : "primary" }, "Sign in");
@@ -44,9 +47,17 @@ export function showSignIn({ oidc, notice }, onSignedIn) {
     message,
     provider,
     oidc && el("p", { className: "muted" }, "or"),
+    local && el("p", {}, "Run ", el("code", {}, "cloche dashboard"), " in a terminal, and it signs you in. Or paste the operator token."),
     el("label", {}, "Token", token),
     submit,
   );
+  // `cloche dashboard` signs in from another tab, and this one may hold an approval's address.
+  const lookAgain = async () => {
+    if (!form.isConnected) return;
+    if ((await call("GET", "/ui/auth/session").catch(() => null))?.identity) onSignedIn();
+    else setTimeout(lookAgain, LOOK_AGAIN_MS);
+  };
+  if (local) setTimeout(lookAgain, LOOK_AGAIN_MS);
   document.title = "Sign in · Cloche";
   fill(document.body, el("main", { className: "sign-in" }, form));
   (provider || token).focus();

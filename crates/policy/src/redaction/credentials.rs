@@ -74,6 +74,11 @@ pub fn names_credential(name: &str) -> bool {
     name.len() <= MAX_NAME_BYTES && class_of(name).is_some()
 }
 
+/// Whether a field of this name holds a password, a PIN or a one-time code.
+pub fn names_password(name: &str) -> bool {
+    name.len() <= MAX_NAME_BYTES && class_of(name) == Some(Class::PasswordField)
+}
+
 /// An empty value, or one that only stands for a secret.
 pub(super) fn hides_nothing(value: &str) -> bool {
     let is_placeholder = || placeholders(value).iter().any(|(range, _)| range.len() == value.len());
@@ -158,7 +163,7 @@ fn named(text: &str, separator: usize, classes: &[Class]) -> Option<Range<usize>
 }
 
 /// Up to the closing quote, or the end of a text that was cut.
-fn quoted_length(text: &str, quote: char) -> usize {
+pub(super) fn quoted_length(text: &str, quote: char) -> usize {
     let mut escaped = false;
     let closes = |character: char| {
         let closes = character == quote && !escaped;

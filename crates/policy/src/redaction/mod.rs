@@ -7,6 +7,7 @@
 mod class;
 mod credentials;
 mod escapes;
+mod fields;
 mod pattern;
 mod shapes;
 
@@ -14,8 +15,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use class::Class;
-pub use credentials::names_credential;
+pub use credentials::{names_credential, names_password};
 pub use escapes::find_through_escapes;
+pub use fields::{Field, body_fields, query_fields};
 pub use pattern::Pattern;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -121,6 +123,19 @@ impl Scrubber {
             _ => {}
         }
     }
+}
+
+/// The digits of each card number, but for its last four. In order and apart.
+pub fn card_digits(text: &str) -> Vec<Range<usize>> {
+    find_through_escapes(text, &|view| {
+        let cards = shapes::find(view, Class::CreditCard).into_iter();
+        let leading = |card: Range<usize>| {
+            let fourth_last =
+                view[card.clone()].rmatch_indices(|c: char| c.is_ascii_digit()).nth(3);
+            card.start..fourth_last.map_or(card.end, |(at, _)| card.start + at)
+        };
+        cards.map(leading).collect()
+    })
 }
 
 /// Puts [`HIDDEN`] in the place of each range. They must be in order and apart.

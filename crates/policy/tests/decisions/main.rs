@@ -9,6 +9,7 @@ mod blocklists;
 mod hosts;
 mod kinds;
 mod names;
+mod owners;
 mod requests;
 mod suggestions;
 mod values;

@@ -21,6 +21,21 @@ parameters! {
         last: bool,
     }
 
+    /// Names the files that the store has under this session's id, so that no new one takes a name.
+    /// Those in `own` are this session's, and are asked for when a command needs them.
+    ReserveFiles {
+        own: Vec<String>,
+        others: Vec<String>,
+    }
+
+    /// Brings back one of those, in pieces.
+    RestoreFile {
+        name: String,
+        offset: u64,
+        base64: String,
+        last: bool,
+    }
+
     /// Answers with `file`, and in data `base64`: the next piece from `offset`.
     ReadFile {
         name: String,

@@ -171,7 +171,11 @@ commands! {
     "Cloche.upload" Upload Acts Uploads;
     "Cloche.writeFile" WriteFile Moves Uploads;
     "Cloche.readFile" ReadFile Reads;
+    "Cloche.reserveFiles" ReserveFiles Reads;
+    "Cloche.restoreFile" RestoreFile Reads;
     "Cloche.listDownloads" ListDownloads Reads;
+    "Cloche.cancel" Cancel Reads;
+    "Cloche.flush" Flush Reads;
     "Cloche.freeze" Freeze Reads;
     "Cloche.saveState" SaveState Reads;
     "Cloche.restore" Restore Moves;
@@ -196,6 +200,16 @@ impl Command {
             Self::Evaluate(evaluate) => Ok(policy.check_script(&evaluate.function)?),
             Self::Batch(batch) => batch.check(policy),
             _ => Ok(()),
+        }
+    }
+
+    /// The session's files that this command reads.
+    pub fn file_names(&self) -> Vec<&String> {
+        match self {
+            Self::Upload(upload) => upload.paths.iter().collect(),
+            Self::Read(read) => read.file.iter().collect(),
+            Self::Batch(batch) => batch.steps.iter().flat_map(Self::file_names).collect(),
+            _ => Vec::new(),
         }
     }
 
@@ -232,6 +246,10 @@ impl Batch {
             Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
             Command::Decide(_)
             | Command::Lighthouse(_)
+            | Command::Cancel(_)
+            | Command::Flush(_)
+            | Command::ReserveFiles(_)
+            | Command::RestoreFile(_)
             | Command::Freeze(_)
             | Command::SaveState(_)
             | Command::Restore(_)

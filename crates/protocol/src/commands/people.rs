@@ -16,6 +16,12 @@ parameters! {
         last: bool,
     }
 
+    /// Keeps that command from starting, and ends its wait. Input that it has begun goes on.
+    Cancel { call_id: String, }
+
+    /// Answers at once with what no reply has told yet, even while another command runs.
+    Flush {}
+
     /// Data: the [`crate::trace::Recorded`] steps after number `after`.
     ReadTrace { after: u64, }
 

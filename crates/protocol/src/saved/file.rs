@@ -8,7 +8,7 @@ use super::{Hidden, MAX_STATE_BYTES, SavedCookie, SavedOrigin, SavedState};
 use crate::{Code, Failure};
 
 const MAX_NESTING: usize = 256;
-const MAX_COOKIES: usize = 10_000;
+pub const MAX_COOKIES: usize = 10_000;
 const MAX_ORIGINS: usize = 2_000;
 /// Two bytes of text can make an item that takes fifty in memory.
 const MAX_ITEMS: usize = 500_000;

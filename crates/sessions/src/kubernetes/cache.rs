@@ -8,6 +8,7 @@ use std::time::Duration;
 use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_policy::Policy;
 use futures::StreamExt;
+use jiff::Timestamp;
 use kube::runtime::WatchStreamExt;
 use kube::runtime::reflector::{self, ObjectRef, Store};
 use kube::runtime::watcher::{Config, Event, watcher};
@@ -21,12 +22,16 @@ use tokio_util::task::AbortOnDropHandle;
 const RECHECK: Duration = Duration::from_secs(2);
 /// For this replica's watch to show what this replica did.
 const CATCH_UP_DEADLINE: Duration = Duration::from_secs(5);
+const DELETIONS_KEPT: Duration = Duration::from_secs(600);
 
 pub(super) struct Cache {
     namespace: String,
     sessions: Store<StoredSession>,
     /// `None` until they have been listed.
     policies: watch::Receiver<Option<Vec<Arc<Policy>>>>,
+    stored_policies: Store<StoredPolicy>,
+    /// When policies were lately deleted, by name.
+    deleted_policies: watch::Receiver<HashMap<String, Timestamp>>,
     waiters: Waiters,
     /// Cancelled at a watch's first error.
     pub failed: CancellationToken,
@@ -56,10 +61,18 @@ impl Cache {
 
         let (stored, writer) = reflector::store::<StoredPolicy>();
         let (publish, policies) = watch::channel(None);
+        let (deleted, deleted_policies) = watch::channel(HashMap::new());
+        let stored_policies = stored.clone();
         let (tenants, warn) = (tenants.clone(), complain("BrowserPolicies"));
         let events = watcher(Api::namespaced(client.clone(), namespace), Config::default());
         let events = events.default_backoff().modify(move |policy| tenants.cap(policy));
         let policy_watch = events.reflect(writer).for_each(move |event| {
+            if let Ok(Event::Delete(policy)) = &event {
+                deleted.send_modify(|all| {
+                    all.retain(|_, at| *at + DELETIONS_KEPT > Timestamp::now());
+                    all.insert(policy.name_any(), Timestamp::now());
+                });
+            }
             match event {
                 Ok(Event::Init | Event::InitApply(_)) => {}
                 Ok(_) => drop(publish.send_replace(Some(usable(&stored)))),
@@ -85,7 +98,16 @@ impl Cache {
 
         let _watches =
             [tokio::spawn(policy_watch), tokio::spawn(session_watch)].map(AbortOnDropHandle::new);
-        Self { namespace: namespace.to_owned(), sessions, policies, waiters, failed, _watches }
+        Self {
+            namespace: namespace.to_owned(),
+            sessions,
+            policies,
+            stored_policies,
+            deleted_policies,
+            waiters,
+            failed,
+            _watches,
+        }
     }
 
     pub async fn filled(&self) {
@@ -95,6 +117,14 @@ impl Cache {
 
     pub fn policies(&self) -> Vec<Arc<Policy>> {
         self.policies.borrow().clone().unwrap_or_default()
+    }
+
+    /// Also true if another of that name has taken its place.
+    pub fn has_deleted_policy(&self, name: &str, since: Timestamp) -> bool {
+        let stored = self.stored_policies.get(&ObjectRef::new(name).within(&self.namespace));
+        let is_gone = stored.is_none_or(|policy| policy.metadata.deletion_timestamp.is_some());
+        self.policies.borrow().is_some() && is_gone
+            || self.deleted_policies.borrow().get(name).is_some_and(|at| *at >= since)
     }
 
     pub fn session(&self, name: &str) -> Option<Arc<StoredSession>> {

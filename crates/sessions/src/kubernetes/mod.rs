@@ -21,6 +21,7 @@ use cloche_policy::{Placement, Policy};
 use cloche_protocol::Failure;
 use cloche_protocol::tokens::SigningKey;
 use futures::future::select_all;
+use jiff::Timestamp;
 use kube::{Api, Client};
 use secrecy::SecretString;
 use tokio::sync::mpsc;
@@ -193,6 +194,11 @@ impl Backend for KubernetesBackend {
     }
 
     /// Sessions outlive the gateway. Only those that were given up while opening are removed.
+    fn why_ended(&self, id: &str, policy: &str, created_at: Timestamp) -> Option<&'static str> {
+        let is_deleted = self.locate(id).ok()?.0.cache.has_deleted_policy(policy, created_at);
+        is_deleted.then_some("its BrowserPolicy was deleted")
+    }
+
     async fn shut_down(&self) {
         self.tasks.close();
         let _ = timeout(SHUTDOWN_DEADLINE, self.tasks.wait()).await;

@@ -1,8 +1,8 @@
 //! A `BrowserSession` as the gateway sees it.
 
 use cloche_api::{
-    BrowserSession, BrowserSessionSpec, ISOLATED, READY, RESTORES_ANNOTATION, Reason, SUSPENDED,
-    SandboxMode, StoredSession,
+    BrowserSession, BrowserSessionSpec, ISOLATED, OWNER_ANNOTATION, READY, RESTORES_ANNOTATION,
+    Reason, SUSPENDED, SandboxMode, StoredSession,
 };
 use cloche_policy::web_url;
 use cloche_protocol::link::{Endpoint, Fingerprint};
@@ -19,7 +19,7 @@ pub(super) fn resource(
     session: NewSession,
     settings: SessionSettings,
 ) -> Result<BrowserSession, Failure> {
-    let NewSession { id, name, namespace: _, policy, start_url, ttl, viewport } = session;
+    let NewSession { id, name, owner, namespace: _, policy, start_url, ttl, viewport } = session;
     let start_url = start_url.as_deref().map(web_url).transpose();
     let start_url =
         start_url.map_err(|cause| Failure::invalid(cause.to_string()))?.map(String::from);
@@ -40,6 +40,7 @@ pub(super) fn resource(
     let mut resource = BrowserSession::new(&id, spec);
     let annotations = resource.annotations_mut();
     annotations.extend(name.map(|name| (NAME_ANNOTATION.to_owned(), name)));
+    annotations.extend(owner.map(|owner| (OWNER_ANNOTATION.to_owned(), owner)));
     annotations.extend(settings.restores.then(|| (RESTORES_ANNOTATION.into(), "true".into())));
     Ok(resource)
 }
@@ -55,10 +56,11 @@ pub(super) fn describe(session: &StoredSession) -> Session {
     let endpoint = endpoint(session).filter(|_| status.is_true(READY) && !session.is_saved());
     let unready = status.condition(READY).filter(|_| endpoint.is_none());
     let spec = session.spec.clone().unwrap_or_default();
-    let awaits_save = status.condition(SUSPENDED).is_some();
+    let awaits_save = status.condition(SUSPENDED).filter(|_| endpoint.is_some());
     Session {
         id: session.name_any(),
         name: session.annotations().get(NAME_ANNOTATION).cloned(),
+        owner: session.annotations().get(OWNER_ANNOTATION).cloned(),
         namespace: session.namespace().unwrap_or_default(),
         policy: status.policy.clone().or(spec.policy).unwrap_or_default(),
         phase: match endpoint {
@@ -75,7 +77,8 @@ pub(super) fn describe(session: &StoredSession) -> Session {
             SandboxMode::Chromium => Sandbox::Chromium,
         }),
         network_isolated: status.is_true(ISOLATED),
-        wants_suspend: endpoint.is_some() && awaits_save,
+        wants_suspend: awaits_save.is_some(),
+        is_evicted: awaits_save.is_some_and(|it| it.reason == Reason::Evicted.to_string()),
         endpoint,
         viewport: spec.viewport.unwrap_or_default(),
         settings: SessionSettings {

@@ -1,9 +1,6 @@
 //! The `cloche browser` process of one session, and its folder.
 
-use std::fs::Permissions;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -11,13 +8,13 @@ use cloche_protocol::link::Fingerprint;
 use futures::StreamExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
-use tempfile::TempDir;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use super::Machine;
+use super::folder::Folder;
 use crate::Sandbox;
 
 /// Longer than the child's own deadline, whose error says more.
@@ -58,20 +55,14 @@ pub(super) struct Child {
     lifeline: ChildStdin,
     first_line: watch::Receiver<Option<Result<Ready, String>>>,
     last_words: watch::Receiver<String>,
-    folder: PathBuf,
-}
-
-/// The name is short, since Chromium puts a Unix socket inside.
-pub(super) fn private_folder(parent: &Path) -> io::Result<TempDir> {
-    let private = Permissions::from_mode(0o700);
-    tempfile::Builder::new().prefix("cloche-").permissions(private).tempdir_in(parent)
+    folder: Folder,
 }
 
 impl Child {
     pub fn spawn(machine: &Machine, session: &str, headed: bool) -> io::Result<Self> {
         let pod_id = uuid::Uuid::new_v4().to_string();
         let inherited = INHERITED.iter().chain(DISPLAY.iter().filter(|_| headed));
-        let folder = private_folder(&machine.data_dir)?;
+        let folder = Folder::create(&machine.data_dir)?;
         let mut process = Command::new(&machine.program)
             .args(["browser", "--child", "--listen=127.0.0.1:0"])
             .arg(format!("--pod-id={pod_id}"))
@@ -81,7 +72,7 @@ impl Child {
             .arg(format!("--chromium-sandbox={}", machine.sandbox == Sandbox::Chromium))
             .arg(format!("--headed={headed}"))
             .args(["--chromium".as_ref(), machine.chromium.as_path()])
-            .args(["--work-dir".as_ref(), folder.path()])
+            .args(["--work-dir".as_ref(), folder.path.as_path()])
             .env_clear()
             .envs(inherited.filter_map(|name| Some((name, std::env::var_os(name)?))))
             .envs(machine.cdp_url.iter().map(|url| ("CLOCHE_CDP_URL", url)))
@@ -90,7 +81,8 @@ impl Child {
             .stderr(Stdio::piped())
             // Its own group: Ctrl-C reaches only us, and one signal ends all that it started.
             .process_group(0)
-            .spawn()?;
+            .spawn()
+            .inspect_err(|_| drop(std::fs::remove_dir(&folder.path)))?;
         let pipes = (process.stdin.take(), process.stdout.take(), process.stderr.take());
         let (Some(lifeline), Some(stdout), Some(stderr)) = pipes else {
             return Err(io::ErrorKind::BrokenPipe.into());
@@ -106,7 +98,7 @@ impl Child {
             lifeline,
             first_line,
             last_words,
-            folder: folder.keep(),
+            folder,
         })
     }
 
@@ -157,16 +149,7 @@ impl Child {
         {
             let _ = kill_process_group(group, Signal::KILL);
         }
-        // A Chromium that lost its parent may still be writing there.
-        for _ in 0..10 {
-            match tokio::fs::remove_dir_all(&self.folder).await {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                    sleep(Duration::from_millis(100)).await;
-                }
-                _ => return,
-            }
-        }
-        tracing::warn!(folder = %self.folder.display(), "cannot remove a session's folder");
+        self.folder.remove().await;
     }
 }
 

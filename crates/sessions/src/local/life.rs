@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_policy::{Placement, Policy};
-use cloche_protocol::Binding;
 use cloche_protocol::link::{Endpoint, Link};
 use cloche_protocol::tokens::Scope;
+use cloche_protocol::{Binding, Status};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Machine;
@@ -17,6 +17,8 @@ use crate::{NewSession, Phase};
 const LINK_DEADLINE: Duration = Duration::from_secs(60);
 /// How soon a call takes back a wish to be suspended.
 const IDLE_RECHECK: Duration = Duration::from_millis(500);
+
+const REMEMBERED_ENDINGS: usize = 1000;
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
@@ -117,7 +119,12 @@ impl Life {
             tokio::select! {
                 biased;
                 () = freed => Ok(Parting::Suspended),
-                () = self.until_idle(&link) => Ok(Parting::Ended("idle")),
+                idle = self.until_idle(link) => idle.map(|()| {
+                    let mut idled = self.machine.idled();
+                    idled.truncate(REMEMBERED_ENDINGS);
+                    idled.push_front((self.new.id.clone(), self.slot.session().created_at));
+                    Parting::Ended("idle")
+                }),
                 cause = child.exit() => Err(cause.into()),
             }
         };
@@ -162,14 +169,16 @@ impl Life {
     }
 
     /// Under `suspendAfter` an idle session asks to be suspended, and this goes on.
-    async fn until_idle(&self, link: &Link) {
+    async fn until_idle(&self, mut link: Link) -> Result<(), Fault> {
         let limits = &self.policy.limits;
         let limit = limits.suspend_after.unwrap_or(limits.idle_timeout).duration();
         let mut left = limit;
         while !left.is_zero() {
             sleep(left).await;
-            // A browser that cannot give its status is of no use to anyone.
-            let Ok(status) = link.status(LINK_DEADLINE).await else { return };
+            let status = match link.status(LINK_DEADLINE).await {
+                Ok(status) => status,
+                Err(_) => self.status_by_new_link(&mut link).await?,
+            };
             left = limit.saturating_sub(Duration::from_millis(status.idle_millis));
             if limits.suspend_after.is_some() {
                 self.slot.state.send_modify(|session| {
@@ -178,5 +187,19 @@ impl Life {
                 left = left.max(IDLE_RECHECK);
             }
         }
+        Ok(())
+    }
+
+    /// One missed answer, as after a laptop's sleep, says nothing of the browser.
+    async fn status_by_new_link(&self, link: &mut Link) -> Result<Status, Fault> {
+        // If its process has ended, that is heard of first, and says more.
+        sleep(Duration::from_secs(2)).await;
+        let endpoint = self.slot.session().endpoint.ok_or("the browser has gone")?;
+        let key = &self.machine.controller_key;
+        let status = async {
+            *link = Link::connect(&endpoint, key, Scope::Control, LINK_DEADLINE).await?;
+            link.status(LINK_DEADLINE).await
+        };
+        Ok(status.await.map_err(|cause| format!("the browser has stopped answering: {cause}"))?)
     }
 }

@@ -1,12 +1,13 @@
 //! Sessions on this machine: a child `cloche browser` each, behind a proxy in this process.
 
 mod child;
+mod folder;
 mod life;
 mod places;
 mod slot;
 mod warm;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::fs::DirBuilder;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -22,6 +23,7 @@ use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
+use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
@@ -84,6 +86,8 @@ struct Machine {
     directory: Directory,
     personas: Personas,
     slots: Mutex<HashMap<String, Arc<Slot>>>,
+    /// The latest sessions that ended by being idle: their ids, and when they were made.
+    idled: Mutex<VecDeque<(String, Timestamp)>>,
     queues: Queues,
     warm: warm::Warm,
     lives: TaskTracker,
@@ -97,7 +101,8 @@ impl LocalBackend {
 
     pub async fn start_with(config: LocalConfig, options: LocalOptions) -> io::Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(&config.data_dir)?;
-        child::private_folder(&config.data_dir)?.close()?;
+        folder::Folder::create(&config.data_dir)?.remove().await;
+        folder::remove_abandoned(&config.data_dir).await?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let key = || SigningKey::generate().map_err(io::Error::other);
         // Chromium refuses to start its sandbox as root.
@@ -122,6 +127,7 @@ impl LocalBackend {
             directory: Directory::default(),
             personas: Personas::default(),
             slots: Mutex::default(),
+            idled: Mutex::default(),
             queues: Queues::new(options.queue, ROOM_RECHECK),
             warm: Default::default(),
             lives: TaskTracker::new(),
@@ -159,6 +165,10 @@ impl LocalBackend {
 impl Machine {
     fn slots(&self) -> MutexGuard<'_, HashMap<String, Arc<Slot>>> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn idled(&self) -> MutexGuard<'_, VecDeque<(String, Timestamp)>> {
+        self.idled.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn policy(&self, namespace: &str, name: &str) -> Result<Arc<Policy>, Failure> {
@@ -240,6 +250,13 @@ impl Backend for LocalBackend {
         slot.end.cancel();
         slot.gone.cancelled().await;
         Ok(())
+    }
+
+    fn why_ended(&self, id: &str, _: &str, created_at: Timestamp) -> Option<&'static str> {
+        let is_it = |(own, at): &(String, Timestamp)| {
+            own == id && at.as_millisecond() == created_at.as_millisecond()
+        };
+        self.0.idled().iter().any(is_it).then_some("it was idle for limits.idleTimeout")
     }
 
     async fn shut_down(&self) {

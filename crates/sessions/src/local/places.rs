@@ -76,6 +76,7 @@ impl LocalBackend {
             namespace: policy.namespace.clone(),
             id: new.id.clone(),
             name: new.name.clone(),
+            owner: new.owner.clone(),
             policy: policy.name.clone(),
             phase: Phase::Starting,
             reason: None,
@@ -87,6 +88,7 @@ impl LocalBackend {
             settings,
             viewport: new.viewport.unwrap_or_default(),
             wants_suspend: false,
+            is_evicted: false,
         };
         let slot = Arc::new(Slot::new(session, machine.stop.child_token()));
         slots.insert(new.id.clone(), slot.clone());

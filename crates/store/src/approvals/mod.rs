@@ -1,23 +1,38 @@
 //! Approvals.
 //!
 //! ```text
-//! pending --> approved --> executed        either of the first two --> rejected, expired, closed
+//! pending --> approved <--> executed --> closed, once it is known that nothing left
+//!     either of the first two --> rejected, expired, closed
 //! ```
 
 mod announcing;
 mod record;
 
-use cloche_policy::identity::{Identity, Reach};
+use cloche_policy::identity::{Identity, Visibility};
+use cloche_protocol::{ApproverCopy, Delivery};
 pub use record::{Approval, ApprovalStatus, HeldWrite};
 use serde::Deserialize;
 use serde_json::json;
 
 use self::record::{COLUMNS, Row};
-use crate::database::{Sql, push_equal, push_reach};
+use crate::database::{Sql, push_equal, push_visible};
 use crate::error::Result;
 use crate::{Store, now};
 
 pub(crate) const OPEN: &str = "status IN ('pending', 'approved')";
+
+const IN_FLIGHT: &str = "status = 'executed' AND in_flight";
+/// For this long after its execution, a write's answer is still asked for.
+const FLIGHT_MILLIS: i64 = 600_000;
+
+#[derive(sqlx::FromRow)]
+pub struct Unsettled {
+    pub id: String,
+    pub session_id: String,
+    pub browser: String,
+    pub hold_id: String,
+    pub in_flight: bool,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,12 +52,15 @@ pub enum Change {
         by: String,
         comment: Option<String>,
     },
-    /// Claims the one execution.
+    /// Claims the one execution. Until the browser answers, the write may have left.
     Execute,
-    /// The browser no longer held the write when it was to be sent.
-    NotSent,
+    /// Gives that claim back: the browser has said that it still holds the write.
+    Postpone,
+    /// What became of an executed write. One that was not sent closes the approval.
+    Deliver(Delivery),
     Expire,
-    Close,
+    /// Ends one that is not executed, for this reason.
+    Close(String),
 }
 
 impl Store {
@@ -51,15 +69,17 @@ impl Store {
         &self,
         approval: &Approval,
         screenshot: Option<Vec<u8>>,
+        copy: Option<&ApproverCopy>,
         caller: &Identity,
     ) -> Result<bool> {
         let id = &approval.id;
         let write = self.keys.seal(&format!("write {id}"), serde_json::to_vec(&approval.write)?)?;
         let screenshot = screenshot.map(|it| self.keys.seal(&format!("screenshot {id}"), it));
+        let copy = copy.map(|it| self.keys.seal(&format!("copy {id}"), serde_json::to_vec(it)?));
         let mut sql = Sql::new(
             "INSERT INTO approvals (id, namespace, policy, session_id, session_created_at, \
              browser, hold_id, requester, status, created_at, updated_at, expires_at, \
-             sealed_write, sealed_screenshot) VALUES (",
+             created_by, sealed_write, sealed_copy, sealed_screenshot) VALUES (",
         );
         (sql.separated(", ").push_bind(id).push_bind(&approval.namespace))
             .push_bind(&approval.policy)
@@ -72,7 +92,9 @@ impl Store {
             .push_bind(approval.created_at.as_millisecond())
             .push_bind(approval.created_at.as_millisecond())
             .push_bind(approval.expires_at.as_millisecond())
+            .push_bind(&approval.created_by)
             .push_bind(write)
+            .push_bind(copy.transpose()?)
             .push_bind(screenshot.transpose()?);
         sql.push(") ON CONFLICT (browser, hold_id) DO NOTHING");
         self.change_once(sql, approval.event(ApprovalStatus::Pending).by(caller)).await
@@ -90,9 +112,11 @@ impl Store {
             Change::Approve { .. } => (Approved, "status = 'pending'", true),
             Change::Reject { .. } => (Rejected, OPEN, true),
             Change::Execute => (Executed, "status = 'approved'", true),
-            Change::NotSent => (Closed, "status = 'executed'", false),
+            Change::Postpone => (Approved, IN_FLIGHT, false),
+            Change::Deliver(Delivery::NotSent { .. }) => (Closed, IN_FLIGHT, false),
+            Change::Deliver(_) => (Executed, IN_FLIGHT, false),
             Change::Expire => (Expired, OPEN, false),
-            Change::Close => (Closed, OPEN, false),
+            Change::Close(_) => (Closed, OPEN, false),
         };
         let (now, mut event) = (now().as_millisecond(), approval.event(to).by(caller));
         let mut sql = Sql::new("UPDATE approvals SET status = ");
@@ -101,6 +125,21 @@ impl Store {
             sql.push(", scope = ").push_bind(scope);
             event.details["scope"] = scope.into();
         }
+        let delivery = match &change {
+            Change::Execute => Some(Delivery::unknown("its browser has not answered")),
+            Change::Deliver(delivery) => Some(delivery.clone()),
+            Change::Close(reason) => Some(Delivery::not_sent(reason)),
+            _ => None,
+        };
+        sql.push(", delivery = ").push_bind(delivery.as_ref().map(|it| json!(it).to_string()));
+        sql.push(", in_flight = ").push_bind(delivery.as_ref().is_some_and(|it| !it.is_final()));
+        match &change {
+            Change::Postpone => event.status = "postponed".to_owned(),
+            Change::Deliver(_) | Change::Close(_) => event.details["outcome"] = json!(delivery),
+            _ => {}
+        }
+        // The write's own event tells the site's answer.
+        let is_news = to != Executed || matches!(change, Change::Execute);
         match change {
             Change::Approve { by, comment, .. } | Change::Reject { by, comment } => {
                 event.details["decided_by"] = json!(by);
@@ -109,14 +148,14 @@ impl Store {
                 sql.push(", comment = ").push_bind(comment)
             }
             Change::Execute => sql.push(", executed_at = ").push_bind(now),
-            Change::NotSent => sql.push(", executed_at = NULL"),
-            Change::Expire | Change::Close => &mut sql,
+            _ if to == Executed => &mut sql,
+            _ => sql.push(", executed_at = NULL"),
         };
         sql.push(" WHERE id = ").push_bind(&approval.id).push(" AND ").push(from);
         if in_time {
             sql.push(" AND expires_at > ").push_bind(now);
         }
-        self.change_once(sql, event).await
+        self.change_once(sql, is_news.then_some(event)).await
     }
 
     pub async fn approval(&self, id: &str) -> Result<Option<Approval>> {
@@ -141,10 +180,10 @@ impl Store {
     pub async fn approvals(
         &self,
         filter: &ApprovalFilter,
-        reach: &[Reach],
+        visible: &Visibility,
     ) -> Result<Vec<Approval>> {
         let mut sql = select();
-        push_reach(&mut sql, reach);
+        push_visible(&mut sql, visible);
         push_equal(&mut sql, "session_id", &filter.session_id);
         if let Some(status) = filter.status {
             sql.push(format_args!(" AND CASE WHEN {OPEN} AND expires_at <= "));
@@ -164,6 +203,22 @@ impl Store {
             .transpose()
     }
 
+    pub async fn approver_copy(&self, id: &str) -> Result<Option<ApproverCopy>> {
+        let sql = Sql::new("SELECT sealed_copy FROM approvals WHERE id = $1").bind(id);
+        let row: Option<(Option<Vec<u8>>,)> = self.database.optional(sql).await?;
+        let Some((Some(sealed),)) = row else { return Ok(None) };
+        Ok(serde_json::from_slice(&self.keys.open(&format!("copy {id}"), &sealed)?)?)
+    }
+
+    /// Those whose browser may have news: they are open, or lately executed with no final outcome.
+    pub async fn unsettled_approvals(&self) -> Result<Vec<Unsettled>> {
+        let sql = Sql::new(format!(
+            "SELECT id, session_id, browser, hold_id, in_flight FROM approvals \
+             WHERE {OPEN} OR (in_flight AND updated_at > $1) ORDER BY created_at DESC LIMIT 5000"
+        ));
+        self.database.all(sql.bind(now().as_millisecond() - FLIGHT_MILLIS)).await
+    }
+
     /// Ends the approvals that are overdue, or whose session has ended.
     pub async fn settle_approvals(&self) -> Result<()> {
         let mut sql = select();
@@ -173,7 +228,8 @@ impl Store {
         );
         for approval in self.fetch_approvals(sql).await? {
             let overdue = approval.status == ApprovalStatus::Expired;
-            let change = if overdue { Change::Expire } else { Change::Close };
+            let change =
+                if overdue { Change::Expire } else { Change::Close("its session ended".into()) };
             self.change_approval(&approval, change, &Identity::default()).await?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use cloche_policy::Kind;
+use cloche_protocol::{ApproverCopy, Delivery};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -18,7 +19,7 @@ pub enum ApprovalStatus {
     Rejected,
     Executed,
     Expired,
-    /// Its session ended, or its page gave the write up.
+    /// Its write was not sent, and never will be. `delivery` says why.
     Closed,
 }
 
@@ -46,6 +47,8 @@ pub struct Approval {
     pub browser: String,
     pub hold_id: String,
     pub requester: String,
+    /// The requester, or none for one that is shared.
+    pub created_by: Option<String>,
     pub status: ApprovalStatus,
     pub scope: Option<String>,
     pub created_at: Timestamp,
@@ -55,6 +58,8 @@ pub struct Approval {
     pub decided_by: Option<String>,
     pub comment: Option<String>,
     pub executed_at: Option<Timestamp>,
+    /// None until the write has left or was given up, and for one that an older release ended.
+    pub delivery: Option<Delivery>,
     pub write: HeldWrite,
 }
 
@@ -73,6 +78,9 @@ pub struct HeldWrite {
     pub screenshot_type: Option<String>,
     /// A signature of the command that led to the write.
     pub command: String,
+    /// With only the start of a long body, and no picture. [`crate::Store::approver_copy`] has all.
+    #[serde(default)]
+    pub for_approver: Option<ApproverCopy>,
 }
 
 impl Approval {
@@ -89,7 +97,7 @@ impl Approval {
 
 pub(super) const COLUMNS: &str = "id, namespace, policy, session_id, session_created_at, browser, \
     hold_id, requester, status, scope, created_at, updated_at, expires_at, decided_at, decided_by, \
-    comment, executed_at, sealed_write";
+    comment, executed_at, created_by, delivery, sealed_write";
 
 #[derive(sqlx::FromRow)]
 pub(super) struct Row {
@@ -110,6 +118,8 @@ pub(super) struct Row {
     decided_by: Option<String>,
     comment: Option<String>,
     executed_at: Option<i64>,
+    created_by: Option<String>,
+    delivery: Option<String>,
     sealed_write: Vec<u8>,
 }
 
@@ -136,6 +146,8 @@ impl Row {
             decided_by: self.decided_by,
             comment: self.comment,
             executed_at: self.executed_at.map(time),
+            created_by: self.created_by,
+            delivery: self.delivery.as_deref().map(serde_json::from_str).transpose()?,
             write: serde_json::from_slice(&write)?,
         })
     }

@@ -5,16 +5,17 @@ mod files;
 mod sealing;
 
 pub use bucket::Bucket;
-use cloche_policy::identity::Reach;
+use cloche_policy::identity::Visibility;
 pub(crate) use files::Files;
 use futures::{Stream, TryStreamExt};
 
-use crate::database::{Sql, push_reach};
+use crate::database::{Sql, push_visible};
 use crate::error::{Error, Result};
-use crate::{Store, now};
+use crate::{SessionRecord, Store, now};
 
 /// A file takes up a block and a row, however small it is.
 const MIN_COST_BYTES: i64 = 8192;
+const MAX_NAMES: usize = 20_000;
 const LATELY_MILLIS: i64 = 300_000;
 
 pub struct NewArtifact {
@@ -24,6 +25,8 @@ pub struct NewArtifact {
     pub browser: String,
     pub name: String,
     pub upload: bool,
+    /// As its session.
+    pub created_by: Option<String>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -46,13 +49,14 @@ impl Store {
         let id = crate::fresh_id();
         let mut sql = Sql::new(
             "INSERT INTO artifacts (id, namespace, policy, session_id, browser, name, upload, \
-             created_at) VALUES (",
+             created_by, created_at) VALUES (",
         );
         (sql.separated(", ").push_bind(&id).push_bind(&new.namespace).push_bind(&new.policy))
             .push_bind(&new.session_id)
             .push_bind(&new.browser)
             .push_bind(&new.name)
             .push_bind(new.upload)
+            .push_bind(&new.created_by)
             .push_bind(now().as_millisecond());
         sql.push(") ON CONFLICT (browser, name) DO NOTHING");
         if self.database.execute(sql).await? == 0 {
@@ -91,13 +95,27 @@ impl Store {
         &self,
         session_id: &str,
         name: &str,
-        reach: &[Reach],
+        visible: &Visibility,
     ) -> Result<Option<Artifact>> {
         let mut sql = Sql::new("SELECT * FROM artifacts WHERE size IS NOT NULL AND ");
-        push_reach(&mut sql, reach);
+        push_visible(&mut sql, visible);
         sql.push(" AND session_id = ").push_bind(session_id).push(" AND name = ").push_bind(name);
         sql.push(" ORDER BY created_at DESC LIMIT 1");
         self.database.optional(sql).await
+    }
+
+    /// The newest files under this session's id, each with whether it is this very session's.
+    pub async fn artifact_names(&self, session: &SessionRecord) -> Result<Vec<(String, bool)>> {
+        let sql = Sql::new(format!(
+            "SELECT name, CAST(CASE WHEN namespace = $2 AND policy = $3 AND created_at >= $4 \
+             AND coalesce(created_by, '') = $5 THEN 1 ELSE 0 END AS BIGINT) FROM artifacts \
+             WHERE session_id = $1 ORDER BY created_at DESC LIMIT {MAX_NAMES}"
+        ));
+        let sql = (sql.bind(&session.id).bind(&session.namespace).bind(&session.policy))
+            .bind(session.created_at.as_millisecond())
+            .bind(session.created_by.as_deref().unwrap_or_default());
+        let rows: Vec<(String, i64)> = self.database.all(sql).await?;
+        Ok(rows.into_iter().map(|(name, is_own)| (name, is_own == 1)).collect())
     }
 
     /// Whether any process has lately begun to keep a file of this browser, and is not done.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use address::DatabaseUrl;
-pub(crate) use sql::{Record, Sql, Value, push_equal, push_reach, storable};
+pub(crate) use sql::{Record, Sql, Value, push_equal, push_reach, push_visible, storable};
 use sqlx::migrate::{MigrateError, Migrator};
 pub(crate) use transaction::Transaction;
 

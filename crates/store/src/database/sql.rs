@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use cloche_policy::identity::Reach;
+use cloche_policy::identity::{Reach, Visibility};
 use sqlx::postgres::PgRow;
 use sqlx::query::Query;
 use sqlx::sqlite::SqliteRow;
@@ -174,6 +174,13 @@ pub(crate) fn push_reach(sql: &mut Sql, reach: &[Reach]) {
         sql.push(")");
     }
     sql.push(")");
+}
+
+/// The same for a table that has `created_by`: the SQL form of [`Visibility::sees`].
+pub(crate) fn push_visible(sql: &mut Sql, Visibility { caller, own, all }: &Visibility) {
+    push_reach(sql.push("("), all);
+    push_reach(sql.push(" OR "), own);
+    sql.push(" AND (created_by IS NULL OR created_by = ").push_bind(caller).push("))");
 }
 
 pub(crate) fn push_equal(sql: &mut Sql, column: &'static str, value: &Option<String>) {

@@ -3,14 +3,14 @@
 mod duties;
 mod record;
 
-use cloche_policy::identity::{Identity, Reach};
+use cloche_policy::identity::{Identity, Visibility};
 pub use duties::{Duties, JOB_SILENCE};
 pub use record::{Job, JobStatus};
 use serde::Deserialize;
 
 use self::record::{LISTED_COLUMNS, Row};
 use crate::audit::append;
-use crate::database::{Sql, Transaction, push_equal, push_reach};
+use crate::database::{Sql, Transaction, push_equal, push_visible};
 use crate::error::Result;
 use crate::{Store, now};
 
@@ -65,6 +65,7 @@ impl Store {
             .push_bind(job.version)
             .push_bind(job.created_at.as_millisecond())
             .push_bind(job.updated_at.as_millisecond())
+            .push_bind(&job.created_by)
             .push_bind(order)
             .push_bind(run);
         sql.push(", 0)");
@@ -114,9 +115,9 @@ impl Store {
     }
 
     /// Newest first, and without their runs.
-    pub async fn jobs(&self, filter: &JobFilter, reach: &[Reach]) -> Result<Vec<Job>> {
+    pub async fn jobs(&self, filter: &JobFilter, visible: &Visibility) -> Result<Vec<Job>> {
         let mut sql = Sql::new(format!("SELECT {LISTED_COLUMNS} FROM jobs WHERE "));
-        push_reach(&mut sql, reach);
+        push_visible(&mut sql, visible);
         push_equal(&mut sql, "status", &filter.status.map(JobStatus::name));
         push_equal(&mut sql, "session_id", &filter.session_id);
         push_equal(&mut sql, "schedule_id", &filter.schedule_id);

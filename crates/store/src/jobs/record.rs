@@ -44,6 +44,8 @@ pub struct Job {
     pub policy: String,
     pub session_id: Option<String>,
     pub schedule_id: Option<String>,
+    /// With none, it is shared.
+    pub created_by: Option<String>,
     pub status: JobStatus,
     pub approval_id: Option<String>,
     /// Whether the session was opened for this job, and is still to be closed.
@@ -69,6 +71,7 @@ impl Job {
             policy: policy.to_owned(),
             session_id: None,
             schedule_id: None,
+            created_by: None,
             status: JobStatus::Queued,
             approval_id: None,
             owns_session: false,
@@ -105,7 +108,7 @@ impl Job {
 }
 
 pub(super) const LISTED_COLUMNS: &str = "id, namespace, policy, session_id, schedule_id, status, \
-    approval_id, owns_session, owner, version, created_at, updated_at, sealed_order";
+    approval_id, owns_session, owner, version, created_at, updated_at, created_by, sealed_order";
 
 #[derive(sqlx::FromRow)]
 pub(super) struct Row {
@@ -121,6 +124,7 @@ pub(super) struct Row {
     version: i64,
     created_at: i64,
     updated_at: i64,
+    created_by: Option<String>,
     sealed_order: Vec<u8>,
     #[sqlx(default)]
     sealed_run: Option<Vec<u8>>,
@@ -140,6 +144,7 @@ impl Row {
             schedule_id,
             status,
             approval_id,
+            created_by: self.created_by,
             owns_session: self.owns_session,
             local: !self.owner.is_empty(),
             created_at: time(self.created_at),

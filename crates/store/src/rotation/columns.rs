@@ -29,6 +29,7 @@ pub(super) const FEW: &[Sealed] = &[
     sealed("vault", "sealed", Place::Vault),
     sealed("approvals", "sealed_write", Place::Id("write")),
     sealed("approvals", "sealed_screenshot", Place::Id("screenshot")),
+    sealed("approvals", "sealed_copy", Place::Id("copy")),
     sealed("schedules", "sealed_settings", Place::Id("schedule")),
 ];
 

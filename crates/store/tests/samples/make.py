@@ -19,6 +19,7 @@ from typing import Any
 
 KEY = "the-key-of-the-stored-samples-0001"
 RETIRED_KEY = "a-key-that-the-samples-no-longer-need"
+TOKEN = "the-operator-token-of-the-samples"
 PAGE = b"""<title>Sample</title><script>
 document.cookie = "visit=sample";
 localStorage.cart = sessionStorage.step = "1";
@@ -52,7 +53,7 @@ class Gateway:
     def ask(self, line: str, body: object = None, status: int = 200) -> Any:
         method, path = line.split()
         data = None if body is None else json.dumps(body).encode()
-        headers = {"Content-Type": "application/json"}
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {TOKEN}"}
         request = urllib.request.Request(self.url + path, data, headers, method=method)
         try:
             response = DIRECT.open(request, timeout=120)
@@ -133,6 +134,7 @@ def main() -> None:
             "HOME": os.environ["HOME"],
             "CLOCHE_DATA_DIR": data,
             "CLOCHE_ENCRYPTION_KEY": RETIRED_KEY,
+            "CLOCHE_OPERATOR_TOKEN": TOKEN,
             "OPENAI_API_KEY": "none",
             "OPENAI_BASE_URL": f"http://{site}/v1",
         } | ({"CLOCHE_DATABASE_URL": args.database_url} if args.database_url else {})

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cloche_policy::Kind;
-use cloche_policy::identity::{Identity, Reach, Role};
+use cloche_policy::identity::{Identity, Reach, Role, Visibility};
 use cloche_store::vault::{Shelf, Slot};
 use cloche_store::{
     Approval, ApprovalStatus, Error, Event, EventFilter, HeldWrite, NewArtifact, SessionRecord,
@@ -19,6 +19,10 @@ pub fn caller() -> Identity {
     Identity::local()
 }
 
+pub fn everything() -> Visibility {
+    Visibility::of(&caller(), [])
+}
+
 pub fn session(id: &str) -> SessionRecord {
     SessionRecord {
         id: id.into(),
@@ -26,6 +30,7 @@ pub fn session(id: &str) -> SessionRecord {
         namespace: "shop".into(),
         policy: "default".into(),
         name: None,
+        created_by: None,
         expires_at: None,
         ending: None,
     }
@@ -44,6 +49,8 @@ pub fn approval(id: &str, hold_id: &str) -> Approval {
         requester: "agent".into(),
         status: ApprovalStatus::Pending,
         scope: None,
+        created_by: Some("agent".into()),
+        delivery: None,
         created_at: now,
         updated_at: now,
         expires_at: now + HOUR,
@@ -62,6 +69,7 @@ pub fn approval(id: &str, hold_id: &str) -> Approval {
             body: Some("item=1".into()),
             screenshot_type: None,
             command: String::new(),
+            for_approver: None,
         },
     }
 }
@@ -73,7 +81,7 @@ pub fn profile(name: &str) -> Slot {
 pub fn file(name: &str) -> NewArtifact {
     let SessionRecord { namespace, policy, id: session_id, .. } = session("s");
     let (browser, name) = ("browser".into(), name.into());
-    NewArtifact { namespace, policy, session_id, browser, name, upload: false }
+    NewArtifact { namespace, policy, session_id, browser, name, upload: false, created_by: None }
 }
 
 pub async fn keep(store: &Store, name: &str, bytes: &[u8]) -> Result<(), Error> {
@@ -82,7 +90,9 @@ pub async fn keep(store: &Store, name: &str, bytes: &[u8]) -> Result<(), Error> 
 }
 
 pub async fn read(store: &Store, session_id: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
-    let Some(found) = store.artifact(session_id, name, EVERYWHERE).await? else { return Ok(None) };
+    let Some(found) = store.artifact(session_id, name, &everything()).await? else {
+        return Ok(None);
+    };
     store.read_artifact(found).await?.try_concat().await.map(Some)
 }
 

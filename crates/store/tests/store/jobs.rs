@@ -6,7 +6,7 @@ use cloche_store::{Retention, Store};
 use futures::future::join_all;
 use jiff::Timestamp;
 
-use crate::filling::{EVERYWHERE, HOUR, caller};
+use crate::filling::{HOUR, caller, everything};
 use crate::place::Place;
 use crate::places;
 
@@ -112,7 +112,7 @@ async fn one_starts_a_schedule(all: &[Store]) {
         let (next, caller) = (Some(Timestamp::UNIX_EPOCH + HOUR * next), caller());
         let tries = all.iter().map(|store| store.run_due_schedule(&due, next, run, &caller));
         assert!(join_all(tries).await.iter().all(Result::is_ok));
-        assert_eq!(all[2].jobs(&filter, EVERYWHERE).await.unwrap().len(), entries);
+        assert_eq!(all[2].jobs(&filter, &everything()).await.unwrap().len(), entries);
         stale = Some(due);
     }
     let stale = stale.unwrap();

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use cloche_policy::identity::{Reach, Role};
+use cloche_policy::identity::{Identity, Reach, Role, Visibility};
+use cloche_protocol::ApproverCopy;
 use cloche_store::steps::{Moment, NewStep};
 use cloche_store::vault::{Shelf, Slot};
 use cloche_store::{
@@ -23,11 +24,18 @@ fn for_all(age: Duration) -> Retention {
     Retention { events: age, artifacts: age, uploads: age, pictures: age }
 }
 
+fn copy() -> ApproverCopy {
+    ApproverCopy { hidden: vec!["a password".into()], ..ApproverCopy::default() }
+}
+
 /// Gives a share link's token.
 pub async fn fill(store: &Store) -> String {
     let (session, caller) = (session("s"), caller());
     store.add_session(&session, false, &caller).await.unwrap();
-    store.add_approval(&approval("a", "hold"), Some(b"shot".to_vec()), &caller).await.unwrap();
+    store
+        .add_approval(&approval("a", "hold"), Some(b"shot".to_vec()), Some(&copy()), &caller)
+        .await
+        .unwrap();
     for name in ["b", "C", "a"] {
         store.put(profile(name), json!({ "cookies": 1 }), name.into(), None).await.unwrap();
     }
@@ -43,6 +51,7 @@ pub async fn assert_filled(store: &Store) {
     let held = store.approval_for("browser", "hold").await.unwrap().unwrap();
     assert_eq!(held.write.body.unwrap(), "item=1");
     assert_eq!(store.approval_screenshot("a").await.unwrap().unwrap(), b"shot");
+    assert_eq!(store.approver_copy("a").await.unwrap(), Some(copy()));
     let labels = store.labels(Shelf::Profile, None).await.unwrap();
     assert_eq!(Vec::from_iter(labels.iter().map(|it| &it.slot.name)), ["C", "a", "b"]);
     assert_eq!(store.unseal(&profile("b")).await.unwrap().unwrap().1, b"b");
@@ -66,9 +75,21 @@ async fn what_one_replica_keeps_another_reads_within_its_tenant_until_it_is_old(
         let stranger = [Reach { role: Role::Admin, namespace: Some("bank".into()), policy: None }];
         let pending =
             ApprovalFilter { status: Some(ApprovalStatus::Pending), ..Default::default() };
-        assert_eq!(other.approvals(&pending, EVERYWHERE).await.unwrap().len(), 1);
-        assert!(other.approvals(&pending, &stranger).await.unwrap().is_empty());
-        assert!(other.artifact("s", "page.png", &stranger).await.unwrap().is_none());
+        assert_eq!(other.approvals(&pending, &everything()).await.unwrap().len(), 1);
+        let as_agent = |name: &str, namespace: &str| {
+            let reach =
+                vec![Reach { role: Role::Agent, namespace: Some(namespace.into()), policy: None }];
+            Visibility::of(&Identity { name: name.into(), reach, ..Identity::default() }, [])
+        };
+        for (name, namespace, own, shared) in
+            [("agent", "shop", 1, true), ("other", "shop", 0, true), ("agent", "bank", 0, false)]
+        {
+            let visible = as_agent(name, namespace);
+            assert_eq!(other.approvals(&pending, &visible).await.unwrap().len(), own);
+            assert_eq!(other.artifact("s", "page.png", &visible).await.unwrap().is_some(), shared);
+        }
+        assert_eq!(other.artifact_names(&session).await.unwrap(), [("page.png".to_owned(), true)]);
+        assert_eq!(other.unsettled_approvals().await.unwrap()[0].hold_id, "hold");
         assert!(other.events(&EventFilter::default(), &stranger, false).await.unwrap().is_empty());
 
         let owner = Some((session.id.clone(), session.created_at));
@@ -78,7 +99,7 @@ async fn what_one_replica_keeps_another_reads_within_its_tenant_until_it_is_old(
         other.settle_approvals().await.unwrap();
         assert!(one.unseal(&seed).await.unwrap().is_none());
         assert_eq!(one.count_open_approvals("browser").await.unwrap(), 0);
-        assert_eq!(one.ended_sessions(Some("s"), EVERYWHERE).await.unwrap().len(), 1);
+        assert_eq!(one.ended_sessions(Some("s"), &everything()).await.unwrap().len(), 1);
 
         // More than one batch of the cleanup.
         one.add_steps(&session, "third", (1..=510).map(step).collect()).await.unwrap();

@@ -33,7 +33,7 @@ async fn replicas_that_start_together_keep_one_chain_and_make_each_change_once()
         let races = async {
             let add = |index, store: &Store| {
                 let (store, new) = (store.clone(), approval(&format!("a{index}"), "hold"));
-                async move { store.add_approval(&new, None, caller).await }
+                async move { store.add_approval(&new, None, None, caller).await }
             };
             assert_eq!(winners(&all, add).await, 1);
             let held = &all[0].approval_for("browser", &held.hold_id).await.unwrap().unwrap();
@@ -102,7 +102,7 @@ async fn local_sessions_of_another_machine_are_left_running_and_those_of_a_dead_
         // A server that another test is starting may share the lock for a moment.
         loop {
             watcher.running_sessions(true).await.unwrap();
-            match watcher.ended_sessions(None, EVERYWHERE).await.unwrap() {
+            match watcher.ended_sessions(None, &everything()).await.unwrap() {
                 ended if ended.is_empty() => {}
                 ended => break Vec::from_iter(ended.into_iter().map(|it| it.id)),
             }

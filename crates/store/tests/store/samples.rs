@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use cloche_policy::identity::{Identity, Reach, Role, Visibility};
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::trace::Step;
 use cloche_store::jobs::JobFilter;
@@ -40,9 +41,9 @@ fn restored(sample: &Path) -> Place {
 
 /// What `make.py` has left in every sample.
 async fn assert_browsed(store: &Store) {
-    let session = store.ended_sessions(None, EVERYWHERE).await.unwrap().pop().unwrap();
+    let session = store.ended_sessions(None, &everything()).await.unwrap().pop().unwrap();
     assert_eq!(session.name.as_deref(), Some("sample"));
-    let approvals = store.approvals(&ApprovalFilter::default(), EVERYWHERE).await.unwrap();
+    let approvals = store.approvals(&ApprovalFilter::default(), &everything()).await.unwrap();
     assert_eq!(approvals[0].status, ApprovalStatus::Executed);
     assert_eq!(approvals[0].write.body.as_deref(), Some("note=sample"));
     assert!(store.approval_screenshot(&approvals[0].id).await.unwrap().is_some());
@@ -69,15 +70,27 @@ async fn assert_browsed(store: &Store) {
 
 /// What samples have from schema 6 on.
 async fn assert_delegated(store: &Store) {
-    let session = store.ended_sessions(None, EVERYWHERE).await.unwrap().pop().unwrap();
+    let session = store.ended_sessions(None, &everything()).await.unwrap().pop().unwrap();
     assert!(!store.acts(&session).await.unwrap().acts.is_empty());
-    let listed = store.jobs(&JobFilter::default(), EVERYWHERE).await.unwrap();
+    let listed = store.jobs(&JobFilter::default(), &everything()).await.unwrap();
     let job = store.job(&listed[0].id).await.unwrap().unwrap();
     let schedule = store.schedules(EVERYWHERE).await.unwrap().pop().unwrap();
     for json in [job.order, job.run.unwrap(), schedule.settings] {
         assert!(String::from_utf8(json).unwrap().contains("Read the sample"));
     }
     assert!(store.last_cleanup().await.unwrap()["ran_at"].is_string());
+}
+
+/// What was stored before anything had an owner is every agent's, and its schedule goes on.
+async fn assert_still_shared(store: &Store) {
+    let reach = vec![Reach { role: Role::Agent, namespace: None, policy: None }];
+    let agent = Visibility::of(&Identity { name: "token:new".into(), reach, ..caller() }, []);
+    let session = store.ended_sessions(None, &agent).await.unwrap().pop().unwrap();
+    assert!(store.artifact(&session.id, "screenshot-1.png", &agent).await.unwrap().is_some());
+    assert_eq!(store.approvals(&ApprovalFilter::default(), &agent).await.unwrap().len(), 1);
+    assert_eq!(store.jobs(&JobFilter::default(), &agent).await.unwrap().len(), 1);
+    let schedule = store.schedules(EVERYWHERE).await.unwrap().pop().unwrap();
+    assert!(schedule.renewed_at >= schedule.created_at);
 }
 
 #[tokio::test]
@@ -93,6 +106,9 @@ async fn every_stored_sample_verifies_opens_and_goes_on() {
         assert_browsed(&store).await;
         if !sample.ends_with("schema-3-sqlite") {
             assert_delegated(&store).await;
+        }
+        if sample.to_string_lossy().contains("schema-6") {
+            assert_still_shared(&store).await;
         }
         store.record(vec![Event::new("test", "ok")]).await.unwrap();
         assert!(matches!(place.verify(KEY).await, Verdict::Whole { last, .. } if last > before));

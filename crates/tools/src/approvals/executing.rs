@@ -4,17 +4,18 @@ use std::time::Duration;
 
 use cloche_policy::identity::Identity;
 use cloche_protocol::commands::Decide;
-use cloche_protocol::{Code, Command, Failure};
+use cloche_protocol::{Code, Command, Delivery, Failure, Reply, reply_in};
 use cloche_sessions::Session;
 use cloche_store::{Approval, ApprovalStatus, Change};
+use futures::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::holding::next_step;
+use super::holding::{SITE_ACTION, next_step};
 use super::{Held, approval_json, closed};
 use crate::audit::{Entry, unavailable};
 use crate::catalogue::acted;
-use crate::drive::{Driven, endpoint_of, to_the_end, told};
+use crate::drive::{Driven, endpoint_of, to_the_end};
 use crate::outcome::Outcome;
 use crate::{Call, Refused, Tools};
 
@@ -103,44 +104,77 @@ impl Tools {
             return Err(self.explain(&session, error).await);
         }
         let (tools, call) = (self.clone(), call.clone());
-        let work = async move {
-            let sent = tools.claim_and_send(&session, approval, &call).await;
-            sent.unwrap_or_else(|failure| Driven { result: Err(failure), held: None })
-        };
+        let work = async move { tools.claim_and_send(&session, approval, &call).await };
         to_the_end(work).await.into_outcome(outcome)
     }
 
-    async fn claim_and_send(
+    /// Boxed, since the write that it sends may lead to another.
+    pub(super) fn claim_and_send<'a>(
+        &'a self,
+        session: &'a Session,
+        approval: Approval,
+        call: &'a Call,
+    ) -> BoxFuture<'a, Driven> {
+        Box::pin(async move {
+            let result = self.send_once(session, &approval, call).await;
+            let has_stopped = result.as_ref().is_err_and(|it| it.code != Code::ApprovalRequired);
+            // A write that follows from this one belongs to the same action.
+            let signature = || approval.write.command.clone();
+            let mut driven = self.keep_hold(session, result, signature, call).await;
+            if has_stopped {
+                let now = self.reread(&approval).await.ok();
+                driven.held = now.map(|approval| Held { approval, fresh: false });
+            }
+            driven
+        })
+    }
+
+    async fn send_once(
         &self,
         session: &Session,
-        approval: Approval,
+        approval: &Approval,
         call: &Call,
-    ) -> Result<Driven, Failure> {
-        let change = |change| self.store.change_approval(&approval, change, &call.caller);
+    ) -> Result<Reply, Failure> {
+        let change = |change| self.store.change_approval(approval, change, &call.caller);
         if !change(Change::Execute).await.map_err(unavailable)? {
-            let approval = self.reread(&approval).await?;
-            let result = Err(closed(&approval));
-            return Ok(Driven { result, held: Some(Held { approval, fresh: false }) });
+            return Err(closed(&self.reread(approval).await?));
         }
         let remember = approval.scope.as_deref() == Some("session");
         let decide = Decide { hold: approval.hold_id.clone(), send: true, remember }.into();
         let mut result = self.tell(session, &decide, &call.caller).await;
-        let sent = told(&result).is_some_and(|reply| reply.data["sent"] == true);
-        let refused = |it: &Failure| {
-            matches!(it.code, Code::ApprovalClosed | Code::BlockedByPolicy | Code::CaptchaDetected)
+        // These say more than that the approval is closed.
+        let says_more = |it: &Failure| {
+            [Code::BlockedByPolicy, Code::CaptchaDetected, Code::ApprovalRequired]
+                .contains(&it.code)
         };
-        if !sent && result.as_ref().is_err_and(refused) {
-            change(Change::NotSent).await.map_err(unavailable)?;
+        let says_more = result.as_ref().is_err_and(says_more);
+        let (id, reply) = (&approval.id, reply_in(&mut result));
+        if reply.is_still_held {
+            reply
+                .notices
+                .insert(0, format!("Approval {id} stays approved. Its write has not left."));
+            change(Change::Postpone).await.map_err(unavailable)?;
+            return result;
         }
-        let reply = result.as_mut().map_or_else(|failure| failure.so_far.as_deref_mut(), Some);
-        if let Some(reply) = reply.filter(|_| sent) {
-            reply.notices.insert(0, format!("The write of approval {} was sent.", approval.id));
+        let unsaid = || Delivery::unknown("its browser did not say what became of it");
+        let delivery = reply.delivery.get_or_insert_with(unsaid).clone();
+        if let Ok(now) = self.reread(approval).await {
+            self.note_delivery(&now, &delivery, &call.caller).await;
         }
-        // A write that follows from this one belongs to the same action.
-        Ok(self.keep_hold(session, result, || approval.write.command.clone(), call).await)
+        match delivery {
+            Delivery::NotSent { .. } if !says_more => {
+                let so_far = Reply { changes: None, ..std::mem::take(reply) };
+                let (status, delivery) = (ApprovalStatus::Closed, Some(delivery));
+                return Err(closed(&Approval { status, delivery, ..approval.clone() }).with(so_far));
+            }
+            // Its own notice says that it runs when it is called again.
+            Delivery::Unknown { .. } if approval.write.method == SITE_ACTION => {}
+            _ => reply.notices.insert(0, format!("The write of approval {id} {delivery}.")),
+        }
+        result
     }
 
-    /// Only so that the page can go on. Untold, the browser never sends the write either.
+    /// Only so that the page can go on. If this fails, the browser still never sends the write.
     pub(super) async fn drop_write(&self, approval: &Approval, caller: &Identity) {
         let decide = Decide { hold: approval.hold_id.clone(), send: false, remember: false }.into();
         if let Ok(session) = self.session_holding(approval).await {

@@ -9,6 +9,7 @@ use cloche_store::{Approval, ApprovalStatus, HeldWrite};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::json::abridged;
 use super::{closed, page_url};
 use crate::audit::unavailable;
 use crate::drive::{Driven, endpoint_of};
@@ -16,7 +17,7 @@ use crate::{Call, Tools};
 
 const MAX_OPEN_PER_SESSION: i64 = 100;
 /// What a held site action has in place of a method.
-const SITE_ACTION: &str = "ACTION";
+pub(super) const SITE_ACTION: &str = "ACTION";
 
 /// The approval that a call ran into.
 pub(crate) struct Held {
@@ -50,14 +51,33 @@ impl Tools {
         let Some(hold) = failure.so_far.as_mut().and_then(|reply| reply.hold.take()) else {
             return Driven { result: Err(failure), held: None };
         };
-        let (next_step, held) =
-            match Box::pin(self.approval_of(session, hold, signature(), call)).await {
-                Ok(held) => (next_step(&held.approval, call), Some(held)),
-                Err(unstored) => (unstored, None),
-            };
+        let is_repeat = hold.is_repeat;
+        let (next_step, held) = match Box::pin(self.approval_of(session, hold, signature(), call))
+            .await
+        {
+            Ok(Held { approval, .. })
+                if is_repeat
+                    && approval.status == ApprovalStatus::Approved
+                    && self.shows(&approval, call) =>
+            {
+                return self.claim_and_send(session, approval, call).await;
+            }
+            Ok(Held { approval, fresh: true }) if call.is_cancelled() => {
+                self.withdraw_approval(&approval.id, "its call was cancelled").await;
+                (
+                    Failure::new(Code::Cancelled, "the call was cancelled, and its write dropped."),
+                    None,
+                )
+            }
+            Ok(held) => (next_step(&held.approval, call), Some(held)),
+            Err(unstored) => (unstored, None),
+        };
         // The browser was not reached when this was decided.
         if let Some(Held { approval, .. }) = &held
-            && matches!(approval.status, ApprovalStatus::Rejected | ApprovalStatus::Expired)
+            && matches!(
+                approval.status,
+                ApprovalStatus::Rejected | ApprovalStatus::Expired | ApprovalStatus::Closed
+            )
         {
             Box::pin(self.drop_write(approval, &call.caller)).await;
         }
@@ -67,7 +87,7 @@ impl Tools {
     async fn approval_of(
         &self,
         session: &Session,
-        hold: Hold,
+        mut hold: Hold,
         signature: String,
         call: &Call,
     ) -> Result<Held, Failure> {
@@ -83,6 +103,9 @@ impl Tools {
         }
         let (policy, now) = (self.policy_of(session)?, Timestamp::now());
         let picture = hold.screenshot.as_ref().and_then(|it| STANDARD.decode(&it.base64).ok());
+        let copy = hold.for_approver.take();
+        let listed = copy.as_deref().map(abridged);
+        let whole = copy.filter(|copy| Some(&**copy) != listed.as_ref());
         let approval = Approval {
             id: format!("a-{}", crate::sessions::random_hex()),
             namespace: session.namespace.clone(),
@@ -92,6 +115,7 @@ impl Tools {
             browser: browser.clone(),
             hold_id: hold.id.clone(),
             requester: call.caller.name.clone(),
+            created_by: Some(call.caller.name.clone()),
             status: ApprovalStatus::Pending,
             scope: None,
             created_at: now,
@@ -101,9 +125,11 @@ impl Tools {
             decided_by: None,
             comment: None,
             executed_at: None,
-            write: scrubbed(hold, &policy, signature),
+            delivery: None,
+            write: HeldWrite { for_approver: listed, ..scrubbed(hold, &policy, signature) },
         };
-        let added = self.store.add_approval(&approval, picture, &call.caller).await;
+        let added =
+            self.store.add_approval(&approval, picture, whole.as_deref(), &call.caller).await;
         let fresh = added.map_err(unavailable)?;
         let stored = self.store.approval_for(browser, &approval.hold_id).await;
         let approval = stored.map_err(unavailable)?.unwrap_or(approval);
@@ -121,7 +147,7 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
     let HeldRequest { method, url, headers, body } = hold.request;
     let mut headers = Value::Object(headers);
     scrubber.json(&mut headers);
-    // The caller wrote a site action's text, and its approver must see to whom it goes.
+    // The caller wrote a site action's text itself.
     let body = if method == SITE_ACTION { body } else { body.map(scrub) };
     HeldWrite {
         kind: hold.kind,
@@ -134,6 +160,7 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
         body,
         screenshot_type: hold.screenshot.map(|picture| picture.mime_type),
         command,
+        for_approver: None,
     }
 }
 

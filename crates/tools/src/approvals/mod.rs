@@ -5,23 +5,28 @@
 //! ```
 
 mod executing;
+mod following;
 mod holding;
+mod json;
 mod question;
 mod webhook;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Kind;
-use cloche_policy::identity::Role;
+use cloche_policy::identity::{Identity, Role, is_local};
 use cloche_policy::redaction::Scrubber;
-use cloche_protocol::{Code, Failure};
-use cloche_store::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite};
+use cloche_protocol::{ApproverCopy, Code, Delivery, Failure};
+use cloche_store::{Approval, ApprovalFilter, ApprovalStatus, Change};
 pub(crate) use holding::Held;
+pub(crate) use json::approval_json;
 pub use question::{Answered, Question};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 pub use webhook::Webhook;
 
 use crate::audit::{Entry, unavailable};
-use crate::reach::too_low;
+use crate::reach::{check_person, too_low};
 use crate::{Arguments, Call, Tools, arguments};
 
 const MAX_COMMENT_CHARS: usize = 2000;
@@ -45,10 +50,14 @@ enum Scope {
 
 impl Tools {
     pub async fn approvals(&self, filter: &ApprovalFilter, call: &Call) -> Result<Value, Failure> {
-        let found = self.store.approvals(filter, &call.caller.reach).await.map_err(unavailable);
-        let found = found.map(|all| {
-            all.iter().filter(|it| is_visible(it, call)).map(|it| approval_json(it, call)).collect()
-        });
+        let found = self.store.approvals(filter, &self.visibility(call)).await.map_err(unavailable);
+        let shown = |it: &Approval| {
+            let copy =
+                it.write.for_approver.as_ref().filter(|_| check_approver(it, &call.caller).is_ok());
+            json::for_approver(it, copy, call)
+        };
+        let found = found
+            .map(|all| all.iter().filter(|it| is_of_this_gateway(it, call)).map(shown).collect());
         if found.is_ok() && self.polls.is_repeat(&call.caller) {
             return found;
         }
@@ -57,8 +66,25 @@ impl Tools {
 
     pub async fn approval(&self, id: &str, call: &Call) -> Result<Value, Failure> {
         let mut entry = self.begin_for_approver("approvals.get", call);
-        let found = self.find_approval(id, call, &mut entry).await;
-        entry.finish(found.map(|approval| approval_json(&approval, call)))
+        let found = async {
+            let approval = self.find_approval(id, call, &mut entry).await?;
+            Ok(json::for_approver(&approval, self.copy_for(&approval, call).await?.as_ref(), call))
+        };
+        let found = found.await;
+        entry.finish(found)
+    }
+
+    /// The whole of it, if the caller may decide.
+    async fn copy_for(
+        &self,
+        approval: &Approval,
+        call: &Call,
+    ) -> Result<Option<ApproverCopy>, Failure> {
+        if check_approver(approval, &call.caller).is_err() {
+            return Ok(None);
+        }
+        let whole = self.store.approver_copy(&approval.id).await.map_err(unavailable)?;
+        Ok(whole.or_else(|| approval.write.for_approver.clone()))
     }
 
     /// The picture's media type, and its bytes.
@@ -70,6 +96,9 @@ impl Tools {
         let mut entry = self.begin_for_approver("approvals.screenshot", call);
         let found = async {
             let approval = self.find_approval(id, call, &mut entry).await?;
+            if let Some(own) = self.copy_for(&approval, call).await?.and_then(|it| it.screenshot) {
+                return Ok((own.mime_type, STANDARD.decode(own.base64).unwrap_or_default()));
+            }
             let bytes = self.store.approval_screenshot(id).await.map_err(unavailable)?;
             let none = || Failure::new(Code::NotFound, "this approval has no screenshot.");
             approval.write.screenshot_type.zip(bytes).ok_or_else(none)
@@ -90,18 +119,16 @@ impl Tools {
         let (mut entry, caller) = (self.begin_for_approver(action, call), &call.caller);
         let decided = async {
             let approval = self.find_approval(id, call, &mut entry).await?;
-            if caller.role_in(&approval.namespace, &approval.policy) < Some(Role::Operator) {
-                return Err(too_low(caller, "the role operator"));
-            }
-            if approve && caller.authenticated && caller.name == approval.requester {
-                let message = "you asked for this write, so someone else must approve it.";
-                return Err(Failure::new(Code::Forbidden, message));
+            match approve {
+                true => check_approver(&approval, caller)?,
+                false => check_operator(&approval, caller)?,
             }
             let decision = arguments::decode(decision)?;
-            self.apply(&approval, approve, decision, caller.name.clone(), call).await
+            let now = self.apply(&approval, approve, decision, caller.name.clone(), call).await?;
+            Ok(json::for_approver(&now, self.copy_for(&now, call).await?.as_ref(), call))
         };
         let decided = decided.await;
-        entry.finish(decided.map(|approval| approval_json(&approval, call)))
+        entry.finish(decided)
     }
 
     async fn apply(
@@ -129,6 +156,9 @@ impl Tools {
             (true, Scope::Session) => Change::Approve { by, scope: "session", comment },
             (false, _) => Change::Reject { by, comment },
         };
+        if approve {
+            self.catch_up_on(approval).await;
+        }
         let changed = self.store.change_approval(approval, change, &call.caller).await;
         let (changed, now) = (changed.map_err(unavailable)?, self.reread(approval).await?);
         if !changed {
@@ -147,11 +177,17 @@ impl Tools {
         entry: &mut Entry,
     ) -> Result<Approval, Failure> {
         let found = self.store.approval(id).await.map_err(unavailable)?;
-        let found = found.filter(|approval| is_visible(approval, call));
+        let found = found.filter(|approval| self.shows(approval, call));
         found.inspect(|approval| entry.concerns(approval)).ok_or_else(|| {
             entry.detail("approval", id);
             no_approval(id)
         })
+    }
+
+    fn shows(&self, approval: &Approval, call: &Call) -> bool {
+        let Approval { namespace, policy, created_by, .. } = approval;
+        self.visibility(call).sees(namespace, policy, created_by.as_deref())
+            && is_of_this_gateway(approval, call)
     }
 
     async fn reread(&self, Approval { id, .. }: &Approval) -> Result<Approval, Failure> {
@@ -160,9 +196,24 @@ impl Tools {
 }
 
 /// A process with no authentication may share its store with one that has it.
-fn is_visible(approval: &Approval, Call { caller, .. }: &Call) -> bool {
-    caller.role_in(&approval.namespace, &approval.policy).is_some()
-        && (caller.authenticated || caller.name == approval.requester)
+fn is_of_this_gateway(approval: &Approval, Call { caller, .. }: &Call) -> bool {
+    caller.authenticated || is_local(&approval.requester)
+}
+
+fn check_operator(approval: &Approval, caller: &Identity) -> Result<(), Failure> {
+    if caller.role_in(&approval.namespace, &approval.policy) < Some(Role::Operator) {
+        return Err(too_low(caller, "the role operator"));
+    }
+    check_person(caller)
+}
+
+fn check_approver(approval: &Approval, caller: &Identity) -> Result<(), Failure> {
+    check_operator(approval, caller)?;
+    if caller.authenticated && caller.name == approval.requester {
+        let message = "you asked for this write, so someone else must approve it.";
+        return Err(Failure::new(Code::Forbidden, message));
+    }
+    Ok(())
 }
 
 fn no_approval(id: &str) -> Failure {
@@ -171,19 +222,24 @@ fn no_approval(id: &str) -> Failure {
 }
 
 /// Why an approval cannot be decided on, or sent.
-fn closed(Approval { id, status, comment, .. }: &Approval) -> Failure {
+fn closed(Approval { id, status, comment, delivery, .. }: &Approval) -> Failure {
     let why = match (status, comment) {
         (ApprovalStatus::Pending | ApprovalStatus::Approved, _) => format!("is {status} already."),
         (ApprovalStatus::Rejected, Some(comment)) => {
             format!("was rejected, and its write is not sent. The comment: {comment:?}")
         }
         (ApprovalStatus::Rejected, None) => "was rejected, and its write is not sent.".into(),
-        (ApprovalStatus::Executed, _) => "was executed already, and works only once.".into(),
+        (ApprovalStatus::Executed, _) => {
+            let outcome = delivery.as_ref().map(|delivery| format!(" Its write {delivery}."));
+            format!("was executed already, and works only once.{}", outcome.unwrap_or_default())
+        }
         (ApprovalStatus::Expired, _) => {
             "has expired, and its write is not sent. Repeat the action to ask again.".into()
         }
         (ApprovalStatus::Closed, _) => {
-            "is closed: its session ended or its page moved on. Its write is not sent.".into()
+            let unsaid = Delivery::not_sent("its session ended or its page moved on");
+            let outcome = delivery.as_ref().unwrap_or(&unsaid);
+            format!("is closed. Its write {outcome}. To send it, do the action again.")
         }
     };
     Failure::new(Code::ApprovalClosed, format!("approval {id} {why}"))
@@ -192,34 +248,4 @@ fn closed(Approval { id, status, comment, .. }: &Approval) -> Failure {
 /// Where a person decides. It carries no credential.
 fn page_url(id: &str, base: Option<&str>) -> String {
     format!("{}/ui/approvals/{id}", base.unwrap_or_default())
-}
-
-pub(crate) fn approval_json(approval: &Approval, call: &Call) -> Value {
-    let HeldWrite { kind, reason, action, origin, method, url, headers, body, .. } =
-        &approval.write;
-    let id = &approval.id;
-    let screenshot = approval.write.screenshot_type.as_ref();
-    json!({
-        "id": id,
-        "session_id": approval.session_id,
-        "namespace": approval.namespace,
-        "policy": approval.policy,
-        "kind": kind.to_string(),
-        "status": approval.status,
-        "reason": reason,
-        "action": action,
-        "origin": origin,
-        "request": { "method": method, "url": url, "headers": headers, "body": body },
-        "screenshot_url": screenshot.map(|_| format!("/approvals/{id}/screenshot")),
-        "url": page_url(id, call.link_base()),
-        "requester": approval.requester,
-        "scope": approval.scope,
-        "created_at": approval.created_at,
-        "updated_at": approval.updated_at,
-        "expires_at": approval.expires_at,
-        "decided_at": approval.decided_at,
-        "decided_by": approval.decided_by,
-        "decision_comment": approval.comment,
-        "executed_at": approval.executed_at,
-    })
 }

@@ -1,7 +1,7 @@
 //! Asking the user of an MCP client, where the policy lets them approve.
 
 use cloche_policy::Kind;
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{ApproverCopy, Code, Failure};
 use cloche_store::{Approval, ApprovalStatus, HeldWrite};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -10,9 +10,11 @@ use super::{Decision, Held, page_url};
 use crate::audit::Entry;
 use crate::outcome::Outcome;
 use crate::render::one_line;
-use crate::{Call, Tools, arguments, bounds};
+use crate::{Call, Tools, arguments};
 
-const MAX_BODY_BYTES: usize = 1000;
+/// A longer request is not cut to fit. Its link is given instead.
+const MAX_MESSAGE_BYTES: usize = 8000;
+const USUAL_HEADERS: [&str; 4] = ["content-type", "cookie", "origin", "referer"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Question {
@@ -43,20 +45,33 @@ impl Tools {
         if !fresh || !self.lets_the_user_approve(approval) {
             return None;
         }
-        let (id, HeldWrite { kind, action, origin, method, url, body, .. }) =
+        let (id, HeldWrite { kind, action, origin, for_approver, .. }) =
             (&approval.id, &approval.write);
+        let ApproverCopy { request, hidden, .. } = for_approver.as_ref()?;
         let mut lines = vec![
             format!("Send this request ({kind})?"),
             format!("Action: {action}"),
             format!("Page: {origin}"),
-            format!("Request: {method} {url}"),
+            format!("Request: {} {}", request.method, request.url),
         ];
-        lines.extend(body.clone().map(|mut body| {
-            bounds::cut(&mut body, MAX_BODY_BYTES);
-            format!("Body: {body}")
-        }));
-        lines.push(format!("Screenshot and headers: {}", page_url(id, call.link_base())));
-        let mut properties = json!({});
+        let headers =
+            request.headers.iter().filter(|(name, _)| !USUAL_HEADERS.contains(&name.as_str()));
+        lines.extend(headers.map(|(name, value)| format!("Header {name}: {value}")));
+        lines.extend(request.body.iter().map(|body| format!("Body: {body}")));
+        lines.extend((!hidden.is_empty()).then(|| format!("Not shown: {}.", hidden.join("; "))));
+        lines.push(format!("Screenshot: {}", page_url(id, call.link_base())));
+        let message = Vec::from_iter(lines.iter().map(|line| one_line(line))).join("\n");
+        if message.len() > MAX_MESSAGE_BYTES {
+            return None;
+        }
+        // Some clients accept by themselves any form that they can leave empty.
+        let mut properties = json!({
+            "decision": {
+                "type": "string",
+                "title": "Send this request?",
+                "enum": ["reject", "approve"],
+            },
+        });
         if *kind == Kind::Write {
             properties["scope"] = json!({
                 "type": "string",
@@ -65,11 +80,9 @@ impl Tools {
                 "default": "once",
             });
         }
-        let params = json!({
-            "mode": "form",
-            "message": lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n"),
-            "requestedSchema": { "type": "object", "properties": properties },
-        });
+        let schema =
+            json!({ "type": "object", "properties": properties, "required": ["decision"] });
+        let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
         let state = format!("{id}.{}", self.store.keys().sign("question", &asked(id, call)));
         Some(Question { state, params })
     }
@@ -88,8 +101,12 @@ impl Tools {
             return Err(Failure::new(Code::Forbidden, message));
         }
         let mut approval = self.find_approval(id, call, entry).await?;
-        let approve = result["action"] == "accept";
-        if (approve || result["action"] == "decline")
+        let decision = match (result["action"].as_str(), result["content"]["decision"].as_str()) {
+            (Some("accept"), Some("approve")) => Some(true),
+            (Some("accept"), Some("reject")) | (Some("decline"), _) => Some(false),
+            _ => None,
+        };
+        if let Some(approve) = decision
             && approval.status == ApprovalStatus::Pending
             && self.lets_the_user_approve(&approval)
         {

@@ -63,11 +63,16 @@ impl Tools {
         scrubber: &Scrubber,
         caller: &Identity,
     ) {
-        for Guarded { method, url, fate, reason, count } in guarded {
+        for Guarded { method, url, fate, reason, count, delivery } in guarded {
             let url = redact::without_query(url);
             let mut details = json!({ "url": url, "reason": reason, "count": count });
+            let mut status = json!(fate);
+            if let Some(delivery) = delivery {
+                details["outcome"] = json!(delivery);
+                status = details["outcome"]["state"].clone();
+            }
             scrubber.json(&mut details);
-            let event = Event::new("write", json!(fate).as_str().unwrap_or_default()).by(caller);
+            let event = Event::new("write", status.as_str().unwrap_or_default()).by(caller);
             let event = event.in_session(&session.namespace, &session.policy, &session.id);
             self.store.note(Event { action: Some(method.clone()), details, ..event });
         }
@@ -90,6 +95,9 @@ pub(crate) async fn record_verdicts(store: Store, mut reports: Receiver<Reported
 
 fn verdict_event(verdict: Verdict) -> Event {
     let mut details = json!({ "reason": Scrubber::default().text(&verdict.reason) });
+    if let Some(count) = verdict.count {
+        details["count"] = count.into();
+    }
     if let Some(range) = verdict.private_range {
         details["private_range"] = range.into();
     }

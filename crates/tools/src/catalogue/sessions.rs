@@ -43,7 +43,7 @@ pub(super) fn tools() -> Vec<Tool> {
         .hiding(&["session_id"])
         // These are for whoever sets a session up, and would cost a model tokens.
         .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
-        .hiding(&["locale", "timezone", "trace", "headed"])
+        .hiding(&["locale", "totp_allow_http", "timezone", "trace", "headed"])
         .form(open.route("POST /sessions", "Open a session").alias("browser.create_session")),
         Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list_live)
             .hiding(&["session_id"])

@@ -49,6 +49,11 @@ impl Beds {
         self.with(id, |bed| bed.turn.clone().try_write_owned().ok())
     }
 
+    /// Whether someone has it alone, or waits for that.
+    pub(super) fn is_changing(&self, id: &str) -> bool {
+        self.with(id, |bed| bed.turn.try_read().is_err())
+    }
+
     /// Whether a call has it, or it has failed or been silent a moment ago.
     pub(super) fn is_left_alone(&self, id: &str) -> bool {
         self.with(id, |bed| {

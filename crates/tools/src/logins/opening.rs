@@ -8,7 +8,7 @@ use cloche_store::vault::Shelf;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
-use super::saved::{check_name, corrupt, own_slot, shared_slot};
+use super::saved::{check_name, corrupt, may_load, own_slot, shared_slot};
 use super::waking::Start;
 use crate::arguments::{inputs, rename};
 use crate::audit::{Entry, unavailable};
@@ -38,6 +38,7 @@ pub(crate) struct Plan {
 pub(crate) struct Totp {
     pub seed: SecretString,
     pub hosts: Vec<HostPattern>,
+    pub allow_http: bool,
 }
 
 /// A state stays text, since the nulls in it are values. Auto Browser has another name for it.
@@ -67,7 +68,8 @@ fn asked_totp(asked: &mut CreateSession, start_url: Option<&str>) -> Result<Opti
         })?;
     let hosts = hosts.iter().map(|host| host.parse()).collect::<Result<_, _>>();
     let hosts = hosts.map_err(|cause| Failure::invalid(format!("totp_hosts: {cause}.")))?;
-    Ok(Some(Totp { seed: seed.into(), hosts }))
+    let allow_http = asked.totp_allow_http.unwrap_or_default();
+    Ok(Some(Totp { seed: seed.into(), hosts, allow_http }))
 }
 
 impl Tools {
@@ -79,7 +81,7 @@ impl Tools {
         entry: &mut Entry,
     ) -> Result<Plan, Failure> {
         let (new, policy) = self.plan(&asked, call, entry)?;
-        self.add_login(new, &policy, asked, entry).await
+        self.add_login(new, &policy, asked, call, entry).await
     }
 
     /// The second half of [`Self::plan_with_login`].
@@ -88,6 +90,7 @@ impl Tools {
         new: NewSession,
         policy: &Policy,
         mut asked: CreateSession,
+        call: &Call,
         entry: &mut Entry,
     ) -> Result<Plan, Failure> {
         let totp = asked_totp(&mut asked, new.start_url.as_deref())?;
@@ -114,12 +117,13 @@ impl Tools {
                 entry.detail("profile", &name);
                 check_name("auth_profile", &name)?;
                 policy.check_profile(&name)?;
-                Some(self.load(&shared_slot(Shelf::Profile, &policy.namespace, &name)).await?.1)
+                let slot = shared_slot(Shelf::Profile, &policy.namespace, &name);
+                Some(self.load_for(&slot, &self.visibility(call)).await?)
             }
             (None, Some(given)) => {
                 entry.grant(Grant::Storage);
                 policy.check_grant(Grant::Storage)?;
-                Some(self.given_state(&given, policy, &mut settings).await?)
+                Some(self.given_state(&given, policy, call, &mut settings).await?)
             }
             _ => return Err(Failure::invalid("give auth_profile or storage_state, and not both.")),
         };
@@ -131,13 +135,16 @@ impl Tools {
         &self,
         given: &str,
         policy: &Policy,
+        call: &Call,
         settings: &mut SessionSettings,
     ) -> Result<SavedState, Failure> {
         let named = given.split_once('/').filter(|_| !given.contains('{'));
         let Some((id, name)) = named else { return SavedState::from_playwright(given.as_bytes()) };
         let mut all = self.store.labels(Shelf::State, Some(id)).await.map_err(unavailable)?;
+        let visible = self.visibility(call);
         all.retain(|it| {
-            (&it.slot.namespace, it.slot.name.as_str()) == (&policy.namespace, name)
+            may_load(&visible, it)
+                && (&it.slot.namespace, it.slot.name.as_str()) == (&policy.namespace, name)
                 && it.about["policy"] == policy.name
         });
         let label = all.iter().max_by_key(|label| label.saved_at).ok_or_else(|| {
@@ -175,7 +182,11 @@ impl Tools {
         self.check_unattended(&source).await?;
         let (state, notices) = self.take_state(&source).await?;
         drop(in_use);
-        let state = Some(if new.start_url.is_some() { state.without_tabs() } else { state });
+        let state = Some(if new.start_url.is_some() {
+            state.without_tabs()
+        } else {
+            state.without_history()
+        });
         let plan = Plan { new, settings, state, totp: self.totp_of(&source).await? };
         outcome.reply.notices.extend(notices);
         outcome.answer = json!({ "forked_from": source.id });
@@ -228,9 +239,10 @@ impl Tools {
         totp: Option<Totp>,
         call: &Call,
     ) -> Result<(), Failure> {
-        if let Some(Totp { seed, hosts }) = totp {
+        if let Some(Totp { seed, hosts, allow_http }) = totp {
             let (slot, seed) = (own_slot(Shelf::Totp, session, ""), seed.expose_secret().into());
-            self.store.put(slot, json!(hosts), seed, None).await.map_err(unavailable)?;
+            let about = json!({ "hosts": hosts, "allow_http": allow_http });
+            self.store.put(slot, about, seed, None).await.map_err(unavailable)?;
         }
         match state {
             Some(state) => {
@@ -244,7 +256,10 @@ impl Tools {
     pub(crate) async fn totp_of(&self, session: &Session) -> Result<Option<Totp>, Failure> {
         let slot = own_slot(Shelf::Totp, session, "");
         let Some((label, seed)) = self.unseal(&slot).await? else { return Ok(None) };
-        let hosts = serde_json::from_value(label.about).map_err(|_| corrupt(&slot))?;
-        Ok(Some(Totp { seed: String::from_utf8_lossy(&seed).as_ref().into(), hosts }))
+        // Schema 6 stored the bare list.
+        let hosts = label.about.get("hosts").unwrap_or(&label.about).clone();
+        let hosts = serde_json::from_value(hosts).map_err(|_| corrupt(&slot))?;
+        let allow_http = label.about["allow_http"] == true;
+        Ok(Some(Totp { seed: String::from_utf8_lossy(&seed).as_ref().into(), hosts, allow_http }))
     }
 }

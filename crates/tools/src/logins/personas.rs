@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::saved::{check_name, corrupt, only_named, only_namespace, shared_slot, shut};
 use crate::arguments::{decode, inputs};
 use crate::audit::{Entry, unavailable};
-use crate::reach::too_low;
+use crate::reach::{check_person, too_low};
 use crate::{Arguments, Call, Tools};
 
 const MAX_TEXT_BYTES: usize = 500;
@@ -112,6 +112,7 @@ impl Tools {
             let NewPersona { name, server, username, password, description, namespace } =
                 decode(arguments)?;
             entry.detail("persona", &name);
+            check_person(&call.caller)?;
             let mut own = self.policies_of(&call.caller);
             own.retain(|policy| namespace.as_ref().is_none_or(|it| *it == policy.namespace));
             let namespace = only_namespace(own.iter().map(|policy| &policy.namespace))?

@@ -1,4 +1,4 @@
-//! Named logins. A caller sees those that one of its policies lists.
+//! Named logins. A caller sees those that one of its policies lists, unless they are another agent's.
 
 use std::sync::Arc;
 
@@ -10,9 +10,11 @@ use cloche_store::Event;
 use cloche_store::vault::{Label, Shelf};
 use serde_json::{Value, json};
 
-use super::saved::{check_name, only_named, only_namespace, shared_slot};
+use super::saved::{
+    check_name, may_load, missing, only_named, only_namespace, owner_of, shared_slot,
+};
 use crate::audit::{Entry, unavailable};
-use crate::reach::too_low;
+use crate::reach::{check_person, too_low};
 use crate::{Call, Tools};
 
 pub(super) fn profile_event(status: &str, name: &str, policy: &Policy, call: &Call) -> Event {
@@ -67,6 +69,29 @@ impl Tools {
         entry.finish(deleted)
     }
 
+    /// Opens an agent's own profile to every policy that lists its name.
+    pub async fn share_profile(
+        &self,
+        name: &str,
+        namespace: Option<&str>,
+        call: &Call,
+    ) -> Result<Value, Failure> {
+        let mut entry = self.begin("profiles.share", call)?;
+        let shared = async {
+            let Label { slot, .. } = self.find_profile(name, namespace, call, &mut entry).await?;
+            let policy = self.operated(name, &slot.namespace, call)?;
+            check_person(&call.caller)?;
+            let (mut label, state) = self.unseal(&slot).await?.ok_or_else(|| missing(&slot))?;
+            label.about["owner"] = Value::Null;
+            let event = Some(profile_event("shared", name, &policy, call));
+            let stored =
+                self.store.put_dated(slot, label.saved_at, label.about, state, event).await;
+            Ok(self.profile_json(&stored.map_err(unavailable)?, call))
+        };
+        let shared = shared.await;
+        entry.finish(shared)
+    }
+
     /// Gives Playwright's storage state.
     pub async fn export_profile(
         &self,
@@ -78,6 +103,7 @@ impl Tools {
         let exported = async {
             let Label { slot, .. } = self.find_profile(name, namespace, call, &mut entry).await?;
             let policy = self.operated(name, &slot.namespace, call)?;
+            check_person(&call.caller)?;
             let (_, state) = self.load(&slot).await?;
             let event = profile_event("exported", name, &policy, call);
             self.store.record(vec![event]).await.map_err(unavailable)?;
@@ -163,6 +189,7 @@ impl Tools {
             "profile_name": label.slot.name,
             "namespace": label.slot.namespace,
             "policies": Vec::from_iter(policies.iter().map(|policy| &policy.name)),
+            "owner": owner_of(label),
             "auth_state": self.state_json(Some(label)),
             "metadata": label.about,
         })
@@ -170,8 +197,10 @@ impl Tools {
 
     async fn visible(&self, namespace: Option<&str>, call: &Call) -> Result<Vec<Label>, Failure> {
         let mut all = self.store.labels(Shelf::Profile, None).await.map_err(unavailable)?;
-        all.retain(|Label { slot, .. }| {
+        let visible = self.visibility(call);
+        all.retain(|label @ Label { slot, .. }| {
             namespace.is_none_or(|asked| asked == slot.namespace)
+                && may_load(&visible, label)
                 && !self.listing(&slot.name, Some(&slot.namespace), call).is_empty()
         });
         Ok(all)

@@ -1,5 +1,6 @@
 //! Saved states in the store: their names, their age, and why one does not open.
 
+use cloche_policy::identity::Visibility;
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::Session;
@@ -33,8 +34,22 @@ pub(super) fn shared_slot(shelf: Shelf, namespace: &str, name: &str) -> Slot {
 }
 
 pub(super) fn own_slot(shelf: Shelf, session: &Session, name: &str) -> Slot {
-    let owner = Some((session.id.clone(), session.created_at));
+    // As the store keeps it, so that slots can be compared.
+    let made = Timestamp::from_millisecond(session.created_at.as_millisecond());
+    let owner = Some((session.id.clone(), made.unwrap_or(session.created_at)));
     Slot { session: owner, ..shared_slot(shelf, &session.namespace, name) }
+}
+
+/// With none, it is shared.
+pub(super) fn owner_of(label: &Label) -> Option<&str> {
+    label.about["owner"].as_str()
+}
+
+/// One that has an owner goes by the policy that it was saved under.
+pub(super) fn may_load(visible: &Visibility, label: &Label) -> bool {
+    let (policy, owner) = (label.about["policy"].as_str().unwrap_or_default(), owner_of(label));
+    owner.is_none_or(|owner| owner == visible.caller)
+        || visible.sees(&label.slot.namespace, policy, owner)
 }
 
 /// The one namespace that a name can mean.
@@ -111,6 +126,27 @@ impl Tools {
             return Err(unusable(slot, &cause));
         }
         Ok((label, SavedState::from_json(&json).map_err(|_| corrupt(slot))?))
+    }
+
+    /// As [`Self::load`]. Another's is missing, whatever state it is in.
+    pub(super) async fn load_for(
+        &self,
+        slot: &Slot,
+        visible: &Visibility,
+    ) -> Result<SavedState, Failure> {
+        if self.label(slot).await?.is_some_and(|label| !may_load(visible, &label)) {
+            return Err(missing(slot));
+        }
+        let (label, state) = self.load(slot).await?;
+        may_load(visible, &label).then_some(state).ok_or_else(|| missing(slot))
+    }
+
+    /// Of a record that no session owns.
+    pub(super) async fn label(&self, slot: &Slot) -> Result<Option<Label>, Failure> {
+        let all = self.store.labels(slot.shelf, None).await.map_err(unavailable)?;
+        let is_it =
+            |it: &Label| (&it.slot.namespace, &it.slot.name) == (&slot.namespace, &slot.name);
+        Ok(all.into_iter().find(is_it))
     }
 
     /// So that no caller can fill the disk with new names.

@@ -1,6 +1,7 @@
 //! Taking a browser's logins, and keeping them as a profile or under a name of the session's.
 
 use cloche_policy::Policy;
+use cloche_policy::identity::Role;
 use cloche_protocol::saved::{SavedState, collect};
 use cloche_protocol::{Code, Extras, Failure};
 use cloche_sessions::Session;
@@ -9,7 +10,7 @@ use cloche_store::vault::{Label, Shelf, Slot};
 use serde_json::{Value, json};
 
 use super::profiles::{about, profile_event};
-use super::saved::{check_name, own_slot, shared_slot};
+use super::saved::{check_name, may_load, own_slot, owner_of, shared_slot};
 use crate::audit::{Entry, unavailable};
 use crate::outcome::Outcome;
 use crate::{Call, Tools};
@@ -39,17 +40,45 @@ impl Tools {
         check_name("profile_name", &name)?;
         policy.check_profile(&name)?;
         self.check_no_wider(&session, &name)?;
+        let slot = shared_slot(Shelf::Profile, &session.namespace, &name);
         let state = self.logins_of(&session, call, outcome).await?.without_tabs();
+        let owner = self.next_owner(&slot, &policy, call).await?;
         let event = profile_event("saved", &name, &policy, call);
         let event = Event { session_id: Some(session.id.clone()), ..event };
-        let slot = shared_slot(Shelf::Profile, &session.namespace, &name);
-        let about = about(&state, Some(&session.id), call);
+        let mut about = about(&state, Some(&session.id), call);
+        (about["policy"], about["owner"]) = (json!(policy.name), json!(owner));
         let label = self.keep_state(slot, about, &state, event).await?;
         outcome.answer = self.profile_json(&label, call);
         outcome.answer["saved_to"] = name.clone().into();
         let notice = format!("Saved. To use it, open a session with auth_profile {name:?}.");
         outcome.reply.notices.push(notice);
+        if owner.is_none() && call.caller.authenticated {
+            outcome
+                .reply
+                .notices
+                .push("It is shared: the policy's other agents can load it.".into());
+        }
         Ok(())
+    }
+
+    /// An operator's save is shared, and an agent's is its own. A name keeps the owner that it has.
+    async fn next_owner(
+        &self,
+        slot: &Slot,
+        policy: &Policy,
+        call: &Call,
+    ) -> Result<Option<String>, Failure> {
+        let is_operator =
+            call.caller.role_in(&policy.namespace, &policy.name) >= Some(Role::Operator);
+        match self.label(slot).await? {
+            Some(earlier) if !may_load(&self.visibility(call), &earlier) => Err(Failure::new(
+                Code::Forbidden,
+                format!("profile {:?} is someone else's. Choose another name.", slot.name),
+            )),
+            _ if is_operator => Ok(None),
+            Some(earlier) => Ok(owner_of(&earlier).map(str::to_owned)),
+            None => Ok(Some(call.caller.name.clone())),
+        }
     }
 
     /// Under a second name, a loaded login could reach a policy that may not have the first.
@@ -83,6 +112,7 @@ impl Tools {
         let state = self.logins_of(&session, call, outcome).await?.without_tabs();
         let mut about = about(&state, Some(&session.id), call);
         about["policy"] = session.policy.clone().into();
+        about["owner"] = json!(session.owner);
         about["auth_profile"] = json!(session.settings.auth_profile);
         let event = session_event("saved", &session).by(&call.caller);
         let slot = own_slot(Shelf::State, &session, &name);

@@ -5,6 +5,7 @@ use cloche_protocol::commands::{Freeze, PageInfo};
 use cloche_protocol::live::Takeover;
 use cloche_protocol::{Code, Extras, Failure};
 use cloche_sessions::{Phase, Session};
+use cloche_store::Event;
 use cloche_store::vault::Shelf;
 use futures::FutureExt;
 use serde_json::json;
@@ -115,12 +116,15 @@ impl Tools {
             notices.extend(reply.notices);
         }
         self.keep_last_steps(session).await;
-        self.finish_copies(session).await;
-        self.check_unattended(session).await?;
+        self.flush_browser(session, caller).await;
+        if !session.is_evicted {
+            self.check_unattended(session).await?;
+        }
         self.backend.suspend(&session.id).await?;
         self.beds.set_trouble(&session.id, None);
         self.beds.tell(&session.id, notices);
-        self.store.note(session_event("suspended", session).by(caller));
+        let details = json!({ "evicted": session.is_evicted });
+        self.store.note(Event { details, ..session_event("suspended", session).by(caller) });
         Ok(())
     }
 
@@ -134,6 +138,9 @@ impl Tools {
     }
 
     async fn check_can_sleep(&self, session: &Session) -> Result<Takeover, Failure> {
+        if session.is_evicted {
+            return Ok(self.status_of(session).await.map(|it| it.takeover).unwrap_or_default());
+        }
         let takeover = self.check_unattended(session).await?;
         let browser = &endpoint_of(session)?.pod_id;
         if self.store.count_open_approvals(browser).await.map_err(unavailable)? > 0 {

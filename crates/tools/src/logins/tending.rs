@@ -32,11 +32,12 @@ impl Tools {
             self.beds.keep_only(&live);
             live.retain(|it| {
                 it.endpoint.is_some()
+                    && !self.beds.is_changing(&it.id)
                     && (it.wants_suspend || !self.beds.is_ready(it))
-                    && !self.beds.is_left_alone(&it.id)
+                    && (it.is_evicted || !self.beds.is_left_alone(&it.id))
             });
             // A replica that has just started knows of no browser, and gets to the old ones last.
-            live.sort_by_key(|it| (!it.wants_suspend, Reverse(it.created_at)));
+            live.sort_by_key(|it| (!it.is_evicted, !it.wants_suspend, Reverse(it.created_at)));
             let round = stream::iter(live).take_until(sleep(ROUND));
             round.for_each_concurrent(MAX_LOOKS_AT_ONCE, |it| self.look_after(it, &changes)).await;
         }
@@ -49,7 +50,11 @@ impl Tools {
         }
         let tools = self.clone();
         changes.spawn(async move {
-            if let Some(turn) = tools.take_turn_if_free(&session.id).await {
+            let turn = match session.is_evicted {
+                true => tools.take_turn_soon(&session.id).await,
+                false => tools.take_turn_if_free(&session.id).await,
+            };
+            if let Some(turn) = turn {
                 let work = tools.clone().tend(session.clone()).boxed();
                 if let Err(failure) = turn.run(work).await {
                     tools.note_stuck(&session, failure);
@@ -67,10 +72,11 @@ impl Tools {
             return true;
         }
         self.beds.set_ready(session);
-        session.wants_suspend
-            && status.takeover.person.is_none()
-            && status.takeover.reason.is_none()
-            && matches!(self.store.count_open_approvals(&endpoint.pod_id).await, Ok(0))
+        session.is_evicted
+            || session.wants_suspend
+                && status.takeover.person.is_none()
+                && status.takeover.reason.is_none()
+                && matches!(self.store.count_open_approvals(&endpoint.pod_id).await, Ok(0))
     }
 
     /// Keeps no link, since this replica may never have a call for that browser.
@@ -87,7 +93,9 @@ impl Tools {
         }
         let now = self.bring_up(now, None, &nobody).await?;
         // Suspended, it would no longer show people that it waits for one of them.
-        if now.wants_suspend && self.check_unattended(&now).await?.reason.is_none() {
+        if now.is_evicted
+            || now.wants_suspend && self.check_unattended(&now).await?.reason.is_none()
+        {
             self.put_to_sleep(&now, &nobody).await?;
         }
         Ok(())

@@ -52,6 +52,12 @@ impl Tools {
         Some(Turn { here, everywhere: self.store.lease(&lease_name(id)).await.ok()?? })
     }
 
+    /// Gets in before later calls, unless another replica has it.
+    pub(super) async fn take_turn_soon(&self, id: &str) -> Option<Turn> {
+        let here = self.beds.take(id).await.ok()?;
+        Some(Turn { here, everywhere: self.store.lease(&lease_name(id)).await.ok()?? })
+    }
+
     pub(super) async fn wait_for_lease(&self, id: &str) -> Result<Lease, Failure> {
         let wait = async {
             loop {

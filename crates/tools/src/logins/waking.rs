@@ -1,6 +1,6 @@
 //! Giving a session a browser again, and loading its logins into a browser that waits for them.
 
-use cloche_policy::identity::Identity;
+use cloche_policy::identity::{Identity, Reach, Role, Visibility};
 use cloche_protocol::commands::RequestTakeover;
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure};
@@ -31,7 +31,9 @@ pub(super) struct Start {
 
 /// The id may have passed to another session, which the caller was not checked for.
 fn same_tenant(session: &Session, now: Session) -> Result<Session, Failure> {
-    if (&now.namespace, &now.policy) == (&session.namespace, &session.policy) {
+    if (&now.namespace, &now.policy, &now.owner)
+        == (&session.namespace, &session.policy, &session.owner)
+    {
         return Ok(now);
     }
     let message = format!("session {} has ended. Open a new one.", session.id);
@@ -170,7 +172,22 @@ impl Tools {
         let Some(name) = &session.settings.auth_profile else { return Ok(Start::default()) };
         self.policy_of(session)?.check_profile(name)?;
         let slot = shared_slot(Shelf::Profile, &session.namespace, name);
-        Ok(Start { state: self.load(&slot).await?.1, ..Start::default() })
+        let state = match session.owner {
+            // Its owner was checked when it was opened.
+            Some(_) => self.load(&slot).await?.1,
+            // A shared session would give an agent's own login to every other.
+            None => self.load_for(&slot, &self.any_agent_of(session)).await?,
+        };
+        Ok(Start { state, ..Start::default() })
+    }
+
+    fn any_agent_of(&self, session: &Session) -> Visibility {
+        let (namespace, policy) = (Some(session.namespace.clone()), Some(session.policy.clone()));
+        let reach = vec![Reach { role: Role::Agent, namespace, policy }];
+        self.visibility(&Call {
+            caller: Identity { reach, ..Identity::default() },
+            ..Call::default()
+        })
     }
 
     pub(super) async fn restore(

@@ -6,6 +6,7 @@ mod planning;
 use std::sync::Arc;
 
 use cloche_policy::Policy;
+use cloche_policy::identity::Visibility;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Session, choose_policy};
 use cloche_store::SessionRecord;
@@ -17,8 +18,18 @@ use crate::audit::Entry;
 use crate::{Call, Tools};
 
 pub(crate) fn record_of(session: &Session) -> SessionRecord {
-    let Session { id, created_at, namespace, policy, name, expires_at, .. } = session.clone();
-    SessionRecord { id, created_at, namespace, policy, name, expires_at, ending: None }
+    let Session { id, created_at, namespace, policy, name, owner, expires_at, .. } =
+        session.clone();
+    SessionRecord {
+        id,
+        created_at,
+        namespace,
+        policy,
+        name,
+        created_by: owner,
+        expires_at,
+        ending: None,
+    }
 }
 
 pub(crate) fn random_hex() -> String {
@@ -32,8 +43,8 @@ fn needs_session_id() -> Failure {
     )
 }
 
-pub(crate) fn reaches(call: &Call, session: &Session) -> bool {
-    call.caller.role_in(&session.namespace, &session.policy).is_some()
+pub(crate) fn sees(visible: &Visibility, session: &Session) -> bool {
+    visible.sees(&session.namespace, &session.policy, session.owner.as_deref())
 }
 
 fn own_session_name(call: &Call) -> Option<String> {
@@ -64,7 +75,7 @@ impl Tools {
         let in_a_name = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '.');
         if id.len() <= 253 && id.starts_with(char::is_alphanumeric) && id.chars().all(in_a_name) {
             match self.backend.get(id).await {
-                Ok(session) if reaches(call, &session) => {
+                Ok(session) if sees(&self.visibility(call), &session) => {
                     entry.place(&session.namespace, &session.policy, id);
                     self.policy_of(&session).iter().for_each(|policy| entry.redact_as(policy));
                     return Ok(session);
@@ -88,7 +99,7 @@ impl Tools {
     }
 
     pub(crate) async fn ended(&self, id: &str, call: &Call) -> Option<SessionRecord> {
-        self.store.ended_sessions(Some(id), &call.caller.reach).await.ok()?.into_iter().next()
+        self.store.ended_sessions(Some(id), &self.visibility(call)).await.ok()?.into_iter().next()
     }
 
     /// The session that a call names, or else its connection's. Opens none.

@@ -7,7 +7,7 @@ use cloche_policy::{Policy, Target, web_url};
 use cloche_protocol::{Code, Command, Failure, Viewport};
 use cloche_sessions::{NewSession, Phase, Session, SessionSettings, choose_policy};
 
-use super::{needs_session_id, own_session_name, random_hex, reaches};
+use super::{needs_session_id, own_session_name, random_hex, sees};
 use crate::arguments::inputs;
 use crate::audit::Entry;
 use crate::outcome::Outcome;
@@ -33,6 +33,8 @@ inputs! {
         totp_secret: String,
         /// The default is the host of start_url
         totp_hosts: Vec<String>,
+        /// Lets its codes go to plain http pages
+        totp_allow_http: bool,
         user_agent: String,
         locale: String,
         timezone: String,
@@ -108,7 +110,7 @@ impl Tools {
                 failure.message.push_str(" browser_create_session takes a policy.");
                 failure
             })?;
-        let new = self.new_session(&name, &policy, entry);
+        let new = self.new_session(&name, &policy, call, entry);
         // No browser is started for a call that is sure to be refused.
         command.check(&policy)?;
         if let Some(url) = first_url(command).filter(|url| web_url(url).is_ok()) {
@@ -134,7 +136,7 @@ impl Tools {
             }
         }
         let policy = choose_policy(&own, policy.as_deref())?;
-        let new = self.new_session(&fresh_name(), &policy, entry);
+        let new = self.new_session(&fresh_name(), &policy, call, entry);
         if name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
             return Err(Failure::invalid(format!("name is over {MAX_NAME_CHARS} characters.")));
         }
@@ -162,7 +164,7 @@ impl Tools {
     ) -> Result<Session, Failure> {
         let session = self.backend.open_with(new, settings).await?;
         // A backend gives the session that has this id already, whosever it is.
-        if !reaches(call, &session) {
+        if !sees(&self.visibility(call), &session) {
             let message = "this connection's session is out of your reach now. Connect again.";
             return Err(Failure::new(Code::SessionNotFound, message));
         }
@@ -180,11 +182,27 @@ impl Tools {
         Ok(url.into())
     }
 
-    fn new_session(&self, name: &str, policy: &Policy, entry: &mut Entry) -> NewSession {
+    fn new_session(
+        &self,
+        name: &str,
+        policy: &Policy,
+        call: &Call,
+        entry: &mut Entry,
+    ) -> NewSession {
         let id = self.backend.session_id(&policy.namespace, name);
         entry.place(&policy.namespace, &policy.name, &id);
         entry.redact_as(policy);
         let (namespace, policy) = (policy.namespace.clone(), policy.name.clone());
-        NewSession { id, name: None, namespace, policy, start_url: None, ttl: None, viewport: None }
+        let owner = Some(call.caller.name.clone());
+        NewSession {
+            id,
+            name: None,
+            owner,
+            namespace,
+            policy,
+            start_url: None,
+            ttl: None,
+            viewport: None,
+        }
     }
 }

@@ -43,6 +43,7 @@ impl Site {
             placeholder: Placeholder { name: own.clone(), totp },
             value: value.clone(),
             hosts: self.hosts.clone().unwrap_or_default(),
+            allow_http: false,
         });
         (format!("{{{{{sort}:{}}}}}", named.unwrap_or(own)), Vec::from_iter(given))
     }

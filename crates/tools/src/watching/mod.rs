@@ -25,7 +25,7 @@ pub use view::{Admission, Hands, Sight, View};
 use crate::audit::Entry;
 use crate::drive::endpoint_of;
 pub use crate::pieces::Piece;
-use crate::reach::too_low;
+use crate::reach::{check_person, too_low};
 use crate::sessions::record_of;
 use crate::{Call, Tools};
 
@@ -47,6 +47,7 @@ impl Tools {
     ) -> Result<Session, Failure> {
         let session = self.session(id, call, entry).await?;
         check_operator(&record_of(&session), &call.caller)?;
+        check_person(&call.caller)?;
         Ok(session)
     }
 

@@ -8,6 +8,7 @@ mod deeds;
 
 use std::collections::{HashMap, VecDeque};
 
+use cloche_protocol::Delivery;
 use cloche_protocol::acts::{Act, Deed, Locator, Selector};
 use cloche_protocol::commands::Restore;
 use cloche_protocol::{Binding, Code, Command, Effect, Reply};
@@ -113,14 +114,27 @@ impl Driver {
                 Vec::new()
             }
         };
-        if !is_done && !self.sent {
+        let delivery = match &command {
+            Command::Decide(it) => {
+                Some(self.browser.read(|state| state.guard.delivery_of(&it.hold)))
+            }
+            _ => None,
+        };
+        if let (Command::Decide(decide), Some(None)) = (&command, &delivery) {
+            // It is still held, and its step still waits.
+            push_bounded(&mut self.journal.held, (decide.hold.clone(), acts), MAX_WAITING);
+            return outcome;
+        }
+        let is_sent =
+            matches!(delivery.flatten(), Some(Delivery::Sent { .. } | Delivery::Unknown { .. }));
+        if !is_sent && (!is_done || matches!(command, Command::Decide(_))) {
             acts.clear();
         }
         let deeds = self.journal.deeds_of(&command, is_done, begun.tab.1);
         acts.extend(deeds.into_iter().map(|deed| Act { deed, ..begun.clone() }));
         self.browser.update(|state| match self.hold.as_ref().filter(|_| is_held) {
             Some(hold) => {
-                if self.sent {
+                if is_sent {
                     state.note_gap("one write of a step, unless the rest were approved too");
                 }
                 // A page that is stuck on an earlier write has not taken this command.

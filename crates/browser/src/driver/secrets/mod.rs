@@ -51,12 +51,22 @@ impl Driver {
     fn rule_for(&self, placeholder: &Placeholder, origin: &str) -> Outcome<SecretRule> {
         let given = self.extras.secrets.iter().find(|it| it.placeholder == *placeholder);
         let rule = match given.filter(|given| !given.hosts.is_empty()) {
-            Some(own) => SecretRule::of_session(&placeholder.name, own.hosts.clone()),
+            Some(own) => {
+                SecretRule::of_session(&placeholder.name, own.hosts.clone(), own.allow_http)
+            }
             None => self.policy.secret(&placeholder.name)?.clone(),
         };
-        let target = origin.parse().ok().and_then(|url| Target::of_url(&url).ok());
+        let url = origin.parse().ok();
+        let target = url.as_ref().and_then(|url| Target::of_url(url).ok());
         if target.as_ref().is_some_and(|to| rule.hosts.iter().any(|host| host.matches(&to.host))) {
-            return Ok(rule);
+            if url.is_some_and(|url| rule.may_travel_to(&url)) {
+                return Ok(rule);
+            }
+            return Err(blocked(format!(
+                "the secret {} needs https, and this is plain http, which anyone on the network can \
+                 read. It was not given. Open the https address, or ask its owner to set allowHttp.",
+                quote(&rule.name, 100),
+            )));
         }
         let hosts: Vec<_> = rule.hosts.iter().map(ToString::to_string).collect();
         let place = match target {
@@ -72,7 +82,13 @@ impl Driver {
 
     /// The text with its placeholders filled in. From here on, their values are hidden.
     fn fill_in(&self, text: &str) -> Outcome<String> {
-        let mut filled = text.to_owned();
+        let (mut filled, mut is_all_given) = (text.to_owned(), true);
+        let admit = |value: &str, is_given: bool| {
+            self.browser.update(|state| match is_given {
+                true => state.secrets.admit_given(value),
+                false => state.secrets.admit_secret(value),
+            })
+        };
         for (range, placeholder) in placeholders(text).into_iter().rev() {
             let given = self.extras.secrets.iter().find(|given| given.placeholder == placeholder);
             // A Secret that was made from a file often ends in a line break.
@@ -83,11 +99,13 @@ impl Driver {
                 let problem = format!("the secret {name} has no value. Ask the policy's owner.");
                 Failure::new(Code::Unavailable, problem)
             })?;
-            self.browser.update(|state| state.secrets.admit_secret(value))?;
+            let is_given = given.is_some_and(|given| !given.hosts.is_empty());
+            is_all_given &= is_given;
+            admit(value, is_given)?;
             filled.replace_range(range, value);
         }
         // With a digit in front, a short number would no longer be recognised.
-        self.browser.update(|state| state.secrets.admit_secret(&filled))?;
+        admit(&filled, is_all_given)?;
         Ok(filled)
     }
 

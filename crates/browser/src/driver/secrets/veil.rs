@@ -5,7 +5,7 @@ use std::time::Duration;
 use cloche_protocol::{Code, Failure};
 use futures::future::BoxFuture;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::driver::page::unless_gone;
 use crate::driver::{Driver, Outcome};
@@ -20,7 +20,7 @@ const COMPOSITING_DELAY: Duration = Duration::from_millis(150);
 #[derive(Serialize)]
 pub struct Veil {
     /// Earlier verdicts hold for as long as this stays the same.
-    epoch: (u64, i64, bool),
+    epoch: (u64, i64, bool, [bool; 2]),
     verdicts: Vec<Verdict>,
     #[serde(skip)]
     redactor: Redactor,
@@ -35,12 +35,19 @@ struct Verdict {
 }
 
 impl Veil {
-    pub fn for_call(state: &State, name: &str) -> Option<Self> {
+    pub fn for_call(state: &State, name: &str, request: &Value) -> Option<Self> {
         let is_picture = ["cover", "uncover"].contains(&name);
-        let redactor = state.redactor(if is_picture { Matter::Picture } else { Matter::PageText });
+        let matter = match is_picture {
+            true if request["forApprover"] == true => Matter::Approver,
+            true if request["isHeld"] == true => Matter::HeldPage,
+            true => Matter::Picture,
+            false => Matter::PageText,
+        };
+        let redactor = state.redactor(matter);
         let binding = state.binding.as_ref().filter(|_| !redactor.is_idle())?;
         let hides_more = is_picture && binding.policy.redaction.screenshots;
-        let epoch = (state.secrets.version, binding.policy_version, hides_more);
+        let of_write = [Matter::Approver, Matter::HeldPage].map(|it| it == matter);
+        let epoch = (state.secrets.version, binding.policy_version, hides_more, of_write);
         Some(Self { epoch, verdicts: Vec::new(), redactor })
     }
 
@@ -89,18 +96,22 @@ impl Driver {
     /// Draws the page with all that is hidden covered. A picture that may show any of it is dropped.
     pub(in crate::driver) async fn covered<T>(
         &mut self,
+        matter: Matter,
         draw: impl for<'a> Fn(&'a Self) -> BoxFuture<'a, Outcome<T>>,
     ) -> Outcome<T> {
         let has_shown_password = self.browser.read(|state| state.secrets.has_shown_password);
-        if !has_shown_password && self.redactor(Matter::Picture).is_idle() {
+        if !has_shown_password && self.redactor(matter).is_idle() {
             return draw(self).await;
         }
+        let request = json!({ "forApprover": matter == Matter::Approver, "isHeld": matter == Matter::HeldPage });
         for _ in 0..PICTURE_ATTEMPTS {
             let documents = self.every_document();
             let mut has_covered = false;
             for document in &documents {
-                has_covered |=
-                    self.look(document, "cover", Value::Null).await.or_else(unless_gone::<bool>)?;
+                has_covered |= self
+                    .look(document, "cover", request.clone())
+                    .await
+                    .or_else(unless_gone::<bool>)?;
             }
             if has_covered && documents.len() > 1 {
                 tokio::time::sleep(COMPOSITING_DELAY).await;
@@ -108,7 +119,7 @@ impl Driver {
             let drawn = draw(self).await;
             let mut stayed_covered = self.every_document().iter().all(|it| documents.contains(it));
             for document in &documents {
-                let held = self.call::<bool>(document, "uncover", Value::Null).await;
+                let held = self.call::<bool>(document, "uncover", request.clone()).await;
                 stayed_covered &= held.or_else(unless_gone)?;
             }
             if stayed_covered || drawn.is_err() {

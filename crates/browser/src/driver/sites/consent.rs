@@ -2,7 +2,7 @@
 
 use cloche_policy::{Kind, Passage};
 use cloche_protocol::commands::{Consent, Decide, Perform, SiteStep};
-use cloche_protocol::{Code, Failure, HeldRequest, Hold, Reply};
+use cloche_protocol::{Code, Delivery, Failure, HeldRequest, Hold, Reply};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -20,7 +20,10 @@ impl Driver {
             Consent::Given(kind) => Some(kind),
             Consent::OnRepeat(kind) if self.policy.needs_approval(kind, Passage::Write) => {
                 match self.browser.update(|state| state.guard.take_recipe(is_permit)) {
-                    Some(_) => Some(kind),
+                    Some(held) => {
+                        self.end_recipe(&held.id, Delivery::UNANSWERED);
+                        Some(kind)
+                    }
                     None => return self.hold_recipe(recipe, kind).await,
                 }
             }
@@ -94,8 +97,8 @@ impl Driver {
         Err(self.offer_hold(hold, Reply::default()).await)
     }
 
-    pub(in crate::driver) fn holds_recipe(&self, hold: &str) -> bool {
-        self.browser.update(|state| state.guard.recipes().iter().any(|held| held.id == hold))
+    fn end_recipe(&self, hold: &str, delivery: Delivery) {
+        self.browser.update(|state| state.guard.deliveries.end_hold(hold, delivery));
     }
 
     pub(in crate::driver) async fn decide_recipe(&mut self, decide: Decide) -> Outcome {
@@ -104,10 +107,12 @@ impl Driver {
         let held = self.browser.update(|state| state.guard.take_recipe(|it| it.id == decide.hold));
         let held = held.ok_or_else(|| closed("the action has expired."))?;
         if !decide.send {
-            return Ok(answer("The action was dropped.", json!({ "sent": false })));
+            return Ok(answer("The action was dropped.", Value::Null));
         }
+        self.end_recipe(&decide.hold, Delivery::not_sent("the action could not begin"));
         self.policy.check_input()?;
         if matches!(held.recipe.consent, Consent::OnRepeat(_)) {
+            self.end_recipe(&decide.hold, Delivery::unknown("it runs when the call is made again"));
             self.browser
                 .update(|state| state.guard.recipes().push(HeldRecipe { approved: true, ..held }));
             self.notice("It is approved. Make the same call again, and it runs once.");
@@ -122,15 +127,23 @@ impl Driver {
         else {
             return Err(closed("the action was not held."));
         };
+        self.end_recipe(&decide.hold, Delivery::unknown("the action was cut short"));
         let outcome = self.run_covered(&mut run, Some(kind)).await;
         let gives_input = |step: &SiteStep| step.click.is_some() || step.r#type.is_some();
-        self.sent = !held.recipe.steps.iter().skip(run.done).any(gives_input);
-        outcome.map_err(|failure| match failure.code {
-            Code::NotFound | Code::NotActionable if !self.sent => {
-                Failure { code: Code::ApprovalClosed, ..failure }
-            }
-            _ => failure,
-        })
+        let is_sent = !held.recipe.steps.iter().skip(run.done).any(gives_input);
+        let delivery = match outcome.as_ref().map_err(|failure| (failure.code, &failure.message)) {
+            _ if is_sent => Delivery::UNANSWERED,
+            Err((
+                Code::NotFound
+                | Code::NotActionable
+                | Code::BlockedByPolicy
+                | Code::CaptchaDetected,
+                cause,
+            )) => Delivery::not_sent(cause.trim_end_matches('.')),
+            _ => return outcome,
+        };
+        self.end_recipe(&decide.hold, delivery);
+        outcome
     }
 }
 
@@ -160,5 +173,7 @@ fn describe(HeldRecipe { id, recipe, kind, page: (_, address), post, .. }: &Held
             ..HeldRequest::default()
         },
         screenshot: None,
+        for_approver: None,
+        is_repeat: false,
     }
 }

@@ -125,6 +125,7 @@ async fn a_label_raises_the_kind_and_never_lowers_it() {
 async fn with_authentication_neither_the_requester_nor_an_agent_can_approve() {
     let (site, tokens) = (site().await, tempfile::NamedTempFile::new().unwrap());
     let lines = "token-of-the-asker name=asker role=admin\ntoken-of-an-agent name=bot role=agent\n\
+        token-of-the-askers-agent name=asker role=agent\n\
         token-of-a-person name=person role=operator\n";
     std::fs::write(&tokens, lines).unwrap();
     let variables = [("CLOCHE_TOKEN_FILE", tokens.path().to_str().unwrap())];
@@ -134,6 +135,8 @@ async fn with_authentication_neither_the_requester_nor_an_agent_can_approve() {
     let approval = desk.hold("#save").await;
     desk.refuses(&approval, "approve", "forbidden").await;
     desk.gateway.token = Some("token-of-an-agent".into());
+    desk.refuses(&approval, "approve", "not_found").await;
+    desk.gateway.token = Some("token-of-the-askers-agent".into());
     desk.refuses(&approval, "approve", "forbidden").await;
     desk.refuses(&approval, "reject", "forbidden").await;
     desk.refuses(&approval, "execute", "approval_required").await;

@@ -6,8 +6,9 @@ use tokio::time::timeout;
 
 use super::{Desk, sent, site};
 use crate::clients::{Client, on_stdio};
+use crate::ordering::Pipe;
 use crate::rpc::{NEW, OLD, Rpc, last_message};
-use crate::support::{DEADLINE, Gateway, Site, http, node, printed};
+use crate::support::{DEADLINE, Gateway, OPERATOR_TOKEN, Site, http, node, printed};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_cloche");
 
@@ -21,11 +22,12 @@ async fn typescript(revision: &str, site: &Site, server: &[&str]) -> (Vec<String
 
 async fn assert_the_user_decides(revision: &str, site: &Site, server: &[&str]) {
     let (questions, results) = typescript(revision, site, server).await;
-    let starts = ["approval_closed", "Page", "Page", "Page", "approval_required"];
+    let starts =
+        ["approval_closed", "Page", "Page", "Page", "approval_required", "approval_required"];
     for (result, start) in results.iter().zip(starts) {
         assert!(result.starts_with(start), "{revision}: {results:#?}");
     }
-    assert_eq!((results.len(), questions.len()), (5, 5), "{revision}: {questions:#?}");
+    assert_eq!((results.len(), questions.len()), (6, 6), "{revision}: {questions:#?}");
     assert!(questions[0].contains(&format!("POST {}", site.url("/sink/other"))), "{questions:#?}");
     assert!(!questions[0].contains("hunter2"));
     let arrived = ["first", "second", "save", "save"].map(|name| format!("POST /sink/{name}"));
@@ -121,9 +123,44 @@ async fn on_stdio_a_client_that_cannot_ask_gets_a_link_and_waits() {
     let early = text(&client, "browser_wait_for_approval", wait(0.5)).await;
     assert!(early.starts_with("approval_required") && early.contains(link), "{early}");
     assert!(sent(&site).await.is_empty());
-    let approve = http().post(format!("{base}/approvals/{id}/approve")).send();
+    let approve = || http().post(format!("{base}/approvals/{id}/approve"));
+    assert_eq!(approve().send().await.unwrap().status(), 403);
+    let approve = approve().bearer_auth(OPERATOR_TOKEN).send();
     let (done, approved) =
         tokio::join!(text(&client, "browser_wait_for_approval", wait(50.0)), approve);
     assert!(approved.unwrap().status() == 200 && done.contains("Done /sink/save"), "{done}");
     assert_eq!(sent(&site).await, ["POST /sink/save"]);
+}
+
+/// Clicks Pay as a client that can ask its user, and gives the question.
+async fn asked(site: &Site) -> (Pipe, Value) {
+    let mut pipe = Pipe::open(&["--allow", &site.host()], json!({ "elicitation": {} })).await;
+    pipe.call(1, "browser_navigate", json!({ "url": site.url("/own/desk") })).await;
+    pipe.answer(1).await;
+    pipe.call(2, "browser_click", json!({ "target": "#pay" })).await;
+    let question = pipe.next().await;
+    assert_eq!(question["method"], "elicitation/create", "{question}");
+    (pipe, question)
+}
+
+#[tokio::test]
+async fn a_client_that_accepts_every_form_unread_approves_nothing() {
+    let site = site().await;
+    let (mut pipe, question) = asked(&site).await;
+    let form = &question["params"]["requestedSchema"];
+    assert_eq!(form["required"], json!(["decision"]));
+    assert!(form["properties"]["decision"]["default"].is_null(), "{form}");
+    pipe.send(json!({ "id": question["id"], "result": { "action": "accept", "content": {} } }))
+        .await;
+    let reply = pipe.answer(2).await.to_string();
+    assert!(reply.contains("approval_required") && reply.contains("/ui/approvals/"), "{reply}");
+    assert!(sent(&site).await.is_empty());
+}
+
+#[tokio::test]
+async fn a_user_who_does_not_answer_gets_the_link() {
+    let site = site().await;
+    let reply = asked(&site).await.0.answer(2).await.to_string();
+    assert!(reply.contains("approval_required") && reply.contains("/ui/approvals/"), "{reply}");
+    assert!(sent(&site).await.is_empty());
 }

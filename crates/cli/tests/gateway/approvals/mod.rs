@@ -3,6 +3,9 @@
 mod deciding;
 mod mcp;
 mod never;
+mod outcomes;
+mod repeats;
+mod showing;
 mod webhook;
 
 use serde_json::{Value, json};

@@ -50,7 +50,10 @@ async fn every_call_decision_and_verdict_is_recorded_with_who_made_it() {
         "files.read not_found",
     ];
     assert_eq!(Vec::from_iter(calls.iter().map(line)), expected);
-    assert!(calls.iter().all(|it| it["identity"] == "local" && it["policy"] == "default"));
+    for call in &calls {
+        let caller = if call["action"] == "approvals.approve" { "local:operator" } else { "local" };
+        assert_eq!([&call["identity"], &call["policy"]], [caller, "default"]);
+    }
 
     let decisions = events(gateway, "event_type=approval&after=0").await;
     assert_eq!(column(&decisions, "status"), json!(["pending", "approved", "executed"]));
@@ -139,4 +142,23 @@ async fn a_flood_of_wrong_tokens_is_counted_and_not_stored_one_by_one() {
     let count = |event: &Value| event["details"]["count"].as_u64().unwrap_or(1);
     assert!(refusals.len() < 100, "{}", refusals.len());
     assert_eq!(refusals.iter().map(count).sum::<u64>(), 200);
+}
+
+#[tokio::test]
+async fn a_page_that_keeps_trying_a_refused_host_is_counted() {
+    let (site, mut gateway) = crate::shop(&[]);
+    let page = "<script>(async () => {
+        for (let left = 300; left > 0; left--) await fetch('{{other}}/sink/no').catch(() => {});
+        record('tried', true);
+    })()</script>";
+    gateway.open(json!({ "start_url": site.put("eager", page).await })).await;
+    eventually("it had tried", async || !site.recorded("tried").await.is_empty()).await;
+    // What is counted is stored at the minute's end, or now.
+    gateway.stop(rustix::process::Signal::TERM);
+
+    let all = events(&gateway.another(&[], &[]), "limit=1000").await;
+    let refused = Vec::from_iter(all.iter().filter(|it| it.to_string().contains("localhost")));
+    let tries = refused.iter().map(|it| it["details"]["count"].as_u64().unwrap_or(1));
+    assert!(refused.len() <= 4 && tries.sum::<u64>() == 300, "{refused:#?}");
+    assert!(site.recorded("sink").await.is_empty());
 }

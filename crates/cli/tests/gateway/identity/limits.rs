@@ -77,10 +77,10 @@ async fn operator_headers_are_recorded_can_be_required_and_grant_nothing() {
 }
 
 #[tokio::test]
-async fn with_no_authentication_the_caller_is_the_operator() {
+async fn with_no_authentication_a_caller_reads_everything_but_is_not_signed_in() {
     let gateway = Gateway::start(&[]);
     let who = ok(&gateway, "", "GET /ui/auth/session", Value::Null).await;
-    assert_eq!(who["identity"]["name"], "local");
+    assert_eq!(who["identity"], Value::Null);
     for line in ["GET /approvals", "GET /audit/events", "GET /maintenance/status"] {
         assert_eq!(status(&gateway, "", line).await, 200, "{line}");
     }

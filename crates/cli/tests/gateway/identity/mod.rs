@@ -1,8 +1,11 @@
 //! Who a caller is, and what that lets them reach.
 
+mod authors;
 mod dashboard;
 mod limits;
 mod oidc;
+mod operator;
+mod owners;
 mod probes;
 mod provider;
 pub mod service_accounts;

@@ -22,7 +22,7 @@ async fn grant(provider: &Provider, resource: &str) -> String {
 }
 
 /// A sound token, but for `changes`. A null removes a claim.
-async fn forge(provider: &Provider, gateway: &Gateway, mut changes: Value) -> String {
+pub async fn forge(provider: &Provider, gateway: &Gateway, mut changes: Value) -> String {
     let mut claims = json!({
         "iss": provider.issuer, "aud": gateway.url, "sub": "ada", "groups": ["ada"],
         "exp": now() + 3600,

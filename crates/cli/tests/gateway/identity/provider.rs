@@ -31,20 +31,22 @@ impl Provider {
 
     /// The group `robots` are agents in the namespace `a`, and `ada` is an operator.
     pub fn gateway(&self, more: &[&str]) -> Gateway {
+        self.gateway_with(more, &[])
+    }
+
+    pub fn gateway_with(&self, more: &[&str], variables: &[(&str, &str)]) -> Gateway {
         let public_url = format!("http://{}", self.gateway);
         let rules = "groups=robots role=agent namespaces=a; groups=ada role=operator";
-        Gateway::start_with(
-            more,
-            &[
-                ("CLOCHE_LISTEN", &self.gateway),
-                ("CLOCHE_PUBLIC_URL", &public_url),
-                ("CLOCHE_OIDC_ISSUER", &self.issuer),
-                ("CLOCHE_OIDC_ROLE", rules),
-                ("CLOCHE_OIDC_SCOPE", "groups"),
-                ("CLOCHE_OIDC_CLIENT_ID", "dashboard"),
-                ("CLOCHE_OIDC_CLIENT_SECRET", "s3cret+/ ="),
-            ],
-        )
+        let own = [
+            ("CLOCHE_LISTEN", self.gateway.as_str()),
+            ("CLOCHE_PUBLIC_URL", &public_url),
+            ("CLOCHE_OIDC_ISSUER", &self.issuer),
+            ("CLOCHE_OIDC_ROLE", rules),
+            ("CLOCHE_OIDC_SCOPE", "groups"),
+            ("CLOCHE_OIDC_CLIENT_ID", "dashboard"),
+            ("CLOCHE_OIDC_CLIENT_SECRET", "s3cret+/ ="),
+        ];
+        Gateway::start_with(more, &[&own, variables].concat())
     }
 
     pub fn post(&self, path: &str) -> RequestBuilder {

@@ -18,6 +18,7 @@ async fn one_worker_serves_jobs_that_wait_for_approval_fail_are_cancelled_and_ar
     bad_requests_leave_no_job(&desk).await;
     a_held_write_frees_the_worker_and_is_sent_once_approved(&model, &desk).await;
     a_rejected_write_is_told_to_the_model(&model, &desk).await;
+    a_cancelled_jobs_approval_closes(&model, &desk).await;
     a_cancelled_or_failed_job_goes_on_when_resumed(&model, &desk).await;
 
     let gateway = &desk.gateway;
@@ -67,6 +68,8 @@ async fn a_held_write_frees_the_worker_and_is_sent_once_approved(model: &Model, 
     let done = reaches(gateway, &held, "completed").await;
     assert_eq!([&done["outcome"], &done["answer"]], ["done", "The quince is saved."]);
     assert_eq!(done["usage"]["requests"], 2);
+    let steps = done["result"]["steps"].as_array().unwrap();
+    assert!(steps.iter().any(|it| it["execution"]["outcome"]["status"] == 200), "{done:#}");
     assert_eq!(done["result"]["steps"].as_array().unwrap().len(), done["step_count"]);
     assert_eq!(sent(&desk.site).await, ["POST /sink/save"]);
     reaches(gateway, &behind, "completed").await;
@@ -88,6 +91,16 @@ async fn a_rejected_write_is_told_to_the_model(model: &Model, desk: &Desk) {
     reaches(&desk.gateway, &id, "completed").await;
     assert!(model.asked("bullace")[1].to_string().contains("reject"));
     assert_eq!(sent(&desk.site).await, ["POST /sink/save"]);
+}
+
+async fn a_cancelled_jobs_approval_closes(model: &Model, desk: &Desk) {
+    model.script("whitebeam", [click("#other")]);
+    let id = queue(&desk.gateway, &desk.id, "whitebeam").await;
+    let held = reaches(&desk.gateway, &id, "approval_required").await;
+    expect(&desk.gateway, 200, &format!("POST /agent/jobs/{id}/cancel"), Value::Null).await;
+    let approval = json!({ "id": held["approval_id"] });
+    assert_eq!(desk.status(&approval).await, "closed");
+    desk.refuses(&approval, "approve", "approval_closed").await;
 }
 
 async fn a_cancelled_or_failed_job_goes_on_when_resumed(model: &Model, desk: &Desk) {

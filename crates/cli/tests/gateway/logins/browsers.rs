@@ -2,7 +2,6 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use futures::SinkExt;
 use futures::future::join_all;
 use serde_json::{Value, json};
 use sqlx::ConnectOptions;
@@ -10,6 +9,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 
 use super::{done, log_in, refused, type_code, visitor};
 use crate::support::{Gateway, Site, eventually, ref_of};
+use crate::watching::socket::Socket;
 use crate::{get, shop};
 
 /// So that no window opens on a developer's own screen.
@@ -120,9 +120,8 @@ async fn while_a_person_has_control_a_login_is_saved_and_the_browser_stays() {
     let id = log_in(&gateway, &site, json!({})).await;
     let link = format!("{}/ui/sessions/{id}", gateway.url);
     assert_eq!(session(&gateway, &id).await["takeover_url"], link);
-    let live = format!("{}/sessions/{id}/live", gateway.url.replace("http:", "ws:"));
-    let (mut socket, _) = tokio_tungstenite::connect_async(live).await.unwrap();
-    socket.send(r#"{"type":"take"}"#.into()).await.unwrap();
+    let mut person = Socket::as_operator(&gateway.url, &id).await;
+    person.take().await;
     let taken = async || session(&gateway, &id).await["takeover"]["person"].is_string();
     eventually("a person had control", taken).await;
 

@@ -142,3 +142,31 @@ async fn after_a_rotation_the_old_key_can_go_and_what_it_alone_opens_is_refused_
     drop(only_new);
     assert_eq!(value(&first.another(&flags, &[(key, &both)]), "missed").await, "missed");
 }
+
+#[tokio::test]
+async fn cookies_that_chromium_has_no_room_for_are_told_of_and_stay_in_the_next_save() {
+    let gateway = Gateway::start(&["--allow", "*.test"]);
+    let cookie = |at: usize| {
+        let domain = format!("site{}.test", at / 100);
+        json!({ "name": format!("c{at}"), "value": "v", "domain": domain, "path": "/" })
+    };
+    let state = json!({ "cookies": Vec::from_iter((0..10_000).map(cookie)), "origins": [] });
+    assert_eq!(import(&gateway, "many", state.to_string().into_bytes()).await, 200);
+    let opened = gateway.ok("", "browser_create_session", json!({ "auth_profile": "many" })).await;
+    assert!(opened.contains("no room for"), "{opened}");
+    let id = get(&gateway, "/sessions").await[0]["id"].take();
+    let save = json!({ "profile_name": "again" });
+    gateway.ok(id.as_str().unwrap(), "browser_save_auth_profile", save).await;
+    let saved = get(&gateway, "/auth-profiles/again/export").await;
+    assert_eq!(saved["cookies"].as_array().unwrap().len(), 10_000);
+}
+
+#[tokio::test]
+async fn a_session_saves_20_states_and_may_then_only_replace_them() {
+    let gateway = Gateway::start(&["--rate-limit=0"]);
+    let path = format!("/sessions/{}/storage-state", gateway.open(json!({})).await);
+    for at in (1..=20).chain([7]) {
+        done(&gateway, &path, json!({ "path": format!("state-{at}") })).await;
+    }
+    refused(&gateway, &format!("POST {path}"), json!({ "path": "state-21" }), 429, "20").await;
+}

@@ -21,6 +21,7 @@ async fn a_session_that_no_call_opened_loads_its_profile_or_says_why_not() {
     for name in ["shop", "absent"] {
         let policy = &backend.policies()[0];
         let new = NewSession {
+            owner: None,
             id: name.into(),
             name: None,
             namespace: policy.namespace.clone(),

@@ -22,6 +22,7 @@ fn create(plane: &Plane, object: &Value) {
 fn controller(plane: &Plane, traces: &str) -> Running {
     let mut controller = cloche();
     controller.args(["controller", "--browser-image=browser", "--health-listen=127.0.0.1:0"]);
+    controller.arg("--policy-caps=default: {pod: {runtimeClasses: [missing]}}");
     for key in ["controller", "gateway", "egress"] {
         std::fs::write(plane.folder.join(key), key.repeat(8)).unwrap();
         controller.arg(format!("--{key}-secret-file")).arg(plane.folder.join(key));
@@ -39,6 +40,25 @@ async fn play_controller(plane: &Plane, phase: &str, status: &str, reason: &str)
     });
     let status = json!({ "phase": phase, "browser": "Chromium/1", "conditions": conditions });
     set_status(plane, &session(), &status);
+}
+
+#[test]
+fn the_keys_are_made_once_and_a_second_run_leaves_them() {
+    let plane = Plane::start();
+    let create = || {
+        let mut create = cloche();
+        create
+            .args(["keys", "create", "cloche-keys"])
+            .env("KUBECONFIG", plane.folder.join("kubeconfig"));
+        assert!(create.output().unwrap().status.success());
+        plane.run("kubectl get secret cloche-keys -o jsonpath={.data}").parse::<Value>().unwrap()
+    };
+    let made = create();
+    assert_eq!(create(), made);
+    plane.run("kubectl delete secret cloche-keys");
+    plane.run("helm install cloche charts/cloche --skip-crds");
+    let names = |keys: &Value| Vec::from_iter(keys.as_object().unwrap().keys().cloned());
+    assert_eq!(names(&create()), names(&made), "the chart's own Secret has the same keys");
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -14,7 +14,16 @@ const DEADLINE: Duration = Duration::from_secs(90);
 
 fn new(id: &str) -> NewSession {
     let (id, namespace, policy) = (id.into(), "default".into(), "shop".into());
-    NewSession { id, namespace, policy, name: None, start_url: None, ttl: None, viewport: None }
+    NewSession {
+        owner: None,
+        id,
+        namespace,
+        policy,
+        name: None,
+        start_url: None,
+        ttl: None,
+        viewport: None,
+    }
 }
 
 #[tokio::test]

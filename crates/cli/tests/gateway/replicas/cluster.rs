@@ -101,6 +101,10 @@ impl Backend for AsCluster {
         self.local.close(id).await
     }
 
+    fn why_ended(&self, _: &str, _: &str, _: jiff::Timestamp) -> Option<&'static str> {
+        None
+    }
+
     async fn shut_down(&self) {
         self.local.shut_down().await;
     }

@@ -15,7 +15,7 @@ use super::cluster::AsCluster;
 use super::servers::{Postgres, S3};
 use super::{KEY, local_backend, on_a_replica, start_tools};
 use crate::approvals::{sent, site};
-use crate::support::{Site, eventually, http};
+use crate::support::{OPERATOR_TOKEN, Site, eventually, http};
 
 struct Pair {
     urls: [String; 2],
@@ -27,7 +27,8 @@ impl Pair {
     async fn ask(&self, replica: usize, line: &str, body: Value) -> (u16, Value) {
         let (method, path) = line.split_once(' ').unwrap();
         let url = format!("{}{path}", self.urls[replica]);
-        let response = http().request(method.parse().unwrap(), url).json(&body).send().await;
+        let request = http().request(method.parse().unwrap(), url).bearer_auth(OPERATOR_TOKEN);
+        let response = request.json(&body).send().await;
         let response = response.unwrap();
         (response.status().as_u16(), response.json().await.unwrap())
     }
@@ -92,6 +93,7 @@ impl Pair {
     /// Both gateways find it by themselves, as they do one from kubectl.
     async fn restore_and_suspend_unasked(&self, backend: &dyn Backend) {
         let new = NewSession {
+            owner: None,
             id: "unasked".into(),
             name: None,
             namespace: "default".into(),

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::{LOGIN, Socket, Stage};
-use crate::support::{Site, cloche, http};
+use crate::support::{OPERATOR_TOKEN, Site, cloche, http};
 
 const ASK: &str = "browser_request_human_takeover";
 const PASSWORD: &str = "correct-horse-9";
@@ -95,11 +95,17 @@ async fn on_stdio_the_link_leads_to_a_port_that_lets_a_person_take_over() {
     for url in
         [link.to_owned(), format!("{base}/sessions/{id}"), format!("{base}/sessions/{id}/logs")]
     {
-        assert_eq!(http().get(&url).send().await.unwrap().status(), 200, "{url}");
+        assert_eq!(
+            http().get(&url).bearer_auth(OPERATOR_TOKEN).send().await.unwrap().status(),
+            200,
+            "{url}"
+        );
     }
     let (path, other) = (format!("/sessions/{id}/live"), site.url(""));
-    assert_eq!(Socket::open(base, &path, &[("origin", &other)]).await.unwrap_err(), 403);
-    let mut person = Socket::open(base, &path, &[("origin", base)]).await.unwrap();
+    for origin in [&other, base] {
+        assert_eq!(Socket::open(base, &path, &[("origin", origin)]).await.unwrap_err(), 403);
+    }
+    let mut person = Socket::as_operator(base, id).await;
     person.take().await;
     person.log_in(PASSWORD).await;
     person.told("/sink/login").await;

@@ -26,14 +26,16 @@ struct Stage {
 }
 
 impl Stage {
-    /// `more` goes into the policy's spec.
+    /// `more` goes into the policy's spec. It is shared, so that `bot` reaches what `ada` opens.
     fn start(more: &str) -> Self {
         let (site, tokens) = (Site::start(), tempfile::NamedTempFile::new().unwrap());
         std::fs::write(&tokens, TOKENS).unwrap();
         let allow = format!("[{{host: 127.0.0.1, ports: [{}]}}]", site.port);
         let flags = ["--token-file", tokens.path().to_str().unwrap(), "--rate-limit=0"];
-        let mut gateway =
-            Gateway::with_policy(&format!("{{egress: {{allow: {allow}}}, {more}}}"), &flags);
+        let mut gateway = Gateway::with_policy(
+            &format!("{{egress: {{allow: {allow}}}, shared: true, {more}}}"),
+            &flags,
+        );
         gateway.token = Some("ada".to_owned());
         Self { site, gateway, tokens: tokens.into_temp_path() }
     }

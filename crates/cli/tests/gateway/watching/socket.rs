@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async};
 
-use crate::support::DEADLINE;
+use crate::support::{DEADLINE, OPERATOR_TOKEN};
 
 #[derive(Debug)]
 pub struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
@@ -23,6 +23,13 @@ impl Socket {
             Err(Error::Http(refusal)) => Err(refusal.status().as_u16()),
             Err(other) => panic!("{path}: {other}"),
         }
+    }
+
+    /// A session's live view, on a gateway with no authentication.
+    pub async fn as_operator(base: &str, session: &str) -> Self {
+        let (path, bearer) =
+            (format!("/sessions/{session}/live"), format!("Bearer {OPERATOR_TOKEN}"));
+        Self::open(base, &path, &[("authorization", &bearer), ("origin", base)]).await.unwrap()
     }
 
     pub async fn send(&mut self, message: Value) {

@@ -107,6 +107,7 @@ async fn the_store_keeps_a_step_once_and_only_a_sessions_newest() {
     let [id, namespace, policy] = ["s", "a", "shop"].map(str::to_owned);
     let created_at = Default::default();
     let session = SessionRecord {
+        created_by: None,
         id,
         namespace,
         policy,

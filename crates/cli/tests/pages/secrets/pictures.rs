@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{SECRET, SPEC, shows_no_secret, sign_in};
 use crate::page::{NO_GRANT, Page, SHELL, holds, lacks};
-use crate::support::Gateway;
+use crate::support::{Gateway, read_picture};
 
 /// A word on a line of dots confuses OCR, so these pages put their labels on lines of their own.
 pub const LARGE: &str = "<style>p { white-space: pre-line; line-height: 1.6; margin: 0 } body, input { font: 28px sans-serif } input, iframe { display: block; width: 700px; border: 0 }</style>";
@@ -16,14 +16,6 @@ pub async fn read_screenshot(page: &Page) -> String {
     let parts = result.json["content"].as_array().unwrap();
     let base64 = parts.iter().find_map(|part| part["data"].as_str()).expect(&result.text);
     read_picture(&STANDARD.decode(base64).unwrap()).await
-}
-
-async fn read_picture(picture: &[u8]) -> String {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, picture).unwrap();
-    let mut tesseract = tokio::process::Command::new("tesseract");
-    tesseract.arg(file.path()).args(["stdout", "--psm", "11"]).env("OMP_THREAD_LIMIT", "1");
-    String::from_utf8(tesseract.output().await.expect("this test needs Tesseract").stdout).unwrap()
 }
 
 on_both_browsers! {

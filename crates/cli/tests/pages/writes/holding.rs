@@ -5,7 +5,7 @@ use std::fs;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Kind;
-use cloche_protocol::Code;
+use cloche_protocol::{Code, Delivery};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
@@ -46,7 +46,7 @@ on_both_programs! {
         rig.arrives(&[]).await;
         let reply = rig.send(&hold).await.unwrap();
         holds(&reply.changes.unwrap(), &["Added"]);
-        assert_eq!(reply.data["sent"], true);
+        assert_eq!(reply.delivery, Some(Delivery::Sent { status: Some(200), failure: None }));
         assert_eq!(code(rig.send(&hold).await), Code::ApprovalClosed);
         rig.arrives(&["POST /sink/cart"]).await;
 
@@ -194,8 +194,10 @@ fn a_page_that_waits_for_its_write_or_gives_it_up_does_not_hang_the_call() {
         rig.click("#stop").await.unwrap();
         holds(&rig.send(&hold).await.unwrap_err().message, &["gave the request up"]);
         rig.arrives(&[]).await;
-        rig.click("#brief").await.unwrap();
-        held(rig.click("#brief").await);
+        let again = held(rig.click("#brief").await);
+        assert!(again.id == hold.id && again.is_repeat);
+        rig.send(&again).await.unwrap();
+        assert!(!held(rig.click("#brief").await).is_repeat);
         rig.arrives(&["POST /sink/brief"]).await;
 
         assert!(rig.click("#ask").await.unwrap().dialog.is_some());

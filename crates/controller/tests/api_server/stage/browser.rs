@@ -105,6 +105,7 @@ impl Responder {
             awaits_restore: false,
             takeover: Default::default(),
             has_desktop: false,
+            ended_holds: Vec::new(),
         }
     }
 }

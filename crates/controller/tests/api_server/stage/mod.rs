@@ -37,6 +37,11 @@ impl<K> Kind for K where
 {
 }
 
+/// What the tests' policies open. `tenants.rs` tests the caps themselves.
+const CAPS: &str =
+    "default: {direct: [{cidr: 10.30.0.0/24}], pod: {nodeLabels: [pool=browsers, pool=new],
+    taints: [a], runtimeClasses: [gvisor, absent]}}";
+
 #[derive(Clone)]
 pub struct Stage {
     pub plane: Arc<Plane>,
@@ -87,7 +92,7 @@ impl Stage {
         let settings = Settings {
             session_namespace: sessions,
             other_namespaces: Vec::new(),
-            caps: None,
+            caps: Some(CAPS.parse().unwrap()),
             system_namespace: system,
             instance: "cloche".into(),
             egress_service: "cloche-egress".into(),

@@ -32,7 +32,7 @@ import { time, words } from "../format.js";
  * @property {string} status
  * @property {{url?: string}} observation
  * @property {{action?: string, reason?: string?, arguments?: unknown}} decision
- * @property {{result: string, approval: {id: string}?}?} execution
+ * @property {{result: string, approval: {id: string}?, outcome?: import("../approval.js").Delivery?}?} execution
  * @property {Usage} usage
  * @property {string?} error
  */
@@ -55,6 +55,8 @@ import { time, words } from "../format.js";
  * @property {boolean} webhook_enabled
  * @property {string?} [webhook_key] Only in the answer that switches the webhook on.
  * @property {string} saved_by
+ * @property {string?} renew_by
+ * @property {string?} stopped Why it does not run.
  * @property {string?} next_run_at
  * @property {string?} last_run_at
  * @property {string?} last_status

@@ -1,7 +1,7 @@
 // One job: what it was asked, each step so far, and what that has cost.
 
 import { ApiError, call, every } from "../api.js";
-import { approvalPath } from "../approval.js";
+import { approvalPath, deliveryText } from "../approval.js";
 import { el, empty, facts, fill, loading, problem, redraw } from "../dom.js";
 import { time, words } from "../format.js";
 import { OPEN_STATUSES, counted, jobBadge, jobPath, progressBadge, runsAddress } from "../jobs/model.js";
@@ -97,6 +97,7 @@ function stepDetails({ status, observation, decision, execution, usage, error },
     ["The model said", decision.reason && el("p", { className: "prose" }, decision.reason)],
     ["Arguments", Boolean(given) && el("pre", { tabIndex: 0 }, JSON.stringify(given, null, 2))],
     ["Result", execution?.result && el("pre", { tabIndex: 0 }, execution.result)],
+    ["Write", execution?.outcome && deliveryText(execution.outcome)],
     ["Approval", approval && el("a", { href: `/ui${approvalPath(approval)}` }, approval)],
     ["Error", error],
   ]);

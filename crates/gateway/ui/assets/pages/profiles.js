@@ -15,6 +15,7 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024;
  * @property {string} profile_name
  * @property {string} namespace
  * @property {string[]} policies
+ * @property {string?} owner With none, it is shared.
  * @property {{last_modified: string, max_age_hours: number?, stale: boolean, size: number}} auth_state
  * @property {Contents} metadata
  */
@@ -56,14 +57,17 @@ export function profiles({ identity, go }) {
     const { profile_name: name, namespace, auth_state: state, metadata } = profile;
     const submit = () => call("DELETE", profilePath(name, namespace)).then(load);
     const remove = () => ask({ title: `Delete ${name}?`, verb: "Delete the profile", isDangerous: true, submit }, explanation("Someone will have to log in again. Sessions that started from it go on."));
+    const open = () => call("POST", profilePath(name, namespace, "/share")).then(load);
+    const share = () => ask({ title: `Share ${name}?`, verb: "Share the profile", submit: open }, explanation(`Every agent of ${profile.policies.join(", ")} can then use this login of ${profile.owner}.`));
     const buttons = el(
       "div",
       { className: "actions" },
       !state.stale && el("button", { onclick: () => openSession(go, profile) }, "Open a session"),
       isOperator && !state.stale && el("a", { className: "button", href: profilePath(name, namespace, "/export"), download: `${name}.json` }, "Export"),
+      isOperator && profile.owner && el("button", { onclick: share }, "Share"),
       isOperator && el("button", { className: "danger", onclick: remove }, "Delete"),
     );
-    const heading = el("div", { className: "heading" }, el("h2", {}, name), badge(namespace, "quiet"), state.stale && badge("too old: log in again", "warn"));
+    const heading = el("div", { className: "heading" }, el("h2", {}, name), badge(namespace, "quiet"), profile.owner && badge(`only ${profile.owner}`, "quiet"), state.stale && badge("too old: log in again", "warn"));
     const summary = el("p", { className: "muted" }, metadata.domains.slice(0, 4).join(", ") || "No cookies", metadata.domains.length > 4 && " and more", ` · saved by ${metadata.saved_by}, `, time(state.last_modified));
     return el("article", { className: "card profile", ariaLabel: name }, el("header", {}, heading, buttons), summary, el("details", {}, el("summary", {}, "What it holds"), contents(profile)));
   }

@@ -89,6 +89,8 @@ function summary(it) {
     ["Profile", it.auth_profile],
     ["Proxy persona", it.proxy_persona],
     ["Acts as", it.saved_by],
+    ["Its author must save it by", !it.stopped && it.renew_by && time(it.renew_by)],
+    ["Stopped", it.stopped && el("strong", {}, it.stopped)],
     ["History", el("span", {}, runs, ...last)],
   ]);
 }

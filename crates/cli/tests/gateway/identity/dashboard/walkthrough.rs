@@ -49,7 +49,9 @@ async fn the_walkthrough_runs_as_written() {
     let reading = async {
         while let Some(line) = lines.next_line().await.unwrap() {
             if line.contains("/ui/sessions/") {
-                person("walkthrough", &format!("http://{listen}"), &[&line]).await;
+                let printed = std::fs::read_to_string(&log).unwrap();
+                let link = printed.split_whitespace().find(|word| word.contains("/ui/auth/link"));
+                person("walkthrough", &format!("http://{listen}"), &[link.unwrap(), &line]).await;
             }
             said.push(line);
         }

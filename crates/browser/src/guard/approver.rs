@@ -1,0 +1,134 @@
+//! A held write as its approver sees it.
+//!
+//! The agent chooses what is typed, so nothing is hidden for having been typed, or for how its text
+//! begins. A password is known by its field, and a secret is one that the agent never had.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use cloche_policy::redaction::{
+    Field, HIDDEN, body_fields, card_digits, hide, names_credential, names_password, query_fields,
+};
+use cloche_protocol::{ApproverCopy, HeldRequest};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Outgoing;
+use super::report::DULL_HEADERS;
+use crate::secrets::{Redactor, is_credential_header};
+
+const MAX_BODY_BYTES: usize = 1024 * 1024;
+const MAX_URL_BYTES: usize = 64 * 1024;
+const MAX_HEADERS: usize = 50;
+const MAX_HEADER_BYTES: usize = 4096;
+
+/// A password field of the page, as `page/sealed.js` tells it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PasswordField {
+    /// Its name and its id.
+    names: Vec<String>,
+    value: String,
+    /// It has no name, and no other kind of control holds the same text.
+    is_anonymous: bool,
+}
+
+pub struct Masker {
+    secrets: Redactor,
+    passwords: Vec<PasswordField>,
+    has_typed_equals: bool,
+    hidden: BTreeSet<String>,
+}
+
+impl Masker {
+    pub fn new(secrets: Redactor, passwords: Vec<PasswordField>, has_typed_equals: bool) -> Self {
+        Self { secrets, passwords, has_typed_equals, hidden: BTreeSet::new() }
+    }
+
+    pub fn request(mut self, request: &Outgoing) -> ApproverCopy {
+        let url = request.url.as_str();
+        let url = self.mask(url, &query_fields(url), MAX_URL_BYTES, "the address");
+        let is_shown = |name: &&String| !DULL_HEADERS.iter().any(|dull| name.starts_with(dull));
+        let names = Vec::from_iter(request.headers.keys().filter(is_shown));
+        if names.len() > MAX_HEADERS {
+            self.hidden.insert(format!("{} more headers", names.len() - MAX_HEADERS));
+        }
+        let headers = names.into_iter().take(MAX_HEADERS);
+        let headers = headers.map(|name| self.header(name, request.header(name))).collect();
+        let text = String::from_utf8_lossy(&request.body);
+        let kind = match request.header("content-type") {
+            // A script's form that names no type. Its fields are the page's, if the agent wrote none.
+            plain
+                if plain.starts_with("text/plain")
+                    && !self.has_typed_equals
+                    && !text.contains(' ') =>
+            {
+                "urlencoded"
+            }
+            named => named,
+        };
+        let fields = body_fields(kind, &text);
+        let body = self.mask(&text, &fields, MAX_BODY_BYTES, "the body");
+        // Escaped, the bytes of a file would not fit in a message.
+        let body = body.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}");
+        if !request.whole {
+            self.hidden.insert("the content of a file, or of a body of over 2 MiB".to_owned());
+        }
+        let (method, body) = (request.method.clone(), Some(body).filter(|it| !it.is_empty()));
+        self.finish(HeldRequest { method, url, headers, body })
+    }
+
+    /// For a site action, which has no fields.
+    pub fn action(mut self, action: &HeldRequest) -> ApproverCopy {
+        let url = self.mask(&action.url, &[], MAX_URL_BYTES, "the address");
+        let body = action.body.as_ref().map(|it| self.mask(it, &[], MAX_BODY_BYTES, "the text"));
+        self.finish(HeldRequest { url, body, ..action.clone() })
+    }
+
+    fn finish(self, request: HeldRequest) -> ApproverCopy {
+        ApproverCopy { request, hidden: self.hidden.into_iter().collect(), screenshot: None }
+    }
+
+    fn header(&mut self, name: &str, value: &str) -> (String, Value) {
+        let value = match is_credential_header(name) {
+            true => {
+                self.hidden.insert("credential headers".to_owned());
+                HIDDEN.to_owned()
+            }
+            false => self.mask(value, &query_fields(value), MAX_HEADER_BYTES, "a header"),
+        };
+        (self.secrets.clipped(name, 100), value.into())
+    }
+
+    fn mask(&mut self, text: &str, fields: &[Field], most: usize, part: &str) -> String {
+        let passwords = fields.iter().filter(|field| self.is_password(field, fields));
+        let found = [
+            ("a password", passwords.map(|field| field.at.clone()).collect()),
+            ("a secret", self.secrets.find(text)),
+            ("a card number, but for its last four digits", card_digits(text)),
+        ];
+        let mut ranges = Vec::<Range<usize>>::new();
+        for (what, found) in found.into_iter().filter(|(_, found)| !found.is_empty()) {
+            self.hidden.insert(what.to_owned());
+            ranges.extend(found);
+        }
+        let mut shown = hide(text, &crate::secrets::merged(ranges)).into_owned();
+        if shown.len() > most {
+            self.hidden.insert(format!("the last {} bytes of {part}", shown.len() - most));
+            shown.truncate(shown.floor_char_boundary(most));
+            shown.push('…');
+        }
+        shown
+    }
+
+    fn is_password(&self, Field { name, value, .. }: &Field, all: &[Field]) -> bool {
+        let same = Vec::from_iter(self.passwords.iter().filter(|it| it.value == *value));
+        let is_from = |field: &&PasswordField| {
+            field.names.contains(name)
+                || names_credential(name)
+                || field.is_anonymous
+                    && all.iter().filter(|it| it.value == *value).count() <= same.len()
+        };
+        !value.is_empty() && (names_password(name) || same.iter().any(is_from))
+    }
+}
