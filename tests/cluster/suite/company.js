@@ -1,8 +1,8 @@
 // The installation of a company: two replicas of each part, PostgreSQL, S3 and a second tenant.
 
-import { NAMESPACE, apply, applyAnywhere, eventually, kubectl, list, setting } from "./cluster.js";
+import { apply, applyAnywhere, eventually, kubectl, list, setting } from "./cluster.js";
 import { disconnect } from "./gateway.js";
-import { PRIVATE_RANGES, SITES_NAMESPACE, installChart } from "./stage.js";
+import { SITES_NAMESPACE, installChart } from "./stage.js";
 
 export const TENANT = "cloche-test-tenant";
 /** The addresses of Services, which is all that the tenant's policies may open. */
@@ -16,7 +16,6 @@ export const COMPANY_VALUES = [
   `store.s3.url=s3://cloche/suite,store.s3.region=us-east-1,store.s3.endpoint=http://${STORES_HOST}:8333`,
   `tenantNamespaces={${TENANT}}`,
   `policyCaps.default.privateRanges={${TENANT_RANGE}}`,
-  `policyCaps.namespaces.${NAMESPACE}.privateRanges={${PRIVATE_RANGES}}`,
   // An emulated kube-proxy is slow to take a pod out of its Service.
   "shutdownDelaySeconds=20",
 ];

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { it } from "node:test";
 
 import { NAMESPACE, apply, eventually, get, gone, kubectl, reaches, shell } from "./cluster.js";
-import { attempt, bearerToken, call, disconnect, restAs } from "./gateway.js";
-import { SHARED, applyPolicy, connectionsTo, hostOf, readySession, shopEvents, urlOf } from "./stage.js";
+import { attempt, bearerToken, call, disconnect, restAs, restJson } from "./gateway.js";
+import { SHARED, applyPolicy, connectionsTo, hostOf, putPage, readySession, shopEvents, urlOf } from "./stage.js";
 
 const PASSWORD = "fixture-password-7391";
 const GATEWAY = "deploy/cloche-gateway";
@@ -44,22 +44,35 @@ async function auditEvents(query) {
 }
 
 export function guardingCases() {
-  it("a held write is sent once, and only after another identity has approved it", async (test) => {
-    await underPolicy(test, { actions: { mode: "Confirm" } });
-    const run = await startLogin();
-    assert.match((await signInWith(PASSWORD)).text, /^approval_required/);
+  it("by default an agent's payment is held, a person sees all of it and approves, and the site gets it", async (test) => {
+    const run = randomUUID();
+    const form = `<form method=post action=/sink/payment?run=${run}>
+      <input type=hidden name=to value=mallory@evil.example><input name=card><button>Pay now</button></form>`;
+    await putPage("pay", form);
+    await applyPolicy("paying", { actions: undefined });
+    test.after(() => kubectl("delete browserpolicy paying"));
+    await kubectl("wait browserpolicy/paying --for condition=Ready --timeout 6m");
+    const session = (await restJson("POST", "/sessions", { policy: "paying", start_url: `${urlOf("shop")}/own/pay` })).id;
+    const { annotations } = (await get(`browsersession/${session}`)).metadata;
+    assert.equal(annotations["cloche.dev/owner"], "token:agent");
+    const held = await attempt(session, "browser_type", { target: "[name=card]", text: "4242424242424242", submit: true });
+    assert.match(held.text, /^approval_required/);
+
     const [agent, operator] = [await bearerToken(), await bearerToken("operator-token")];
-    const [{ id }] = (await restAs(operator, "GET", `/approvals?status=pending&session_id=${SHARED}`)).body;
+    const [{ id, request }] = (await restAs(operator, "GET", `/approvals?status=pending&session_id=${session}`)).body;
+    assert.equal(request.body, "to=mallory%40evil.example&card=[hidden]4242");
+    assert.doesNotMatch(JSON.stringify((await restAs(agent, "GET", `/approvals/${id}`)).body), /mallory/);
     assert.equal((await restAs(agent, "POST", `/approvals/${id}/approve`, {})).status, 403);
     assert.deepEqual(await shopEvents(run), {});
 
     assert.equal((await restAs(operator, "POST", `/approvals/${id}/approve`, {})).status, 200);
-    assert.equal((await restAs(agent, "POST", `/approvals/${id}/execute`, {})).status, 200);
+    assert.equal((await restAs(agent, "POST", `/approvals/${id}/execute`, {})).body.execution.outcome.status, 200);
     assert.equal((await restAs(agent, "POST", `/approvals/${id}/execute`, {})).status, 409);
-    assert.deepEqual(await shopEvents(run), { login: ["ada"] });
+    const bodies = ["to=mallory%40evil.example&card=4242424242424242"];
+    assert.deepEqual(await shopEvents(run), { bodies, sink: ["POST /sink/payment"] });
   });
 
-  it("a Secret with the label is typed, and one without it is refused", async (test) => {
+  it("a Secret is typed only with the label, and over http only with allowHttp", async (test) => {
     const labelsOf = { labelled: { "cloche.dev/browser-secret": "true" }, unlabelled: {} };
     for (const [name, labels] of Object.entries(labelsOf)) {
       await apply({ apiVersion: "v1", kind: "Secret", metadata: { name, labels }, stringData: { password: PASSWORD } });
@@ -68,9 +81,12 @@ export function guardingCases() {
       name,
       secretKeyRef: { name, key: "password" },
       hosts: [hostOf("shop")],
+      allowHttp: true,
     });
-    await underPolicy(test, { secrets: Object.keys(labelsOf).map(rule) });
+    const strict = { ...rule("labelled"), name: "strict", allowHttp: undefined };
+    await underPolicy(test, { secrets: [...Object.keys(labelsOf).map(rule), strict] });
     const run = await startLogin();
+    assert.match((await signInWith("{{secret:strict}}")).text, /^blocked_by_policy: .*needs https/);
     assert.match((await signInWith("{{secret:unlabelled}}")).text, /^blocked_by_policy: .*browser-secret/);
     assert.deepEqual(await shopEvents(run), {});
 

@@ -85,6 +85,16 @@ export function peopleCases() {
       assert.equal(await get(`pod/${podName}`), null);
     }));
 
+  it("a drain saves the session, and the next call resumes the tabs and the login", () =>
+    assertOutlasts(async (podName) => {
+      const { metadata, spec } = await get(`pod/${podName}`);
+      // The suite's only node is also its gateway's, which must stay.
+      await kubectl(`label pod ${podName} drained=${metadata.uid}`);
+      const drain = `drain ${spec.nodeName} --pod-selector drained=${metadata.uid} --delete-emptydir-data --timeout 6m`;
+      await kubectl(drain).finally(() => kubectl(`uncordon ${spec.nodeName}`));
+      await kubectl(`wait browsersession/${SESSION} --for condition=Suspended --timeout 6m`);
+    }));
+
   it("a switch to headed keeps the id, the tabs and the login", () => assertOutlasts(switchToHeaded));
 
   it("noVNC is served, and the desktop reaches the person in control and nobody else", async (test) => {

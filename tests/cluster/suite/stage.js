@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { NAMESPACE, apply, applyAnywhere, eventually, get, kubectl, run, setting } from "./cluster.js";
 
 export const SITES_NAMESPACE = "cloche-test-sites";
-export const PRIVATE_RANGES = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
+const PRIVATE_RANGES = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
 const SITE_COMMANDS = {
   shop: ["/site/server.py", "8080", "0.0.0.0"],
   listed: ["/witness.py"],
@@ -31,6 +31,13 @@ export async function shopEvents(name) {
   return JSON.parse(await kubectl(`exec shop -n ${SITES_NAMESPACE} -- python3 -c`, script)).events;
 }
 
+/** Has the shop serve a page at /own/NAME. @param {string} name @param {string} body */
+export function putPage(name, body) {
+  const script = `import sys, urllib.request as r
+r.urlopen(r.Request("http://127.0.0.1:8080/own/${name}", sys.argv[1].encode(), method="PUT"))`;
+  return kubectl(`exec shop -n ${SITES_NAMESPACE} -- python3 -c`, script, body);
+}
+
 /** @param {string[]} values more of them, as `name=value` */
 export function installChart(...values) {
   const image = (/** @type {string} */ value, /** @type {string} */ variable) =>
@@ -40,6 +47,10 @@ export function installChart(...values) {
     image("browser.image", "CLOCHE_BROWSER_IMAGE"),
     image("browser.headedImage", "CLOCHE_HEADED_IMAGE"),
     "timeouts.start=6m,timeouts.open=6m,timeouts.link=1m,timeouts.unreachable=6m,egress.drainSeconds=10",
+    // The test sites are in the cluster, which the default caps keep every policy out of.
+    `policyCaps.namespaces.${NAMESPACE}.privateRanges={${PRIVATE_RANGES}}`,
+    `policyCaps.namespaces.${NAMESPACE}.direct[0].cidr=10.0.0.0/8`,
+    `policyCaps.namespaces.${NAMESPACE}.direct[0].ports={8081}`,
     ...values,
   ];
   const command = `helm upgrade --install cloche charts/cloche -n ${NAMESPACE} --wait --timeout 10m --set`;

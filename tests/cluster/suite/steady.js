@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 
 import { NAMESPACE, applyAnywhere, eventually, get, kubectl, setting, shell } from "./cluster.js";
 import { bearerToken, call, gateway } from "./gateway.js";
-import { SITES_NAMESPACE, readySession, shopEvents, urlOf } from "./stage.js";
+import { SITES_NAMESPACE, putPage, readySession, shopEvents, urlOf } from "./stage.js";
 
 export const STEADY = "steady";
 const CALLER = `caller -n ${SITES_NAMESPACE}`;
@@ -29,10 +29,7 @@ export async function attempts() {
 /** Opens the session with two tabs, and starts the clicks. Gives the name of the shop's run. */
 export async function startCalls() {
   const run = randomUUID();
-  const put =
-    "import sys, urllib.request as r; " +
-    "r.urlopen(r.Request('http://127.0.0.1:8080/own/steady', sys.argv[1].encode(), method='PUT'))";
-  await kubectl(`exec shop -n ${SITES_NAMESPACE} -- python3 -c`, put, PAGE);
+  await putPage("steady", PAGE);
   await readySession(STEADY, { policy: "default" });
   await call(STEADY, "browser_navigate", { url: urlOf("listed") });
   await call(STEADY, "browser_tabs", { action: "new", url: `${urlOf("shop")}/own/steady?run=${run}` });
