@@ -47,7 +47,8 @@ async function bash(example, { env = {}, cwd = folder() } = {}) {
   example = example.replaceAll(" && ", "; ");
   // Only a wait by its id gives the status of a command in the background.
   const script = `${read("tests/docs/shell.sh")}\nPATH=$EXAMPLE_PATH\n${example}\n[[ -z \${!:-} ]] || wait $!`;
-  const given = { HOME: cwd, TOKEN, CLOCHE_TOKEN: TOKEN, HELD: example.includes("# 409") ? "409" : "" };
+  const tokens = { TOKEN, CLOCHE_TOKEN: TOKEN, CLOCHE_OPERATOR_TOKEN: TOKEN };
+  const given = { HOME: cwd, ...tokens, HELD: example.includes("# 409") ? "409" : "" };
   return run(["bash", "-c", script], { cwd, env: { ...confinement(), ...given, ...env } });
 }
 

@@ -90,6 +90,7 @@ export const laptop = shared(async () => {
   });
   const args = ["--policy=policies", "--sites-dir=.", "--encryption-key-file=key"];
   const env = {
+    CLOCHE_OPERATOR_TOKEN: TOKEN,
     CLOCHE_APPROVAL_WEBHOOK_URL: `${other}/hook`,
     CLOCHE_APPROVAL_WEBHOOK_SECRET: KEY,
     OPENAI_BASE_URL: `${other}/v1`,

@@ -13,6 +13,7 @@ export const read = (path) => readFileSync(join(REPOSITORY, path), "utf8").repla
 
 export const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   "CONTRIBUTING.md",
   ...readdirSync(join(REPOSITORY, "docs"))
     .filter((name) => name.endsWith(".md"))
