@@ -105,7 +105,8 @@ export const scenes = {
   async walkthrough() {
     await page.goto(details[0]);
     await button("Sign out").waitFor();
-    await page.goto(details[1]);
+    await page.goto(details[1].replace("127.0.0.1", "localhost"));
+    await page.getByRole("link", { name: "Open this page at 127.0.0.1" }).click();
     await takeControl();
     await logIn();
     await handBack();

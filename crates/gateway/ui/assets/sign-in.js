@@ -39,6 +39,10 @@ export function showSignIn({ oidc, local, notice }, onSignedIn) {
     submit.disabled = false;
   }
 
+  // A cookie belongs to one host, and the links that sign in name the address.
+  const byAddress = Object.assign(new URL(location.href), { hostname: "127.0.0.1" }).href;
+  const elsewhere = local && location.hostname === "localhost";
+
   const form = el(
     "form",
     { className: "card", onsubmit },
@@ -48,6 +52,7 @@ export function showSignIn({ oidc, local, notice }, onSignedIn) {
     provider,
     oidc && el("p", { className: "muted" }, "or"),
     local && el("p", {}, "Run ", el("code", {}, "cloche dashboard"), " in a terminal, and it signs you in. Or paste the operator token."),
+    elsewhere && el("p", {}, "Signed in already? ", el("a", { href: byAddress }, "Open this page at 127.0.0.1"), "."),
     el("label", {}, "Token", token),
     submit,
   );
