@@ -17,6 +17,7 @@ from pathlib import Path
 from local_gateway import gateway
 
 VERSION = "4.32.5"
+TOKEN = "the-operator-token-of-the-fuzzer"
 SPEC = {
     "actions": {"mode": "Allow", "grants": ["Uploads", "Downloads", "Storage"]},
     "authProfiles": ["*"],
@@ -49,11 +50,11 @@ def install(folder: Path) -> str:
 def main(cloche: str, *more: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = os.environ.get("SCHEMATHESIS") or install(Path(folder, "venv"))
-        with gateway(cloche, SPEC, ["--warm-browsers=0", "--queue-length=0"]) as served:
+        with gateway(cloche, SPEC, ["--warm-browsers=0", "--queue-length=0", f"--operator-token={TOKEN}"]) as served:
             session = served.open("/basic")
             Path(folder, "schemathesis.toml").write_text(CONFIG % session)
             options = [f"--checks={CHECKS}", "--max-examples=15", "--seed=1", "--max-redirects=0", "--warnings=off"]
-            options.append(f"--exclude-name-regex={LEFT_OUT}")
+            options += [f"--exclude-name-regex={LEFT_OUT}", f"--header=Authorization: Bearer {TOKEN}"]
             command = [program, "run", f"{served.url}/openapi.json", "--phases=examples,coverage,fuzzing", *options]
             variables = {**os.environ, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
             code = subprocess.run([*command, *more], cwd=folder, env=variables, check=False).returncode

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { it } from "node:test";
 
-import { eventually, gone, kubectl, shell } from "./cluster.js";
+import { gone, kubectl, shell } from "./cluster.js";
 import { attempt, call, gateway, restJson } from "./gateway.js";
 import {
   SHARED,
@@ -61,9 +61,7 @@ export function lifecycleCases() {
     await kubectl("delete browserpolicy edited");
     await gone(`browsersession/${id}`, `pod/${podName}`, "networkpolicy/cloche-policy-edited");
     assert.match((await attempt(id, "browser_snapshot")).text, /^session_not_found/);
-    await eventually("the reason to be stored", async () =>
-      /policy/.test((await restJson("GET", `/sessions/${id}`)).reason),
-    );
+    assert.equal((await restJson("GET", `/sessions/${id}`)).reason, "its BrowserPolicy was deleted");
   });
 
   it("a session whose ttl runs out leaves nothing behind", async () => {

@@ -4,7 +4,7 @@ import { it } from "node:test";
 
 import { eventually, get, gone, kubectl } from "./cluster.js";
 import { assertDesktopIsForThePersonInControl } from "./desktop.js";
-import { bearerToken, call, disconnect, gateway, rest, restJson } from "./gateway.js";
+import { bearerToken, call, disconnect, gateway, rest, restAs, restJson } from "./gateway.js";
 import { SHARED, readySession, shopEvents, statusOf, urlOf } from "./stage.js";
 
 const PROFILE = "shop-ada";
@@ -19,6 +19,8 @@ async function saveLogin() {
   await call(SHARED, "browser_type", { target: "[name=user]", text: "ada" });
   await call(SHARED, "browser_type", { target: "[name=password]", text: "fixture-password-7391", submit: true });
   await restJson("POST", `/sessions/${SHARED}/auth-profiles`, { profile_name: PROFILE });
+  // It is the agent's own, and a session from kubectl is everyone's.
+  assert.equal((await restAs(await bearerToken("operator-token"), "POST", `/auth-profiles/${PROFILE}/share`)).status, 200);
 }
 
 /** The cases share one session, since a browser is slow to start on an emulated node. */

@@ -176,7 +176,7 @@ impl Tools {
             // Its owner was checked when it was opened.
             Some(_) => self.load(&slot).await?.1,
             // A shared session would give an agent's own login to every other.
-            None => self.load_for(&slot, &self.any_agent_of(session)).await?,
+            None => self.load_for(&slot, &self.any_agent_of(session)).await.map_err(unshared)?,
         };
         Ok(Start { state, ..Start::default() })
     }
@@ -211,4 +211,12 @@ impl Tools {
         self.store.note(Event { details, ..event.by(caller) });
         Ok(())
     }
+}
+
+fn unshared(mut failure: Failure) -> Failure {
+    if failure.code == Code::NotFound {
+        failure.message += " A session from kubectl loads only a shared profile, so have an \
+                            operator share one that an agent has saved.";
+    }
+    failure
 }
