@@ -51,9 +51,9 @@ impl Tenants {
     /// Makes a policy that is over its namespace's caps one that allows nothing.
     pub fn cap(&self, policy: &mut StoredPolicy) {
         let namespace = policy.namespace().unwrap_or_default();
-        let (caps, Ok(spec)) = (&self.caps, &mut policy.spec) else { return };
-        spec.egress.cluster_ranges = caps.cluster_ranges();
-        if let Err(problem) = caps.of(&namespace).check(spec) {
+        let Ok(spec) = &mut policy.spec else { return };
+        spec.egress.cluster_ranges = self.caps.cluster_ranges();
+        if let Err(problem) = self.caps.of(&namespace).check(spec) {
             policy.spec = Err(Unusable { reason: Reason::CapExceeded, problem });
         }
     }

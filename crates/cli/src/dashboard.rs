@@ -73,12 +73,13 @@ pub struct Listed {
     pub link: String,
 }
 
-fn link(base: &str, token: Option<&str>) -> anyhow::Result<String> {
-    let token = token
-        .map(OperatorToken::new)
-        .transpose()
-        .context("cannot use CLOCHE_OPERATOR_TOKEN, or operator.token in the data folder")?;
-    Ok(token.map_or_else(|| format!("{base}/ui/"), |token| token.link(base)))
+fn checked(token: Option<&str>) -> anyhow::Result<Option<OperatorToken>> {
+    let token = token.map(OperatorToken::new).transpose();
+    token.context("cannot use CLOCHE_OPERATOR_TOKEN, or operator.token in the data folder")
+}
+
+fn link(base: &str, token: Option<&OperatorToken>) -> String {
+    token.map_or_else(|| format!("{base}/ui/"), |token| token.link(base))
 }
 
 /// Gives `access` its operator token, if it needs one.
@@ -89,8 +90,8 @@ pub fn list(
     data_dir: Option<&Path>,
 ) -> anyhow::Result<Listed> {
     let token = args.token(access, data_dir)?;
-    let link = link(base, token.as_deref())?;
-    access.authentication.operator = token.as_deref().map(OperatorToken::new).transpose()?;
+    access.authentication.operator = checked(token.as_deref())?;
+    let link = link(base, access.authentication.operator.as_ref());
     let folder = DataFolder::find(data_dir)?;
     let write = || {
         folder.make()?;
@@ -129,7 +130,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let folder = DataFolder::find(args.data_dir.as_deref())?;
     let all = running(folder.path());
     let links = all.iter().filter_map(|text| text.split_once(' '));
-    let links = links.map(|(base, token)| link(base, Some(token).filter(|it| !it.is_empty())));
+    let links = links.map(|(base, token)| {
+        Ok(link(base, checked(Some(token).filter(|it| !it.is_empty()))?.as_ref()))
+    });
     let links = links.collect::<anyhow::Result<Vec<_>>>()?;
     let Some((newest, others)) = links.split_first() else {
         bail!(

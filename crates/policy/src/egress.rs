@@ -6,12 +6,10 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Host;
 use crate::blocklist::BlocklistSource;
 use crate::host::{HostPattern, split_port};
-use crate::text_form::quoted;
-use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
-use crate::{DirectCidr, Method, PathPrefix, Ports, PrivateRange};
+use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of, quoted};
+use crate::{DirectCidr, Host, Method, PathPrefix, Ports, PrivateRange};
 
 /// Where the browser may connect. Empty: nowhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

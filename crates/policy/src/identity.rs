@@ -59,6 +59,11 @@ impl Identity {
         !self.authenticated && self.name != LOCAL_OPERATOR
     }
 
+    /// Whether it is an operator of this policy, or more.
+    pub fn operates(&self, namespace: &str, policy: &str) -> bool {
+        self.role_in(namespace, policy) >= Some(Role::Operator)
+    }
+
     pub fn role_in(&self, namespace: &str, policy: &str) -> Option<Role> {
         self.reach.iter().filter(|it| it.covers(namespace, policy)).map(|it| it.role).max()
     }

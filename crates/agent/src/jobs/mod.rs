@@ -63,7 +63,7 @@ impl Jobs {
             }
             self.agents.check(&task)?;
             let mut order = Order::new(kind, task, call.caller.clone());
-            order.for_operator = is_operator(call, &tenant.namespace, &tenant.policy);
+            order.for_operator = call.caller.operates(&tenant.namespace, &tenant.policy);
             let local = self.agents.tools.is_local();
             let mut job = Job::new(&tenant.namespace, &tenant.policy, local, encode(&order));
             job.created_by = Some(call.caller.name.clone());
@@ -148,7 +148,7 @@ impl Jobs {
             }
             self.check_requester(&order, &job).await?;
             // It goes on as whoever wrote its goal, or they could approve its writes.
-            order.for_operator |= is_operator(call, &job.namespace, &job.policy);
+            order.for_operator |= call.caller.operates(&job.namespace, &job.policy);
             (order.error, order.is_resumed) = (None, true);
             (job.status, job.order) = (JobStatus::Queued, encode(&order));
             job.local = self.agents.tools.is_local();
@@ -188,10 +188,6 @@ impl Jobs {
         record.enter_owned((&job.namespace, &job.policy), job.created_by.as_deref(), missing)?;
         Ok(job)
     }
-}
-
-fn is_operator(call: &Call, namespace: &str, policy: &str) -> bool {
-    call.caller.role_in(namespace, policy) >= Some(Role::Operator)
 }
 
 fn offer_another_session(mut failure: Failure) -> Failure {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cloche_policy::identity::{Identity, Role};
+use cloche_policy::identity::Identity;
 use cloche_store::schedules::Schedule;
 use futures::future::BoxFuture;
 use jiff::Timestamp;
@@ -33,9 +33,7 @@ impl Mandate {
     pub async fn of(schedule: &Schedule, author: &str, authors: &dyn Authors) -> Self {
         let (namespace, policy) = (&schedule.namespace, &schedule.policy);
         match authors.standing(author).await {
-            Standing::Current(now) if now.role_in(namespace, policy) >= Some(Role::Operator) => {
-                Self::default()
-            }
+            Standing::Current(now) if now.operates(namespace, policy) => Self::default(),
             Standing::Current(_) | Standing::Revoked => {
                 let why = format!(
                     "it acts as {author}, who is no longer an operator of its policy. To have it \

@@ -193,12 +193,12 @@ impl Backend for KubernetesBackend {
         tenant.close(name).await
     }
 
-    /// Sessions outlive the gateway. Only those that were given up while opening are removed.
     fn why_ended(&self, id: &str, policy: &str, created_at: Timestamp) -> Option<&'static str> {
         let is_deleted = self.locate(id).ok()?.0.cache.has_deleted_policy(policy, created_at);
         is_deleted.then_some("its BrowserPolicy was deleted")
     }
 
+    /// Sessions outlive the gateway. Only those that were given up while opening are removed.
     async fn shut_down(&self) {
         self.tasks.close();
         let _ = timeout(SHUTDOWN_DEADLINE, self.tasks.wait()).await;

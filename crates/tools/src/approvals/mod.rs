@@ -14,7 +14,7 @@ mod webhook;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Kind;
-use cloche_policy::identity::{Identity, Role, is_local};
+use cloche_policy::identity::{Identity, is_local};
 use cloche_policy::redaction::Scrubber;
 use cloche_protocol::{ApproverCopy, Code, Delivery, Failure};
 use cloche_store::{Approval, ApprovalFilter, ApprovalStatus, Change};
@@ -201,7 +201,7 @@ fn is_of_this_gateway(approval: &Approval, Call { caller, .. }: &Call) -> bool {
 }
 
 fn check_operator(approval: &Approval, caller: &Identity) -> Result<(), Failure> {
-    if caller.role_in(&approval.namespace, &approval.policy) < Some(Role::Operator) {
+    if !caller.operates(&approval.namespace, &approval.policy) {
         return Err(too_low(caller, "the role operator"));
     }
     check_person(caller)

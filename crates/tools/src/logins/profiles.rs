@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use cloche_policy::Policy;
-use cloche_policy::identity::Role;
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure};
 use cloche_store::Event;
@@ -219,7 +218,7 @@ impl Tools {
     fn operated(&self, name: &str, namespace: &str, call: &Call) -> Result<Arc<Policy>, Failure> {
         let mut policies = self.listing(name, Some(namespace), call).into_iter();
         policies
-            .find(|policy| call.caller.role_in(namespace, &policy.name) >= Some(Role::Operator))
+            .find(|policy| call.caller.operates(namespace, &policy.name))
             .ok_or_else(|| too_low(&call.caller, "the role operator"))
     }
 }

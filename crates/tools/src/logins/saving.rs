@@ -1,7 +1,6 @@
 //! Taking a browser's logins, and keeping them as a profile or under a name of the session's.
 
 use cloche_policy::Policy;
-use cloche_policy::identity::Role;
 use cloche_protocol::saved::{SavedState, collect};
 use cloche_protocol::{Code, Extras, Failure};
 use cloche_sessions::Session;
@@ -68,8 +67,7 @@ impl Tools {
         policy: &Policy,
         call: &Call,
     ) -> Result<Option<String>, Failure> {
-        let is_operator =
-            call.caller.role_in(&policy.namespace, &policy.name) >= Some(Role::Operator);
+        let is_operator = call.caller.operates(&policy.namespace, &policy.name);
         match self.label(slot).await? {
             Some(earlier) if !may_load(&self.visibility(call), &earlier) => Err(Failure::new(
                 Code::Forbidden,

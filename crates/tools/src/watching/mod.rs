@@ -15,7 +15,7 @@ mod view;
 use std::time::Duration;
 
 pub(crate) use asking::AskForPerson;
-use cloche_policy::identity::{Identity, Role};
+use cloche_policy::identity::Identity;
 use cloche_protocol::{Failure, Status};
 use cloche_sessions::Session;
 use cloche_store::SessionRecord;
@@ -32,7 +32,7 @@ use crate::{Call, Tools};
 const STATUS_DEADLINE: Duration = Duration::from_secs(10);
 
 pub(crate) fn check_operator(session: &SessionRecord, caller: &Identity) -> Result<(), Failure> {
-    match caller.role_in(&session.namespace, &session.policy) >= Some(Role::Operator) {
+    match caller.operates(&session.namespace, &session.policy) {
         true => Ok(()),
         false => Err(too_low(caller, "the role operator")),
     }
