@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use cloche_backends::{LocalBackend, LocalConfig, LocalOptions};
 use cloche_browser::CdpUrl;
 use cloche_egress::Blocklists;
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
-use cloche_sessions::{Backend, LocalBackend, LocalConfig, LocalOptions, Sandbox};
+use cloche_sessions::{Backend, Sandbox};
 
 use crate::policy::{Files, explain};
 use crate::process::say;

@@ -1,7 +1,7 @@
 //! The flags of the queue in which new sessions wait for room, on a laptop and in a cluster.
 
+use cloche_backends::QueueLimits;
 use cloche_policy::Span;
-use cloche_sessions::QueueLimits;
 
 #[derive(clap::Args)]
 pub struct QueueArgs {

@@ -12,7 +12,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use cloche_api::{BrowserSession, StoredSession};
-use cloche_sessions::{Backend, KubernetesBackend, NewSession};
+use cloche_backends::KubernetesBackend;
+use cloche_sessions::{Backend, NewSession};
 use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::config::Kubeconfig;

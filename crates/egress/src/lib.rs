@@ -20,8 +20,9 @@ mod verdict;
 
 pub use blocklists::{Blocklists, Followed};
 pub use canary::serve_canary;
+pub use cloche_protocol::egress::{PersonaSource, Reported, Upstream, Verdict};
 pub use cluster::follow_cluster;
 pub use directory::Directory;
-pub use personas::{PersonaSource, Personas, Upstream};
+pub use personas::Personas;
 pub use proxy::Proxy;
-pub use report::{Batches, Reported, Reporter, Verdict, serve_proxies};
+pub use report::{Batches, Reporter, serve_proxies};

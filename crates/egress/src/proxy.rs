@@ -15,11 +15,12 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::Upstream;
 use crate::blocklists::{Blocklists, Followed};
 use crate::connect::{self, Connect};
 use crate::dial::{self, Resolver};
 use crate::directory::{Directory, Member};
-use crate::personas::{self, Personas, Upstream};
+use crate::personas::{self, Personas};
 use crate::relay::relay;
 use crate::report::Reporter;
 use crate::tokens::Tokens;
@@ -212,7 +213,7 @@ impl Proxy {
         sites: Vec<AllowedAddress>,
     ) -> Result<((TcpStream, AllowedAddress), Hop), Denial> {
         let upstream = self.personas.upstream(&policy.namespace, persona).await?;
-        let server = upstream.server()?;
+        let server = personas::server_of(&upstream)?;
         let resolved = dial::resolve(&server.host, &self.resolver).await?;
         let is_own = |socket| self.is_own(socket);
         let servers = policy.admit_upstream(&server, self.placement, &resolved, is_own)?;

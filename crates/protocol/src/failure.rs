@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Reply;
+use crate::{Advice, Reply};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     BlockedByPolicy,
@@ -60,6 +60,8 @@ pub struct Failure {
     pub code: Code,
     /// The cause and the next step.
     pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
     /// What happened before the failure, such as the steps of a batch or a dialog that opened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub so_far: Option<Box<Reply>>,
@@ -67,7 +69,11 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), so_far: None }
+        Self { code, message: message.into(), advice: None, so_far: None }
+    }
+
+    pub fn advising(self, advice: Advice) -> Self {
+        Self { advice: Some(advice), ..self }
     }
 
     pub fn with(self, so_far: Reply) -> Self {

@@ -7,13 +7,18 @@
 //! ```
 
 pub mod acts;
+mod advice;
 pub mod commands;
+pub mod egress;
 mod extras;
 mod failure;
+mod legacy;
 mod lifecycle;
 pub mod link;
 pub mod live;
+pub mod outputs;
 mod reply;
+mod response;
 pub mod saved;
 mod text;
 pub mod tokens;
@@ -21,11 +26,13 @@ pub mod trace;
 pub mod tunnel;
 mod writes;
 
-pub use commands::{Command, Effect};
+pub use advice::Advice;
+pub use commands::{Command, Effect, Method};
 pub use extras::{Extras, SecretValue};
 pub use failure::{Code, Failure, reply_in};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
+pub use response::{Notice, Records, Release, Report, Response, StepResult};
 pub use text::clip;
 pub use writes::{ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
 

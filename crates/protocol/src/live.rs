@@ -22,7 +22,7 @@ pub struct Hello {
 }
 
 /// Who has the browser.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Takeover {
     /// Why a person is asked for. It stays until they hand back.

@@ -46,7 +46,7 @@ pub struct ApproverCopy {
 }
 
 /// What became of a write. Replies, approvals, jobs and the audit trail all tell this.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum Delivery {
     /// The site did not get it, and never will.
@@ -98,7 +98,7 @@ pub struct EndedHold {
     pub delivery: Delivery,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct HeldRequest {
     /// `WEBSOCKET` for the opening of one.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cloche_egress::{PersonaSource, Reported};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, Span};
+use cloche_protocol::egress::{PersonaSource, Reported};
 use cloche_protocol::link::Endpoint;
 use cloche_protocol::saved::Setup;
 use cloche_protocol::tokens::SigningKey;
@@ -111,7 +111,7 @@ pub struct SessionSettings {
 }
 
 impl SessionSettings {
-    pub(crate) fn setup(&self, resumed: bool) -> Setup {
+    pub fn setup(&self, resumed: bool) -> Setup {
         Setup {
             user_agent: self.user_agent.clone(),
             locale: self.locale.clone(),
@@ -121,7 +121,7 @@ impl SessionSettings {
         }
     }
 
-    pub(crate) fn check(&self, policy: &Policy) -> Result<(), Failure> {
+    pub fn check(&self, policy: &Policy) -> Result<(), Failure> {
         self.setup(false).check()?;
         let profile = self.auth_profile.iter().map(|name| policy.check_profile(name));
         let persona = self.proxy_persona.iter().map(|name| policy.check_persona(name));
@@ -173,13 +173,13 @@ pub enum Sandbox {
     None,
 }
 
-pub(crate) fn not_found(id: &str) -> Failure {
+pub fn not_found(id: &str) -> Failure {
     let id = cloche_protocol::clip(id, 100);
     let message = format!("there is no session {id:?}. It may have ended. Open a new one.");
     Failure::new(Code::SessionNotFound, message)
 }
 
-pub(crate) fn nothing_to_suspend() -> Failure {
+pub fn nothing_to_suspend() -> Failure {
     let message = "the session has no running browser to suspend. Look at its status.";
     Failure::new(Code::Unavailable, message)
 }

@@ -37,6 +37,7 @@ impl Driver {
                     );
                     return Err(Failure {
                         code: failure.code,
+                        advice: failure.advice,
                         message,
                         so_far: Some(Box::new(whole)),
                     });

@@ -6,7 +6,7 @@ use cloche_protocol::link::{
     BIND, BindParams, Request, STATUS, WATCH, event_message, response_message,
 };
 use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Code, Command, Event, Failure};
+use cloche_protocol::{Code, Command, Event, Failure, Response};
 use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc};
@@ -42,10 +42,13 @@ pub async fn answer(
         }
         (Scope::Drive, other) if other != BIND => {
             match serde_json::from_value::<Command>(json!({ "method": method, "params": params })) {
-                Ok(command) if extras.quiet => {
-                    response_message(id, look_quietly(&session.browser, &command))
+                Ok(command) if extras.quiet => response_message(
+                    id,
+                    Ok(Response::from(look_quietly(&session.browser, &command))),
+                ),
+                Ok(command) => {
+                    response_message(id, Ok(Response::from(session.run(command, extras).await)))
                 }
-                Ok(command) => response_message(id, session.run(command, extras).await),
                 Err(error) => response_message(id, Err::<Value, _>(unreadable(error))),
             }
         }

@@ -27,9 +27,12 @@ impl Outgoing {
         let copy = hold_in(&mut outcome).and_then(|hold| hold.for_approver.take());
         let mut scrubbed = match outcome {
             Ok(reply) => self.scrub(reply),
-            Err(Failure { code, message, so_far }) => {
-                Err(Failure { code, message: self.sentence(&message), so_far: self.scrub(so_far)? })
-            }
+            Err(Failure { code, message, advice, so_far }) => Err(Failure {
+                code,
+                advice,
+                message: self.sentence(&message),
+                so_far: self.scrub(so_far)?,
+            }),
         };
         if let Some(hold) = hold_in(&mut scrubbed) {
             hold.for_approver = copy;

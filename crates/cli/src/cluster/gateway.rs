@@ -4,9 +4,9 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cloche_backends::KubernetesBackend;
 use cloche_egress::{Personas, serve_proxies};
 use cloche_policy::Span;
-use cloche_sessions::KubernetesBackend;
 use tokio_util::sync::CancellationToken;
 
 use super::{ClusterArgs, listen, read_key};

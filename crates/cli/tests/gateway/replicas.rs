@@ -15,9 +15,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cloche_backends::{LocalBackend, LocalConfig};
 use cloche_policy::identity::Identity;
 use cloche_policy::{ActionMode, Policy};
-use cloche_sessions::{Backend, LocalBackend, LocalConfig};
+use cloche_sessions::Backend;
 use cloche_store::{Retention, Store};
 use cloche_tools::{Answer, Call, Profile, Settings, Tools, Upkeep, Webhook};
 use serde_json::{Value, json};

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use cloche_api::{StoredSession, Tenants};
+use cloche_backends::KubernetesBackend;
 use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
 use cloche_protocol::{Code, Isolation};
-use cloche_sessions::{Backend, KubernetesBackend, NewSession, Phase};
+use cloche_sessions::{Backend, NewSession, Phase};
 use serde_json::json;
 
 use crate::stage::{Stage, key};

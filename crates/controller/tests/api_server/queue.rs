@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use cloche_api::StoredSession;
+use cloche_backends::QueueLimits;
 use cloche_protocol::Code;
-use cloche_sessions::{Backend, Phase, QueueLimits};
+use cloche_sessions::{Backend, Phase};
 use k8s_openapi::api::core::v1::ResourceQuota;
 use kube::api::Patch;
 use serde_json::json;

@@ -1,7 +1,8 @@
 //! The gateway's reading of Secrets.
 
+use cloche_backends::KubernetesBackend;
 use cloche_protocol::{Code, Failure};
-use cloche_sessions::{Backend, KubernetesBackend};
+use cloche_sessions::Backend;
 use secrecy::ExposeSecret;
 use serde_json::json;
 

@@ -1,8 +1,9 @@
 //! A session's settings, and giving up its pod and getting another.
 
 use cloche_api::StoredSession;
+use cloche_backends::KubernetesBackend;
 use cloche_protocol::{Code, Isolation};
-use cloche_sessions::{Backend, KubernetesBackend, Phase, SessionSettings};
+use cloche_sessions::{Backend, Phase, SessionSettings};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::api::Patch;

@@ -1,8 +1,9 @@
 //! One installation for several namespaces, under the administrator's caps.
 
 use cloche_api::{StoredSession, Tenants};
+use cloche_backends::KubernetesBackend;
 use cloche_protocol::{Code, Isolation};
-use cloche_sessions::{Backend, KubernetesBackend, NewSession};
+use cloche_sessions::{Backend, NewSession};
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json, to_value};

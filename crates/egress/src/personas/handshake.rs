@@ -8,12 +8,13 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::AllowedAddress;
+use cloche_protocol::egress::{ProxyProtocol, Upstream};
 use cloche_protocol::tunnel::MAX_HEAD_BYTES;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::{Protocol, Upstream};
+use super::server_of;
 use crate::dial::dial;
 use crate::verdict::Denial;
 
@@ -38,7 +39,7 @@ pub(crate) async fn tunnel(
     servers: Vec<AllowedAddress>,
     mut sites: Vec<AllowedAddress>,
 ) -> Result<(TcpStream, AllowedAddress), Denial> {
-    let server = upstream.server()?;
+    let server = server_of(upstream)?;
     let failed = |cause: &str| Denial::Unreachable(format!("its upstream proxy {cause}."));
     // Many proxies have no IPv6.
     sites.sort_by_key(|site| site.socket().is_ipv6());
@@ -48,8 +49,8 @@ pub(crate) async fn tunnel(
             let (mut stream, _) = dial(&server, servers.clone()).await?;
             let credentials = upstream.credentials.as_ref();
             let outcome = match upstream.protocol {
-                Protocol::Http => http(&mut stream, site.socket(), credentials).await,
-                Protocol::Socks5 => socks5(&mut stream, site.socket(), credentials).await,
+                ProxyProtocol::Http => http(&mut stream, site.socket(), credentials).await,
+                ProxyProtocol::Socks5 => socks5(&mut stream, site.socket(), credentials).await,
             };
             match outcome {
                 Ok(()) => return Ok((stream, site)),

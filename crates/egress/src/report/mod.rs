@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use jiff::Timestamp;
+pub use cloche_protocol::egress::{Reported, Verdict};
 use prometheus::{IntCounter, register_int_counter};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -37,33 +37,6 @@ static LOST: LazyLock<IntCounter> = LazyLock::new(|| {
     let help = "Verdicts that did not fit in the queue to the audit.";
     register_int_counter!("cloche_egress_verdicts_lost_total", help).expect("a new metric")
 });
-
-/// What became of one connection. One that showed no valid token has no session.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
-    pub time: Timestamp,
-    pub namespace: Option<String>,
-    pub policy: Option<String>,
-    pub session: Option<String>,
-    /// `HOST:PORT`.
-    pub target: Option<String>,
-    pub verdict: String,
-    pub reason: String,
-    /// The entry of `egress.privateRanges` that the connection needed.
-    pub private_range: Option<String>,
-    /// Set where it stands for repeats of one that was listed: how many there were.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub count: Option<u64>,
-}
-
-/// A batch for the audit. It comes again unless `stored` is fired.
-#[derive(Debug)]
-pub struct Reported {
-    pub verdicts: Vec<Verdict>,
-    /// How many verdicts were dropped since the last batch.
-    pub lost: u64,
-    pub stored: oneshot::Sender<()>,
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Batch {

@@ -22,11 +22,16 @@ pub use lighthouse::*;
 pub use navigation::*;
 pub use people::*;
 pub use seeing::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use sites::*;
 pub use state::*;
 
 use crate::Failure;
+use crate::live::Takeover;
+use crate::outputs::*;
+use crate::saved::Piece;
+use crate::trace::Recorded;
 
 /// What a command can do to a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +43,14 @@ pub enum Effect {
     Acts,
 }
 
-/// Ties a parameter type to its command, and says what the policy must allow for it.
-pub trait Parameters: Into<Command> {
+/// Ties a command's parameters to its name and its output.
+pub trait Method: Serialize {
+    const NAME: &'static str;
+    type Output: Serialize + DeserializeOwned + Default + Send + 'static;
+}
+
+/// A command on a page, and what the policy must allow for it.
+pub trait Parameters: Method + Into<Command> {
     const EFFECT: Effect;
     const GRANT: Option<Grant>;
 }
@@ -86,7 +97,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 macro_rules! commands {
-    ($($method:literal $name:ident $effect:ident $($grant:ident)?;)*) => {
+    ($($method:literal $name:ident -> $output:ty, $effect:ident $($grant:ident)?;)*) => {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "method", content = "params")]
         pub enum Command {
@@ -96,6 +107,10 @@ macro_rules! commands {
         impl Command {
             pub fn method(&self) -> &'static str {
                 match self { $(Self::$name(_) => $method,)* }
+            }
+
+            pub fn params(&self) -> serde_json::Value {
+                match self { $(Self::$name(params) => serde_json::json!(params),)* }
             }
 
             pub fn effect(&self) -> Effect {
@@ -108,6 +123,11 @@ macro_rules! commands {
         }
 
         $(
+            impl Method for $name {
+                const NAME: &'static str = $method;
+                type Output = $output;
+            }
+
             impl Parameters for $name {
                 const EFFECT: Effect = Effect::$effect;
                 const GRANT: Option<Grant> = commands!(@grant $($grant)?);
@@ -125,66 +145,66 @@ macro_rules! commands {
 }
 
 commands! {
-    "Cloche.navigate" Navigate Moves;
-    "Cloche.back" Back Moves;
-    "Cloche.forward" Forward Moves;
-    "Cloche.reload" Reload Moves;
-    "Cloche.tabs" Tabs Moves;
-    "Cloche.resize" Resize Moves;
-    "Cloche.scroll" Scroll Moves;
-    "Cloche.waitFor" WaitFor Reads;
-    "Cloche.pageInfo" PageInfo Reads;
-    "Cloche.snapshot" Snapshot Reads;
-    "Cloche.find" Find Reads;
-    "Cloche.read" Read Reads;
-    "Cloche.query" Query Reads;
-    "Cloche.screenshot" Screenshot Reads;
-    "Cloche.printPdf" PrintPdf Reads;
-    "Cloche.observe" Observe Reads;
-    "Cloche.console" Console Reads;
-    "Cloche.network" Network Reads;
-    "Cloche.click" Click Acts;
-    "Cloche.hover" Hover Moves;
-    "Cloche.type" Type Acts;
-    "Cloche.fillForm" FillForm Acts;
-    "Cloche.pressKey" PressKey Acts;
-    "Cloche.selectOption" SelectOption Acts;
-    "Cloche.drag" Drag Acts;
-    "Cloche.handleDialog" HandleDialog Moves;
-    "Cloche.decide" Decide Moves;
-    "Cloche.batch" Batch Reads;
-    "Cloche.evaluate" Evaluate Acts Evaluate;
-    "Cloche.getCookies" GetCookies Reads Storage;
-    "Cloche.setCookies" SetCookies Acts Storage;
-    "Cloche.getStorage" GetStorage Reads Storage;
-    "Cloche.setStorage" SetStorage Acts Storage;
-    "Cloche.heapSnapshot" HeapSnapshot Reads Diagnostics;
-    "Cloche.heapDiff" HeapDiff Reads Diagnostics;
-    "Cloche.collectGarbage" CollectGarbage Reads Diagnostics;
-    "Cloche.cpuProfile" CpuProfile Reads Diagnostics;
-    "Cloche.performanceTrace" PerformanceTrace Reads Diagnostics;
-    "Cloche.coverage" Coverage Reads Diagnostics;
-    "Cloche.webVitals" WebVitals Reads Diagnostics;
-    "Cloche.listScripts" ListScripts Reads Diagnostics;
-    "Cloche.readScript" ReadScript Reads Diagnostics;
-    "Cloche.searchScripts" SearchScripts Reads Diagnostics;
-    "Cloche.upload" Upload Acts Uploads;
-    "Cloche.writeFile" WriteFile Moves Uploads;
-    "Cloche.readFile" ReadFile Reads;
-    "Cloche.reserveFiles" ReserveFiles Reads;
-    "Cloche.restoreFile" RestoreFile Reads;
-    "Cloche.listDownloads" ListDownloads Reads;
-    "Cloche.cancel" Cancel Reads;
-    "Cloche.flush" Flush Reads;
-    "Cloche.freeze" Freeze Reads;
-    "Cloche.saveState" SaveState Reads;
-    "Cloche.restore" Restore Moves;
-    "Cloche.readTrace" ReadTrace Reads;
-    "Cloche.readActs" ReadActs Reads;
-    "Cloche.survey" Survey Reads;
-    "Cloche.perform" Perform Acts;
-    "Cloche.requestTakeover" RequestTakeover Moves;
-    "Cloche.lighthouse" Lighthouse Moves Diagnostics;
+    "Cloche.navigate" Navigate -> Empty, Moves;
+    "Cloche.back" Back -> Empty, Moves;
+    "Cloche.forward" Forward -> Empty, Moves;
+    "Cloche.reload" Reload -> Empty, Moves;
+    "Cloche.tabs" Tabs -> TabList, Moves;
+    "Cloche.resize" Resize -> Empty, Moves;
+    "Cloche.scroll" Scroll -> Empty, Moves;
+    "Cloche.waitFor" WaitFor -> Empty, Reads;
+    "Cloche.pageInfo" PageInfo -> Empty, Reads;
+    "Cloche.snapshot" Snapshot -> Empty, Reads;
+    "Cloche.find" Find -> MatchCount, Reads;
+    "Cloche.read" Read -> TextPage, Reads;
+    "Cloche.query" Query -> ElementList, Reads;
+    "Cloche.screenshot" Screenshot -> Picture, Reads;
+    "Cloche.printPdf" PrintPdf -> Empty, Reads;
+    "Cloche.observe" Observe -> Observation, Reads;
+    "Cloche.console" Console -> ConsoleLog, Reads;
+    "Cloche.network" Network -> NetworkLog, Reads;
+    "Cloche.click" Click -> Empty, Acts;
+    "Cloche.hover" Hover -> Empty, Moves;
+    "Cloche.type" Type -> Empty, Acts;
+    "Cloche.fillForm" FillForm -> Empty, Acts;
+    "Cloche.pressKey" PressKey -> Empty, Acts;
+    "Cloche.selectOption" SelectOption -> Empty, Acts;
+    "Cloche.drag" Drag -> Empty, Acts;
+    "Cloche.handleDialog" HandleDialog -> Empty, Moves;
+    "Cloche.decide" Decide -> Empty, Moves;
+    "Cloche.batch" Batch -> BatchProgress, Reads;
+    "Cloche.evaluate" Evaluate -> Evaluation, Acts Evaluate;
+    "Cloche.getCookies" GetCookies -> CookieList, Reads Storage;
+    "Cloche.setCookies" SetCookies -> CookieCount, Acts Storage;
+    "Cloche.getStorage" GetStorage -> StorageItems, Reads Storage;
+    "Cloche.setStorage" SetStorage -> Empty, Acts Storage;
+    "Cloche.heapSnapshot" HeapSnapshot -> Empty, Reads Diagnostics;
+    "Cloche.heapDiff" HeapDiff -> Empty, Reads Diagnostics;
+    "Cloche.collectGarbage" CollectGarbage -> Empty, Reads Diagnostics;
+    "Cloche.cpuProfile" CpuProfile -> Empty, Reads Diagnostics;
+    "Cloche.performanceTrace" PerformanceTrace -> Empty, Reads Diagnostics;
+    "Cloche.coverage" Coverage -> Empty, Reads Diagnostics;
+    "Cloche.webVitals" WebVitals -> Empty, Reads Diagnostics;
+    "Cloche.listScripts" ListScripts -> Empty, Reads Diagnostics;
+    "Cloche.readScript" ReadScript -> Empty, Reads Diagnostics;
+    "Cloche.searchScripts" SearchScripts -> Empty, Reads Diagnostics;
+    "Cloche.upload" Upload -> Empty, Acts Uploads;
+    "Cloche.writeFile" WriteFile -> Empty, Moves Uploads;
+    "Cloche.readFile" ReadFile -> FilePiece, Reads;
+    "Cloche.reserveFiles" ReserveFiles -> Empty, Reads;
+    "Cloche.restoreFile" RestoreFile -> Empty, Reads;
+    "Cloche.listDownloads" ListDownloads -> DownloadList, Reads;
+    "Cloche.cancel" Cancel -> Empty, Reads;
+    "Cloche.flush" Flush -> Empty, Reads;
+    "Cloche.freeze" Freeze -> Empty, Reads;
+    "Cloche.saveState" SaveState -> Piece, Reads;
+    "Cloche.restore" Restore -> Restored, Moves;
+    "Cloche.readTrace" ReadTrace -> Recorded, Reads;
+    "Cloche.readActs" ReadActs -> Empty, Reads;
+    "Cloche.survey" Survey -> SiteItems, Reads;
+    "Cloche.perform" Perform -> Performed, Acts;
+    "Cloche.requestTakeover" RequestTakeover -> Takeover, Moves;
+    "Cloche.lighthouse" Lighthouse -> LighthouseSummary, Moves Diagnostics;
 }
 
 impl Command {

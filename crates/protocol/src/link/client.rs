@@ -20,7 +20,7 @@ use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message};
 use super::tls::{self, Fingerprint};
 use super::wire::{BIND, BindParams, Incoming, Request, STATUS, WATCH};
 use crate::tokens::{Scope, SigningKey};
-use crate::{Command, Event, Extras, Failure, Reply, Status};
+use crate::{Command, Event, Extras, Failure, Reply, Response, Status};
 
 type Socket = WebSocketStream<TlsStream<TcpStream>>;
 type Answer = oneshot::Sender<Result<Value, Failure>>;
@@ -139,8 +139,19 @@ impl Link {
         extras: Extras,
         within: Duration,
     ) -> Result<Reply, LinkError> {
-        let params = serde_json::to_value(command)?["params"].take();
-        self.call(command.method(), params, extras, within).await
+        let response = self.send(command.method(), command.params(), extras, within).await?;
+        Ok(Result::<Reply, Failure>::from(response)?)
+    }
+
+    /// A command that fails is answered all the same. An error is the link's, or the request's.
+    pub async fn send(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        extras: Extras,
+        within: Duration,
+    ) -> Result<Response, LinkError> {
+        self.call(method, params, extras, within).await
     }
 
     /// The session's events from now on. The receiver closes with the link.

@@ -9,7 +9,7 @@ use crate::{Code, Command, FILE_CHUNK_BYTES, Failure, Reply};
 const ATTEMPTS: usize = 3;
 
 /// The data of the answer to `Cloche.saveState`.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Piece {
     piece: String,
     total: usize,

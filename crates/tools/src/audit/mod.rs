@@ -7,8 +7,9 @@ mod refusals;
 
 use cloche_policy::identity::{Identity, Role};
 use cloche_policy::redaction::Scrubber;
+use cloche_protocol::egress::{Reported, Verdict};
 use cloche_protocol::{Code, Failure, Guarded};
-use cloche_sessions::{Reported, Session, Verdict};
+use cloche_sessions::Session;
 use cloche_store::{Event, EventFilter, Store};
 pub(crate) use entry::{Entry, effect};
 pub(crate) use polls::Polls;

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 use cloche_policy::Policy;
 use cloche_policy::identity::{Identity, Role};
+use cloche_protocol::egress::{PersonaSource, Upstream};
 use cloche_protocol::{Code, Failure};
-use cloche_sessions::{PersonaSource, Upstream};
 use cloche_store::vault::{Label, Shelf, Slot};
 use cloche_store::{Event, Store};
 use serde_json::{Value, json};

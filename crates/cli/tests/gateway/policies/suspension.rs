@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use cloche_backends::{LocalBackend, LocalConfig};
 use cloche_policy::Policy;
 use cloche_protocol::Code;
 use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
-use cloche_sessions::{Backend, LocalBackend, LocalConfig, NewSession, Phase, SessionSettings};
+use cloche_sessions::{Backend, NewSession, Phase, SessionSettings};
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 

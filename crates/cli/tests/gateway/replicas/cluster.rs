@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use cloche_backends::LocalBackend;
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
+use cloche_protocol::egress::{PersonaSource, Reported};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
-use cloche_sessions::{
-    Backend, LocalBackend, NewSession, PersonaSource, Reported, Session, SessionSettings,
-};
+use cloche_sessions::{Backend, NewSession, Session, SessionSettings};
 use secrecy::SecretString;
 use tokio::sync::mpsc::Receiver;
 use tokio::sync::{Mutex, Notify};

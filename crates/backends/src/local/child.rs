@@ -15,7 +15,7 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 
 use super::Machine;
 use super::folder::Folder;
-use crate::Sandbox;
+use cloche_sessions::Sandbox;
 
 /// Longer than the child's own deadline, whose error says more.
 const START_DEADLINE: Duration = Duration::from_secs(90);

@@ -30,9 +30,11 @@ use tokio_util::task::TaskTracker;
 
 use self::cache::Cache;
 use self::tenant::Tenant;
-use crate::backend::not_found;
+use crate::QueueLimits;
 use crate::queue::Queues;
-use crate::{Backend, NewSession, QueueLimits, Reported, Session, SessionSettings};
+use cloche_egress::Reported;
+use cloche_sessions::not_found;
+use cloche_sessions::{Backend, NewSession, Session, SessionSettings};
 
 const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(1);
 const QUOTA_RETRY: Duration = Duration::from_millis(500);

@@ -10,7 +10,7 @@ use cloche_protocol::{Code, Failure};
 use jiff::Timestamp;
 use kube::ResourceExt;
 
-use crate::{NewSession, Phase, Sandbox, Session, SessionSettings};
+use cloche_sessions::{NewSession, Phase, Sandbox, Session, SessionSettings};
 
 /// Holds the free-text name that a caller gave.
 const NAME_ANNOTATION: &str = "cloche.dev/name";

@@ -10,8 +10,8 @@ use tokio_util::task::TaskTracker;
 use super::cache::Cache;
 use super::calls::{call, delete};
 use super::view::{describe, is_over};
-use crate::backend::not_found;
-use crate::{Phase, Session};
+use cloche_sessions::not_found;
+use cloche_sessions::{Phase, Session};
 
 pub(super) struct Tenant {
     pub namespace: String,

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::LocalBackend;
 use super::life::Life;
 use super::slot::Slot;
-use crate::{NewSession, Phase, Session, SessionSettings};
+use cloche_sessions::{NewSession, Phase, Session, SessionSettings};
 
 impl LocalBackend {
     /// The session's slot, and whether this call made it.

@@ -31,11 +31,12 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::slot::Slot;
-use crate::backend::not_found;
 use crate::queue::Queues;
-use crate::{
-    Backend, NewSession, Phase, QueueLimits, Reported, Sandbox, Session, SessionSettings,
-    choose_policy, secret,
+use crate::{QueueLimits, secret};
+use cloche_egress::Reported;
+use cloche_sessions::not_found;
+use cloche_sessions::{
+    Backend, NewSession, Phase, Sandbox, Session, SessionSettings, choose_policy,
 };
 
 const FLUSH_DEADLINE: Duration = Duration::from_secs(3);

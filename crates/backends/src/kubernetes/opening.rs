@@ -12,8 +12,8 @@ use tokio_util::task::TaskTracker;
 use super::calls::{call, delete};
 use super::tenant::Tenant;
 use super::view::{describe, is_over, outcome};
-use crate::Session;
 use crate::queue::Queues;
+use cloche_sessions::Session;
 
 impl Tenant {
     /// `quota` is where it waits while the namespace may hold no more sessions.

@@ -10,8 +10,8 @@ use tokio::time::timeout;
 use super::calls::call;
 use super::tenant::Tenant;
 use super::view::{describe, refusal};
-use crate::backend::{not_found, nothing_to_suspend};
-use crate::{Phase, Session};
+use cloche_sessions::{Phase, Session};
+use cloche_sessions::{not_found, nothing_to_suspend};
 
 impl Tenant {
     pub(super) async fn release_pod(&self, id: &str) -> Result<(), Failure> {

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::Machine;
 use super::child::Child;
 use super::slot::Slot;
-use crate::{NewSession, Phase};
+use cloche_sessions::{NewSession, Phase};
 
 const LINK_DEADLINE: Duration = Duration::from_secs(60);
 /// How soon a call takes back a wish to be suspended.

@@ -8,8 +8,8 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::backend::{not_found, nothing_to_suspend};
-use crate::{Phase, Session};
+use cloche_sessions::{Phase, Session};
+use cloche_sessions::{not_found, nothing_to_suspend};
 
 const FREE_DEADLINE: Duration = Duration::from_secs(10);
 
