@@ -16,7 +16,7 @@ export const KEY = "the-key-and-the-webhook-secret-of-the-examples";
 
 const HOME = `<a href="/">More</a><input id="file" type="file">
 <form method="post" action="/sink/save"><button id="save">Save</button></form>`;
-const LOOK_ALIKE = ["common", "x"].map((name) => read(`crates/cli/tests/gateway/sites/pages/${name}.html`)).join("");
+const LOOK_ALIKE = ["common", "x"].map((name) => read(`crates/e2e/tests/gateway/sites/pages/${name}.html`)).join("");
 const ANSWER = {
   id: "1",
   model: "stand-in",

@@ -8,7 +8,7 @@ use cloche_backends::{LocalBackend, LocalConfig, LocalOptions};
 use cloche_browser::CdpUrl;
 use cloche_egress::Blocklists;
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
-use cloche_sessions::{Backend, Sandbox};
+use cloche_sessions::{PolicySource, Sandbox, SessionControl};
 
 use crate::policy::{Files, explain};
 use crate::process::say;

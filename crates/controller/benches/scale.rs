@@ -3,17 +3,14 @@
 
 #![expect(clippy::unwrap_used, reason = "all of this is a test, its helpers too")]
 
-#[allow(dead_code, unused_imports, reason = "it is the tests' stage, and this needs part of it")]
-#[path = "../tests/api_server/stage/mod.rs"]
-mod stage;
-
 use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use cloche_api::{BrowserSession, StoredSession};
 use cloche_backends::KubernetesBackend;
-use cloche_sessions::{Backend, NewSession};
+use cloche_sessions::{NewSession, SessionControl};
+use cloche_testkit::cluster::{ControlPlane, Installation, key};
 use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::config::Kubeconfig;
@@ -21,8 +18,6 @@ use kube::{Api, ResourceExt};
 use serde_json::json;
 use tokio::process::{Child, Command};
 use tokio::time::sleep;
-
-use self::stage::{Plane, Stage, key};
 
 /// Where `cloche controller` looks for a browser.
 const BROWSER_PORT: u16 = 9222;
@@ -37,16 +32,16 @@ async fn main() {
         return println!("Run tests/scale/sessions.");
     };
     let (sessions, claims): (usize, usize) = (sessions.parse().unwrap(), claims.parse().unwrap());
-    let mut stage = Stage::on(Plane::start().unwrap()).await;
-    stage.settings.browser_port = BROWSER_PORT;
-    let node = stage.node();
+    let mut cluster = Installation::on(ControlPlane::start().unwrap()).await;
+    cluster.settings.browser_port = BROWSER_PORT;
+    let node = cluster.node();
     let limits = json!({"maxSessions": 100_000, "ttl": "24h", "idleTimeout": "24h"});
-    stage.policy("shop", json!({"warmBrowsers": WARM, "limits": limits})).await;
-    let mut parts = ["controller", "gateway"].map(|part| (part, run(program, part, &stage)));
-    let client = stage.config_of("gateway").await.try_into().unwrap();
-    let namespace = &stage.settings.session_namespace;
+    cluster.policy("shop", json!({"warmBrowsers": WARM, "limits": limits})).await;
+    let mut parts = ["controller", "gateway"].map(|part| (part, run(program, part, &cluster)));
+    let client = cluster.config_of("gateway").await.try_into().unwrap();
+    let namespace = &cluster.settings.session_namespace;
     let backend = KubernetesBackend::connect(client, namespace, key("gateway"), PATIENT).await;
-    stage.warm("shop", WARM).await;
+    cluster.warm("shop", WARM).await;
 
     let start = Instant::now();
     let opens =
@@ -54,17 +49,17 @@ async fn main() {
     opens.buffer_unordered(OPENS_AT_ONCE).count().await;
     println!("{sessions} sessions: ready in {:.1?}", start.elapsed());
 
-    stage.warm("shop", WARM).await;
+    cluster.warm("shop", WARM).await;
     sleep(Duration::from_secs(5)).await;
-    let before = stage.controller_writes().len();
+    let before = cluster.controller_writes().len();
     sleep(Duration::from_secs(15)).await;
-    assert_eq!(stage.controller_writes().len(), before, "the controller wrote at rest");
-    let (all, pods) = (stage.all::<StoredSession>().await, stage.all::<Pod>().await);
+    assert_eq!(cluster.controller_writes().len(), before, "the controller wrote at rest");
+    let (all, pods) = (cluster.all::<StoredSession>().await, cluster.all::<Pod>().await);
     assert_eq!(node.bound_once(), all.iter().filter_map(ResourceExt::uid).collect());
     assert_eq!((all.len(), pods.len()), (sessions, sessions + WARM as usize));
     println!("  each bound once, {before} writes by the controller, and none in 15 s at rest");
 
-    measure_claims(&stage, &backend, claims).await;
+    measure_claims(&cluster, &backend, claims).await;
     for (part, process) in &mut parts {
         assert!(process.try_wait().unwrap().is_none(), "the {part} has exited");
         println!("  {part}: {}", usage(process));
@@ -87,8 +82,8 @@ async fn open(backend: &KubernetesBackend, namespace: &str, id: String) {
 }
 
 /// One at a time, each beside one bare write: a session in a namespace that nothing serves.
-async fn measure_claims(stage: &Stage, backend: &KubernetesBackend, count: usize) {
-    let unserved = Api::namespaced(stage.admin.clone(), &stage.settings.system_namespace);
+async fn measure_claims(cluster: &Installation, backend: &KubernetesBackend, count: usize) {
+    let unserved = Api::namespaced(cluster.admin.clone(), &cluster.settings.system_namespace);
     let (mut claims, mut writes) = (Vec::new(), Vec::new());
     for number in 0..count {
         let name = format!("timed{number}");
@@ -99,11 +94,11 @@ async fn measure_claims(stage: &Stage, backend: &KubernetesBackend, count: usize
             .unwrap();
         writes.push(start.elapsed());
         let start = Instant::now();
-        open(backend, &stage.settings.session_namespace, name.clone()).await;
+        open(backend, &cluster.settings.session_namespace, name.clone()).await;
         claims.push(start.elapsed());
-        assert!(stage.pod_of(&name).await.name_any().contains("-warm-"), "{name} started cold");
+        assert!(cluster.pod_of(&name).await.name_any().contains("-warm-"), "{name} started cold");
         sleep(Duration::from_millis(100)).await;
-        stage.warm("shop", WARM).await;
+        cluster.warm("shop", WARM).await;
     }
     for (what, mut times) in [("warm claim", claims), ("bare write", writes)] {
         times.sort();
@@ -113,12 +108,12 @@ async fn measure_claims(stage: &Stage, backend: &KubernetesBackend, count: usize
 }
 
 /// Runs one part under the chart's RBAC.
-fn run(program: &str, part: &str, stage: &Stage) -> Child {
-    let folder = &stage.plane.folder;
+fn run(program: &str, part: &str, cluster: &Installation) -> Child {
+    let folder = &cluster.plane.folder;
     let mut config = Kubeconfig::read_from(folder.join("kubeconfig")).unwrap();
-    config.auth_infos[0].auth_info.as_mut().unwrap().impersonate = Some(stage.account(part));
+    config.auth_infos[0].auth_info.as_mut().unwrap().impersonate = Some(cluster.account(part));
     config.contexts[0].context.as_mut().unwrap().namespace =
-        Some(stage.settings.system_namespace.clone());
+        Some(cluster.settings.system_namespace.clone());
     let file = |name: &str, text: String| {
         std::fs::write(folder.join(name), text).unwrap();
         folder.join(name)
@@ -131,8 +126,8 @@ fn run(program: &str, part: &str, stage: &Stage) -> Child {
     command
         .arg(part)
         .env("KUBECONFIG", file(&format!("{part}.kubeconfig"), json!(config).to_string()))
-        .env("CLOCHE_SESSION_NAMESPACE", &stage.settings.session_namespace)
-        .env("CLOCHE_BROWSER_IMAGE", &stage.settings.browser_image)
+        .env("CLOCHE_SESSION_NAMESPACE", &cluster.settings.session_namespace)
+        .env("CLOCHE_BROWSER_IMAGE", &cluster.settings.browser_image)
         .env("CLOCHE_DATA_DIR", folder.join("store"))
         .env("CLOCHE_LOG", "warn")
         .envs(["CLOCHE_LISTEN", "CLOCHE_HEALTH_LISTEN"].map(|name| (name, "127.0.0.1:0")))

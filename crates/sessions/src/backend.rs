@@ -15,30 +15,48 @@ use secrecy::SecretString;
 use serde::Serialize;
 use tokio::sync::mpsc;
 
-#[async_trait]
-pub trait Backend: Send + Sync {
+pub trait Backend: PolicySource + SessionSource + SessionControl + EgressLink {
     fn placement(&self) -> Placement;
 
     /// Signs the tokens that let the gateway drive this backend's browsers.
     fn gateway_key(&self) -> &SigningKey;
+}
 
+#[async_trait]
+pub trait PolicySource: Send + Sync {
     /// The policies as they are now. Cheap enough for every call.
     fn policies(&self) -> Vec<Arc<Policy>>;
 
+    /// The value behind one of the policy's secrets, as it is now.
+    async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure>;
+}
+
+/// Reads sessions.
+#[async_trait]
+pub trait SessionSource: Send + Sync {
     /// The id of a session that is called `name` in its namespace. No two sessions share an id.
     fn session_id(&self, _namespace: &str, name: &str) -> String {
         name.to_owned()
     }
 
-    /// The value behind one of the policy's secrets, as it is now.
-    async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure>;
+    /// Cheap enough for every call. Fails with `session_not_found`.
+    async fn get(&self, id: &str) -> Result<Session, Failure>;
 
-    /// The egress proxy's verdicts, for the first caller only.
-    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>>;
+    /// As [`Self::get`], and never from a copy that may lag.
+    async fn get_fresh(&self, id: &str) -> Result<Session, Failure> {
+        self.get(id).await
+    }
 
-    /// Where the egress proxy finds personas. Only the first source counts.
-    fn use_personas(&self, source: Arc<dyn PersonaSource>);
+    /// In a cluster it may lack, for a moment, a session that another replica has just opened.
+    async fn list(&self) -> Result<Vec<Session>, Failure>;
 
+    /// Why a session that is gone has ended, if that is known here.
+    fn why_ended(&self, id: &str, policy: &str, created_at: Timestamp) -> Option<&'static str>;
+}
+
+/// Changes sessions.
+#[async_trait]
+pub trait SessionControl: Send + Sync {
     /// Opens a session and waits until it is ready. A session that does not get there is removed,
     /// also when the caller stops waiting. If `id` exists already, waits for that session instead,
     /// so that two replicas racing for one connection's session both get it.
@@ -61,30 +79,25 @@ pub trait Backend: Send + Sync {
     /// is ready. It takes one of the policy's places. After a failure it is still suspended.
     async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure>;
 
-    /// Cheap enough for every call. Fails with `session_not_found`.
-    async fn get(&self, id: &str) -> Result<Session, Failure>;
-
-    /// As [`Self::get`], and never from a copy that may lag.
-    async fn get_fresh(&self, id: &str) -> Result<Session, Failure> {
-        self.get(id).await
-    }
-
-    /// In a cluster it may lack, for a moment, a session that another replica has just opened.
-    async fn list(&self) -> Result<Vec<Session>, Failure>;
-
     /// Ends a session. Fails with `session_not_found`.
     async fn close(&self, id: &str) -> Result<(), Failure>;
-
-    /// Why a session that is gone has ended, if that is known here.
-    fn why_ended(&self, id: &str, policy: &str, created_at: Timestamp) -> Option<&'static str>;
 
     /// Ends whatever cannot outlive this process.
     async fn shut_down(&self);
 }
 
+/// What the gateway and the egress proxy tell each other.
+pub trait EgressLink: Send + Sync {
+    /// The egress proxy's verdicts, for the first caller only.
+    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>>;
+
+    /// Where the egress proxy finds personas. Only the first source counts.
+    fn use_personas(&self, source: Arc<dyn PersonaSource>);
+}
+
 #[derive(Clone, Debug)]
 pub struct NewSession {
-    /// What [`Backend::session_id`] gives for a DNS label, so that it can name a resource.
+    /// What [`SessionSource::session_id`] gives for a DNS label, so that it can name a resource.
     pub id: String,
     /// Free text of at most 200 characters, for people.
     pub name: Option<String>,
@@ -149,7 +162,10 @@ pub struct Session {
     pub endpoint: Option<Endpoint>,
     pub settings: SessionSettings,
     pub viewport: Viewport,
-    /// Whether it waits for the gateway to save it and call [`Backend::suspend`].
+    /// Whether the gateway must load saved state into its browser before any call. It may stay true
+    /// for a moment after that, and is never false too soon.
+    pub awaits_restore: bool,
+    /// Whether it waits for the gateway to save it and call [`SessionControl::suspend`].
     pub wants_suspend: bool,
     /// Whether its browser goes shortly in any case, so that nothing may put that save off.
     pub is_evicted: bool,

@@ -34,7 +34,10 @@ use crate::QueueLimits;
 use crate::queue::Queues;
 use cloche_egress::Reported;
 use cloche_sessions::not_found;
-use cloche_sessions::{Backend, NewSession, Session, SessionSettings};
+use cloche_sessions::{
+    Backend, EgressLink, NewSession, PolicySource, Session, SessionControl, SessionSettings,
+    SessionSource,
+};
 
 const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(1);
 const QUOTA_RETRY: Duration = Duration::from_millis(500);
@@ -114,7 +117,6 @@ impl KubernetesBackend {
     }
 }
 
-#[async_trait]
 impl Backend for KubernetesBackend {
     fn placement(&self) -> Placement {
         Placement::Cluster
@@ -123,54 +125,24 @@ impl Backend for KubernetesBackend {
     fn gateway_key(&self) -> &SigningKey {
         &self.key
     }
+}
 
+#[async_trait]
+impl PolicySource for KubernetesBackend {
     fn policies(&self) -> Vec<Arc<Policy>> {
         self.by_namespace.values().flat_map(|tenant| tenant.cache.policies()).collect()
-    }
-
-    fn session_id(&self, namespace: &str, name: &str) -> String {
-        self.tenants.session_id(namespace, name)
     }
 
     async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
         self.tenant(&policy.namespace)?;
         secrets::read(&self.client, policy, rule).await
     }
+}
 
-    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
-        self.verdicts.lock().ok()?.take()
-    }
-
-    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.personas.set(source);
-    }
-
-    async fn suspend(&self, id: &str) -> Result<(), Failure> {
-        let (tenant, name) = self.locate(id)?;
-        tenant.release_pod(name).await
-    }
-
-    async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
-        let (tenant, name) = self.locate(id)?;
-        Ok(self.identified(tenant.ask_for_pod(name, headed).await?))
-    }
-
-    async fn open_with(
-        &self,
-        session: NewSession,
-        settings: SessionSettings,
-    ) -> Result<Session, Failure> {
-        let tenant = self.tenant(&session.namespace)?;
-        let place = self.tenants.locate(&session.id).filter(|(it, _)| *it == session.namespace);
-        let Some(name) = place.map(|(_, name)| name.to_owned()) else {
-            let NewSession { id, namespace, .. } = session;
-            return Err(Failure::invalid(format!("{id:?} is no id of namespace {namespace:?}.")));
-        };
-        if let Some(policy) = tenant.cache.policies().iter().find(|it| it.name == session.policy) {
-            settings.check(policy)?;
-        }
-        let resource = view::resource(NewSession { id: name, ..session }, settings)?;
-        Ok(self.identified(tenant.open(resource, &self.quota).await?))
+#[async_trait]
+impl SessionSource for KubernetesBackend {
+    fn session_id(&self, namespace: &str, name: &str) -> String {
+        self.tenants.session_id(namespace, name)
     }
 
     async fn get(&self, id: &str) -> Result<Session, Failure> {
@@ -190,19 +162,60 @@ impl Backend for KubernetesBackend {
         Ok(all)
     }
 
-    async fn close(&self, id: &str) -> Result<(), Failure> {
-        let (tenant, name) = self.locate(id)?;
-        tenant.close(name).await
-    }
-
     fn why_ended(&self, id: &str, policy: &str, created_at: Timestamp) -> Option<&'static str> {
         let is_deleted = self.locate(id).ok()?.0.cache.has_deleted_policy(policy, created_at);
         is_deleted.then_some("its BrowserPolicy was deleted")
+    }
+}
+
+#[async_trait]
+impl SessionControl for KubernetesBackend {
+    async fn open_with(
+        &self,
+        session: NewSession,
+        settings: SessionSettings,
+    ) -> Result<Session, Failure> {
+        let tenant = self.tenant(&session.namespace)?;
+        let place = self.tenants.locate(&session.id).filter(|(it, _)| *it == session.namespace);
+        let Some(name) = place.map(|(_, name)| name.to_owned()) else {
+            let NewSession { id, namespace, .. } = session;
+            return Err(Failure::invalid(format!("{id:?} is no id of namespace {namespace:?}.")));
+        };
+        if let Some(policy) = tenant.cache.policies().iter().find(|it| it.name == session.policy) {
+            settings.check(policy)?;
+        }
+        let resource = view::resource(NewSession { id: name, ..session }, settings)?;
+        Ok(self.identified(tenant.open(resource, &self.quota).await?))
+    }
+
+    async fn suspend(&self, id: &str) -> Result<(), Failure> {
+        let (tenant, name) = self.locate(id)?;
+        tenant.release_pod(name).await
+    }
+
+    async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
+        let (tenant, name) = self.locate(id)?;
+        Ok(self.identified(tenant.ask_for_pod(name, headed).await?))
+    }
+
+    async fn close(&self, id: &str) -> Result<(), Failure> {
+        let (tenant, name) = self.locate(id)?;
+        tenant.close(name).await
     }
 
     /// Sessions outlive the gateway. Only those that were given up while opening are removed.
     async fn shut_down(&self) {
         self.tasks.close();
         let _ = timeout(SHUTDOWN_DEADLINE, self.tasks.wait()).await;
+    }
+}
+
+impl EgressLink for KubernetesBackend {
+    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
+        self.verdicts.lock().ok()?.take()
+    }
+
+    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
+        self.personas.set(source);
     }
 }

@@ -77,6 +77,10 @@ pub(super) fn describe(session: &StoredSession) -> Session {
             SandboxMode::Chromium => Sandbox::Chromium,
         }),
         network_isolated: status.is_true(ISOLATED),
+        awaits_restore: endpoint.is_some()
+            && (status.resumed
+                || spec.auth_profile.is_some()
+                || session.annotations().contains_key(RESTORES_ANNOTATION)),
         wants_suspend: awaits_save.is_some(),
         is_evicted: awaits_save.is_some_and(|it| it.reason == Reason::Evicted.to_string()),
         endpoint,

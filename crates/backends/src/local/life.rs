@@ -164,6 +164,7 @@ impl Life {
         self.slot.state.send_modify(|session| {
             session.phase = Phase::Active;
             session.endpoint = Some(endpoint);
+            session.awaits_restore = binding.setup.awaits_restore;
         });
         Ok(link)
     }

@@ -36,7 +36,8 @@ use crate::{QueueLimits, secret};
 use cloche_egress::Reported;
 use cloche_sessions::not_found;
 use cloche_sessions::{
-    Backend, NewSession, Phase, Sandbox, Session, SessionSettings, choose_policy,
+    Backend, EgressLink, NewSession, Phase, PolicySource, Sandbox, Session, SessionControl,
+    SessionSettings, SessionSource, choose_policy,
 };
 
 const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
@@ -177,7 +178,6 @@ impl Machine {
     }
 }
 
-#[async_trait]
 impl Backend for LocalBackend {
     fn placement(&self) -> Placement {
         Placement::Local
@@ -186,7 +186,10 @@ impl Backend for LocalBackend {
     fn gateway_key(&self) -> &SigningKey {
         &self.0.gateway_key
     }
+}
 
+#[async_trait]
+impl PolicySource for LocalBackend {
     fn policies(&self) -> Vec<Arc<Policy>> {
         self.0.policies.clone()
     }
@@ -199,15 +202,29 @@ impl Backend for LocalBackend {
             })?;
         secret::as_text(rule, value)
     }
+}
 
-    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
-        self.0.verdicts.lock().ok()?.take()
+#[async_trait]
+impl SessionSource for LocalBackend {
+    async fn get(&self, id: &str) -> Result<Session, Failure> {
+        Ok(self.slot(id)?.session())
     }
 
-    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.0.personas.set(source);
+    async fn list(&self) -> Result<Vec<Session>, Failure> {
+        let slots = self.0.slots();
+        Ok(slots.values().filter(|slot| slot.is_current()).map(|slot| slot.session()).collect())
     }
 
+    fn why_ended(&self, id: &str, _: &str, created_at: Timestamp) -> Option<&'static str> {
+        let is_it = |(own, at): &(String, Timestamp)| {
+            own == id && at.as_millisecond() == created_at.as_millisecond()
+        };
+        self.0.idled().iter().any(is_it).then_some("it was idle for limits.idleTimeout")
+    }
+}
+
+#[async_trait]
+impl SessionControl for LocalBackend {
     async fn open_with(
         &self,
         new: NewSession,
@@ -237,27 +254,11 @@ impl Backend for LocalBackend {
         })
     }
 
-    async fn get(&self, id: &str) -> Result<Session, Failure> {
-        Ok(self.slot(id)?.session())
-    }
-
-    async fn list(&self) -> Result<Vec<Session>, Failure> {
-        let slots = self.0.slots();
-        Ok(slots.values().filter(|slot| slot.is_current()).map(|slot| slot.session()).collect())
-    }
-
     async fn close(&self, id: &str) -> Result<(), Failure> {
         let slot = self.slot(id)?;
         slot.end.cancel();
         slot.gone.cancelled().await;
         Ok(())
-    }
-
-    fn why_ended(&self, id: &str, _: &str, created_at: Timestamp) -> Option<&'static str> {
-        let is_it = |(own, at): &(String, Timestamp)| {
-            own == id && at.as_millisecond() == created_at.as_millisecond()
-        };
-        self.0.idled().iter().any(is_it).then_some("it was idle for limits.idleTimeout")
     }
 
     async fn shut_down(&self) {
@@ -266,5 +267,15 @@ impl Backend for LocalBackend {
         self.0.lives.wait().await;
         drop(self.take_verdicts());
         self.0.reporter.flush(FLUSH_DEADLINE).await;
+    }
+}
+
+impl EgressLink for LocalBackend {
+    fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
+        self.0.verdicts.lock().ok()?.take()
+    }
+
+    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
+        self.0.personas.set(source);
     }
 }

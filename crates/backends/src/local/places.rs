@@ -87,6 +87,7 @@ impl LocalBackend {
             endpoint: None,
             settings,
             viewport: new.viewport.unwrap_or_default(),
+            awaits_restore: false,
             wants_suspend: false,
             is_evicted: false,
         };

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use cloche_egress::Blocklists;
 use cloche_policy::Policy;
+use cloche_testkit::cluster::{Installation, eventually};
 use flate2::write::GzEncoder;
 use serde_json::{Value, from_value, json};
 use tokio::sync::watch;
 
 use crate::proxy::relay;
-use crate::stage::{Stage, eventually};
 
-fn denying(stage: &Stage, source: Value) -> Policy {
-    let namespace = &stage.settings.session_namespace;
+fn denying(cluster: &Installation, source: Value) -> Policy {
+    let namespace = &cluster.settings.session_namespace;
     from_value(json!({"namespace": namespace, "egress": {"denyFrom": [source]}})).unwrap()
 }
 
@@ -32,15 +32,15 @@ async fn says(lists: &Blocklists, policy: &Policy, words: Option<&str>) {
 
 #[tokio::test]
 async fn a_config_map_is_followed_plain_or_gzipped_and_fails_closed_when_it_cannot_be_read() {
-    let stage = Stage::new().await;
-    let (mut config, connected) = (stage.config_of("egress").await, watch::Sender::new(true));
+    let cluster = Installation::new().await;
+    let (mut config, connected) = (cluster.config_of("egress").await, watch::Sender::new(true));
     let upstream = config.cluster_url.authority().unwrap().to_string();
     let relay = relay(upstream, connected.subscribe()).await;
     config.cluster_url = format!("https://{relay}").parse().unwrap();
     let lists = Blocklists::cluster(config.try_into().unwrap(), None, Duration::from_secs(1));
-    let policy = denying(&stage, json!({"configMapKeyRef": {"name": "bad", "key": "hosts"}}));
+    let policy = denying(&cluster, json!({"configMapKeyRef": {"name": "bad", "key": "hosts"}}));
     says(&lists, &policy, Some("no such ConfigMap")).await;
-    stage.kubectl("create configmap bad --from-literal hosts=other.test", "").await;
+    cluster.kubectl("create configmap bad --from-literal hosts=other.test", "").await;
     says(&lists, &policy, None).await;
     connected.send_replace(false);
     says(&lists, &policy, Some("cannot read ConfigMaps")).await;
@@ -51,27 +51,27 @@ async fn a_config_map_is_followed_plain_or_gzipped_and_fails_closed_when_it_cann
     let mut packed = GzEncoder::new(file.as_file(), Default::default());
     packed.write_all(b"0.0.0.0 bad.test\n").unwrap();
     packed.finish().unwrap();
-    stage.kubectl("delete configmap bad", "").await;
+    cluster.kubectl("delete configmap bad", "").await;
     let create = format!("create configmap bad --from-file hosts={}", file.path().display());
-    stage.kubectl(&create, "").await;
+    cluster.kubectl(&create, "").await;
     says(&lists, &policy, Some("is refused by the blocklist")).await;
 }
 
 #[tokio::test]
 async fn in_a_cluster_a_file_is_read_only_from_the_mounted_folder() {
-    let stage = Stage::new().await;
+    let cluster = Installation::new().await;
     let root = tempfile::tempdir().unwrap();
     let (folder, outside) = (root.path().join("lists"), root.path().join("outside"));
     std::fs::create_dir(&folder).unwrap();
     std::fs::write(folder.join("inside"), "bad.test").unwrap();
     std::fs::write(&outside, "bad.test").unwrap();
     std::os::unix::fs::symlink(&outside, folder.join("link")).unwrap();
-    let lists = Blocklists::cluster(stage.admin.clone(), Some(folder), Duration::ZERO);
-    let inside = denying(&stage, json!({"file": "inside"}));
+    let lists = Blocklists::cluster(cluster.admin.clone(), Some(folder), Duration::ZERO);
+    let inside = denying(&cluster, json!({"file": "inside"}));
     says(&lists, &inside, Some("is refused by the blocklist")).await;
     for file in ["../outside", "link", outside.to_str().unwrap(), "absent"] {
-        says(&lists, &denying(&stage, json!({"file": file})), Some("has no such file")).await;
+        says(&lists, &denying(&cluster, json!({"file": file})), Some("has no such file")).await;
     }
-    let unmounted = Blocklists::cluster(stage.admin.clone(), None, Duration::ZERO);
+    let unmounted = Blocklists::cluster(cluster.admin.clone(), None, Duration::ZERO);
     says(&unmounted, &inside, Some("no blocklist folder")).await;
 }

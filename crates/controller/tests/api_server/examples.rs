@@ -1,13 +1,12 @@
 //! The chart with the values in deploy/examples/values, as a real API server takes it.
 
+use cloche_testkit::cluster::ControlPlane;
 use serde_json::{Value, json};
-
-use crate::stage::Plane;
 
 /// The objects as they would be stored. This server has no CRDs but ours, so those that need
 /// others are left out.
 async fn admitted(example: &str) -> Vec<Value> {
-    let plane = Plane::shared();
+    let plane = ControlPlane::shared();
     let render = format!(
         "helm template example charts/cloche -n default --kube-version 1.34.0 \
          -f deploy/examples/values/{example}.yaml --set sessionNamespace=default \

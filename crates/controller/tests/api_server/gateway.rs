@@ -7,27 +7,26 @@ use cloche_backends::KubernetesBackend;
 use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
 use cloche_protocol::{Code, Isolation};
-use cloche_sessions::{Backend, NewSession, Phase};
+use cloche_sessions::{Backend, NewSession, Phase, PolicySource, SessionControl, SessionSource};
+use cloche_testkit::cluster::{Installation, key};
 use serde_json::json;
-
-use crate::stage::{Stage, key};
 
 pub const PATIENT: Duration = Duration::from_secs(90);
 
-pub async fn replica(stage: &Stage, open_timeout: Duration) -> KubernetesBackend {
-    let client = stage.config_of("gateway").await.try_into().unwrap();
-    let settings = &stage.settings;
+pub async fn replica(cluster: &Installation, open_timeout: Duration) -> KubernetesBackend {
+    let client = cluster.config_of("gateway").await.try_into().unwrap();
+    let settings = &cluster.settings;
     let tenants = Tenants::new(&[&settings.session_namespace], settings.caps.clone()).unwrap();
     KubernetesBackend::connect(client, tenants, key("gateway"), open_timeout).await
 }
 
-pub fn new(stage: &Stage, id: &str) -> NewSession {
+pub fn new(cluster: &Installation, id: &str) -> NewSession {
     let name = Some("Ada's cart".into());
     NewSession {
         owner: None,
         id: id.into(),
         name,
-        namespace: stage.settings.session_namespace.clone(),
+        namespace: cluster.settings.session_namespace.clone(),
         policy: "shop".into(),
         start_url: None,
         ttl: None,
@@ -37,15 +36,15 @@ pub fn new(stage: &Stage, id: &str) -> NewSession {
 
 #[tokio::test]
 async fn two_replicas_that_open_one_id_share_one_browser_and_the_id_can_be_used_again() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
-    stage.policy("shop", json!({})).await;
-    let (one, two) = tokio::join!(replica(&stage, PATIENT), replica(&stage, PATIENT));
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let (one, two) = tokio::join!(replica(&cluster, PATIENT), replica(&cluster, PATIENT));
     assert_eq!(one.policies()[0].name, "shop");
     let (first, second, _browser) = tokio::join!(
-        one.open(new(&stage, "s")),
-        two.open(new(&stage, "s")),
-        stage.run_pod("s", Isolation::Proven)
+        one.open(new(&cluster, "s")),
+        two.open(new(&cluster, "s")),
+        cluster.run_pod("s", Isolation::Proven)
     );
     let (first, second) = (first.unwrap(), second.unwrap());
     assert_eq!(first.endpoint, second.endpoint);
@@ -60,37 +59,41 @@ async fn two_replicas_that_open_one_id_share_one_browser_and_the_id_can_be_used_
         assert_eq!(one.close(id).await.unwrap_err().code, Code::SessionNotFound, "{id}");
     }
     let (again, _browser) =
-        tokio::join!(one.open(new(&stage, "s")), stage.run_pod("s", Isolation::Proven));
+        tokio::join!(one.open(new(&cluster, "s")), cluster.run_pod("s", Isolation::Proven));
     assert_ne!(again.unwrap().endpoint, first.endpoint);
 }
 
 #[tokio::test]
 async fn a_session_that_is_refused_gives_its_code_and_is_removed() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
-    stage.policy("shop", json!({"limits": {"maxSessions": 0}})).await;
-    let gateway = replica(&stage, PATIENT).await;
-    assert_eq!(gateway.open(new(&stage, "s")).await.unwrap_err().code, Code::LimitExceeded);
-    let elsewhere = NewSession { start_url: Some("http://evil.test/".into()), ..new(&stage, "s") };
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({"limits": {"maxSessions": 0}})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    assert_eq!(gateway.open(new(&cluster, "s")).await.unwrap_err().code, Code::LimitExceeded);
+    let elsewhere =
+        NewSession { start_url: Some("http://evil.test/".into()), ..new(&cluster, "s") };
     assert_eq!(gateway.open(elsewhere).await.unwrap_err().code, Code::BlockedByPolicy);
-    let foreign = NewSession { namespace: "other".into(), ..new(&stage, "s") };
+    let foreign = NewSession { namespace: "other".into(), ..new(&cluster, "s") };
     assert_eq!(gateway.open(foreign).await.unwrap_err().code, Code::InvalidArgument);
-    assert!(stage.all::<StoredSession>().await.is_empty());
+    assert!(cluster.all::<StoredSession>().await.is_empty());
 }
 
 #[tokio::test]
 async fn a_session_that_nobody_waits_for_any_more_is_removed() {
-    let stage = Stage::new().await;
-    stage.policy("shop", json!({})).await;
-    let failure =
-        replica(&stage, Duration::from_secs(1)).await.open(new(&stage, "late")).await.unwrap_err();
+    let cluster = Installation::new().await;
+    cluster.policy("shop", json!({})).await;
+    let failure = replica(&cluster, Duration::from_secs(1))
+        .await
+        .open(new(&cluster, "late"))
+        .await
+        .unwrap_err();
     assert!(failure.code == Code::SessionFailed && failure.message.contains("no controller"));
 
-    let _controller = stage.controller().await;
-    let gateway = replica(&stage, PATIENT).await;
+    let _controller = cluster.controller().await;
+    let gateway = replica(&cluster, PATIENT).await;
     tokio::select! {
-        opened = gateway.open(new(&stage, "left")) => panic!("{opened:?}"),
-        _ = stage.pod_of("left") => {}
+        opened = gateway.open(new(&cluster, "left")) => panic!("{opened:?}"),
+        _ = cluster.pod_of("left") => {}
     }
-    stage.none_left::<StoredSession>().await;
+    cluster.none_left::<StoredSession>().await;
 }

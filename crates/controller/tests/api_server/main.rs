@@ -13,7 +13,6 @@ mod operations;
 mod proxy;
 mod queue;
 mod secrets;
-mod stage;
 mod suspension;
 mod tenants;
 mod validation;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_egress::{Directory, Proxy, follow_cluster};
 use cloche_policy::Placement;
+use cloche_testkit::cluster::{Installation, eventually, key};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use serde_json::{Value, json};
@@ -13,8 +14,6 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-
-use crate::stage::{Stage, eventually, key};
 
 pub struct Rig {
     proxy: SocketAddr,
@@ -24,13 +23,13 @@ pub struct Rig {
 }
 
 impl Rig {
-    async fn start(stage: &Stage) -> Self {
-        Self::serving(stage, (&stage.settings.session_namespace).into()).await
+    async fn start(cluster: &Installation) -> Self {
+        Self::serving(cluster, (&cluster.settings.session_namespace).into()).await
     }
 
     /// The proxy is placed as on a laptop, so that a rule can name the site on loopback.
-    pub async fn serving(stage: &Stage, tenants: Tenants) -> Self {
-        let mut config = stage.config_of("egress").await;
+    pub async fn serving(cluster: &Installation, tenants: Tenants) -> Self {
+        let mut config = cluster.config_of("egress").await;
         let connected = watch::Sender::new(true);
         let relay =
             relay(config.cluster_url.authority().unwrap().to_string(), connected.subscribe()).await;
@@ -91,45 +90,45 @@ pub async fn relay(upstream: String, connected: watch::Receiver<bool>) -> Socket
     address
 }
 
-async fn token_of_new_session(stage: &Stage, name: &str) -> String {
-    let browser = stage.ready_session(name, json!({})).await;
+async fn token_of_new_session(cluster: &Installation, name: &str) -> String {
+    let browser = cluster.ready_session(name, json!({})).await;
     browser.state().bindings[0].egress_token.clone()
 }
 
 #[tokio::test]
 async fn a_token_counts_only_while_its_session_runs_and_under_its_policy_as_it_is_now() {
-    let stage = Stage::new().await;
-    let (rig, controller) = tokio::join!(Rig::start(&stage), stage.controller());
-    stage.policy("shop", json!({})).await;
-    let token = token_of_new_session(&stage, "kept").await;
+    let cluster = Installation::new().await;
+    let (rig, controller) = tokio::join!(Rig::start(&cluster), cluster.controller());
+    cluster.policy("shop", json!({})).await;
+    let token = token_of_new_session(&cluster, "kept").await;
     rig.answers(&token, "403").await;
-    stage.policy("shop", rig.allowing_the_site()).await;
+    cluster.policy("shop", rig.allowing_the_site()).await;
     rig.answers(&token, "200").await;
 
-    let deleted = token_of_new_session(&stage, "deleted").await;
-    let failed = token_of_new_session(&stage, "failed").await;
+    let deleted = token_of_new_session(&cluster, "deleted").await;
+    let failed = token_of_new_session(&cluster, "failed").await;
     rig.answers(&deleted, "200").await;
     rig.answers(&failed, "200").await;
-    stage.delete::<StoredSession>("deleted").await;
-    stage.delete::<Pod>(&stage.pod_of("failed").await.name_any()).await;
+    cluster.delete::<StoredSession>("deleted").await;
+    cluster.delete::<Pod>(&cluster.pod_of("failed").await.name_any()).await;
     rig.answers(&deleted, "407").await;
     rig.answers(&failed, "407").await;
 
     drop(controller);
-    stage.policy("shop", json!({"egress": {"deny": ["xn--a.test"]}})).await;
+    cluster.policy("shop", json!({"egress": {"deny": ["xn--a.test"]}})).await;
     rig.answers(&token, "407").await;
-    stage.policy("shop", rig.allowing_the_site()).await;
+    cluster.policy("shop", rig.allowing_the_site()).await;
     rig.answers(&token, "200").await;
-    stage.delete::<StoredPolicy>("shop").await;
+    cluster.delete::<StoredPolicy>("shop").await;
     rig.answers(&token, "407").await;
 }
 
 #[tokio::test]
 async fn a_proxy_that_has_lost_the_api_server_refuses_everything_until_it_is_back() {
-    let stage = Stage::new().await;
-    let (rig, _controller) = tokio::join!(Rig::start(&stage), stage.controller());
-    stage.policy("shop", rig.allowing_the_site()).await;
-    let token = token_of_new_session(&stage, "s").await;
+    let cluster = Installation::new().await;
+    let (rig, _controller) = tokio::join!(Rig::start(&cluster), cluster.controller());
+    cluster.policy("shop", rig.allowing_the_site()).await;
+    let token = token_of_new_session(&cluster, "s").await;
     rig.answers(&token, "200").await;
     rig.connected.send_replace(false);
     rig.answers(&token, "407").await;

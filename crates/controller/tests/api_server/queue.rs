@@ -5,100 +5,100 @@ use std::time::Duration;
 use cloche_api::StoredSession;
 use cloche_backends::QueueLimits;
 use cloche_protocol::Code;
-use cloche_sessions::{Backend, Phase};
+use cloche_sessions::{Phase, SessionControl, SessionSource};
+use cloche_testkit::cluster::{Installation, eventually};
 use k8s_openapi::api::core::v1::ResourceQuota;
 use kube::api::Patch;
 use serde_json::json;
 
 use crate::gateway::{PATIENT, new, replica};
-use crate::stage::{Stage, eventually};
 use crate::warm::spares;
 
 /// Plays the quota controller, which this control plane lacks.
-async fn set_room(stage: &Stage, resource: &str, room: u32) {
+async fn set_room(cluster: &Installation, resource: &str, room: u32) {
     let hard = json!({ resource: "9" });
-    stage.try_apply::<ResourceQuota>("team", json!({ "hard": hard })).await.unwrap();
+    cluster.try_apply::<ResourceQuota>("team", json!({ "hard": hard })).await.unwrap();
     let status = json!({"status": {"hard": hard, "used": {resource: (9 - room).to_string()}}});
-    let api = stage.api::<ResourceQuota>();
+    let api = cluster.api::<ResourceQuota>();
     api.patch_status("team", &Default::default(), &Patch::Merge(status)).await.unwrap();
 }
 
 /// Waits until admission has heard that `resource` has no room.
-async fn fill(stage: &Stage, resource: &str, probe: &str) {
-    set_room(stage, resource, 0).await;
+async fn fill(cluster: &Installation, resource: &str, probe: &str) {
+    set_room(cluster, resource, 0).await;
     let create =
-        format!("kubectl -n {} create --dry-run=server -f -", stage.settings.session_namespace);
+        format!("kubectl -n {} create --dry-run=server -f -", cluster.settings.session_namespace);
     let refused = async || {
-        stage.plane.run(&create, probe).await.err().filter(|it| it.contains("exceeded quota"))
+        cluster.plane.run(&create, probe).await.err().filter(|it| it.contains("exceeded quota"))
     };
     eventually("the quota to bind", refused).await;
 }
 
 #[tokio::test]
 async fn sessions_wait_for_a_place_in_order_and_are_refused_past_the_queues_length_or_time() {
-    let mut stage = Stage::new().await;
-    stage.settings.queue_length = 2;
-    let (controller, _node) = (stage.controller().await, stage.node());
-    stage.policy("shop", json!({"limits": {"maxSessions": 1}})).await;
-    let gateway = replica(&stage, PATIENT).await;
-    stage.session("asleep", json!({"suspended": true})).await;
-    stage.session_says("asleep", "Suspended", "Suspended").await;
-    gateway.open(new(&stage, "holder")).await.unwrap();
-    stage.session("z-first", json!({})).await;
-    stage.session_says("z-first", "Ready", "Queued").await;
+    let mut cluster = Installation::new().await;
+    cluster.settings.queue_length = 2;
+    let (controller, _node) = (cluster.controller().await, cluster.node());
+    cluster.policy("shop", json!({"limits": {"maxSessions": 1}})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    cluster.session("asleep", json!({"suspended": true})).await;
+    cluster.session_says("asleep", "Suspended", "Suspended").await;
+    gateway.open(new(&cluster, "holder")).await.unwrap();
+    cluster.session("z-first", json!({})).await;
+    cluster.session_says("z-first", "Ready", "Queued").await;
     let (resumed, ()) = tokio::join!(gateway.resume("asleep", None), async {
-        stage.session_says("asleep", "Ready", "Queued").await;
-        let full = gateway.open(new(&stage, "third")).await.unwrap_err();
+        cluster.session_says("asleep", "Ready", "Queued").await;
+        let full = gateway.open(new(&cluster, "third")).await.unwrap_err();
         assert_eq!(full.code, Code::LimitExceeded);
         assert!(full.message.contains("maxSessions of 1, and the queue of 2 is full"), "{full}");
         gateway.close("holder").await.unwrap();
-        stage.session_says("z-first", "Ready", "BrowserReady").await;
+        cluster.session_says("z-first", "Ready", "BrowserReady").await;
         assert_eq!(gateway.get("asleep").await.unwrap().phase, Phase::Suspended);
         gateway.close("z-first").await.unwrap();
     });
     assert_eq!(resumed.unwrap().phase, Phase::Active);
 
     drop(controller);
-    stage.settings.queue_timeout = Duration::from_millis(200);
-    let _controller = stage.controller().await;
-    let late = gateway.open(new(&stage, "late")).await.unwrap_err();
+    cluster.settings.queue_timeout = Duration::from_millis(200);
+    let _controller = cluster.controller().await;
+    let late = gateway.open(new(&cluster, "late")).await.unwrap_err();
     assert!(late.code == Code::LimitExceeded && late.message.contains("within 200ms"), "{late}");
-    assert_eq!(stage.all::<StoredSession>().await.len(), 1);
+    assert_eq!(cluster.all::<StoredSession>().await.len(), 1);
 }
 
 #[tokio::test]
 async fn sessions_wait_for_a_quota_ahead_of_warm_pods_and_its_refusal_names_it() {
-    let mut stage = Stage::new().await;
-    stage.settings.queue_length = 2;
-    let (controller, _node) = (stage.controller().await, stage.node());
-    stage.policy("shop", json!({})).await;
-    stage.policy("other", json!({"warmBrowsers": 1})).await;
-    stage.warm("other", 1).await;
+    let mut cluster = Installation::new().await;
+    cluster.settings.queue_length = 2;
+    let (controller, _node) = (cluster.controller().await, cluster.node());
+    cluster.policy("shop", json!({})).await;
+    cluster.policy("other", json!({"warmBrowsers": 1})).await;
+    cluster.warm("other", 1).await;
     let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "probe"}});
-    pod["spec"] = json!(spares(&stage, 1, |_| true).await[0].spec);
-    fill(&stage, "pods", &pod.to_string()).await;
+    pod["spec"] = json!(spares(&cluster, 1, |_| true).await[0].spec);
+    fill(&cluster, "pods", &pod.to_string()).await;
     for name in ["z-first", "a-second"] {
-        stage.session(name, json!({"policy": "shop"})).await;
+        cluster.session(name, json!({"policy": "shop"})).await;
         assert!(
-            stage.session_says(name, "Ready", "Queued").await.message.contains("ResourceQuota")
+            cluster.session_says(name, "Ready", "Queued").await.message.contains("ResourceQuota")
         );
     }
-    spares(&stage, 0, |_| true).await;
-    set_room(&stage, "pods", 1).await;
-    stage.session_says("z-first", "Ready", "BrowserReady").await;
-    stage.session_says("a-second", "Ready", "Queued").await;
+    spares(&cluster, 0, |_| true).await;
+    set_room(&cluster, "pods", 1).await;
+    cluster.session_says("z-first", "Ready", "BrowserReady").await;
+    cluster.session_says("a-second", "Ready", "Queued").await;
 
     drop(controller);
-    stage.settings.queue_timeout = Duration::from_millis(200);
-    let _controller = stage.controller().await;
-    assert!(stage.failure("a-second", "QuotaExceeded").await.contains("exceeded quota: team"));
+    cluster.settings.queue_timeout = Duration::from_millis(200);
+    let _controller = cluster.controller().await;
+    assert!(cluster.failure("a-second", "QuotaExceeded").await.contains("exceeded quota: team"));
     let limits = QueueLimits { length: 1, timeout: Duration::from_millis(200) };
-    let gateway = replica(&stage, PATIENT).await.with_queue(limits);
-    assert_eq!(gateway.open(new(&stage, "no-pod")).await.unwrap_err().code, Code::LimitExceeded);
+    let gateway = replica(&cluster, PATIENT).await.with_queue(limits);
+    assert_eq!(gateway.open(new(&cluster, "no-pod")).await.unwrap_err().code, Code::LimitExceeded);
 
     let session = json!({"apiVersion": "cloche.dev/v1alpha1", "kind": "BrowserSession", "metadata": {"name": "probe"}});
-    fill(&stage, "count/browsersessions.cloche.dev", &session.to_string()).await;
-    let refusal = gateway.open(new(&stage, "no-session")).await.unwrap_err();
+    fill(&cluster, "count/browsersessions.cloche.dev", &session.to_string()).await;
+    let refusal = gateway.open(new(&cluster, "no-session")).await.unwrap_err();
     assert_eq!(refusal.code, Code::LimitExceeded);
     assert!(refusal.message.contains("count/browsersessions"), "{refusal}");
     assert!(refusal.message.ends_with("No room came within 200ms."), "{refusal}");

@@ -2,21 +2,21 @@
 
 use cloche_backends::KubernetesBackend;
 use cloche_protocol::{Code, Failure};
-use cloche_sessions::Backend;
+use cloche_sessions::PolicySource;
+use cloche_testkit::cluster::Installation;
 use secrecy::ExposeSecret;
 use serde_json::json;
 
 use crate::gateway::{PATIENT, replica};
-use crate::stage::Stage;
 
 const CREATE: &str = "create secret generic shop --from-file password=/dev/stdin";
 const LABEL: &str = "label --overwrite secret shop cloche.dev/browser-secret";
 
-async fn gateway(stage: &Stage) -> KubernetesBackend {
+async fn gateway(cluster: &Installation) -> KubernetesBackend {
     let place = json!({"name": "shop", "key": "password"});
     let rule = json!({"name": "login", "secretKeyRef": place, "hosts": ["shop.test"]});
-    stage.policy("shop", json!({"secrets": [rule]})).await;
-    replica(stage, PATIENT).await
+    cluster.policy("shop", json!({"secrets": [rule]})).await;
+    replica(cluster, PATIENT).await
 }
 
 async fn read(gateway: &KubernetesBackend) -> Result<String, Failure> {
@@ -26,37 +26,38 @@ async fn read(gateway: &KubernetesBackend) -> Result<String, Failure> {
 
 #[tokio::test]
 async fn a_secret_is_read_at_each_use_and_one_with_no_label_reads_as_missing() {
-    let stage = Stage::new().await;
-    let gateway = gateway(&stage).await;
+    let cluster = Installation::new().await;
+    let gateway = gateway(&cluster).await;
     let missing = read(&gateway).await.unwrap_err();
     assert!(missing.code == Code::BlockedByPolicy && missing.message.contains("browser-secret"));
-    stage.kubectl(CREATE, "hunter2\n").await;
+    cluster.kubectl(CREATE, "hunter2\n").await;
     assert_eq!(read(&gateway).await.unwrap_err(), missing);
-    stage.kubectl(&format!("{LABEL}=true"), "").await;
+    cluster.kubectl(&format!("{LABEL}=true"), "").await;
     assert_eq!(read(&gateway).await.unwrap(), "hunter2");
-    stage.kubectl(r#"patch secret shop -p {"stringData":{"password":"rotated"}}"#, "").await;
+    cluster.kubectl(r#"patch secret shop -p {"stringData":{"password":"rotated"}}"#, "").await;
     assert_eq!(read(&gateway).await.unwrap(), "rotated");
-    stage.kubectl(&format!("{LABEL}=false"), "").await;
+    cluster.kubectl(&format!("{LABEL}=false"), "").await;
     assert_eq!(read(&gateway).await.unwrap_err(), missing);
 }
 
 #[tokio::test]
 async fn a_labelled_secret_of_another_namespace_or_outside_the_charts_names_is_not_read() {
-    let stage = Stage::new().await;
-    let gateway = gateway(&stage).await;
-    let system = &stage.settings.system_namespace;
-    stage.kubectl(&format!("{CREATE} -n {system}"), "theirs").await;
-    stage.kubectl(&format!("{LABEL}=true -n {system}"), "").await;
+    let cluster = Installation::new().await;
+    let gateway = gateway(&cluster).await;
+    let system = &cluster.settings.system_namespace;
+    cluster.kubectl(&format!("{CREATE} -n {system}"), "theirs").await;
+    cluster.kubectl(&format!("{LABEL}=true -n {system}"), "").await;
     let missing = read(&gateway).await.unwrap_err();
 
-    stage.kubectl(CREATE, "ours").await;
-    stage.kubectl(&format!("{LABEL}=true"), "").await;
+    cluster.kubectl(CREATE, "ours").await;
+    cluster.kubectl(&format!("{LABEL}=true"), "").await;
     assert_eq!(read(&gateway).await.unwrap(), "ours");
     let narrow = format!(
         "helm upgrade cloche charts/cloche -n {system} --reset-then-reuse-values \
          --set browserSecrets.names={{other}}"
     );
-    stage.plane.run(&narrow, "").await.unwrap();
-    let refusal = crate::stage::eventually("RBAC to narrow", async || read(&gateway).await.err());
+    cluster.plane.run(&narrow, "").await.unwrap();
+    let refusal =
+        cloche_testkit::cluster::eventually("RBAC to narrow", async || read(&gateway).await.err());
     assert_eq!(refusal.await, missing);
 }

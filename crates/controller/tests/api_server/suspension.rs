@@ -3,17 +3,17 @@
 use cloche_api::StoredSession;
 use cloche_backends::KubernetesBackend;
 use cloche_protocol::{Code, Isolation};
-use cloche_sessions::{Backend, Phase, SessionSettings};
+use cloche_sessions::{Phase, SessionControl, SessionSettings, SessionSource};
+use cloche_testkit::cluster::{Browser, Installation, eventually, variable};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::api::Patch;
 use serde_json::{Value, json};
 
 use crate::gateway::{PATIENT, new, replica};
-use crate::stage::{Browser, Stage, eventually, variable};
 
-async fn stored(stage: &Stage) -> StoredSession {
-    stage.get("s").await.unwrap()
+async fn stored(cluster: &Installation) -> StoredSession {
+    cluster.get("s").await.unwrap()
 }
 
 async fn save_when_asked(gateway: &KubernetesBackend) {
@@ -23,20 +23,20 @@ async fn save_when_asked(gateway: &KubernetesBackend) {
     assert_ne!(gateway.get("s").await.unwrap().phase, Phase::Active);
 }
 
-async fn set_finalizers(stage: &Stage, pod: &Pod, finalizers: Value) {
+async fn set_finalizers(cluster: &Installation, pod: &Pod, finalizers: Value) {
     let patch = Patch::Merge(json!({"metadata": {"finalizers": finalizers}}));
-    stage.api::<Pod>().patch(&pod.name_any(), &Default::default(), &patch).await.unwrap();
+    cluster.api::<Pod>().patch(&pod.name_any(), &Default::default(), &patch).await.unwrap();
 }
 
-async fn next_pod(stage: &Stage, old: &Pod) -> Pod {
+async fn next_pod(cluster: &Installation, old: &Pod) -> Pod {
     let is_new = |pod: &Pod| pod.uid() != old.uid();
-    eventually("another pod", async || Some(stage.pod_of("s").await).filter(is_new)).await
+    eventually("another pod", async || Some(cluster.pod_of("s").await).filter(is_new)).await
 }
 
 /// Gives the new browser, which must await a restore.
-async fn resume(stage: &Stage, gateway: &KubernetesBackend) -> Browser {
+async fn resume(cluster: &Installation, gateway: &KubernetesBackend) -> Browser {
     let (resumed, browser) =
-        tokio::join!(gateway.resume("s", None), stage.run_pod("s", Isolation::Proven));
+        tokio::join!(gateway.resume("s", None), cluster.run_pod("s", Isolation::Proven));
     assert_eq!(resumed.unwrap().endpoint, gateway.get("s").await.unwrap().endpoint);
     assert!(browser.state().bindings[0].setup.awaits_restore);
     browser
@@ -44,8 +44,8 @@ async fn resume(stage: &Stage, gateway: &KubernetesBackend) -> Browser {
 
 #[tokio::test]
 async fn only_suspended_and_headed_can_be_changed() {
-    let stage = Stage::new().await;
-    let apply = async |name: &str, spec| stage.try_apply::<StoredSession>(name, spec).await;
+    let cluster = Installation::new().await;
+    let apply = async |name: &str, spec| cluster.try_apply::<StoredSession>(name, spec).await;
     apply("bare", json!({})).await.unwrap();
     for (field, value) in [
         ("userAgent", json!("Agent/1")),
@@ -69,22 +69,22 @@ async fn only_suspended_and_headed_can_be_changed() {
 
 #[tokio::test]
 async fn settings_reach_the_browser_and_what_the_policy_does_not_list_gets_no_pod() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
     let egress = json!({"direct": [{"cidr": "10.30.0.0/24", "ports": [443]}]});
     let spec = json!({"egress": egress, "authProfiles": ["shop-*"], "proxyPersonas": ["eu"]});
-    stage.policy("shop", spec).await;
+    cluster.policy("shop", spec).await;
     for (name, spec, reason) in [
         ("profile", json!({"authProfile": "bank"}), "ProfileRefused"),
         ("persona", json!({"proxyPersona": "us"}), "PersonaRefused"),
         ("zone", json!({"timezone": "Mars/Olympus"}), "InvalidSpec"),
     ] {
-        stage.session(name, spec).await;
-        stage.failure(name, reason).await;
+        cluster.session(name, spec).await;
+        cluster.failure(name, reason).await;
     }
-    assert!(stage.all::<Pod>().await.is_empty());
+    assert!(cluster.all::<Pod>().await.is_empty());
 
-    let gateway = replica(&stage, PATIENT).await;
+    let gateway = replica(&cluster, PATIENT).await;
     let settings = SessionSettings {
         user_agent: Some("Agent/1".into()),
         locale: Some("de-DE".into()),
@@ -96,8 +96,8 @@ async fn settings_reach_the_browser_and_what_the_policy_does_not_list_gets_no_po
         restores: true,
     };
     let (opened, browser) = tokio::join!(
-        gateway.open_with(new(&stage, "s"), settings.clone()),
-        stage.run_pod("s", Isolation::Proven)
+        gateway.open_with(new(&cluster, "s"), settings.clone()),
+        cluster.run_pod("s", Isolation::Proven)
     );
     assert_eq!(opened.unwrap().settings, settings);
     let binding = browser.state().bindings[0].clone();
@@ -108,135 +108,136 @@ async fn settings_reach_the_browser_and_what_the_policy_does_not_list_gets_no_po
 
 #[tokio::test]
 async fn a_pod_is_freed_only_after_the_save_and_the_next_proves_its_isolation_again() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
-    stage.policy("shop", json!({})).await;
-    let gateway = replica(&stage, PATIENT).await;
-    let first = stage.ready_session("s", json!({})).await;
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let first = cluster.ready_session("s", json!({})).await;
     assert!(!first.state().bindings[0].setup.awaits_restore);
-    let (pod, expiry) = (stage.pod_of("s").await, stored(&stage).await.status.expires_at);
+    let (pod, expiry) = (cluster.pod_of("s").await, stored(&cluster).await.status.expires_at);
 
-    stage.session("s", json!({"suspended": true})).await;
-    assert_eq!(stage.session_says("s", "Suspended", "WaitingForSave").await.status, "False");
+    cluster.session("s", json!({"suspended": true})).await;
+    assert_eq!(cluster.session_says("s", "Suspended", "WaitingForSave").await.status, "False");
     first.state().idle_millis = u64::MAX;
-    let waiting = stored(&stage).await;
+    let waiting = stored(&cluster).await;
     let calls = first.state().calls;
     eventually("two more looks", async || (first.state().calls >= calls + 2).then_some(())).await;
-    assert_eq!(stored(&stage).await.resource_version(), waiting.resource_version());
-    assert_eq!(stage.pod_of("s").await.uid(), pod.uid());
+    assert_eq!(stored(&cluster).await.resource_version(), waiting.resource_version());
+    assert_eq!(cluster.pod_of("s").await.uid(), pod.uid());
 
     save_when_asked(&gateway).await;
-    assert_eq!(stage.session_says("s", "Suspended", "Suspended").await.status, "True");
-    let asleep = stored(&stage).await;
-    assert!(stage.all::<Pod>().await.is_empty() && asleep.running_under().is_none());
+    assert_eq!(cluster.session_says("s", "Suspended", "Suspended").await.status, "True");
+    let asleep = stored(&cluster).await;
+    assert!(cluster.all::<Pod>().await.is_empty() && asleep.running_under().is_none());
     assert_eq!((&asleep.status.pod_name, &asleep.status.address), (&None, &None));
-    stage.policy("shop", json!({"egress": {"allow": [{"host": "new.test"}]}})).await;
-    stage.ready_session("other", json!({})).await;
-    assert_eq!(stored(&stage).await.resource_version(), asleep.resource_version());
+    cluster.policy("shop", json!({"egress": {"allow": [{"host": "new.test"}]}})).await;
+    cluster.ready_session("other", json!({})).await;
+    assert_eq!(stored(&cluster).await.resource_version(), asleep.resource_version());
 
-    stage.session("s", json!({"suspended": false})).await;
-    let second = stage.run_pod("s", Isolation::NotEnforced).await;
-    stage.session_says("s", "Ready", "NetworkPolicyNotEnforced").await;
+    cluster.session("s", json!({"suspended": false})).await;
+    let second = cluster.run_pod("s", Isolation::NotEnforced).await;
+    cluster.session_says("s", "Ready", "NetworkPolicyNotEnforced").await;
     assert!(second.state().bindings.is_empty());
     second.state().isolation = Isolation::Proven;
-    stage.session_says("s", "Ready", "BrowserReady").await;
+    cluster.session_says("s", "Ready", "BrowserReady").await;
     let binding = second.state().bindings[0].clone();
     assert!(binding.setup.awaits_restore && binding.policy.egress.allow.len() == 1);
-    assert_eq!(stored(&stage).await.status.expires_at, expiry);
+    assert_eq!(stored(&cluster).await.status.expires_at, expiry);
 }
 
 #[tokio::test]
 async fn an_idle_session_is_suspended_gives_up_its_place_and_is_admitted_afresh() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
     let limits = json!({"maxSessions": 1, "idleTimeout": "1s", "suspendAfter": "2s"});
     let listing = json!({"limits": limits, "authProfiles": ["ada"]});
-    stage.policy("shop", listing.clone()).await;
-    let gateway = replica(&stage, PATIENT).await;
-    let first = stage.ready_session("s", json!({"authProfile": "ada"})).await;
+    cluster.policy("shop", listing.clone()).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let first = cluster.ready_session("s", json!({"authProfile": "ada"})).await;
     first.state().idle_millis = 2000;
     save_when_asked(&gateway).await;
-    stage.session_says("s", "Suspended", "Suspended").await;
+    cluster.session_says("s", "Suspended", "Suspended").await;
 
-    let _other = stage.ready_session("other", json!({})).await;
+    let _other = cluster.ready_session("other", json!({})).await;
     assert_eq!(gateway.resume("s", None).await.unwrap_err().code, Code::LimitExceeded);
     gateway.close("other").await.unwrap();
-    stage.policy("shop", json!({"limits": limits})).await;
+    cluster.policy("shop", json!({"limits": limits})).await;
     assert_eq!(gateway.resume("s", None).await.unwrap_err().code, Code::BlockedByPolicy);
     assert_eq!(gateway.get("s").await.unwrap().phase, Phase::Suspended);
-    stage.policy("shop", listing).await;
-    resume(&stage, &gateway).await;
+    cluster.policy("shop", listing).await;
+    resume(&cluster, &gateway).await;
 }
 
 #[tokio::test]
 async fn a_switch_to_headed_keeps_its_place_and_one_pod_across_a_controller_restart() {
-    let stage = Stage::new().await;
-    let controller = stage.controller().await;
-    stage.policy("shop", json!({"limits": {"maxSessions": 1}})).await;
-    let gateway = replica(&stage, PATIENT).await;
-    let _first = stage.ready_session("s", json!({})).await;
-    let old = stage.pod_of("s").await;
-    set_finalizers(&stage, &old, json!(["example.com/slow"])).await;
-    stage.session("s", json!({"headed": true})).await;
+    let cluster = Installation::new().await;
+    let controller = cluster.controller().await;
+    cluster.policy("shop", json!({"limits": {"maxSessions": 1}})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let _first = cluster.ready_session("s", json!({})).await;
+    let old = cluster.pod_of("s").await;
+    set_finalizers(&cluster, &old, json!(["example.com/slow"])).await;
+    cluster.session("s", json!({"headed": true})).await;
     save_when_asked(&gateway).await;
-    eventually("the deletion", async || stage.pod_of("s").await.metadata.deletion_timestamp).await;
+    eventually("the deletion", async || cluster.pod_of("s").await.metadata.deletion_timestamp)
+        .await;
 
     drop(controller);
-    let _controller = stage.controller().await;
-    stage.session("other", json!({})).await;
-    stage.failure("other", "LimitExceeded").await;
-    assert_eq!(stage.all::<Pod>().await.len(), 1);
-    set_finalizers(&stage, &old, json!([])).await;
-    let headed = next_pod(&stage, &old).await;
-    let _second = resume(&stage, &gateway).await;
+    let _controller = cluster.controller().await;
+    cluster.session("other", json!({})).await;
+    cluster.failure("other", "LimitExceeded").await;
+    assert_eq!(cluster.all::<Pod>().await.len(), 1);
+    set_finalizers(&cluster, &old, json!([])).await;
+    let headed = next_pod(&cluster, &old).await;
+    let _second = resume(&cluster, &gateway).await;
     assert!(gateway.get("s").await.unwrap().settings.headed);
     assert_eq!(variable(&headed, "CLOCHE_HEADED").unwrap(), "true");
     let [old, headed] = [old, headed].map(|pod| pod.spec.unwrap().containers.remove(0));
-    assert_eq!(headed.image.unwrap(), stage.settings.headed_image);
+    assert_eq!(headed.image.unwrap(), cluster.settings.headed_image);
     assert_eq!((headed.ports, headed.security_context), (old.ports, old.security_context));
 }
 
 #[tokio::test]
 async fn a_resume_whose_pod_cannot_start_leaves_the_session_suspended_as_it_was() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
-    stage.policy("shop", json!({})).await;
-    let gateway = replica(&stage, PATIENT).await;
-    stage.session("s", json!({"suspended": true})).await;
-    stage.session_says("s", "Suspended", "Suspended").await;
-    assert!(stage.all::<Pod>().await.is_empty());
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    cluster.session("s", json!({"suspended": true})).await;
+    cluster.session_says("s", "Suspended", "Suspended").await;
+    assert!(cluster.all::<Pod>().await.is_empty());
 
     let no_image = async {
         let waiting = json!({"waiting": {"reason": "ImagePullBackOff"}});
-        stage.report(&stage.pod_of("s").await, waiting, json!({})).await;
+        cluster.report(&cluster.pod_of("s").await, waiting, json!({})).await;
     };
     let (failed, ()) = tokio::join!(gateway.resume("s", Some(true)), no_image);
     assert!(failed.unwrap_err().message.contains("ImagePullFailed"));
-    stage.session_says("s", "Suspended", "Suspended").await;
-    let _browser = resume(&stage, &gateway).await;
+    cluster.session_says("s", "Suspended", "Suspended").await;
+    let _browser = resume(&cluster, &gateway).await;
     assert!(!gateway.get("s").await.unwrap().settings.headed);
 }
 
 #[tokio::test]
 async fn an_evicted_browser_is_saved_while_its_pod_stays_and_resumes_in_another() {
-    let stage = Stage::new().await;
-    let _controller = stage.controller().await;
-    stage.policy("shop", json!({})).await;
-    let gateway = replica(&stage, PATIENT).await;
-    let _first = stage.ready_session("s", json!({})).await;
-    let pod = stage.pod_of("s").await;
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let _first = cluster.ready_session("s", json!({})).await;
+    let pod = cluster.pod_of("s").await;
     assert!(pod.spec.as_ref().unwrap().termination_grace_period_seconds >= Some(60));
     // In place of the kubelet, which keeps a pod for its grace period.
-    set_finalizers(&stage, &pod, json!(["cloche.test/stopping"])).await;
-    stage.delete::<Pod>(&pod.name_any()).await;
+    set_finalizers(&cluster, &pod, json!(["cloche.test/stopping"])).await;
+    cluster.delete::<Pod>(&pod.name_any()).await;
 
-    stage.session_says("s", "Suspended", "Evicted").await;
+    cluster.session_says("s", "Suspended", "Evicted").await;
     let evicted = async || Some(gateway.get("s").await.unwrap()).filter(|it| it.is_evicted);
     assert!(eventually("the gateway to know", evicted).await.endpoint.is_some());
-    assert!(stored(&stage).await.running_under().is_some(), "the proxy must tell it to stay");
+    assert!(stored(&cluster).await.running_under().is_some(), "the proxy must tell it to stay");
     save_when_asked(&gateway).await;
-    set_finalizers(&stage, &pod, Value::Null).await;
-    stage.session_says("s", "Suspended", "Suspended").await;
-    resume(&stage, &gateway).await;
-    assert_ne!(stage.pod_of("s").await.uid(), pod.uid());
+    set_finalizers(&cluster, &pod, Value::Null).await;
+    cluster.session_says("s", "Suspended", "Suspended").await;
+    resume(&cluster, &gateway).await;
+    assert_ne!(cluster.pod_of("s").await.uid(), pod.uid());
 }

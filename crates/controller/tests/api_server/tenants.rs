@@ -3,37 +3,37 @@
 use cloche_api::{StoredSession, Tenants};
 use cloche_backends::KubernetesBackend;
 use cloche_protocol::{Code, Isolation};
-use cloche_sessions::{Backend, NewSession};
+use cloche_sessions::{NewSession, PolicySource, SessionControl, SessionSource};
+use cloche_testkit::cluster::{Installation, eventually, key};
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json, to_value};
 
 use crate::gateway::{PATIENT, new};
 use crate::proxy::Rig;
-use crate::stage::{Stage, eventually, key};
 
-/// Adds a namespace to the installation, and gives the same stage with that one as its own.
-async fn add_tenant(stage: &mut Stage) -> Stage {
-    let mut tenant = stage.clone();
+/// Adds a namespace to the installation, and gives the same cluster with that one as its own.
+async fn add_tenant(cluster: &mut Installation) -> Installation {
+    let mut tenant = cluster.clone();
     tenant.settings.session_namespace.push_str("-b");
-    let (name, system) = (&tenant.settings.session_namespace, &stage.settings.system_namespace);
-    stage.plane.run(&format!("kubectl create namespace {name}"), "").await.unwrap();
+    let (name, system) = (&tenant.settings.session_namespace, &cluster.settings.system_namespace);
+    cluster.plane.run(&format!("kubectl create namespace {name}"), "").await.unwrap();
     let upgrade = format!(
         "helm upgrade cloche charts/cloche -n {system} --reset-then-reuse-values \
          --disable-openapi-validation --set tenantNamespaces={{{name}}}"
     );
-    stage.plane.run(&upgrade, "").await.unwrap();
-    stage.settings.other_namespaces.push(name.clone());
+    cluster.plane.run(&upgrade, "").await.unwrap();
+    cluster.settings.other_namespaces.push(name.clone());
     tenant
 }
 
-async fn wall(stage: &Stage) -> Value {
-    to_value(stage.get::<NetworkPolicy>("cloche-policy-shop").await.unwrap().spec).unwrap()
+async fn wall(cluster: &Installation) -> Value {
+    to_value(cluster.get::<NetworkPolicy>("cloche-policy-shop").await.unwrap().spec).unwrap()
 }
 
 #[tokio::test]
 async fn tenants_with_equal_names_stay_apart_and_all_three_parts_hold_each_to_its_caps() {
-    let mut a = Stage::new().await;
+    let mut a = Installation::new().await;
     let b = add_tenant(&mut a).await;
     a.settings.other_namespaces.push("has-no-roles".into());
     let (in_a, in_b) = (a.settings.session_namespace.clone(), b.settings.session_namespace.clone());
@@ -104,11 +104,11 @@ async fn tenants_with_equal_names_stay_apart_and_all_three_parts_hold_each_to_it
 
 #[tokio::test]
 async fn with_one_namespace_and_no_caps_a_policy_opens_no_private_range() {
-    let mut stage = Stage::new().await;
-    stage.settings.caps = None;
-    let _controller = stage.controller().await;
-    stage.policy("shop", json!({"egress": {"privateRanges": ["10.96.0.0/12"]}})).await;
-    assert!(stage.policy_says("shop", "CapExceeded").await.message.contains("policyCaps"));
-    stage.policy("shop", json!({"egress": {"allow": [{"host": "shop.test"}]}})).await;
-    stage.policy_says("shop", "Accepted").await;
+    let mut cluster = Installation::new().await;
+    cluster.settings.caps = None;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({"egress": {"privateRanges": ["10.96.0.0/12"]}})).await;
+    assert!(cluster.policy_says("shop", "CapExceeded").await.message.contains("policyCaps"));
+    cluster.policy("shop", json!({"egress": {"allow": [{"host": "shop.test"}]}})).await;
+    cluster.policy_says("shop", "Accepted").await;
 }

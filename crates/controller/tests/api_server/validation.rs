@@ -1,17 +1,16 @@
 //! The API server and the Rust parsers agree on what is valid.
 
 use cloche_api::{StoredPolicy, StoredSession};
+use cloche_testkit::cluster::Installation;
 use serde_json::{Value, from_value, json};
 
-use crate::stage::Stage;
-
 async fn agree(good: &[&str], bad: &[&str], spec: impl Fn(&str) -> Value) {
-    let stage = Stage::new().await;
+    let cluster = Installation::new().await;
     for (valid, texts) in [(true, good), (false, bad)] {
         for text in texts {
             let read = from_value::<StoredPolicy>(json!({"metadata": {}, "spec": spec(text)}));
             assert_eq!(read.unwrap().spec.is_ok(), valid, "the parser, on {text:?}");
-            let applied = stage.try_apply::<StoredPolicy>("p", spec(text)).await;
+            let applied = cluster.try_apply::<StoredPolicy>("p", spec(text)).await;
             assert_eq!(applied.is_ok(), valid, "the API server, on {text:?}: {applied:?}");
         }
     }
@@ -123,16 +122,16 @@ async fn both_take_the_same_secrets_blocklists_approvals_and_redaction() {
 
 #[tokio::test]
 async fn a_clusters_policy_cannot_name_a_file_outside_the_blocklist_folder() {
-    let stage = Stage::new().await;
+    let cluster = Installation::new().await;
     for file in ["/etc/cloche/egress", "../keys", "a/../../keys"] {
         let spec = json!({"egress": {"denyFrom": [{"file": file}]}});
-        assert!(stage.try_apply::<StoredPolicy>("p", spec).await.is_err(), "{file}");
+        assert!(cluster.try_apply::<StoredPolicy>("p", spec).await.is_err(), "{file}");
     }
 }
 
 #[tokio::test]
 async fn the_largest_policy_fits_the_budget_for_validation() {
-    let stage = Stage::new().await;
+    let cluster = Installation::new().await;
     let hosts: Vec<_> =
         (0..1000).map(|n| format!("{}.host-{n}.example.com", "a".repeat(60))).collect();
     let allow: Vec<_> = hosts.iter().map(|host| json!({ "host": host })).collect();
@@ -146,13 +145,13 @@ async fn the_largest_policy_fits_the_budget_for_validation() {
         "secrets": secrets,
         "approvals": {"rules": vec![json!({"kind": "Payment", "hosts": few}); 64]},
     });
-    stage.policy("large", spec).await;
+    cluster.policy("large", spec).await;
 }
 
 #[tokio::test]
 async fn a_session_takes_only_web_addresses_and_cannot_be_edited() {
-    let stage = Stage::new().await;
-    let apply = async |name: &str, spec| stage.try_apply::<StoredSession>(name, spec).await;
+    let cluster = Installation::new().await;
+    let apply = async |name: &str, spec| cluster.try_apply::<StoredSession>(name, spec).await;
     let good = ["HTTPS://Shop.Test", "http://a:b@bücher.example.:8080/a b?c#d", "http://[::1]/"];
     for (number, url) in good.iter().enumerate() {
         apply(&format!("good-{number}"), json!({ "startUrl": url })).await.unwrap();
@@ -173,9 +172,9 @@ async fn a_session_takes_only_web_addresses_and_cannot_be_edited() {
     {
         assert!(apply(name, edit).await.unwrap_err().contains("cannot be changed"));
     }
-    let namespace = &stage.settings.session_namespace;
+    let namespace = &cluster.settings.session_namespace;
     let remove = format!(
         r#"kubectl patch browsersession full -n {namespace} --type merge -p {{"spec":null}}"#
     );
-    assert!(stage.plane.run(&remove, "").await.unwrap_err().contains("cannot be changed"));
+    assert!(cluster.plane.run(&remove, "").await.unwrap_err().contains("cannot be changed"));
 }

@@ -1,12 +1,12 @@
 //! Sealed files, in a folder and in a bucket.
 
 use cloche_store::{Bucket, Error};
+use cloche_testkit::servers::S3;
 use futures::{StreamExt, stream};
 
 use crate::filling::*;
 use crate::place::Place;
 use crate::places;
-use crate::servers::S3;
 
 #[tokio::test]
 async fn a_file_of_any_size_is_kept_sealed_and_whole_or_not_at_all() {

@@ -12,6 +12,5 @@ mod records;
 mod replicas;
 mod rotation;
 mod samples;
-mod servers;
 
 use place::places;

@@ -1,11 +1,10 @@
 //! Where a test's store is.
 
 use cloche_store::{Bucket, Servers, Store, Trail, Verdict};
+use cloche_testkit::servers::{Postgres, S3};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use tempfile::TempDir;
-
-use crate::servers::{Postgres, S3};
 
 pub const KEY: &str = "the-key-of-the-stored-samples-0001";
 

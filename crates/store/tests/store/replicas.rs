@@ -1,6 +1,7 @@
 //! Several processes on one store.
 
 use cloche_store::{Change, Ending, Error, Event, Store, Verdict};
+use cloche_testkit::servers::Postgres;
 use futures::future::join_all;
 use tokio::time::timeout;
 
@@ -8,7 +9,6 @@ use crate::filling::*;
 use crate::place::{KEY, Place};
 use crate::places;
 use crate::records::step;
-use crate::servers::Postgres;
 
 async fn winners<'a, F>(all: &'a [Store], race: impl Fn(usize, &'a Store) -> F) -> usize
 where

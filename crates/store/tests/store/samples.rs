@@ -9,11 +9,11 @@ use cloche_store::jobs::JobFilter;
 use cloche_store::steps::Moment;
 use cloche_store::vault::Shelf;
 use cloche_store::{ApprovalFilter, ApprovalStatus, Event, Store, Verdict};
+use cloche_testkit::servers::Postgres;
 
 use crate::filling::*;
 use crate::place::{KEY, Place};
 use crate::records::{assert_filled, fill};
-use crate::servers::Postgres;
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
