@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use crate::commands::Level;
 use crate::{Download, TabInfo};
@@ -29,13 +29,30 @@ outputs! {
     MatchCount { total: usize, }
     BatchProgress { completed: usize, }
     Evaluation { result: Value, }
-    CookieList { cookies: Vec<Map<String, Value>>, }
+    CookieList { cookies: Vec<StoredCookie>, }
     CookieCount { set: usize, }
-    StorageItems { items: Map<String, Value>, }
+    StorageItems {
+        #[schemars(with = "BTreeMap<String, String>")]
+        items: Map<String, Value>,
+    }
     FilePiece { base64: String, }
 
     /// False if the browser had been given its state already, or more pieces are to come.
     Restored { restored: bool, }
+
+    #[serde(rename_all = "camelCase")]
+    StoredCookie {
+        name: String,
+        value: String,
+        domain: String,
+        path: String,
+        /// Unix seconds, or -1 for a session cookie.
+        expires: Option<Number>,
+        http_only: bool,
+        secure: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        same_site: Option<String>,
+    }
 
     TextPage {
         content: String,
@@ -83,7 +100,7 @@ outputs! {
         url: String,
         title: String,
         text_excerpt: String,
-        dom_outline: Map<String, Value>,
+        dom_outline: DomOutline,
         accessibility_outline: String,
         ocr: Ocr,
         interactables: Vec<Interactable>,
@@ -91,6 +108,34 @@ outputs! {
         page_errors: Vec<String>,
         request_failures: Vec<LoggedRequest>,
         tabs: Vec<TabInfo>,
+    }
+    DomOutline {
+        headings: Vec<Heading>,
+        forms: Vec<Form>,
+        counts: ElementCounts,
+    }
+    Heading {
+        /// `h1`, `h2` or `h3`.
+        level: String,
+        text: String,
+    }
+    Form {
+        action: String,
+        method: String,
+        fields: Vec<FormField>,
+    }
+    FormField {
+        tag: String,
+        r#type: String,
+        name: String,
+        label: String,
+        disabled: bool,
+    }
+    ElementCounts {
+        links: usize,
+        buttons: usize,
+        inputs: usize,
+        forms: usize,
     }
     Interactable {
         element_id: String,
@@ -143,7 +188,9 @@ outputs! {
     LighthouseSummary {
         url: String,
         /// Of 100, by category.
+        #[schemars(with = "BTreeMap<String, Option<u8>>")]
         scores: Map<String, Value>,
+        #[schemars(with = "BTreeMap<String, String>")]
         metrics: Map<String, Value>,
         findings: Vec<Finding>,
         warnings: Vec<String>,
@@ -155,8 +202,9 @@ outputs! {
         value: String,
     }
 
-    /// Each has the fields that its site's file names.
-    SiteItems { items: Vec<BTreeMap<String, Option<String>>>, }
+    /// Each has the fields that its site's file names. One of a list also has `author`, `text`,
+    /// `links`, `images`, `tag` and `y_position`.
+    SiteItems { items: Vec<Map<String, Value>>, }
     Performed {
         /// Which of the recipe's endings showed, and its text.
         ending: Option<(String, String)>,
@@ -168,8 +216,10 @@ outputs! {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RequestContents {
+    #[schemars(with = "BTreeMap<String, String>")]
     pub request_headers: Map<String, Value>,
     pub request_body: Option<String>,
+    #[schemars(with = "BTreeMap<String, String>")]
     pub response_headers: Map<String, Value>,
     pub response_body: String,
 }
