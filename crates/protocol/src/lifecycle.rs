@@ -2,7 +2,8 @@
 
 use cloche_policy::{Placement, Policy};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value, json};
 
 use crate::Failure;
 
@@ -11,6 +12,7 @@ use crate::Failure;
 #[serde(rename_all = "camelCase")]
 pub struct Binding {
     pub session_uid: String,
+    #[serde(serialize_with = "without_defaults")]
     pub policy: Policy,
     pub policy_version: i64,
     pub placement: Placement,
@@ -20,6 +22,34 @@ pub struct Binding {
     pub viewport: Viewport,
     #[serde(default)]
     pub setup: crate::saved::Setup,
+}
+
+/// A browser refuses a policy with a field that it does not know, since it could not enforce it.
+/// So a field that is not set is left out, and a browser of an earlier release goes on.
+fn without_defaults<S: Serializer>(policy: &Policy, to: S) -> Result<S::Ok, S::Error> {
+    let mut json = json!(policy);
+    prune(&mut json, &|whole| serde_json::from_value(whole).ok());
+    json.serialize(to)
+}
+
+/// Takes out each member without which the value reads the same. `read` puts it in its place.
+fn prune(value: &mut Value, read: &dyn Fn(Value) -> Option<Policy>) {
+    if let Value::Array(items) = value {
+        return items.iter_mut().for_each(|item| prune(item, &|item| read(json!([item]))));
+    }
+    let Value::Object(members) = value else { return };
+    // Where no member is required, each is read alone, which keeps a long policy cheap.
+    let required = if read(json!({})).is_some() { Map::new() } else { members.clone() };
+    members.retain(|name, member| {
+        let read_with = |member: Option<Value>| {
+            let mut members = required.clone();
+            members.remove(name);
+            members.extend(member.map(|member| (name.clone(), member)));
+            read(members.into())
+        };
+        prune(member, &|member| read_with(Some(member)));
+        read_with(None).is_none_or(|without| Some(without) != read_with(Some(member.clone())))
+    });
 }
 
 /// The size of the page, in CSS pixels.
@@ -101,5 +131,35 @@ pub enum Isolation {
 impl Isolation {
     pub fn permits_pages(self) -> bool {
         matches!(self, Self::Proven | Self::NotChecked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_binding_holds_only_the_policy_fields_that_are_set() {
+        for set in [
+            json!({}),
+            json!({ "name": "shop", "redaction": { "classes": [] }, "limits": { "maxSessions": 1 } }),
+            json!({
+                "egress": { "allow": [{ "host": "a.test" }, { "host": "b.test", "methods": ["POST"] }] },
+                "actions": { "mode": "ReadOnly" },
+            }),
+        ] {
+            let binding = Binding {
+                session_uid: String::new(),
+                policy: serde_json::from_value(set.clone()).unwrap(),
+                policy_version: 1,
+                placement: Placement::Cluster,
+                egress_token: String::new(),
+                start_url: None,
+                viewport: Viewport::default(),
+                setup: Default::default(),
+            };
+            assert_eq!(json!(binding)["policy"], set);
+            assert!(serde_json::from_value::<Binding>(json!(binding)).unwrap() == binding);
+        }
     }
 }
