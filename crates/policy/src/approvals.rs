@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
-use crate::{ActionMode, HostPattern, Method, Passage, PathPrefix, Policy, Span};
+use crate::{ActionMode, HostPattern, Method, PathPrefix, Policy, RequestClass, Span};
 
 /// Which writes wait for a person, and for how long.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -100,9 +100,9 @@ impl Policy {
     }
 
     /// Whether a write of this kind must wait for a person. Every write is also of kind `Write`.
-    pub fn needs_approval(&self, kind: Kind, passage: Passage) -> bool {
+    pub fn needs_approval(&self, kind: Kind, class: RequestClass) -> bool {
         let ordinary = kind == Kind::Write;
-        if ordinary && passage != Passage::Write {
+        if ordinary && class != RequestClass::Write {
             return false;
         }
         let require = &self.approvals.require;

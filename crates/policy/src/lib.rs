@@ -17,6 +17,7 @@ mod host;
 pub mod identity;
 mod limits;
 mod luhn;
+pub mod multipart;
 mod names;
 mod ports;
 mod ranges;
@@ -38,7 +39,7 @@ pub use limits::{Limits, Span};
 pub use names::{NamePattern, check_name};
 pub use ports::Ports;
 pub use ranges::{DirectCidr, PrivateRange};
-pub use requests::{Method, Passage, PathPrefix};
+pub use requests::{Method, PathPrefix, RequestClass};
 pub use text_form::Invalid;
 
 use serde::{Deserialize, Serialize};

@@ -136,7 +136,7 @@ serde_as_text!(PathPrefix);
 
 /// What the rules make of a request that they do not refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passage {
+pub enum RequestClass {
     Read,
     /// A write whose method a rule names, which allows it in advance.
     ListedWrite,
@@ -153,7 +153,7 @@ impl AllowRule {
 impl Policy {
     /// Rules add up: one that covers the request is enough. Whether the host may be reached at all
     /// is [`Policy::route`]'s question.
-    pub fn check_request(&self, method: &str, url: &Url) -> Result<Passage, Refusal> {
+    pub fn check_request(&self, method: &str, url: &Url) -> Result<RequestClass, Refusal> {
         let target = Target::of_url(url).map_err(|cause| Refusal::new(format!("{cause}.")))?;
         let covering: Vec<_> =
             self.rules_for(&target).filter(|it| it.covers(method, url)).collect();
@@ -167,10 +167,10 @@ impl Policy {
             )));
         }
         if Method::is_read(method) {
-            return Ok(Passage::Read);
+            return Ok(RequestClass::Read);
         }
         if covering.iter().any(|rule| !rule.methods.is_empty()) {
-            return Ok(Passage::ListedWrite);
+            return Ok(RequestClass::ListedWrite);
         }
         if self.actions.mode == ActionMode::ReadOnly {
             return Err(Refusal::new(format!(
@@ -179,7 +179,7 @@ impl Policy {
                 what()
             )));
         }
-        Ok(Passage::Write)
+        Ok(RequestClass::Write)
     }
 
     /// Whether every WebSocket to the target may open unasked, so that its path does not matter.

@@ -3,7 +3,7 @@
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
 use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use cloche_policy::risk::{Evidence, Finding, Source, is_telemetry};
-use cloche_policy::{Kind, Passage, Policy, Refusal, Target};
+use cloche_policy::{Kind, Policy, Refusal, RequestClass, Target};
 use cloche_protocol::{Binding, Code, Failure, Fate};
 use serde_json::Value;
 
@@ -126,15 +126,15 @@ impl State {
         };
         let opens_freely = |target: Target| policy.opens_every_socket(&target);
         if request.is_socket() && Target::of_url(&request.url).is_ok_and(opens_freely) {
-            let listed = passage == Passage::ListedWrite;
+            let listed = passage == RequestClass::ListedWrite;
             return Verdict::Send(if listed { LISTED } else { BY_MODE });
         }
-        if passage != Passage::Read && self.control.is_taken() {
+        if passage != RequestClass::Read && self.control.is_taken() {
             return Verdict::Send("a person has control");
         }
         let claim = self.guard.claim.as_ref().filter(|claim| self.belongs_to(claim, request));
         let finding = match passage {
-            Passage::Read => (claim.and_then(|claim| labelled_read(policy, claim, request)))
+            RequestClass::Read => (claim.and_then(|claim| labelled_read(policy, claim, request)))
                 .or_else(|| self.repeated_write(policy, request)),
             _ if !policy.holds_any_write() => None,
             _ => self.needing_approval(policy, passage, request, claim),
@@ -144,8 +144,8 @@ impl State {
                 return Verdict::Send("its action was approved");
             }
             (Some(finding), _) => finding,
-            (None, Passage::Read) => return Verdict::Read,
-            (None, Passage::ListedWrite) => return Verdict::Send(LISTED),
+            (None, RequestClass::Read) => return Verdict::Read,
+            (None, RequestClass::ListedWrite) => return Verdict::Send(LISTED),
             (None, _) if self.guard.remembered.contains(&request.endpoint()) => {
                 return Verdict::Send("it is approved for the session");
             }
@@ -164,14 +164,14 @@ impl State {
         let is_agents_page = request.is_document() && !self.control.is_taken();
         let kind = self.guard.kind_of_url(&request.url).filter(|_| is_agents_page)?;
         let sign = || "it was approved as one before".to_owned();
-        policy.needs_approval(kind, Passage::Write).then(|| Finding { kind, sign: sign() })
+        policy.needs_approval(kind, RequestClass::Write).then(|| Finding { kind, sign: sign() })
     }
 
     /// The gravest kind of this write that needs approval.
     fn needing_approval(
         &self,
         policy: &Policy,
-        passage: Passage,
+        passage: RequestClass,
         request: &Outgoing,
         claim: Option<&Claim>,
     ) -> Option<Finding> {
@@ -262,13 +262,13 @@ pub fn interception() -> Value {
 }
 
 /// Every method that the request may stand for must pass, and the least favoured one counts.
-pub(super) fn passage(policy: &Policy, request: &Outgoing) -> Result<Passage, Refusal> {
+pub(super) fn passage(policy: &Policy, request: &Outgoing) -> Result<RequestClass, Refusal> {
     if let Some(method) = request.preflight_for() {
-        return policy.check_request(&method, &request.url).map(|_| Passage::Read);
+        return policy.check_request(&method, &request.url).map(|_| RequestClass::Read);
     }
-    request.methods().iter().try_fold(Passage::Read, |so_far, method| {
+    request.methods().iter().try_fold(RequestClass::Read, |so_far, method| {
         Ok(match (so_far, policy.check_request(method, &request.url)?) {
-            (Passage::Write, _) | (_, Passage::Read) => so_far,
+            (RequestClass::Write, _) | (_, RequestClass::Read) => so_far,
             (_, passage) => passage,
         })
     })
@@ -288,8 +288,10 @@ fn findings(policy: &Policy, request: &Outgoing, source: &Source) -> Vec<Finding
 fn labelled_read(policy: &Policy, claim: &Claim, request: &Outgoing) -> Option<Finding> {
     let kind = claim.source.label.filter(|kind| *kind > Kind::Write && !claim.approved)?;
     let awaited = ["Document", "XHR", "Fetch"].contains(&request.resource.as_str());
-    (awaited && request.preflight_for().is_none() && policy.needs_approval(kind, Passage::Write))
-        .then(|| Finding { kind, sign: "the agent's own label".to_owned() })
+    (awaited
+        && request.preflight_for().is_none()
+        && policy.needs_approval(kind, RequestClass::Write))
+    .then(|| Finding { kind, sign: "the agent's own label".to_owned() })
 }
 
 fn host_refusal(binding: &Binding, request: &Outgoing) -> Option<(Target, Refusal)> {

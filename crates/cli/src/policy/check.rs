@@ -9,7 +9,7 @@ use anyhow::{anyhow, bail, ensure};
 use cloche_egress::Blocklists;
 use cloche_policy::blocklist::BlocklistSource;
 use cloche_policy::risk::{Evidence, Source};
-use cloche_policy::{Host, Kind, Method, Passage, Placement, Policy, Route, Target, web_url};
+use cloche_policy::{Host, Kind, Method, Placement, Policy, RequestClass, Route, Target, web_url};
 use cloche_sessions::choose_policy;
 use url::Url;
 
@@ -142,12 +142,12 @@ impl Checker {
         {
             return Ok(refused(refusal));
         }
-        let passage = match policy.check_request(method, url) {
-            Ok(passage) => passage,
+        let class = match policy.check_request(method, url) {
+            Ok(class) => class,
             Err(refusal) => return Ok(refused(refusal)),
         };
         let by = format!("{target} by {route} of policy {:?}", policy.name);
-        print(verdict(policy, method, url, passage, &by));
+        print(verdict(policy, method, url, class, &by));
         if matches!(target.host, Host::Name(_)) && !target.host.is_localhost() {
             print("The proxy also checks each address that the name resolves to.");
         }
@@ -158,18 +158,18 @@ impl Checker {
     }
 }
 
-fn verdict(policy: &Policy, method: &str, url: &Url, passage: Passage, by: &str) -> String {
-    if passage == Passage::Read {
+fn verdict(policy: &Policy, method: &str, url: &Url, class: RequestClass, by: &str) -> String {
+    if class == RequestClass::Read {
         return format!("allowed: {by}");
     }
     let source = &Source::default();
     let findings = policy.classify(&Evidence { method, url, content_type: "", body: &[], source });
-    match findings.iter().find(|found| policy.needs_approval(found.kind, passage)) {
+    match findings.iter().find(|found| policy.needs_approval(found.kind, class)) {
         Some(found) => format!(
             "held: this {method} waits for approval, as kind {} ({}). It may go to {by}",
             found.kind, found.sign
         ),
-        None if policy.needs_approval(Kind::Payment, passage)
+        None if policy.needs_approval(Kind::Payment, class)
             || !policy.approvals.require.is_empty() =>
         {
             format!(

@@ -92,12 +92,14 @@ pub(super) fn find(text: &str, classes: &[Class]) -> Vec<Range<usize>> {
         if at < done {
             continue;
         }
-        let value =
-            userinfo(text, at).or_else(|| part(text, at)).or_else(|| named(text, at, classes));
-        if let Some(value) = value {
+        if let Some(value) = userinfo(text, at).or_else(|| named(text, at, classes)) {
             done = value.end;
             found.extend(Some(value).filter(|value| !hides_nothing(&text[value.clone()])));
         }
+    }
+    if text.contains("form-data;") {
+        let parts = crate::multipart::parts(text, None).filter(|part| !hides_nothing(part.value));
+        found.extend(parts.filter(|part| class_of(part.name).is_some()).map(|part| part.at));
     }
     found
 }
@@ -110,19 +112,6 @@ fn userinfo(text: &str, colon: usize) -> Option<Range<usize>> {
     let password = user.find(':').map(|at| at + 1).filter(|at| *at < user.len());
     let from = password.filter(|_| !hides_nothing(user)).unwrap_or_default();
     Some(colon + 3 + from..colon + 3 + user.len())
-}
-
-/// The content of a part of a multipart body, from the `=` of its `name="…"`.
-fn part(text: &str, equals: usize) -> Option<Range<usize>> {
-    const MAX_HEAD_BYTES: usize = 300;
-    text[..equals].strip_suffix("name")?.trim_end_matches(' ').strip_suffix("form-data;")?;
-    let head = &text[equals + 1..text.floor_char_boundary(equals + MAX_HEAD_BYTES)];
-    let name = head.trim_start_matches('"').split(['"', ';', '\r', '\n']).next()?;
-    class_of(name)?;
-    let blank_line = |gap: &str| head.find(gap).map(|at| at + gap.len());
-    let start = equals + 1 + blank_line("\r\n\r\n").or_else(|| blank_line("\n\n"))?;
-    let content = text[start..].split("\n--").next()?;
-    Some(start..start + content.trim_end_matches('\r').len())
 }
 
 /// The value in `name=value`, `"name": "value"` or `name: value`.

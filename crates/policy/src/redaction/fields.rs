@@ -8,6 +8,8 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 use url::form_urlencoded;
 
+use crate::multipart::{self, Part};
+
 #[derive(Debug, PartialEq)]
 pub struct Field {
     pub name: String,
@@ -27,8 +29,9 @@ pub fn body_fields(content_type: &str, body: &str) -> Vec<Field> {
     if serde_json::from_str::<IgnoredAny>(body).is_ok() {
         return json(body);
     }
-    match content_type.split_once("boundary=") {
-        Some((_, boundary)) => multipart(body, boundary.trim_matches('"')),
+    let field = |Part { name, value, at, .. }| Field { name: name.into(), value: value.into(), at };
+    match multipart::boundary(content_type) {
+        Some(boundary) => multipart::parts(body, Some(boundary)).map(field).collect(),
         None if content_type.contains("urlencoded") => form(body, 0),
         None => Vec::new(),
     }
@@ -42,18 +45,6 @@ fn form(text: &str, mut offset: usize) -> Vec<Field> {
         Some(Field { name: name.into(), value: value.into(), at: start + pair.find('=')? + 1..end })
     };
     text.split('&').filter_map(field).collect()
-}
-
-fn multipart(body: &str, boundary: &str) -> Vec<Field> {
-    let (delimiter, mut offset) = (format!("\r\n--{boundary}"), 0);
-    let field = |part: &str| {
-        let end = offset + part.len();
-        offset = end + delimiter.len();
-        let (head, value) = part.split_once("\r\n\r\n")?;
-        let name = head.split_once("; name=\"")?.1.split('"').next()?;
-        Some(Field { name: name.into(), value: value.into(), at: end - value.len()..end })
-    };
-    body.split(&delimiter).filter_map(field).collect()
 }
 
 /// The members whose value is a string or a number. `text` is valid JSON.

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::multipart;
+
 const MAX_READ_BYTES: usize = 256 * 1024;
 const MAX_FIELDS: usize = 500;
 /// Fields whose value, and not their name, says what the request does.
@@ -19,10 +21,6 @@ const FILE_TYPES: [&str; 6] = [
     "application/octet-stream",
 ];
 
-static PART: LazyLock<Regex> = LazyLock::new(|| {
-    let head = r#"(?i)content-disposition: *form-data; *name="([^"]{0,200})"(; *filename="[^"])?"#;
-    Regex::new(head).expect("a valid pattern")
-});
 static MUTATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\bmutation\b[^{]{0,1000}\{\s*(?:\w+\s*:\s*)?(\w+)").expect("a valid pattern")
 });
@@ -45,11 +43,9 @@ impl Body {
         if let Ok(json) = serde_json::from_str::<Value>(&text) {
             body.add_json("", &json);
         } else if text.starts_with("--") {
-            for part in PART.captures_iter(&text).take(MAX_FIELDS) {
-                let rest = &text[part.get_match().end()..];
-                let value = rest.split_once("\r\n\r\n").and_then(|(_, rest)| rest.lines().next());
-                body.has_file |= part.get(2).is_some();
-                body.add(&part[1], value.unwrap_or_default());
+            for part in multipart::parts(&text, None).take(MAX_FIELDS) {
+                body.has_file |= part.has_file;
+                body.add(part.name, part.value.lines().next().unwrap_or_default());
             }
         } else {
             let pairs = url::form_urlencoded::parse(bytes).take(MAX_FIELDS);

@@ -1,4 +1,4 @@
-use cloche_policy::{Kind, Method, Passage, PathPrefix, Policy};
+use cloche_policy::{Kind, Method, PathPrefix, Policy, RequestClass};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -14,7 +14,7 @@ fn shop(mode: &str, rules: &str) -> Policy {
     spec(&format!("{{actions: {{mode: {mode}}}, egress: {{allow: [{rules}]}}}}"))
 }
 
-fn passage(policy: &Policy, method: &str, path: &str) -> Option<Passage> {
+fn class(policy: &Policy, method: &str, path: &str) -> Option<RequestClass> {
     policy.check_request(method, &url(&format!("https://shop.test{path}"))).ok()
 }
 
@@ -23,12 +23,12 @@ fn read_only_passes_reads_and_only_the_writes_that_a_rule_lists() {
     let policy =
         shop("ReadOnly", "{host: shop.test}, {host: shop.test, methods: [post], paths: [/search]}");
     for method in ["GET", "HEAD", "OPTIONS"] {
-        assert_eq!(passage(&policy, method, "/cart"), Some(Passage::Read));
+        assert_eq!(class(&policy, method, "/cart"), Some(RequestClass::Read));
     }
     for method in WRITES {
-        assert_eq!(passage(&policy, method, "/cart?/search"), None, "{method}");
-        let listed = (method == "POST").then_some(Passage::ListedWrite);
-        assert_eq!(passage(&policy, method, "/search/all"), listed, "{method}");
+        assert_eq!(class(&policy, method, "/cart?/search"), None, "{method}");
+        let listed = (method == "POST").then_some(RequestClass::ListedWrite);
+        assert_eq!(class(&policy, method, "/search/all"), listed, "{method}");
     }
 }
 
@@ -51,7 +51,7 @@ fn methods_and_paths_hold_in_every_mode_and_do_not_mix_between_rules() {
             ("GET", "/A", false),
             ("POST", "/b", false),
         ] {
-            assert_eq!(passage(&policy, method, path).is_some(), passes, "{mode} {method} {path}");
+            assert_eq!(class(&policy, method, path).is_some(), passes, "{mode} {method} {path}");
         }
     }
 }
@@ -81,11 +81,11 @@ fn what_is_no_method_or_no_start_of_a_path_is_refused() {
 #[test]
 fn confirm_holds_every_write_but_an_ordinary_one_that_is_listed() {
     let policy = Policy::default();
-    assert!(policy.needs_approval(Kind::Write, Passage::Write));
-    assert!(!policy.needs_approval(Kind::Write, Passage::ListedWrite));
-    assert!(!policy.needs_approval(Kind::Write, Passage::Read));
+    assert!(policy.needs_approval(Kind::Write, RequestClass::Write));
+    assert!(!policy.needs_approval(Kind::Write, RequestClass::ListedWrite));
+    assert!(!policy.needs_approval(Kind::Write, RequestClass::Read));
     for kind in GRAVE {
-        assert!(policy.needs_approval(kind, Passage::ListedWrite), "{kind}");
+        assert!(policy.needs_approval(kind, RequestClass::ListedWrite), "{kind}");
     }
 }
 
@@ -94,10 +94,10 @@ fn allow_holds_only_the_kinds_that_the_policy_lists() {
     let requiring =
         |kinds| spec(&format!("{{actions: {{mode: Allow}}, approvals: {{require: [{kinds}]}}}}"));
     for kind in GRAVE.into_iter().chain([Kind::Write]) {
-        assert!(!requiring("").needs_approval(kind, Passage::Write));
-        assert!(requiring("Write").needs_approval(kind, Passage::Write));
+        assert!(!requiring("").needs_approval(kind, RequestClass::Write));
+        assert!(requiring("Write").needs_approval(kind, RequestClass::Write));
         assert_eq!(
-            requiring("payment").needs_approval(kind, Passage::Write),
+            requiring("payment").needs_approval(kind, RequestClass::Write),
             kind == Kind::Payment
         );
     }
@@ -116,7 +116,7 @@ proptest! {
     ) {
         let policy = shop(mode, "{host: shop.test, paths: [/open]}");
         let path = format!("/open{before}{}{tail}{after}admin", dots.concat());
-        prop_assert_eq!(passage(&policy, "GET", &path), None, "{}", path);
+        prop_assert_eq!(class(&policy, "GET", &path), None, "{}", path);
     }
 
     #[test]
@@ -125,13 +125,13 @@ proptest! {
         asked in vec("[ab]{1,2}", 1..4),
     ) {
         let policy = shop("Allow", &format!("{{host: shop.test, paths: [/{}]}}", listed.join("/")));
-        let passes = passage(&policy, "GET", &format!("/{}", asked.join("/"))).is_some();
+        let passes = class(&policy, "GET", &format!("/{}", asked.join("/"))).is_some();
         prop_assert_eq!(passes, asked.starts_with(&listed));
     }
 
     #[test]
     fn no_method_but_the_three_reads_passes_read_only(method in "[A-Za-z]{0,7}") {
-        let passes = passage(&shop("ReadOnly", "{host: '*'}"), &method, "/").is_some();
+        let passes = class(&shop("ReadOnly", "{host: '*'}"), &method, "/").is_some();
         prop_assert_eq!(passes, ["GET", "HEAD", "OPTIONS"].contains(&method.as_str()));
     }
 }

@@ -1,5 +1,5 @@
 use cloche_policy::suggest::{Consent, Run};
-use cloche_policy::{ActionMode, Grant, Kind, Passage, Placement, Policy};
+use cloche_policy::{ActionMode, Grant, Kind, Placement, Policy, RequestClass};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -38,15 +38,15 @@ fn a_run_that_only_read_gets_read_only_with_its_hosts_ports_ranges_and_grants() 
 
 #[test]
 fn a_write_that_was_approved_still_needs_approval_and_others_are_refused() {
-    for (consent, mode, passage) in [
-        (Consent::Approved(Kind::Write), ActionMode::Confirm, Passage::Write),
-        (Consent::Listed, ActionMode::Confirm, Passage::ListedWrite),
-        (Consent::Unasked, ActionMode::Allow, Passage::ListedWrite),
+    for (consent, mode, class) in [
+        (Consent::Approved(Kind::Write), ActionMode::Confirm, RequestClass::Write),
+        (Consent::Listed, ActionMode::Confirm, RequestClass::ListedWrite),
+        (Consent::Unasked, ActionMode::Allow, RequestClass::ListedWrite),
     ] {
         let policy = after_a_click(consent);
         assert_eq!(policy.actions.mode, mode);
         let another_order = url("https://shop.test/v1/orders/77/items");
-        assert_eq!(policy.check_request("POST", &another_order), Ok(passage));
+        assert_eq!(policy.check_request("POST", &another_order), Ok(class));
         assert!(policy.check_request("POST", &url("https://shop.test/v1/account")).is_err());
     }
 }
@@ -76,12 +76,12 @@ proptest! {
         prop_assert!(!acted || policy.check_input().is_ok());
         for (method, site, path, consent) in &writes {
             prop_assert!(allows(&policy, site, Placement::Cluster));
-            prop_assert_eq!(policy.check_request("GET", &url(site)), Ok(Passage::Read));
-            let passage = policy.check_request(method, &url(&format!("{site}{path}"))).unwrap();
+            prop_assert_eq!(policy.check_request("GET", &url(site)), Ok(RequestClass::Read));
+            let class = policy.check_request(method, &url(&format!("{site}{path}"))).unwrap();
             match consent {
                 Consent::Approved(Kind::Write) => {}
-                Consent::Approved(kind) => prop_assert!(policy.needs_approval(*kind, passage)),
-                _ => prop_assert!(!policy.needs_approval(Kind::Write, passage)),
+                Consent::Approved(kind) => prop_assert!(policy.needs_approval(*kind, class)),
+                _ => prop_assert!(!policy.needs_approval(Kind::Write, class)),
             }
         }
         for other in ["https://c.a.test", "https://a.test:444", "https://8.8.4.4"] {

@@ -1,6 +1,6 @@
 //! Holding a recipe for approval, and running it once approved.
 
-use cloche_policy::{Kind, Passage};
+use cloche_policy::{Kind, RequestClass};
 use cloche_protocol::commands::{Consent, Decide, Perform, SiteStep};
 use cloche_protocol::{Code, Delivery, Failure, HeldRequest, Hold, Reply};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ impl Driver {
         let is_permit = |held: &HeldRecipe| held.approved && held.recipe == recipe;
         let cover = match recipe.consent {
             Consent::Given(kind) => Some(kind),
-            Consent::OnRepeat(kind) if self.policy.needs_approval(kind, Passage::Write) => {
+            Consent::OnRepeat(kind) if self.policy.needs_approval(kind, RequestClass::Write) => {
                 match self.browser.update(|state| state.guard.take_recipe(is_permit)) {
                     Some(held) => {
                         self.end_recipe(&held.id, Delivery::UNANSWERED);
