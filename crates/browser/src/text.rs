@@ -1,12 +1,7 @@
 //! Bounding and quoting text that comes from pages.
 
-pub use cloche_protocol::clip;
+pub use cloche_protocol::{clip, quote};
 use serde_json::Value;
-
-/// In quotes and on one line, so that it cannot pass for a line of ours.
-pub fn quote(text: &str, bytes: usize) -> String {
-    Value::from(clip(text, bytes).replace(['\u{85}', '\u{2028}', '\u{2029}'], "\n")).to_string()
-}
 
 /// A number of bytes for a person, in powers of ten as DevTools gives it.
 pub fn size(bytes: u64) -> String {

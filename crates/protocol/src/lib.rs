@@ -33,7 +33,7 @@ pub use failure::{Code, Failure, reply_in};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
 pub use response::{Notice, Records, Release, Report, Response, StepResult};
-pub use text::clip;
+pub use text::{clip, quote};
 pub use writes::{ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
 
 /// The version of the `Cloche.*` domain. Old pods meet new gateways, so within a version commands

@@ -1,0 +1,135 @@
+//! What the guard asks of the browser, and what it tells the agent and the audit trail.
+
+use std::collections::{HashSet, VecDeque};
+
+use cloche_policy::Target;
+use cloche_protocol::{Fate, Guarded, clip};
+use serde_json::{Map, Value};
+
+use crate::{Context, Request, push_bounded};
+
+const MAX_AUDIT_ENTRIES: usize = 50;
+const MAX_NOTIFIED_ENDPOINTS: usize = 200;
+const MAX_CAUSES: usize = 200;
+
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    /// Lets a paused request go as it is. `headers` are its own.
+    Continue {
+        paused_id: String,
+        headers: Map<String, Value>,
+    },
+    /// Lets it go with these in place of its own.
+    Replace {
+        paused_id: String,
+        headers: Map<String, Value>,
+        body: Vec<u8>,
+    },
+    Fail {
+        paused_id: String,
+        is_document: bool,
+    },
+    /// A sentence for the agent.
+    Notify(String),
+    /// For whoever watches the session.
+    Announce(Guarded),
+    HostBlocked {
+        target: Target,
+        reason: String,
+    },
+    /// For the network log, in place of Chromium's error code.
+    Explain {
+        network_id: String,
+        cause: String,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub effects: Vec<Effect>,
+    audit: Vec<Guarded>,
+    /// The endpoints that the agent has been told of on this page.
+    notified: HashSet<String>,
+    /// Why requests were stopped, by network id, until Chromium reports them as failed.
+    causes: VecDeque<(String, String)>,
+}
+
+impl Outbox {
+    pub fn new_page(&mut self) {
+        self.notified.clear();
+    }
+
+    /// A page that tries again and again costs the agent one line.
+    pub fn notify_once(&mut self, request: &Request, sentence: String) {
+        let has_room = self.notified.len() < MAX_NOTIFIED_ENDPOINTS;
+        if has_room && self.notified.insert(clip(&request.endpoint(), 300)) {
+            self.effects.push(Effect::Notify(sentence));
+        }
+    }
+
+    /// Gives the entry for the audit trail.
+    pub fn announce(
+        &mut self,
+        request: &Request,
+        fate: Fate,
+        reason: &str,
+        cx: &Context,
+    ) -> Guarded {
+        let entry = Guarded {
+            method: clip(&request.likely_method(), 20),
+            url: clip(&(cx.redact)(&request.bare_url()), 300),
+            fate,
+            reason: clip(reason, 500),
+            count: 1,
+            delivery: None,
+        };
+        self.effects.push(Effect::Announce(entry.clone()));
+        entry
+    }
+
+    pub fn not_sent(&mut self, request: &Request, fate: Fate, reason: &str, cx: &Context) {
+        let verb = if fate == Fate::Dropped { "dropped: " } else { "" };
+        self.keep_cause(request, format!("{verb}{reason}"));
+        let entry = self.announce(request, fate, reason, cx);
+        self.audit(entry);
+    }
+
+    pub fn dropped_unprompted(&mut self, request: &Request, cx: &Context) {
+        self.not_sent(request, Fate::Dropped, "no action was waiting on it", cx);
+        let next = " If the task needs it, repeat the action with risk: \"write\".";
+        let (name, next) =
+            (request.name(cx.redact), if self.notified.is_empty() { next } else { "" });
+        self.notify_once(
+            request,
+            format!("{name} was dropped: no action was waiting on it.{next}"),
+        );
+    }
+
+    pub fn keep_cause(&mut self, request: &Request, cause: String) {
+        push_bounded(&mut self.causes, (request.network_id.clone(), cause), MAX_CAUSES);
+    }
+
+    pub fn explain_failure(&mut self, id: &str) {
+        let found = self.causes.iter().rfind(|(own, _)| own == id).cloned();
+        self.effects.extend(found.map(|(network_id, cause)| Effect::Explain { network_id, cause }));
+    }
+
+    /// Past the limit only the count is kept, so that a page cannot hide how much it sent.
+    pub fn audit(&mut self, mut entry: Guarded) {
+        let is_like =
+            |one: &Guarded, other: &Guarded| Guarded { count: 1, ..one.clone() } == *other;
+        if self.audit.len() >= MAX_AUDIT_ENTRIES && !self.audit.iter().any(|it| is_like(it, &entry))
+        {
+            (entry.method, entry.url) = ("*".to_owned(), "*".to_owned());
+            (entry.reason, entry.delivery) = ("too many to list".to_owned(), None);
+        }
+        match self.audit.iter_mut().find(|it| is_like(it, &entry)) {
+            Some(like) => like.count = like.count.saturating_add(1),
+            None => self.audit.push(entry),
+        }
+    }
+
+    pub fn take_audit(&mut self) -> Vec<Guarded> {
+        std::mem::take(&mut self.audit)
+    }
+}
