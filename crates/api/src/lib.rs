@@ -15,21 +15,21 @@ mod names;
 mod pod;
 mod policy;
 mod quantity;
-mod reason;
+
 mod session;
 mod stored;
 mod tenants;
 
 pub use caps::Caps;
+pub use cloche_lifecycle::Reason;
 pub use crds::{crds, crds_yaml};
 pub use file::{FileError, PolicyFile, Values, read_policy_file};
 pub use pod::{Amounts, PodSettings, Resources, SandboxMode, Toleration};
 pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, WarmStatus};
 pub use quantity::Quantity;
-pub use reason::{ISOLATED, READY, Reason, SUSPENDED};
 pub use session::{
-    BrowserSession, BrowserSessionSpec, BrowserSessionStatus, OWNER_ANNOTATION,
-    RESTORES_ANNOTATION, SAVED_ANNOTATION, SessionPhase,
+    BrowserSession, BrowserSessionSpec, BrowserSessionStatus, ISOLATED, OWNER_ANNOTATION, READY,
+    RESTORES_ANNOTATION, SAVED_ANNOTATION, SUSPENDED, SessionPhase,
 };
 pub use stored::{StoredPolicy, StoredSession, Unusable};
 pub use tenants::Tenants;

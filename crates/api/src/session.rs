@@ -1,14 +1,18 @@
 //! `BrowserSession`: one disposable browser.
 
+use cloche_lifecycle::{Cause, Reason};
 use cloche_policy::Span;
 use cloche_protocol::Viewport;
-use cloche_protocol::saved::Setup;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::SandboxMode;
+
+pub const READY: &str = "Ready";
+pub const ISOLATED: &str = "Isolated";
+pub const SUSPENDED: &str = "Suspended";
 
 /// The UID of the pod whose logins and tabs the gateway has saved. That pod may then go.
 pub const SAVED_ANNOTATION: &str = "cloche.dev/saved-pod";
@@ -120,19 +124,6 @@ fn unchanged_rule() -> String {
     fixed.map(same).join(" && ")
 }
 
-impl BrowserSessionSpec {
-    /// How its browser is set up. `restores` is whether the gateway has a state for it.
-    pub fn setup(&self, restores: bool) -> Setup {
-        Setup {
-            user_agent: self.user_agent.clone(),
-            locale: self.locale.clone(),
-            timezone: self.timezone.clone(),
-            trace: self.trace,
-            awaits_restore: restores || self.auth_profile.is_some(),
-        }
-    }
-}
-
 /// Written by the controller.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -199,6 +190,20 @@ impl BrowserSessionStatus {
 
     pub fn is_true(&self, kind: &str) -> bool {
         self.condition(kind).is_some_and(|condition| condition.status == "True")
+    }
+
+    pub fn cause(&self, kind: &str) -> Option<Cause> {
+        let Condition { reason, message, .. } = self.condition(kind)?;
+        Some(Cause { reason: Reason::named(reason)?, message: message.clone() })
+    }
+
+    pub fn awaits_restore(&self) -> bool {
+        self.cause(READY).is_some_and(|ready| ready.reason == Reason::Restoring)
+    }
+
+    /// Whether the gateway may use its browser, if only to restore it.
+    pub fn is_serving(&self) -> bool {
+        self.is_true(READY) || self.awaits_restore()
     }
 
     pub fn is_suspended(&self) -> bool {

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use cloche_lifecycle::{SessionSettings, Spec};
 use cloche_policy::Policy;
 use k8s_openapi::NamespaceResourceScope;
 use kube::core::ObjectMeta;
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::{
     BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, BrowserSession, BrowserSessionSpec,
-    BrowserSessionStatus, Reason, SAVED_ANNOTATION, bounds,
+    BrowserSessionStatus, RESTORES_ANNOTATION, Reason, SAVED_ANNOTATION, bounds,
 };
 
 /// Why a policy allows nothing.
@@ -120,6 +121,26 @@ impl StoredPolicy {
 }
 
 impl StoredSession {
+    pub fn lifecycle_spec(&self) -> Result<Spec, String> {
+        let spec = self.spec.clone()?;
+        Ok(Spec {
+            start_url: spec.start_url,
+            ttl: spec.ttl,
+            viewport: spec.viewport.unwrap_or_default(),
+            suspended: spec.suspended,
+            settings: SessionSettings {
+                user_agent: spec.user_agent,
+                locale: spec.locale,
+                timezone: spec.timezone,
+                trace: spec.trace,
+                auth_profile: spec.auth_profile,
+                proxy_persona: spec.proxy_persona,
+                headed: spec.headed,
+                restores: self.annotations().contains_key(RESTORES_ANNOTATION),
+            },
+        })
+    }
+
     /// Whether the gateway has saved what is in its present pod.
     pub fn is_saved(&self) -> bool {
         let saved = self.annotations().get(SAVED_ANNOTATION);

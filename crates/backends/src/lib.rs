@@ -7,9 +7,23 @@
 
 mod kubernetes;
 mod local;
-mod queue;
+
 mod secret;
 
+use std::sync::Arc;
+
+use tokio::sync::Notify;
+
+pub use cloche_lifecycle::QueueLimits;
 pub use kubernetes::KubernetesBackend;
 pub use local::{LocalBackend, LocalConfig, LocalOptions};
-pub use queue::QueueLimits;
+
+/// Wakes the task that waits in a queue.
+#[derive(Clone, Default)]
+struct Wakeup(Arc<Notify>);
+
+impl cloche_lifecycle::Waiter for Wakeup {
+    fn wake(&self) {
+        self.0.notify_one();
+    }
+}

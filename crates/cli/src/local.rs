@@ -149,8 +149,10 @@ impl LocalArgs {
     fn announce(&self, backend: &LocalBackend, browser: &str) {
         let using = format!("Browser: {browser}");
         say(match backend.sandbox() {
-            _ if self.cdp_url.is_some() => format!("{using}.\n  {ATTACHED}"),
-            Sandbox::None => format!("{using}, with its sandbox OFF, because this runs as root."),
+            None => format!("{using}.\n  {ATTACHED}"),
+            Some(Sandbox::None) => {
+                format!("{using}, with its sandbox OFF, because this runs as root.")
+            }
             _ => format!("{using}, in its sandbox."),
         });
         say("Local mode: the proxy holds pages to the policy, with no NetworkPolicy underneath.");

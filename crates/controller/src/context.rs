@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::net::SocketAddr;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cloche_api::{StoredPolicy, Tenants};
+use cloche_lifecycle::Cause;
 use jiff::Timestamp;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::core::v1::Service;
@@ -14,14 +14,14 @@ use kube::api::{Patch, PatchParams};
 use kube::runtime::events::{Event, EventType, Recorder};
 use kube::runtime::reflector::Store;
 use kube::{Api, Client, Resource, ResourceExt};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::cause::Cause;
-use crate::children::pod::Exits;
-use crate::ledger::Ledger;
-use crate::warm::{Setback, Shelf};
+use crate::children::pod::ProxyPorts;
+use crate::index::SessionIndex;
+use crate::warm::{Backoff, WarmPool};
 use crate::{Keys, Settings};
 
 #[derive(Debug, thiserror::Error)]
@@ -47,19 +47,20 @@ pub(crate) struct Context {
     pub network_policies: Store<NetworkPolicy>,
     /// Set while the installed CRDs lack something.
     pub outdated_crds: tokio::sync::watch::Receiver<Option<Cause>>,
-    pub ledger: Mutex<Ledger>,
-    pub shelf: Shelf,
-    pub troubles: Mutex<HashMap<String, Trouble>>,
+    pub index: Mutex<SessionIndex>,
+    pub warm: WarmPool,
+    /// By the object's UID.
+    pub retries: Mutex<HashMap<String, RetryState>>,
 }
 
 /// What has been going wrong with one object. Losing it only delays a retry or a verdict.
 #[derive(Default)]
-pub(crate) struct Trouble {
+pub(crate) struct RetryState {
     pub errors_in_a_row: u32,
-    pub silent_since: Option<Timestamp>,
+    pub unreachable_since: Option<Timestamp>,
     /// Whether a warm pod was deleted so that this session would fit the quota.
     pub made_room: bool,
-    pub setback: Option<Setback>,
+    pub backoff: Option<Backoff>,
 }
 
 impl Context {
@@ -68,10 +69,6 @@ impl Context {
         K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
     {
         Api::namespaced(self.client.clone(), &self.namespace)
-    }
-
-    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Read live, and held to its caps. `None` when it is gone or going.
@@ -84,16 +81,11 @@ impl Context {
         policy.metadata.deletion_timestamp.is_none().then_some(policy)
     }
 
-    pub async fn exits(&self) -> Result<Exits, Error> {
+    pub async fn proxy_ports(&self) -> Result<ProxyPorts, Error> {
         let Settings { system_namespace, egress_service, .. } = &self.settings;
         let services = Api::<Service>::namespaced(self.client.clone(), system_namespace);
-        exits(services.get(egress_service).await?)
+        proxy_ports(services.get(egress_service).await?)
             .ok_or_else(|| Error::EgressService(egress_service.clone()))
-    }
-
-    /// By the object's UID.
-    pub fn troubles(&self) -> MutexGuard<'_, HashMap<String, Trouble>> {
-        self.troubles.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Fails with a conflict if the object has changed since it was read.
@@ -108,7 +100,7 @@ impl Context {
     }
 
     /// Logs, and publishes an Event. A lost Event is no reason to repeat the work.
-    pub async fn tell<K>(&self, object: &K, severity: EventType, cause: &Cause)
+    pub async fn publish_event<K>(&self, object: &K, severity: EventType, cause: &Cause)
     where
         K: Resource<DynamicType = ()>,
     {
@@ -129,14 +121,14 @@ impl Context {
     }
 }
 
-fn exits(service: Service) -> Option<Exits> {
+fn proxy_ports(service: Service) -> Option<ProxyPorts> {
     let spec = service.spec?;
     let ip = spec.cluster_ip?.parse().ok()?;
     let port = |name| {
         let port = spec.ports.iter().flatten().find(|port| port.name.as_deref() == Some(name))?;
         Some(SocketAddr::new(ip, port.port.try_into().ok()?))
     };
-    Some(Exits { proxy: port("proxy")?, canary: port("canary")? })
+    Some(ProxyPorts { proxy: port("proxy")?, canary: port("canary")? })
 }
 
 /// The API server's words, when it has refused an object for good: by admission, quota or schema.

@@ -1,12 +1,11 @@
 //! Helm never upgrades CRDs, and the API server drops the fields that its copy does not know.
 
 use cloche_api::Reason;
+use cloche_lifecycle::Cause;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, JSONSchemaProps, JSONSchemaPropsOrArray,
 };
 use kube::{Api, Client, ResourceExt};
-
-use crate::cause::Cause;
 
 /// Says what the installed CRDs lack, if anything.
 pub(crate) async fn outdated(client: &Client) -> kube::Result<Option<Cause>> {

@@ -1,4 +1,4 @@
-//! The reconcilers. Each observes, decides with a pure function, and applies.
+//! The reconcilers. Each observes, decides and applies. For sessions, `cloche_lifecycle` decides.
 //!
 //! ```text
 //! BrowserPolicy  --> NetworkPolicy, and warm Pods
@@ -8,12 +8,12 @@
 //! Watches say when to look. A decision is made on a live read, or written under the resource version
 //! that it was made on, so a stale cache can neither over-create nor end a session.
 
-mod cause;
 mod children;
+mod conditions;
 mod context;
 mod crd_check;
+mod index;
 mod leader;
-mod ledger;
 mod metrics;
 mod policy;
 mod reconcilers;

@@ -87,7 +87,7 @@ fn register() -> prometheus::Result<Metrics> {
         )?,
         queued: register_int_gauge_vec!(
             "cloche_controller_queued_sessions",
-            "Sessions that wait for a place or for a quota",
+            "Sessions that wait for room under maxSessions or for a quota",
             &["namespace"]
         )?,
         warm: register_int_gauge_vec!(

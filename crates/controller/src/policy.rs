@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cloche_api::{READY, Reason, StoredPolicy};
+use cloche_lifecycle::Cause;
 use jiff::Timestamp;
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use kube::ResourceExt;
@@ -10,8 +11,8 @@ use kube::api::PostParams;
 use kube::runtime::controller::Action;
 use kube::runtime::events::EventType;
 
-use crate::cause::Cause;
 use crate::children::{browser_labels, network_policy};
+use crate::conditions::set_condition;
 use crate::context::{Context, Error, refusal};
 
 /// A quota or an admission rule can change with no event that this controller sees.
@@ -21,7 +22,7 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
     let Some(policy) = context.policy(&cached.name_any()).await? else {
         return Ok(Action::await_change());
     };
-    let (obstacle, action) = match build_wall(&policy, context).await {
+    let (obstacle, action) = match apply_network_policies(&policy, context).await {
         Ok(()) => (obstacle(&policy, context), Action::await_change()),
         Err(error) => {
             let Some(words) = refusal(&error) else { return Err(error.into()) };
@@ -35,16 +36,17 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
     let ready = obstacle.is_none();
     let cause = obstacle.unwrap_or_else(|| Cause::new(Reason::Accepted, "it takes new sessions"));
     let mut status = policy.status.clone();
-    cause.record(
+    set_condition(
         &mut status.conditions,
         (READY, ready),
+        &cause,
         policy.metadata.generation,
         Timestamp::now(),
     );
     if status != policy.status {
         context.write_status(&policy, &status).await?;
         let severity = if ready { EventType::Normal } else { EventType::Warning };
-        context.tell(&policy, severity, &cause).await;
+        context.publish_event(&policy, severity, &cause).await;
     }
     Ok(action)
 }
@@ -54,7 +56,7 @@ pub(crate) fn obstacle(policy: &StoredPolicy, context: &Context) -> Option<Cause
     let outdated = context.outdated_crds.borrow().clone();
     outdated.or_else(|| match &policy.spec {
         Err(fault) => {
-            Some(Cause::new(fault.reason, format!("it allows nothing until mended: {fault}")))
+            Some(Cause::new(fault.reason, format!("it allows nothing until it is fixed: {fault}")))
         }
         Ok(_) => {
             let existing = context.network_policies.state();
@@ -64,12 +66,12 @@ pub(crate) fn obstacle(policy: &StoredPolicy, context: &Context) -> Option<Cause
 }
 
 /// Replaces rather than merges, so that a rule added by hand does not last.
-async fn build_wall(policy: &StoredPolicy, context: &Context) -> kube::Result<()> {
+async fn apply_network_policies(policy: &StoredPolicy, context: &Context) -> kube::Result<()> {
     let api = context.api::<NetworkPolicy>();
-    for wanted in network_policy::wall(policy, &context.settings) {
+    for wanted in network_policy::required(policy, &context.settings) {
         let name = wanted.name_any();
         match api.get_opt(&name).await? {
-            Some(existing) if network_policy::stands(&wanted, &existing) => continue,
+            Some(existing) if network_policy::is_applied(&wanted, &existing) => continue,
             Some(mut existing) => {
                 existing.spec = wanted.spec;
                 existing.metadata.owner_references = wanted.metadata.owner_references;

@@ -3,27 +3,28 @@
 
 use std::fmt::Debug;
 use std::future::ready;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_api::Tenants;
+use cloche_lifecycle::Cause;
 use futures::future::select_all;
 use futures::{StreamExt, stream};
 use kube::runtime::Controller;
 use kube::runtime::controller::{self, Action};
 use kube::runtime::reflector::{self, Store};
 use kube::{Client, Resource, ResourceExt};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use crate::cause::Cause;
 use crate::context::{Context, Error};
-use crate::ledger::Ledger;
+use crate::index::SessionIndex;
 use crate::metrics::METRICS;
 use crate::waker::{Waker, Wakes};
-use crate::warm::Shelf;
+use crate::warm::WarmPool;
 use crate::watches::Watches;
 use crate::{Keys, Settings, crd_check, policy, session, warm};
 
@@ -86,9 +87,9 @@ async fn serve(
         keys: keys.clone(),
         network_policies,
         outdated_crds: outdated_crds.clone(),
-        ledger: Mutex::new(Ledger::new(namespace, settings, session_waker.clone())),
-        shelf: Shelf::new(pool_waker),
-        troubles: Default::default(),
+        index: Mutex::new(SessionIndex::new(settings.queue, session_waker.clone())),
+        warm: WarmPool::new(pool_waker),
+        retries: Default::default(),
     });
     let watches = Watches { context: &context, policies, sessions, policy_waker, session_waker };
     let (crds_checked, pods_listed) = (CancellationToken::new(), CancellationToken::new());
@@ -103,7 +104,7 @@ async fn serve(
         pods_listed.cancelled().await;
         let _ = context.network_policies.wait_until_ready().await;
         // Every policy looks after the one deny-all NetworkPolicy.
-        let walls = controller(&watches.policies, policy_wakes, 1).run(
+        let policies = controller(&watches.policies, policy_wakes, 1).run(
             |it, context| counted(it, context, policy::reconcile),
             retry,
             context.clone(),
@@ -119,7 +120,7 @@ async fn serve(
             context.clone(),
         );
         tokio::select! {
-            () = walls.for_each(|_| ready(())) => {}
+            () = policies.for_each(|_| ready(())) => {}
             () = pools.for_each(|_| ready(())) => {}
             () = sessions.for_each(|_| ready(())) => {}
         }
@@ -162,8 +163,8 @@ async fn counted<K: Resource<DynamicType = ()>>(
     let action = outcome.unwrap_or(Err(Error::Timeout(deadline))).inspect_err(|_| {
         span.record("otel.status_code", "error");
     })?;
-    if let Some(trouble) = context.troubles().get_mut(&object.uid().unwrap_or_default()) {
-        trouble.errors_in_a_row = 0;
+    if let Some(retry) = context.retries.lock().get_mut(&object.uid().unwrap_or_default()) {
+        retry.errors_in_a_row = 0;
     }
     METRICS.reconciles.with_label_values(&[&*K::kind(&()), "ok"]).inc();
     Ok(action)
@@ -178,8 +179,8 @@ fn retry<K: Resource<DynamicType = ()>>(
     let (kind, namespace) = (K::kind(&()), &context.namespace);
     tracing::warn!(%kind, namespace, name = object.name_any(), %error, "will try again");
     METRICS.reconciles.with_label_values(&[&*kind, "error"]).inc();
-    let mut troubles = context.troubles();
-    let errors = &mut troubles.entry(object.uid().unwrap_or_default()).or_default().errors_in_a_row;
+    let mut retries = context.retries.lock();
+    let errors = &mut retries.entry(object.uid().unwrap_or_default()).or_default().errors_in_a_row;
     *errors = (*errors + 1).min(8);
     Action::requeue(Duration::from_millis(100 << *errors))
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cloche_api::Caps;
+use cloche_lifecycle::{QueueLimits, Timing};
 use cloche_protocol::tokens::{PublicKey, SigningKey};
 
 #[derive(Clone, Debug)]
@@ -35,9 +36,20 @@ pub struct Settings {
     pub link_timeout: Duration,
     /// How long a bound browser may stay silent before its session fails.
     pub unreachable_timeout: Duration,
-    /// How many sessions may wait for one policy's places, or for one namespace's quota.
-    pub queue_length: usize,
-    pub queue_timeout: Duration,
+    /// For each policy's `maxSessions`, and for each namespace's quota.
+    pub queue: QueueLimits,
+}
+
+impl Settings {
+    pub(crate) fn timing(&self) -> Timing {
+        let Self { start_timeout, unreachable_timeout, isolation_proof, .. } = *self;
+        Timing {
+            start_timeout,
+            unreachable_timeout,
+            isolation_proof,
+            recheck: Duration::from_secs(2),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -68,8 +80,7 @@ impl Settings {
             start_timeout: Duration::from_secs(180),
             link_timeout: Duration::from_secs(10),
             unreachable_timeout: Duration::from_secs(120),
-            queue_length: 2,
-            queue_timeout: Duration::from_secs(15),
+            queue: QueueLimits { length: 2, timeout: Duration::from_secs(15) },
         }
     }
 }

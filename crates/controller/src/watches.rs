@@ -1,5 +1,5 @@
-//! One namespace's watches. They keep the ledger and the shelf, and wake only the objects that a
-//! change concerns.
+//! One namespace's watches. They keep the session index and the warm pool, and wake only the objects
+//! that a change concerns.
 
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -41,7 +41,7 @@ impl Watches<'_> {
         };
         for policy in self.policies.state_filter(|it| concerns(&it.metadata.uid)) {
             self.policy_waker.wake(&policy.name_any());
-            self.context.shelf.waker.wake(&policy.name_any());
+            self.context.warm.waker.wake(&policy.name_any());
         }
         for session in self.sessions.state_filter(|it| concerns(&it.status.policy_uid)) {
             self.session_waker.wake(&session.name_any());
@@ -81,18 +81,18 @@ impl Watches<'_> {
     pub async fn sessions(&self, mut writer: Writer<StoredSession>) {
         let mut listed = HashSet::new();
         self.follow(Config::default(), |event: Event<StoredSession>| {
-            let mut ledger = self.context.ledger();
+            let mut index = self.context.index.lock();
             match &event {
                 Event::Init => listed.clear(),
                 Event::InitApply(session) => {
                     listed.extend(session.uid());
-                    ledger.note_watched(session);
+                    index.note_watched(session);
                 }
-                Event::InitDone => ledger.keep_only(&std::mem::take(&mut listed)),
-                Event::Apply(session) => ledger.note_watched(session),
-                Event::Delete(session) => ledger.forget(&session.uid().unwrap_or_default()),
+                Event::InitDone => index.keep_only(&std::mem::take(&mut listed)),
+                Event::Apply(session) => index.note_watched(session),
+                Event::Delete(session) => index.capacity.forget(&session.uid().unwrap_or_default()),
             }
-            drop(ledger);
+            drop(index);
             let event = event.modify(trim);
             writer.apply_watcher_event(&event);
             if let Event::Apply(session) = &event {
@@ -102,15 +102,15 @@ impl Watches<'_> {
         .await;
     }
 
-    /// Sees metadata only, and keeps none. `listed` is cancelled once the shelf is complete.
+    /// Sees metadata only, and keeps none. `listed` is cancelled once the pool is complete.
     pub async fn pods(&self, listed: &CancellationToken) {
-        let (shelf, browsers) = (&self.context.shelf, Config::default().labels(BROWSER_SELECTOR));
+        let (pool, browsers) = (&self.context.warm, Config::default().labels(BROWSER_SELECTOR));
         self.follow(browsers, |event: Event<PartialObjectMeta<Pod>>| {
             match &event {
-                Event::Init => shelf.doubt_all(),
+                Event::Init => pool.invalidate_all(),
                 Event::InitDone => listed.cancel(),
-                Event::InitApply(pod) | Event::Apply(pod) => shelf.note_watched(pod.meta(), false),
-                Event::Delete(pod) => shelf.note_watched(pod.meta(), true),
+                Event::InitApply(pod) | Event::Apply(pod) => pool.note_watched(pod.meta(), false),
+                Event::Delete(pod) => pool.note_watched(pod.meta(), true),
             }
             let owners = subject(&event).map(|pod| pod.owner_references()).unwrap_or_default();
             for owner in owners.iter().filter(|owner| owner.kind == StoredSession::kind(&())) {
@@ -136,7 +136,7 @@ impl Watches<'_> {
                 }
                 Ok(event) => {
                     if let Event::Delete(gone) = &event {
-                        self.context.troubles().remove(&gone.uid().unwrap_or_default());
+                        self.context.retries.lock().remove(&gone.uid().unwrap_or_default());
                     }
                     take(event.modify(|object| object.meta_mut().managed_fields = None));
                 }

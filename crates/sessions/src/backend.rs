@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use cloche_lifecycle::Spec;
+pub use cloche_lifecycle::{Phase, SessionSettings};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, Span};
 use cloche_protocol::egress::{PersonaSource, Reported};
 use cloche_protocol::link::Endpoint;
-use cloche_protocol::saved::Setup;
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure, Viewport};
 use jiff::Timestamp;
@@ -57,7 +58,7 @@ pub trait SessionSource: Send + Sync {
 /// Changes sessions.
 #[async_trait]
 pub trait SessionControl: Send + Sync {
-    /// Opens a session and waits until it is ready. A session that does not get there is removed,
+    /// Opens a session and waits until it is active. A session that does not get there is removed,
     /// also when the caller stops waiting. If `id` exists already, waits for that session instead,
     /// so that two replicas racing for one connection's session both get it.
     async fn open_with(
@@ -76,7 +77,7 @@ pub trait SessionControl: Send + Sync {
     async fn suspend(&self, id: &str) -> Result<(), Failure>;
 
     /// Gives a suspended session a new browser, which awaits a restore, and waits until the session
-    /// is ready. It takes one of the policy's places. After a failure it is still suspended.
+    /// is active. It needs room under `maxSessions`. After a failure it is still suspended.
     async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure>;
 
     /// Ends a session. Fails with `session_not_found`.
@@ -110,36 +111,10 @@ pub struct NewSession {
     pub viewport: Option<Viewport>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SessionSettings {
-    pub user_agent: Option<String>,
-    pub locale: Option<String>,
-    pub timezone: Option<String>,
-    pub trace: bool,
-    pub auth_profile: Option<String>,
-    pub proxy_persona: Option<String>,
-    pub headed: bool,
-    /// Whether the first browser awaits a restore even without a profile.
-    pub restores: bool,
-}
-
-impl SessionSettings {
-    pub fn setup(&self, resumed: bool) -> Setup {
-        Setup {
-            user_agent: self.user_agent.clone(),
-            locale: self.locale.clone(),
-            timezone: self.timezone.clone(),
-            trace: self.trace,
-            awaits_restore: resumed || self.restores || self.auth_profile.is_some(),
-        }
-    }
-
-    pub fn check(&self, policy: &Policy) -> Result<(), Failure> {
-        self.setup(false).check()?;
-        let profile = self.auth_profile.iter().map(|name| policy.check_profile(name));
-        let persona = self.proxy_persona.iter().map(|name| policy.check_persona(name));
-        let listed: Result<(), _> = profile.chain(persona).collect();
-        listed.map_err(|refusal| Failure::new(Code::BlockedByPolicy, refusal.to_string()))
+impl NewSession {
+    pub fn spec(&self, settings: SessionSettings) -> Spec {
+        let (start_url, viewport) = (self.start_url.clone(), self.viewport.unwrap_or_default());
+        Spec { start_url, ttl: self.ttl, viewport, settings, suspended: false }
     }
 }
 
@@ -151,33 +126,25 @@ pub struct Session {
     pub namespace: String,
     pub policy: String,
     pub phase: Phase,
-    /// Why it is not ready.
+    /// Why it is not active.
     pub reason: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
     pub sandbox: Option<Sandbox>,
     /// Whether a NetworkPolicy is proven to hold the browser.
     pub network_isolated: bool,
-    /// Set while it is ready, and always with a fingerprint.
+    /// Set while it is active, and always with a fingerprint.
     pub endpoint: Option<Endpoint>,
     pub settings: SessionSettings,
     pub viewport: Viewport,
     /// Whether the gateway must load saved state into its browser before any call. It may stay true
     /// for a moment after that, and is never false too soon.
     pub awaits_restore: bool,
-    /// Whether it waits for the gateway to save it and call [`SessionControl::suspend`].
+    /// Whether it waits for the gateway to save it and call [`SessionControl::suspend`]. Unless it
+    /// is evicted, this is false while a person has control or is asked for.
     pub wants_suspend: bool,
     /// Whether its browser goes shortly in any case, so that nothing may put that save off.
     pub is_evicted: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Phase {
-    Starting,
-    Active,
-    Suspended,
-    Failed,
 }
 
 /// What contains a renderer that has been taken over.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::future::ready;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_api::{StoredPolicy, StoredSession, Tenants};
@@ -13,6 +13,7 @@ use kube::runtime::WatchStreamExt;
 use kube::runtime::reflector::{self, ObjectRef, Store};
 use kube::runtime::watcher::{Config, Event, watcher};
 use kube::{Api, Client, ResourceExt};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -41,12 +42,6 @@ pub(super) struct Cache {
 /// By the session's name, so that a change wakes only those who wait for that session.
 #[derive(Clone, Default)]
 struct Waiters(Arc<Mutex<HashMap<String, watch::Sender<()>>>>);
-
-impl Waiters {
-    fn all(&self) -> MutexGuard<'_, HashMap<String, watch::Sender<()>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl Cache {
     pub fn start(client: &Client, namespace: &str, tenants: &Tenants) -> Self {
@@ -89,7 +84,7 @@ impl Cache {
         let session_watch = events.touched_objects().for_each(move |session| {
             match session {
                 Ok(it) => {
-                    to_wake.all().get(&it.name_any()).iter().for_each(|it| it.send_replace(()))
+                    to_wake.0.lock().get(&it.name_any()).iter().for_each(|it| it.send_replace(()))
                 }
                 Err(error) => warn(error),
             }
@@ -137,7 +132,7 @@ impl Cache {
 
     /// Take this before reading, so that no change falls between the read and the wait.
     pub fn changes(&self, name: &str) -> Changes {
-        let changed = self.waiters.all().entry(name.to_owned()).or_default().subscribe();
+        let changed = self.waiters.0.lock().entry(name.to_owned()).or_default().subscribe();
         Changes { waiters: self.waiters.clone(), name: name.to_owned(), changed: Some(changed) }
     }
 
@@ -184,7 +179,7 @@ impl Changes {
 
 impl Drop for Changes {
     fn drop(&mut self) {
-        let mut waiters = self.waiters.all();
+        let mut waiters = self.waiters.0.lock();
         self.changed = None;
         if waiters.get(&self.name).is_some_and(watch::Sender::is_closed) {
             waiters.remove(&self.name);

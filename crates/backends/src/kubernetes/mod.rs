@@ -4,49 +4,48 @@
 mod cache;
 mod calls;
 mod opening;
+mod quota;
 mod secrets;
 mod suspension;
 mod tenant;
 mod view;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::Tenants;
-use cloche_egress::{PersonaSource, Personas};
+use cloche_egress::{PersonaSource, Personas, Reported};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::Failure;
 use cloche_protocol::tokens::SigningKey;
+use cloche_sessions::{
+    Backend, EgressLink, NewSession, PolicySource, Session, SessionControl, SessionSettings,
+    SessionSource, not_found,
+};
 use futures::future::select_all;
 use jiff::Timestamp;
 use kube::{Api, Client};
+use parking_lot::Mutex;
 use secrecy::SecretString;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
 use self::cache::Cache;
+use self::quota::Quota;
 use self::tenant::Tenant;
 use crate::QueueLimits;
-use crate::queue::Queues;
-use cloche_egress::Reported;
-use cloche_sessions::not_found;
-use cloche_sessions::{
-    Backend, EgressLink, NewSession, PolicySource, Session, SessionControl, SessionSettings,
-    SessionSource,
-};
 
 const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(1);
-const QUOTA_RETRY: Duration = Duration::from_millis(500);
 
 pub struct KubernetesBackend {
     client: Client,
     tenants: Tenants,
     by_namespace: BTreeMap<String, Tenant>,
-    quota: Queues,
+
     verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
     personas: Personas,
     key: SigningKey,
@@ -70,6 +69,7 @@ impl KubernetesBackend {
                 api: Api::namespaced(client.clone(), namespace),
                 cache: Cache::start(&client, namespace, &tenants),
                 open_timeout,
+                quota: Quota::new(QueueLimits::default()),
                 tasks: tasks.clone(),
             };
             by_namespace.insert(namespace.clone(), tenant);
@@ -79,14 +79,15 @@ impl KubernetesBackend {
             fillings.push(Box::pin(cache.filled()));
         }
         select_all(fillings).await;
-        let quota = Queues::new(QueueLimits::default(), QUOTA_RETRY);
+
         let (verdicts, personas) = Default::default();
-        Self { client, tenants, by_namespace, quota, verdicts, personas, key, tasks }
+        Self { client, tenants, by_namespace, verdicts, personas, key, tasks }
     }
 
     /// For a quota on the number of sessions. The controller queues for all else.
-    pub fn with_queue(self, limits: QueueLimits) -> Self {
-        Self { quota: Queues::new(limits, QUOTA_RETRY), ..self }
+    pub fn with_queue(mut self, limits: QueueLimits) -> Self {
+        self.by_namespace.values_mut().for_each(|tenant| tenant.quota = Quota::new(limits));
+        self
     }
 
     /// Hands on what `cloche_egress::serve_proxies` receives.
@@ -176,16 +177,16 @@ impl SessionControl for KubernetesBackend {
         settings: SessionSettings,
     ) -> Result<Session, Failure> {
         let tenant = self.tenant(&session.namespace)?;
-        let place = self.tenants.locate(&session.id).filter(|(it, _)| *it == session.namespace);
-        let Some(name) = place.map(|(_, name)| name.to_owned()) else {
+        let located = self.tenants.locate(&session.id).filter(|(it, _)| *it == session.namespace);
+        let Some(name) = located.map(|(_, name)| name.to_owned()) else {
             let NewSession { id, namespace, .. } = session;
             return Err(Failure::invalid(format!("{id:?} is no id of namespace {namespace:?}.")));
         };
         if let Some(policy) = tenant.cache.policies().iter().find(|it| it.name == session.policy) {
-            settings.check(policy)?;
+            session.spec(settings.clone()).check(policy, Placement::Cluster, false)?;
         }
         let resource = view::resource(NewSession { id: name, ..session }, settings)?;
-        Ok(self.identified(tenant.open(resource, &self.quota).await?))
+        Ok(self.identified(tenant.open(resource).await?))
     }
 
     async fn suspend(&self, id: &str) -> Result<(), Failure> {
@@ -212,7 +213,7 @@ impl SessionControl for KubernetesBackend {
 
 impl EgressLink for KubernetesBackend {
     fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
-        self.verdicts.lock().ok()?.take()
+        self.verdicts.lock().take()
     }
 
     fn use_personas(&self, source: Arc<dyn PersonaSource>) {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use cloche_api::{BrowserSession, READY, StoredSession};
+use cloche_api::{BrowserSession, StoredSession};
 use cloche_protocol::{Code, Failure};
+use cloche_sessions::Session;
 use kube::api::PostParams;
 use kube::{Api, ResourceExt};
 use tokio::time::timeout;
@@ -12,14 +13,11 @@ use tokio_util::task::TaskTracker;
 use super::calls::{call, delete};
 use super::tenant::Tenant;
 use super::view::{describe, is_over, outcome};
-use crate::queue::Queues;
-use cloche_sessions::Session;
 
 impl Tenant {
-    /// `quota` is where it waits while the namespace may hold no more sessions.
-    pub async fn open(&self, resource: BrowserSession, quota: &Queues) -> Result<Session, Failure> {
+    pub async fn open(&self, resource: BrowserSession) -> Result<Session, Failure> {
         let mut waiting_on = None;
-        let opening = self.create_and_wait(&resource, quota, &mut waiting_on);
+        let opening = self.create_and_wait(&resource, &mut waiting_on);
         let opened = timeout(self.open_timeout, opening).await;
         opened.unwrap_or_else(|_| {
             let cause =
@@ -33,7 +31,7 @@ impl Tenant {
     async fn create_and_wait(
         &self,
         resource: &BrowserSession,
-        quota: &Queues,
+
         waiting_on: &mut Option<String>,
     ) -> Result<Session, Failure> {
         let name = resource.name_any();
@@ -53,7 +51,7 @@ impl Tenant {
                     return Err(Failure::new(Code::SessionFailed, message));
                 }
                 None => {
-                    claim = quota.in_turn(&self.namespace, || self.create(resource)).await?;
+                    claim = self.quota.in_turn(|| self.create(resource)).await?;
                     if claim.is_none() {
                         current = self.read(&name).await?.map(Arc::new);
                         continue;
@@ -65,7 +63,7 @@ impl Tenant {
                     Some(Ok(ready)) => {
                         let is_it = |it: &StoredSession| {
                             it.uid() == session.uid()
-                                && it.status.is_true(READY) == session.status.is_true(READY)
+                                && it.status.is_serving() == session.status.is_serving()
                         };
                         // So that this replica lists what it has opened.
                         self.cache.until(&name, |cached| cached.is_some_and(is_it)).await;

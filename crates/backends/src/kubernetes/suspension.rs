@@ -2,6 +2,7 @@
 
 use cloche_api::{READY, Reason, SAVED_ANNOTATION, StoredSession};
 use cloche_protocol::{Code, Failure};
+use cloche_sessions::{Phase, Session, not_found, nothing_to_suspend};
 use kube::ResourceExt;
 use kube::api::{Patch, PatchParams};
 use serde_json::{Value, json};
@@ -10,8 +11,6 @@ use tokio::time::timeout;
 use super::calls::call;
 use super::tenant::Tenant;
 use super::view::{describe, refusal};
-use cloche_sessions::{Phase, Session};
-use cloche_sessions::{not_found, nothing_to_suspend};
 
 impl Tenant {
     pub(super) async fn release_pod(&self, id: &str) -> Result<(), Failure> {
@@ -37,9 +36,9 @@ impl Tenant {
     ) -> Result<Session, Failure> {
         let before = self.live(id).await?;
         let spec = before.spec.clone().map_err(Failure::invalid)?;
-        let is_asleep = describe(&before).phase == Phase::Suspended;
+        let is_suspended = describe(&before).phase == Phase::Suspended;
         let mut generation = before.metadata.generation;
-        if is_asleep {
+        if is_suspended {
             // The controller tries again only after an edit.
             if !spec.suspended && is_refused(&before, generation) {
                 self.edit(&before, json!({ "suspended": true }), json!({})).await?;
@@ -57,13 +56,13 @@ impl Tenant {
         if session.phase == Phase::Active {
             // So that this replica lists what it has resumed.
             let shows = |it: &StoredSession| {
-                it.status.pod_uid == settled.status.pod_uid && it.status.is_true(READY)
+                it.status.pod_uid == settled.status.pod_uid && it.status.is_serving()
             };
             self.cache.until(id, |cached| cached.is_none_or(shows)).await;
             return Ok(session);
         }
-        if is_asleep && session.phase == Phase::Suspended {
-            // Or it would take a place later, when nobody is asking.
+        if is_suspended && session.phase == Phase::Suspended {
+            // Or it would take up room later, when nobody is asking.
             let as_before = json!({ "suspended": true, "headed": spec.headed });
             self.edit(&settled, as_before, json!({})).await?;
         }

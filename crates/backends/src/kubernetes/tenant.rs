@@ -4,20 +4,21 @@ use std::time::Duration;
 
 use cloche_api::StoredSession;
 use cloche_protocol::Failure;
+use cloche_sessions::{Phase, Session, not_found};
 use kube::{Api, ResourceExt};
 use tokio_util::task::TaskTracker;
 
 use super::cache::Cache;
 use super::calls::{call, delete};
+use super::quota::Quota;
 use super::view::{describe, is_over};
-use cloche_sessions::not_found;
-use cloche_sessions::{Phase, Session};
 
 pub(super) struct Tenant {
     pub namespace: String,
     pub api: Api<StoredSession>,
     pub cache: Cache,
     pub open_timeout: Duration,
+    pub quota: Quota,
     pub tasks: TaskTracker,
 }
 

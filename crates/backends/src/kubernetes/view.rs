@@ -7,10 +7,9 @@ use cloche_api::{
 use cloche_policy::web_url;
 use cloche_protocol::link::{Endpoint, Fingerprint};
 use cloche_protocol::{Code, Failure};
+use cloche_sessions::{NewSession, Phase, Sandbox, Session, SessionSettings};
 use jiff::Timestamp;
 use kube::ResourceExt;
-
-use cloche_sessions::{NewSession, Phase, Sandbox, Session, SessionSettings};
 
 /// Holds the free-text name that a caller gave.
 const NAME_ANNOTATION: &str = "cloche.dev/name";
@@ -53,16 +52,17 @@ pub(super) fn is_over(session: &StoredSession) -> bool {
 
 pub(super) fn describe(session: &StoredSession) -> Session {
     let status = &session.status;
-    let endpoint = endpoint(session).filter(|_| status.is_true(READY) && !session.is_saved());
+    let endpoint = endpoint(session).filter(|_| status.is_serving() && !session.is_saved());
     let unready = status.condition(READY).filter(|_| endpoint.is_none());
-    let spec = session.spec.clone().unwrap_or_default();
-    let awaits_save = status.condition(SUSPENDED).filter(|_| endpoint.is_some());
+    let spec = session.lifecycle_spec().unwrap_or_default();
+    let asked = || session.spec.as_ref().ok()?.policy.clone();
+    let suspension = status.cause(SUSPENDED).filter(|_| endpoint.is_some()).map(|it| it.reason);
     Session {
         id: session.name_any(),
         name: session.annotations().get(NAME_ANNOTATION).cloned(),
         owner: session.annotations().get(OWNER_ANNOTATION).cloned(),
         namespace: session.namespace().unwrap_or_default(),
-        policy: status.policy.clone().or(spec.policy).unwrap_or_default(),
+        policy: status.policy.clone().or_else(asked).unwrap_or_default(),
         phase: match endpoint {
             Some(_) => Phase::Active,
             None if status.has_failed() => Phase::Failed,
@@ -77,23 +77,14 @@ pub(super) fn describe(session: &StoredSession) -> Session {
             SandboxMode::Chromium => Sandbox::Chromium,
         }),
         network_isolated: status.is_true(ISOLATED),
-        awaits_restore: endpoint.is_some()
-            && (status.resumed
-                || spec.auth_profile.is_some()
-                || session.annotations().contains_key(RESTORES_ANNOTATION)),
-        wants_suspend: awaits_save.is_some(),
-        is_evicted: awaits_save.is_some_and(|it| it.reason == Reason::Evicted.to_string()),
+        awaits_restore: endpoint.is_some() && status.awaits_restore(),
+        wants_suspend: suspension.is_some_and(Reason::asks_for_save),
+        is_evicted: suspension == Some(Reason::Evicted),
         endpoint,
-        viewport: spec.viewport.unwrap_or_default(),
+        viewport: spec.viewport,
         settings: SessionSettings {
-            user_agent: spec.user_agent,
-            locale: spec.locale,
-            timezone: spec.timezone,
-            trace: spec.trace,
-            auth_profile: spec.auth_profile,
-            proxy_persona: spec.proxy_persona,
-            headed: if status.pod_name.is_some() { status.headed } else { spec.headed },
-            restores: session.annotations().contains_key(RESTORES_ANNOTATION),
+            headed: if status.pod_name.is_some() { status.headed } else { spec.settings.headed },
+            ..spec.settings
         },
     }
 }
@@ -113,23 +104,13 @@ pub(super) fn outcome(stored: &StoredSession) -> Option<Result<Session, Failure>
     match session.phase {
         Phase::Starting => None,
         Phase::Active | Phase::Suspended => Some(Ok(session)),
-        Phase::Failed => refusal(stored).map(Err),
+        Phase::Failed => Some(Err(refusal(stored).unwrap_or_else(|| {
+            Failure::new(Code::SessionFailed, session.reason.unwrap_or_default())
+        }))),
     }
 }
 
 /// What its Ready condition says against it.
 pub(super) fn refusal(stored: &StoredSession) -> Option<Failure> {
-    let ready = stored.status.condition(READY)?;
-    let own_codes = [
-        (Reason::LimitExceeded, Code::LimitExceeded),
-        (Reason::QuotaExceeded, Code::LimitExceeded),
-        (Reason::StartUrlRefused, Code::BlockedByPolicy),
-        (Reason::ProfileRefused, Code::BlockedByPolicy),
-        (Reason::PersonaRefused, Code::BlockedByPolicy),
-        (Reason::InvalidSpec, Code::InvalidArgument),
-    ];
-    Some(match own_codes.into_iter().find(|(reason, _)| reason.to_string() == ready.reason) {
-        Some((_, code)) => Failure::new(code, &ready.message),
-        None => Failure::new(Code::SessionFailed, format!("{}: {}", ready.reason, ready.message)),
-    })
+    stored.status.cause(READY).map(Failure::from)
 }

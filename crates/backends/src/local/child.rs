@@ -1,11 +1,17 @@
 //! The `cloche browser` process of one session, and its folder.
 
+use std::collections::HashMap;
 use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_protocol::link::Fingerprint;
+use cloche_protocol::tokens::PublicKey;
 use futures::StreamExt;
+use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
@@ -13,12 +19,8 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::Machine;
 use super::folder::Folder;
-use cloche_sessions::Sandbox;
 
-/// Longer than the child's own deadline, whose error says more.
-const START_DEADLINE: Duration = Duration::from_secs(90);
 const EXIT_DEADLINE: Duration = Duration::from_secs(3);
 const MAX_LINE_BYTES: usize = 64 * 1024;
 
@@ -46,6 +48,22 @@ pub(super) struct Ready {
     pub ports: Vec<u16>,
 }
 
+/// The ports of every child that runs, by its pod id. No policy may open them.
+pub(super) type Ports = Arc<Mutex<HashMap<String, Vec<u16>>>>;
+
+/// What every child is started with.
+pub(super) struct Launcher {
+    pub program: PathBuf,
+    pub chromium: PathBuf,
+    pub cdp_url: Option<String>,
+    pub data_dir: PathBuf,
+    pub has_sandbox: bool,
+    pub controller_key: PublicKey,
+    pub gateway_key: PublicKey,
+    pub proxy: SocketAddr,
+    pub ports: Ports,
+}
+
 pub(super) struct Child {
     /// What tokens for it are made out to.
     pub pod_id: String,
@@ -56,26 +74,27 @@ pub(super) struct Child {
     first_line: watch::Receiver<Option<Result<Ready, String>>>,
     last_words: watch::Receiver<String>,
     folder: Folder,
+    ports: Ports,
 }
 
 impl Child {
-    pub fn spawn(machine: &Machine, session: &str, headed: bool) -> io::Result<Self> {
+    pub fn spawn(launcher: &Launcher, session: &str, headed: bool) -> io::Result<Self> {
         let pod_id = uuid::Uuid::new_v4().to_string();
         let inherited = INHERITED.iter().chain(DISPLAY.iter().filter(|_| headed));
-        let folder = Folder::create(&machine.data_dir)?;
-        let mut process = Command::new(&machine.program)
+        let folder = Folder::create(&launcher.data_dir)?;
+        let mut process = Command::new(&launcher.program)
             .args(["browser", "--child", "--listen=127.0.0.1:0"])
             .arg(format!("--pod-id={pod_id}"))
-            .arg(format!("--controller-key={}", machine.controller_key.public()))
-            .arg(format!("--gateway-key={}", machine.gateway_key.public()))
-            .arg(format!("--proxy={}", machine.proxy))
-            .arg(format!("--chromium-sandbox={}", machine.sandbox == Sandbox::Chromium))
+            .arg(format!("--controller-key={}", launcher.controller_key))
+            .arg(format!("--gateway-key={}", launcher.gateway_key))
+            .arg(format!("--proxy={}", launcher.proxy))
+            .arg(format!("--chromium-sandbox={}", launcher.has_sandbox))
             .arg(format!("--headed={headed}"))
-            .args(["--chromium".as_ref(), machine.chromium.as_path()])
+            .args(["--chromium".as_ref(), launcher.chromium.as_path()])
             .args(["--work-dir".as_ref(), folder.path.as_path()])
             .env_clear()
             .envs(inherited.filter_map(|name| Some((name, std::env::var_os(name)?))))
-            .envs(machine.cdp_url.iter().map(|url| ("CLOCHE_CDP_URL", url)))
+            .envs(launcher.cdp_url.iter().map(|url| ("CLOCHE_CDP_URL", url)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -90,7 +109,9 @@ impl Child {
         let (heard, last_words) = watch::channel(String::new());
         tokio::spawn(relay_log(session.to_owned(), stderr, heard));
         let (announce, first_line) = watch::channel(None);
-        tokio::spawn(read_first_line(stdout, announce));
+        let ports = launcher.ports.clone();
+        ports.lock().insert(pod_id.clone(), Vec::new());
+        tokio::spawn(read_first_line(stdout, announce, (ports.clone(), pod_id.clone())));
         Ok(Self {
             pod_id,
             group: process.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)),
@@ -99,25 +120,16 @@ impl Child {
             first_line,
             last_words,
             folder,
+            ports,
         })
     }
 
     pub async fn ready(&mut self) -> Result<Ready, String> {
-        let first_line = async {
-            let line =
-                self.first_line.wait_for(Option::is_some).await.ok().and_then(|it| it.clone());
-            match line {
-                Some(ready) => ready,
-                None => Err(self.exit().await),
-            }
-        };
-        let late = |_| format!("it was not ready within {START_DEADLINE:?}");
-        timeout(START_DEADLINE, first_line).await.map_err(late)?
-    }
-
-    /// Every port that it listens on, once it is ready.
-    pub fn ports(&self) -> Vec<u16> {
-        self.first_line.borrow().iter().flatten().flat_map(|ready| ready.ports.clone()).collect()
+        let line = self.first_line.wait_for(Option::is_some).await.ok().and_then(|it| it.clone());
+        match line {
+            Some(ready) => ready,
+            None => Err(self.exit().await),
+        }
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -149,6 +161,7 @@ impl Child {
         {
             let _ = kill_process_group(group, Signal::KILL);
         }
+        self.ports.lock().remove(&self.pod_id);
         self.folder.remove().await;
     }
 }
@@ -157,11 +170,16 @@ impl Child {
 async fn read_first_line(
     stdout: ChildStdout,
     announce: watch::Sender<Option<Result<Ready, String>>>,
+    (ports, pod_id): (Ports, String),
 ) {
     let mut lines = FramedRead::new(stdout, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
     if let Some(Ok(line)) = lines.next().await {
         let unreadable = |cause| format!("its first line cannot be read: {cause}");
-        announce.send_replace(Some(serde_json::from_str(&line).map_err(unreadable)));
+        let ready: Result<Ready, _> = serde_json::from_str(&line).map_err(unreadable);
+        if let (Ok(ready), Some(own)) = (&ready, ports.lock().get_mut(&pod_id)) {
+            own.clone_from(&ready.ports);
+        }
+        announce.send_replace(Some(ready));
     }
     drop(announce);
     let _ = tokio::io::copy(lines.get_mut(), &mut tokio::io::sink()).await;

@@ -1,47 +1,48 @@
 //! Sessions on this machine: a child `cloche browser` each, behind a proxy in this process.
 
+mod browser;
 mod child;
 mod folder;
-mod life;
-mod places;
-mod slot;
+mod handle;
+mod session;
 mod warm;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::fs::DirBuilder;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::Ipv4Addr;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::Values;
-use cloche_egress::{Blocklists, Directory, PersonaSource, Personas, Proxy, Reporter};
+use cloche_egress::{Blocklists, Directory, PersonaSource, Personas, Proxy, Reported, Reporter};
+use cloche_lifecycle::{Capacity, Observed, QueueLimits};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
+use cloche_sessions::{
+    Backend, EgressLink, NewSession, Phase, PolicySource, Sandbox, Session, SessionControl,
+    SessionSettings, SessionSource, choose_policy, not_found,
+};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use self::slot::Slot;
-use crate::queue::Queues;
-use crate::{QueueLimits, secret};
-use cloche_egress::Reported;
-use cloche_sessions::not_found;
-use cloche_sessions::{
-    Backend, EgressLink, NewSession, Phase, PolicySource, Sandbox, Session, SessionControl,
-    SessionSettings, SessionSource, choose_policy,
-};
+use self::child::{Launcher, Ports};
+use self::handle::{Handle, Reply, Request};
+use self::session::{Reconciler, Shared};
+use self::warm::WarmPool;
+use crate::secret;
 
 const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
-const ROOM_RECHECK: Duration = Duration::from_millis(25);
 
 pub struct LocalConfig {
     pub policies: Vec<Policy>,
@@ -68,31 +69,18 @@ pub struct LocalOptions {
     pub cdp_url: Option<String>,
 }
 
-pub struct LocalBackend(Arc<Machine>);
-
-/// What all sessions share.
-struct Machine {
+pub struct LocalBackend {
     policies: Vec<Arc<Policy>>,
     secrets: Values,
+    gateway_key: SigningKey,
+    /// None when sessions use a running Chrome.
+    sandbox: Option<Sandbox>,
     reporter: Reporter,
     verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
-    program: PathBuf,
-    chromium: PathBuf,
-    cdp_url: Option<String>,
-    data_dir: PathBuf,
-    sandbox: Sandbox,
-    controller_key: SigningKey,
-    gateway_key: SigningKey,
-    egress_key: SigningKey,
-    proxy: SocketAddr,
-    directory: Directory,
     personas: Personas,
-    slots: Mutex<HashMap<String, Arc<Slot>>>,
-    /// The latest sessions that ended by being idle: their ids, and when they were made.
-    idled: Mutex<VecDeque<(String, Timestamp)>>,
-    queues: Queues,
-    warm: warm::Warm,
-    lives: TaskTracker,
+    shared: Arc<Shared>,
+    sessions: Mutex<HashMap<String, Handle>>,
+    tasks: TaskTracker,
     stop: CancellationToken,
 }
 
@@ -107,74 +95,113 @@ impl LocalBackend {
         folder::remove_abandoned(&config.data_dir).await?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let key = || SigningKey::generate().map_err(io::Error::other);
+        let (controller_key, gateway_key, egress_key) = (key()?, key()?, key()?);
         // Chromium refuses to start its sandbox as root.
-        let root = rustix::process::geteuid().is_root();
-        let (reporter, batches) = Reporter::new();
-        let (deliver, verdicts) = mpsc::channel(1);
-        tokio::spawn(batches.hand_to(deliver));
-        let machine = Arc::new(Machine {
-            secrets: config.secrets,
-            reporter: reporter.clone(),
-            verdicts: Mutex::new(Some(verdicts)),
-            policies: config.policies.into_iter().map(Arc::new).collect(),
+        let has_sandbox = !rustix::process::geteuid().is_root();
+        let sandbox = if has_sandbox { Sandbox::Chromium } else { Sandbox::None };
+        let sandbox = options.cdp_url.is_none().then_some(sandbox);
+        let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
+        let (address, ports) = (listener.local_addr()?, Ports::default());
+        let warm = Arc::new(WarmPool::new(Launcher {
             program: config.program,
             chromium: config.chromium,
             cdp_url: options.cdp_url,
             data_dir: std::path::absolute(config.data_dir)?,
-            sandbox: if root { Sandbox::None } else { Sandbox::Chromium },
-            controller_key: key()?,
-            gateway_key: key()?,
-            egress_key: key()?,
-            proxy: listener.local_addr()?,
-            directory: Directory::default(),
-            personas: Personas::default(),
-            slots: Mutex::default(),
-            idled: Mutex::default(),
-            queues: Queues::new(options.queue, ROOM_RECHECK),
-            warm: Default::default(),
-            lives: TaskTracker::new(),
-            stop: CancellationToken::new(),
-        });
-        let ours = machine.clone();
+            has_sandbox,
+            controller_key: controller_key.public().clone(),
+            gateway_key: gateway_key.public().clone(),
+            proxy: address,
+            ports: ports.clone(),
+        }));
+        let count = sandbox.map_or(0, |_| options.warm_browsers);
+        tasks.spawn(warm.clone().keep(count, options.refills_only_when_idle, stop.clone()));
+
+        let (reporter, batches) = Reporter::new();
+        let (deliver, verdicts) = mpsc::channel(1);
+        tokio::spawn(batches.hand_to(deliver));
         let is_own = move |port| {
-            [config.gateway_port, Some(ours.proxy.port())].contains(&Some(port))
-                || ours.warm.listens_on(port)
-                || ours.slots().values().any(|slot| slot.ports.borrow().contains(&port))
+            [config.gateway_port, Some(address.port())].contains(&Some(port))
+                || ports.lock().values().any(|own| own.contains(&port))
         };
-        let key = machine.egress_key.public().clone();
-        let proxy = Proxy::new(key, machine.directory.clone(), Placement::Local)
+        let (directory, personas) = (Directory::default(), Personas::default());
+        let proxy = Proxy::new(egress_key.public().clone(), directory.clone(), Placement::Local)
             .with_blocklists(config.blocklists)
-            .with_personas(machine.personas.clone())
-            .with_reporter(reporter);
-        tokio::spawn(proxy.with_own_ports(is_own).serve(listener, machine.stop.clone()));
-        if machine.cdp_url.is_none() {
-            let only_when_idle = options.refills_only_when_idle;
-            machine.lives.spawn(warm::keep(machine.clone(), options.warm_browsers, only_when_idle));
+            .with_personas(personas.clone())
+            .with_reporter(reporter.clone());
+        tokio::spawn(proxy.with_own_ports(is_own).serve(listener, stop.clone()));
+
+        let (capacity, idled) = (Capacity::new(options.queue).into(), Mutex::default());
+        Ok(Self {
+            policies: config.policies.into_iter().map(Arc::new).collect(),
+            secrets: config.secrets,
+            gateway_key,
+            sandbox,
+            reporter,
+            verdicts: Mutex::new(Some(verdicts)),
+            personas,
+            shared: Shared { warm, capacity, directory, controller_key, egress_key, idled }.into(),
+            sessions: Mutex::default(),
+            tasks,
+            stop,
+        })
+    }
+
+    /// None when sessions use a running Chrome.
+    pub fn sandbox(&self) -> Option<Sandbox> {
+        self.sandbox
+    }
+
+    fn handle(&self, id: &str) -> Result<Handle, Failure> {
+        let handle = self.sessions.lock().get(id).filter(|it| !it.end.is_cancelled()).cloned();
+        handle.ok_or_else(|| not_found(id))
+    }
+
+    /// Starts the session's task, unless its id is taken. Also gives whether it did.
+    fn create(
+        &self,
+        new: NewSession,
+        settings: SessionSettings,
+        opened: Reply,
+    ) -> Result<(Handle, bool), Failure> {
+        let policy =
+            choose_policy(&self.policies, Some(&format!("{}/{}", new.namespace, new.policy)))?;
+        let mut sessions = self.sessions.lock();
+        if self.stop.is_cancelled() {
+            return Err(Failure::new(Code::Unavailable, "Cloche is shutting down."));
         }
-        Ok(Self(machine))
-    }
-
-    pub fn sandbox(&self) -> Sandbox {
-        self.0.sandbox
-    }
-
-    fn slot(&self, id: &str) -> Result<Arc<Slot>, Failure> {
-        let slot = self.0.slots().get(id).filter(|slot| slot.is_current()).cloned();
-        slot.ok_or_else(|| not_found(id))
-    }
-}
-
-impl Machine {
-    fn slots(&self) -> MutexGuard<'_, HashMap<String, Arc<Slot>>> {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn idled(&self) -> MutexGuard<'_, VecDeque<(String, Timestamp)>> {
-        self.idled.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn policy(&self, namespace: &str, name: &str) -> Result<Arc<Policy>, Failure> {
-        choose_policy(&self.policies, Some(&format!("{namespace}/{name}")))
+        sessions.retain(|_, handle| !handle.end.is_cancelled());
+        if let Some(handle) = sessions.get(&new.id) {
+            return Ok((handle.clone(), false));
+        }
+        let (created_at, spec) = (Timestamp::now(), new.spec(settings.clone()));
+        let viewport = spec.viewport;
+        let seen = Observed::new(spec, policy.clone(), Placement::Local, created_at);
+        let session = watch::Sender::new(Session {
+            id: new.id.clone(),
+            name: new.name,
+            owner: new.owner,
+            namespace: policy.namespace.clone(),
+            policy: policy.name.clone(),
+            phase: Phase::Starting,
+            reason: None,
+            created_at,
+            expires_at: Some(seen.expires_at),
+            sandbox: self.sandbox,
+            network_isolated: false,
+            endpoint: None,
+            settings,
+            viewport,
+            awaits_restore: false,
+            wants_suspend: false,
+            is_evicted: false,
+        });
+        let (requests, received) = mpsc::channel(1);
+        let handle =
+            Handle { session, is_admitted: Arc::default(), requests, end: self.stop.child_token() };
+        sessions.insert(new.id, handle.clone());
+        let reconciler = Reconciler::new(self.shared.clone(), handle.clone(), seen, policy);
+        self.tasks.spawn(reconciler.run(received, opened));
+        Ok((handle, true))
     }
 }
 
@@ -184,22 +211,21 @@ impl Backend for LocalBackend {
     }
 
     fn gateway_key(&self) -> &SigningKey {
-        &self.0.gateway_key
+        &self.gateway_key
     }
 }
 
 #[async_trait]
 impl PolicySource for LocalBackend {
     fn policies(&self) -> Vec<Arc<Policy>> {
-        self.0.policies.clone()
+        self.policies.clone()
     }
 
     async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
-        let value =
-            self.0.secrets.get(&policy.namespace, &rule.secret_key_ref).ok_or_else(|| {
-                let message = format!("no policy file holds the Secret behind {:?}.", rule.name);
-                Failure::new(Code::BlockedByPolicy, message)
-            })?;
+        let value = self.secrets.get(&policy.namespace, &rule.secret_key_ref).ok_or_else(|| {
+            let message = format!("no policy file holds the Secret behind {:?}.", rule.name);
+            Failure::new(Code::BlockedByPolicy, message)
+        })?;
         secret::as_text(rule, value)
     }
 }
@@ -207,19 +233,18 @@ impl PolicySource for LocalBackend {
 #[async_trait]
 impl SessionSource for LocalBackend {
     async fn get(&self, id: &str) -> Result<Session, Failure> {
-        Ok(self.slot(id)?.session())
+        self.handle(id)?.listed().ok_or_else(|| not_found(id))
     }
 
     async fn list(&self) -> Result<Vec<Session>, Failure> {
-        let slots = self.0.slots();
-        Ok(slots.values().filter(|slot| slot.is_current()).map(|slot| slot.session()).collect())
+        Ok(self.sessions.lock().values().filter_map(Handle::listed).collect())
     }
 
     fn why_ended(&self, id: &str, _: &str, created_at: Timestamp) -> Option<&'static str> {
         let is_it = |(own, at): &(String, Timestamp)| {
             own == id && at.as_millisecond() == created_at.as_millisecond()
         };
-        self.0.idled().iter().any(is_it).then_some("it was idle for limits.idleTimeout")
+        self.shared.idled.lock().iter().any(is_it).then_some("it was idle for limits.idleTimeout")
     }
 }
 
@@ -230,52 +255,47 @@ impl SessionControl for LocalBackend {
         new: NewSession,
         settings: SessionSettings,
     ) -> Result<Session, Failure> {
-        let (slot, ours) = self.enter(new, settings).await?;
-        let abandon = ours.then(|| slot.end.clone().drop_guard());
-        let session = slot.started().await?;
-        if let Some(guard) = abandon {
-            guard.disarm();
+        let (id, (opened, answer)) = (new.id.clone(), oneshot::channel());
+        let (handle, is_ours) = self.create(new, settings, opened)?;
+        if !is_ours {
+            return handle.ask(Request::Open).await;
         }
+        let abandon = handle.end.drop_guard();
+        let session = answer.await.map_err(|_| not_found(&id))??;
+        abandon.disarm();
         Ok(session)
     }
 
     async fn suspend(&self, id: &str) -> Result<(), Failure> {
-        self.slot(id)?.suspend().await
+        self.handle(id)?.ask(Request::Suspend).await.map(drop)
     }
 
     async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure> {
-        let slot = self.slot(id)?;
-        let before = slot.session();
-        self.wake_in_turn(&slot, headed).await?;
-        slot.started().await.inspect_err(|_| {
-            if before.phase == Phase::Suspended {
-                slot.state.send_modify(|it| it.settings.headed = before.settings.headed);
-            }
-        })
+        self.handle(id)?.ask(Request::Resume { headed }).await
     }
 
     async fn close(&self, id: &str) -> Result<(), Failure> {
-        let slot = self.slot(id)?;
-        slot.end.cancel();
-        slot.gone.cancelled().await;
+        let handle = self.handle(id)?;
+        handle.end.cancel();
+        handle.requests.closed().await;
         Ok(())
     }
 
     async fn shut_down(&self) {
-        self.0.stop.cancel();
-        self.0.lives.close();
-        self.0.lives.wait().await;
+        self.stop.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
         drop(self.take_verdicts());
-        self.0.reporter.flush(FLUSH_DEADLINE).await;
+        self.reporter.flush(FLUSH_DEADLINE).await;
     }
 }
 
 impl EgressLink for LocalBackend {
     fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>> {
-        self.0.verdicts.lock().ok()?.take()
+        self.verdicts.lock().take()
     }
 
     fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.0.personas.set(source);
+        self.personas.set(source);
     }
 }

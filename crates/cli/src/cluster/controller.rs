@@ -87,7 +87,7 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         "two of the three signing secrets are the same. Make each with: openssl rand -hex 32"
     );
     let (client, tenants) = args.cluster.connect().await?;
-    let (namespaces, queue) = (tenants.namespaces(), args.queue.limits());
+    let namespaces = tenants.namespaces();
     let settings = Settings {
         session_namespace: namespaces[0].clone(),
         other_namespaces: namespaces[1..].to_vec(),
@@ -106,8 +106,7 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         start_timeout: args.start_timeout.duration(),
         link_timeout: args.link_timeout.duration(),
         unreachable_timeout: args.unreachable_timeout.duration(),
-        queue_length: queue.length.into(),
-        queue_timeout: queue.timeout,
+        queue: args.queue.limits(),
     };
     let lead = async { Ok(cloche_controller::run(client, settings, keys, stop.clone()).await?) };
     // A replica that stands by is ready too, or a rollout would wait for ever.

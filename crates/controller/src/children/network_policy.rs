@@ -1,8 +1,9 @@
-//! The wall around browser pods.
+//! The NetworkPolicies that isolate browser pods.
 
 use std::sync::Arc;
 
 use cloche_api::{Reason, StoredPolicy};
+use cloche_lifecycle::Cause;
 use cloche_policy::DirectRange;
 use k8s_openapi::api::networking::v1::{
     IPBlock, NetworkPolicy, NetworkPolicyEgressRule, NetworkPolicyIngressRule, NetworkPolicyPeer,
@@ -15,13 +16,12 @@ use kube::{Resource, ResourceExt};
 
 use super::{COMPONENT, INSTANCE, Labels, NAME, POLICY_UID, labels};
 use crate::Settings;
-use crate::cause::Cause;
 
 /// The port of the proxy's pods. By number, since some CNIs ignore named ports in egress rules.
 const PROXY_PORT: u16 = 3128;
 
 /// Both must stand before a pod of the policy is made.
-pub(crate) fn wall(policy: &StoredPolicy, settings: &Settings) -> [NetworkPolicy; 2] {
+pub(crate) fn required(policy: &StoredPolicy, settings: &Settings) -> [NetworkPolicy; 2] {
     [deny_all(), openings(policy, settings)]
 }
 
@@ -105,18 +105,18 @@ fn tcp(ports: &[u16]) -> Vec<NetworkPolicyPort> {
     ports.iter().map(port).collect()
 }
 
-pub(crate) fn stands(wanted: &NetworkPolicy, existing: &NetworkPolicy) -> bool {
+pub(crate) fn is_applied(wanted: &NetworkPolicy, existing: &NetworkPolicy) -> bool {
     existing.metadata.name == wanted.metadata.name
         && existing.spec == wanted.spec
         && existing.owner_references() == wanted.owner_references()
 }
 
-pub(crate) fn is_whole(
+pub(crate) fn are_applied(
     policy: &StoredPolicy,
     settings: &Settings,
     existing: &[Arc<NetworkPolicy>],
 ) -> bool {
-    wall(policy, settings).iter().all(|wanted| existing.iter().any(|it| stands(wanted, it)))
+    required(policy, settings).iter().all(|wanted| existing.iter().any(|it| is_applied(wanted, it)))
 }
 
 /// The UID of the one policy whose pods it can select, if there is only one.
@@ -125,7 +125,7 @@ pub(crate) fn only_for(network_policy: &NetworkPolicy) -> Option<&str> {
     selector.match_labels.as_ref()?.get(POLICY_UID).map(String::as_str)
 }
 
-/// NetworkPolicies add up, so any other that gives these pods a way out is a hole in the wall.
+/// NetworkPolicies add up, so any other that gives these pods a way out breaks their isolation.
 pub(crate) fn foreign_opening(
     policy: &StoredPolicy,
     pod_labels: &Labels,

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use cloche_api::{StoredPolicy, StoredSession};
+use cloche_lifecycle::between;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Pod, PodSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
@@ -14,7 +15,6 @@ use serde_json::{Value, json};
 
 use super::pod_spec::{default_disk_gib, pod_spec};
 use super::{browser_labels, labels};
-use crate::session::between;
 use crate::{Keys, Settings};
 
 /// Lets the controller end a session first, with its reason.
@@ -25,7 +25,7 @@ const WARM: &str = "cloche.dev/warm";
 const TEMPLATE: &str = "cloche.dev/template";
 
 /// The two ports of the proxy's Service, by IP, since the pod has no DNS.
-pub(crate) struct Exits {
+pub(crate) struct ProxyPorts {
     pub proxy: SocketAddr,
     pub canary: SocketAddr,
 }
@@ -48,13 +48,13 @@ pub(crate) fn build(
     session: &StoredSession,
     policy: &StoredPolicy,
     time_left: Duration,
-    exits: &Exits,
+    proxy_ports: &ProxyPorts,
     settings: &Settings,
     keys: &Keys,
 ) -> Pod {
     let spec = PodSpec {
         active_deadline_seconds: Some(deadline(time_left)),
-        ..pod_spec(policy, session.status.headed, exits, settings, keys)
+        ..pod_spec(policy, session.status.headed, proxy_ports, settings, keys)
     };
     let metadata = ObjectMeta {
         name: Some(name(session)),
@@ -71,8 +71,13 @@ fn deadline(life: Duration) -> i64 {
 }
 
 /// It has no name yet. It gets its deadline with its session, since one cannot be put off.
-pub(crate) fn warm(policy: &StoredPolicy, exits: &Exits, settings: &Settings, keys: &Keys) -> Pod {
-    let spec = pod_spec(policy, false, exits, settings, keys);
+pub(crate) fn warm(
+    policy: &StoredPolicy,
+    proxy_ports: &ProxyPorts,
+    settings: &Settings,
+    keys: &Keys,
+) -> Pod {
+    let spec = pod_spec(policy, false, proxy_ports, settings, keys);
     let template = format!("{:016x}", hash(json!([spec, direct_ranges(policy)])));
     let metadata = ObjectMeta {
         labels: Some(browser_labels(policy).into_iter().chain(labels([(WARM, "true")])).collect()),
@@ -94,7 +99,7 @@ pub(crate) fn shape(policy: &StoredPolicy) -> u64 {
     hash(json!([settings, default_disk_gib(policy), direct_ranges(policy)]))
 }
 
-/// They are part of the wall behind which a pod has proven its isolation.
+/// They are part of the NetworkPolicy under which a pod has proven its isolation.
 fn direct_ranges(policy: &StoredPolicy) -> Value {
     json!(policy.spec.as_ref().ok().map(|spec| &spec.egress.direct))
 }
@@ -107,17 +112,17 @@ fn hash(value: Value) -> u64 {
 }
 
 /// The policy that owns a warm pod.
-pub(crate) fn keeper(pod: &ObjectMeta) -> Option<&OwnerReference> {
+pub(crate) fn owning_policy(pod: &ObjectMeta) -> Option<&OwnerReference> {
     pod.owner_references.iter().flatten().find(|owner| owner.kind == StoredPolicy::kind(&()))
 }
 
 /// Once false, never true again.
 pub(crate) fn is_free(pod: &Pod) -> bool {
-    keeper(&pod.metadata).is_some() && pod.metadata.deletion_timestamp.is_none()
+    owning_policy(&pod.metadata).is_some() && pod.metadata.deletion_timestamp.is_none()
 }
 
 /// The merge patch that gives a warm pod to a session, if the pod is still as it was read.
-pub(crate) fn adoption(pod: &Pod, session: &StoredSession, expiry: Timestamp) -> Value {
+pub(crate) fn claim_patch(pod: &Pod, session: &StoredSession, expiry: Timestamp) -> Value {
     let started = pod.status.as_ref().and_then(|status| status.start_time.clone());
     let started = started.or_else(|| pod.creation_timestamp()).map_or(expiry, |time| time.0);
     json!({

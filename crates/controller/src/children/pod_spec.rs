@@ -11,7 +11,7 @@ use k8s_openapi::api::core::v1::{
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
-use super::pod::Exits;
+use super::pod::ProxyPorts;
 use crate::{Keys, Settings};
 
 const USER: i64 = 65532;
@@ -24,7 +24,7 @@ const DISK: &str = "ephemeral-storage";
 pub(super) fn pod_spec(
     policy: &StoredPolicy,
     headed: bool,
-    exits: &Exits,
+    proxy_ports: &ProxyPorts,
     settings: &Settings,
     keys: &Keys,
 ) -> PodSpec {
@@ -37,7 +37,7 @@ pub(super) fn pod_spec(
         ..Default::default()
     };
     let image = if headed { &settings.headed_image } else { &settings.browser_image };
-    let mut environment = environment(wanted.sandbox, headed, exits, settings, keys);
+    let mut environment = environment(wanted.sandbox, headed, proxy_ports, settings, keys);
     environment.push(told_disk);
     let (name, value) = ("CLOCHE_SAVE_TIMEOUT".into(), Some(format!("{SAVE_SECONDS}s")));
     environment.push(EnvVar { name, value, value_from: None });
@@ -122,23 +122,24 @@ fn container(
 fn environment(
     sandbox: SandboxMode,
     headed: bool,
-    exits: &Exits,
+    proxy_ports: &ProxyPorts,
     settings: &Settings,
     keys: &Keys,
 ) -> Vec<EnvVar> {
     // Pods and Services have the same primary address family.
-    let any = if exits.proxy.is_ipv6() { "[::]" } else { "0.0.0.0" };
+    let any = if proxy_ports.proxy.is_ipv6() { "[::]" } else { "0.0.0.0" };
     let values = [
         ("CLOCHE_LISTEN", format!("{any}:{}", settings.browser_port)),
         ("CLOCHE_CONTROLLER_KEY", keys.controller.public().to_string()),
         ("CLOCHE_GATEWAY_KEY", keys.gateway.to_string()),
-        ("CLOCHE_PROXY", exits.proxy.to_string()),
+        ("CLOCHE_PROXY", proxy_ports.proxy.to_string()),
         ("CLOCHE_CHROMIUM_SANDBOX", (sandbox == SandboxMode::Chromium).to_string()),
         ("CLOCHE_HEADED", headed.to_string()),
         ("CLOCHE_WORK_DIR", "/tmp/cloche".into()),
         ("CLOCHE_START_TIMEOUT", format!("{}ms", settings.start_timeout.as_millis())),
     ];
-    let canary = settings.isolation_proof.then(|| ("CLOCHE_CANARY", exits.canary.to_string()));
+    let canary =
+        settings.isolation_proof.then(|| ("CLOCHE_CANARY", proxy_ports.canary.to_string()));
     let pod_id = EnvVar {
         name: "CLOCHE_POD_ID".into(),
         value: None,

@@ -2,14 +2,13 @@
 
 use std::net::SocketAddr;
 
-use cloche_api::{RESTORES_ANNOTATION, StoredPolicy};
+use cloche_lifecycle::{Observed, PolicyState};
 use cloche_policy::Placement;
 use cloche_protocol::link::{Endpoint, Fingerprint, Link, LinkError};
 use cloche_protocol::tokens::{Scope, TokenError};
-use cloche_protocol::{Binding, Code, Failure};
-use kube::ResourceExt;
+use cloche_protocol::{Code, Failure};
 
-use super::observed::{Answer, Observed};
+use super::snapshot::BrowserReport;
 use crate::context::Context;
 
 #[derive(Clone)]
@@ -42,7 +41,7 @@ impl Browser {
         !self.link.is_closed()
     }
 
-    pub async fn status(&self, context: &Context) -> Result<Answer, LinkError> {
+    pub async fn status(&self, context: &Context) -> Result<BrowserReport, LinkError> {
         Ok(self.answer(self.link.status(context.settings.link_timeout).await?))
     }
 
@@ -50,7 +49,7 @@ impl Browser {
         &self,
         signed: SignedBinding,
         context: &Context,
-    ) -> Result<Answer, LinkError> {
+    ) -> Result<BrowserReport, LinkError> {
         let status = self.link.bind(signed.token, context.settings.link_timeout).await?;
         if status.bound.as_ref().is_none_or(|bound| bound.policy_version < signed.version) {
             return Err(Failure::new(Code::Internal, "the browser did not take its policy").into());
@@ -61,35 +60,29 @@ impl Browser {
     /// `None` when there is no valid policy to bind it to.
     pub(super) fn sign_binding(
         &self,
-        seen: &Observed,
+        observed: &Observed,
+        session_uid: String,
         context: &Context,
     ) -> Result<Option<SignedBinding>, TokenError> {
-        let policy = seen.policy.as_ref();
-        let version = policy.and_then(|stored| stored.metadata.generation);
-        let (Some(policy), Some(version), Ok(spec)) =
-            (policy.and_then(StoredPolicy::policy), version, &seen.session.spec)
+        let Observed { policy: PolicyState::Valid { policy, version, .. }, spec: Ok(spec), .. } =
+            observed
         else {
             return Ok(None);
         };
-        let session_uid = seen.session.uid().unwrap_or_default();
-        let restores = seen.session.status.resumed
-            || seen.session.annotations().contains_key(RESTORES_ANNOTATION);
-        let binding = Binding {
-            egress_token: context.keys.egress.egress_token(&session_uid)?,
+        let (version, key) = (*version, &context.keys.egress);
+        let binding = spec.binding(
             session_uid,
-            policy: policy.for_browser(spec.proxy_persona.is_some()),
-            policy_version: version,
-            placement: Placement::Cluster,
-            start_url: spec.start_url.clone(),
-            viewport: spec.viewport.unwrap_or_default(),
-            setup: spec.setup(restores),
-        };
+            (policy, version),
+            Placement::Cluster,
+            observed.is_resumed,
+            key,
+        )?;
         let token = context.keys.controller.binding(&self.endpoint.pod_id, &binding)?;
         Ok(Some(SignedBinding { token, version }))
     }
 
-    fn answer(&self, status: cloche_protocol::Status) -> Answer {
-        Answer {
+    fn answer(&self, status: cloche_protocol::Status) -> BrowserReport {
+        BrowserReport {
             status,
             address: self.endpoint.address.clone(),
             fingerprint: self.link.fingerprint().clone(),

@@ -5,25 +5,25 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::api::ListParams;
 use kube::{Resource, ResourceExt};
 
-use super::observed::{Observed, choose};
 use super::pods;
+use super::snapshot::{Snapshot, choose};
 use crate::context::{Context, Error};
 
 /// `None` when the session is gone or going. Its pod follows it by owner reference.
 pub(super) async fn observe(
     cached: &StoredSession,
     context: &Context,
-) -> Result<Option<Observed>, Error> {
+) -> Result<Option<Snapshot>, Error> {
     // A new session's first step is a write under its resource version, so its copy will do.
-    let is_new = context.ledger().is_first_look(cached) && cached.status.phase.is_none();
+    let is_new = context.index.lock().is_first_look(cached) && cached.status.phase.is_none();
     let session = match is_new {
         true => Some(cached.clone()),
         false => context.api::<StoredSession>().get_opt(&cached.name_any()).await?,
     };
-    // One that the ledger does not know is looked at when the watch shows it.
-    let session = session.filter(|it| is_new || context.ledger().note_live(it));
+    // One that the index does not know is looked at when the watch shows it.
+    let session = session.filter(|it| is_new || context.index.lock().note_live(it));
     let Some(session) = session.filter(|it| it.metadata.deletion_timestamp.is_none()) else {
-        context.ledger().leave_line(&cached.uid().unwrap_or_default());
+        context.index.lock().leave_queue(cached);
         return Ok(None);
     };
     let status = &session.status;
@@ -40,15 +40,15 @@ pub(super) async fn observe(
         Some(name) => context.api::<Pod>().get_opt(name).await?,
         None => None,
     };
-    let (pod, spare) = pods::sort(&session, pod.filter(|pod| is_recorded(pod, &status.pod_uid)));
-    Ok(Some(Observed {
+    let (pod, warm_pod) = pods::sort(&session, pod.filter(|pod| is_recorded(pod, &status.pod_uid)));
+    Ok(Some(Snapshot {
         policy: policy.filter(|policy| is_recorded(policy, &status.policy_uid)),
         pod,
-        spare,
+        warm_pod,
         session,
         network_policies: context.network_policies.state(),
         outdated_crds: context.outdated_crds.borrow().clone(),
-        place: None,
+        turn: None,
         quota: None,
         pod_refusal: None,
         browser: None,

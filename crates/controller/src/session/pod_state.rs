@@ -1,19 +1,16 @@
 //! Reads a pod's status, as the scheduler and the kubelet write it.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use cloche_api::Reason;
+use cloche_lifecycle::{Cause, PodState, Reason};
 use k8s_openapi::api::core::v1::{ContainerStateTerminated, Pod, PodCondition, PodStatus};
 use serde_json::Value;
 
-use crate::cause::Cause;
+use crate::Settings;
 
-pub(crate) enum PodState {
-    Starting(Cause),
-    Running(IpAddr),
-    /// It has been told to stop, and its browser still runs, so that it can be saved.
-    Leaving(Cause),
-    Ended(Cause),
+pub(crate) fn pod_address(pod: &Pod, settings: &Settings) -> Option<SocketAddr> {
+    let ip = pod.status.as_ref()?.pod_ip.as_ref()?.parse().ok()?;
+    Some(SocketAddr::new(ip, settings.browser_port))
 }
 
 pub(super) fn deleted() -> Cause {
@@ -30,7 +27,7 @@ pub(crate) fn pod_state(pod: &Pod) -> PodState {
         evicted.or_else(|| pod.metadata.deletion_timestamp.as_ref().map(|_| deleted()))
     {
         let runs = state.running.is_some() && status.phase.as_deref() == Some("Running");
-        return if runs { PodState::Leaving(cause) } else { PodState::Ended(cause) };
+        return if runs { PodState::Evicted(cause) } else { PodState::Ended(cause) };
     }
     if let Some(exit) = &state.terminated {
         return PodState::Ended(exit_cause(exit));
@@ -42,8 +39,8 @@ pub(crate) fn pod_state(pod: &Pod) -> PodState {
             format!("the pod has ended: {words}"),
         ));
     }
-    if let (Some(_), Some(Ok(ip))) = (&state.running, status.pod_ip.as_deref().map(str::parse)) {
-        return PodState::Running(ip);
+    if state.running.is_some() && status.pod_ip.iter().any(|ip| ip.parse::<IpAddr>().is_ok()) {
+        return PodState::Running;
     }
     if let Some(unplaced) = condition(&status, "PodScheduled", "False") {
         let message = format!("no node takes the pod: {}", words(&None, &unplaced.message));

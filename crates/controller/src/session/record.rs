@@ -1,12 +1,12 @@
 //! Writes a session's status, and tells of it in Events and metrics.
 
 use cloche_api::{READY, Reason};
+use cloche_lifecycle::{Step, between};
 use jiff::Timestamp;
 use kube::runtime::events::EventType;
 use serde_json::{Value, json};
 
-use super::decide::Step;
-use super::observed::{Observed, between};
+use super::snapshot::Snapshot;
 use super::status::{next_status, readiness};
 use crate::children::pod;
 use crate::context::{Context, Error};
@@ -14,7 +14,7 @@ use crate::metrics::METRICS;
 
 /// Writes the status if it has changed, and tells of a new reason.
 pub(super) async fn record(
-    seen: &mut Observed,
+    seen: &mut Snapshot,
     step: &Step,
     context: &Context,
     now: Timestamp,
@@ -27,23 +27,28 @@ pub(super) async fn record(
     let last_reason = seen.session.status.condition(READY).map(|ready| ready.reason.clone());
     let patch = merge_patch(json!(seen.session.status), json!(status));
     seen.session = context.write_status(&seen.session, &patch).await?;
-    context.ledger().note_live(&seen.session);
+    context.index.lock().note_live(&seen.session);
     let Some((ready, cause)) = readiness(step) else { return Ok(()) };
     let reason = cause.reason.to_string();
     if status.has_failed() {
         METRICS.endings.with_label_values(&[&reason]).inc();
-    } else if ready && !was_active {
+    } else if seen.is_active() && !was_active {
         let is_cold = status.pod_name == Some(pod::name(&seen.session));
         METRICS.starts.with_label_values(&[if is_cold { "cold" } else { "warm" }]).inc();
         if !status.resumed {
             METRICS.start_seconds.observe(between(seen.created(), now).as_secs_f64());
         }
     }
-    let routine = [Reason::NetworkPolicyPending, Reason::PodStarting, Reason::BrowserStarting];
+    let routine = [
+        Reason::NetworkPolicyPending,
+        Reason::PodStarting,
+        Reason::BrowserStarting,
+        Reason::Restoring,
+    ];
     if status.has_failed() || last_reason != Some(reason) && !routine.contains(&cause.reason) {
         let is_normal = ready || cause.reason == Reason::Suspended;
         let severity = if is_normal { EventType::Normal } else { EventType::Warning };
-        context.tell(&seen.session, severity, &cause).await;
+        context.publish_event(&seen.session, severity, &cause).await;
     }
     Ok(())
 }

@@ -3,38 +3,46 @@
 use cloche_api::{
     BrowserSessionStatus, ISOLATED, READY, Reason, SUSPENDED, SandboxMode, SessionPhase,
 };
+use cloche_lifecycle::{Cause, Step, one_line};
 use cloche_protocol::Isolation;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 
-use super::decide::Step;
-use super::observed::{Answer, Observed, Spare};
-use crate::cause::{Cause, one_line};
+use super::snapshot::{BrowserReport, Snapshot, WarmPod};
 use crate::children::pod;
+use crate::conditions::set_condition;
 
 /// What the Ready condition says after `step`, where the step has a say.
 pub(super) fn readiness(step: &Step) -> Option<(bool, Cause)> {
     match step {
-        Step::Serve(_) | Step::AwaitSave(..) => {
+        Step::Serve(serving, _) if serving.awaits_restore => Some((
+            false,
+            Cause::new(
+                Reason::Restoring,
+                "the browser waits for the gateway to load its saved state",
+            ),
+        )),
+        Step::Serve(..) => {
             Some((true, Cause::new(Reason::BrowserReady, "the browser takes calls")))
         }
-        Step::Wait(cause, _) | Step::Fail(cause) | Step::Release(cause) | Step::Sleep(cause, _) => {
-            Some((false, cause.clone()))
-        }
+        Step::Wait(cause, _)
+        | Step::Fail(cause)
+        | Step::Suspend(cause)
+        | Step::StaySuspended(cause, _) => Some((false, cause.clone())),
         _ => None,
     }
 }
 
-pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> BrowserSessionStatus {
+pub(super) fn next_status(seen: &Snapshot, step: &Step, now: Timestamp) -> BrowserSessionStatus {
     let mut status = seen.session.status.clone();
     let answer = seen.browser.as_ref().and_then(|contact| contact.as_ref().ok());
     match (step, answer) {
         (Step::Admit, _) => {
             status.policy = seen.policy.as_ref().map(ResourceExt::name_any);
             status.policy_uid = seen.policy.as_ref().and_then(ResourceExt::uid);
-            (status.pod_name, status.pod_uid) = match &seen.spare {
-                Some(Spare::Free(warm)) => (Some(warm.name_any()), warm.uid()),
+            (status.pod_name, status.pod_uid) = match &seen.warm_pod {
+                Some(WarmPod::Free(warm)) => (Some(warm.name_any()), warm.uid()),
                 _ => (Some(pod::name(&seen.session)), None),
             };
             (status.address, status.fingerprint) = (None, None);
@@ -47,14 +55,14 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
                 status.resumed = true;
             }
         }
-        (Step::Release(_), _) => {
+        (Step::Suspend(_), _) => {
             status.phase = Some(SessionPhase::Suspended);
             status.conditions.retain(|condition| condition.type_ == READY);
             (status.address, status.fingerprint, status.policy_generation) = (None, None, None);
         }
-        (Step::Sleep(..), _) => (status.pod_name, status.pod_uid) = (None, None),
+        (Step::StaySuspended(..), _) => (status.pod_name, status.pod_uid) = (None, None),
         (Step::Pin, Some(answer)) => pin(&mut status, answer),
-        (Step::Serve(_) | Step::AwaitSave(..), _) => {
+        (Step::Serve(..), _) => {
             status.phase = Some(SessionPhase::Active);
             let generation = seen.policy.as_ref().and_then(|it| it.metadata.generation);
             // A browser that is being evicted is not asked, and keeps the policy that it has.
@@ -68,8 +76,8 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
     status.expires_at = Some(Time(seen.expiry()));
     status.pod_uid = status.pod_uid.or_else(|| seen.pod.as_ref()?.uid());
     let suspended = match step {
-        Step::AwaitSave(cause, _) => Some((false, cause.clone())),
-        Step::Sleep(cause, _) => Some((true, cause.clone())),
+        Step::Serve(serving, _) => serving.suspension.clone().map(|cause| (false, cause)),
+        Step::StaySuspended(cause, _) => Some((true, cause.clone())),
         _ => None,
     };
     status.conditions.retain(|condition| condition.type_ != SUSPENDED || suspended.is_some());
@@ -77,9 +85,10 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
     for (kind, verdict) in [(READY, readiness(step)), (ISOLATED, isolated), (SUSPENDED, suspended)]
     {
         if let Some((holds, cause)) = verdict {
-            cause.record(
+            set_condition(
                 &mut status.conditions,
                 (kind, holds),
+                &cause,
                 seen.session.metadata.generation,
                 now,
             );
@@ -89,7 +98,7 @@ pub(super) fn next_status(seen: &Observed, step: &Step, now: Timestamp) -> Brows
 }
 
 /// Taken once, before any page has loaded, so a page cannot write to the status.
-fn pin(status: &mut BrowserSessionStatus, answer: &Answer) {
+fn pin(status: &mut BrowserSessionStatus, answer: &BrowserReport) {
     status.address = Some(answer.address.clone());
     status.fingerprint = Some(answer.fingerprint.0.clone());
     status.browser = Some(one_line(&answer.status.browser, 100));
@@ -97,7 +106,11 @@ fn pin(status: &mut BrowserSessionStatus, answer: &Answer) {
         Some(if answer.status.chromium_sandbox { SandboxMode::Chromium } else { SandboxMode::Pod });
 }
 
-fn isolation(seen: &Observed, step: &Step, answer: Option<&Answer>) -> Option<(bool, Cause)> {
+fn isolation(
+    seen: &Snapshot,
+    step: &Step,
+    answer: Option<&BrowserReport>,
+) -> Option<(bool, Cause)> {
     if let Some(opening) = seen.foreign_opening() {
         return Some((false, opening));
     }
@@ -107,7 +120,7 @@ fn isolation(seen: &Observed, step: &Step, answer: Option<&Answer>) -> Option<(b
                 "the pod reaches the proxy, and not the port that its NetworkPolicy closes";
             Some((true, Cause::new(Reason::IsolationProven, message)))
         }
-        (Isolation::NotChecked, Step::Serve(_) | Step::AwaitSave(..)) => {
+        (Isolation::NotChecked, Step::Serve(..)) => {
             let message =
                 "THE ISOLATION PROOF IS OFF: nothing shows that a NetworkPolicy holds this pod";
             Some((false, Cause::new(Reason::IsolationProofDisabled, message)))

@@ -4,15 +4,15 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use cloche_api::{Reason, StoredPolicy};
+use cloche_lifecycle::{Cause, PodState, check_version, unproven};
 use cloche_protocol::link::LinkError;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 
-use super::shelf::{Entry, Proof};
-use crate::cause::Cause;
+use super::pool::{Entry, Proof};
 use crate::children::pod::{is_free, shape, template_of};
 use crate::context::{Context, Error};
-use crate::session::{Answer, Browser, PodState, pod_state, unproven};
+use crate::session::{Browser, BrowserReport, pod_address, pod_state};
 
 /// How often a ready browser is asked whether it is still there.
 pub(super) const RECHECK: Duration = Duration::from_secs(60);
@@ -48,21 +48,21 @@ pub(super) async fn inspect(
         });
     }
     let Some(pod) = entry.pod.clone().filter(|pod| is_free(pod)) else {
-        context.shelf.remove(&name);
+        context.warm.remove(&name);
         return Ok(Finding::Gone);
     };
     if template.is_none() || template_of(&pod) != template {
         return Ok(Finding::Outdated(pod));
     }
-    let finding = match pod_state(&pod) {
-        PodState::Leaving(cause) | PodState::Ended(cause) => Finding::Broken(pod, cause),
-        PodState::Starting(cause) => Finding::Starting(pod, Some(cause), RECHECK),
-        PodState::Running(ip) => {
-            let address = SocketAddr::new(ip, context.settings.browser_port);
+    let finding = match (pod_state(&pod), pod_address(&pod, &context.settings)) {
+        (PodState::Running, Some(address)) => {
             examine(pod, address, &mut entry, shape(policy), context).await
         }
+        (PodState::Evicted(cause) | PodState::Ended(cause), _) => Finding::Broken(pod, cause),
+        (PodState::Starting(cause), _) => Finding::Starting(pod, Some(cause), RECHECK),
+        _ => Finding::Starting(pod, None, RECHECK),
     };
-    context.shelf.settle(&name, &entry);
+    context.warm.settle(&name, &entry);
     Ok(finding)
 }
 
@@ -91,6 +91,9 @@ async fn examine(
             return Finding::Broken(pod, Cause::new(Reason::BrowserUnreachable, error.to_string()));
         }
     };
+    if let Err(cause) = check_version(&answer.status) {
+        return Finding::Broken(pod, cause);
+    }
     if answer.status.bound.is_some() {
         return Finding::Broken(pod, Cause::new(Reason::PodRefused, "it has served a session"));
     }
@@ -107,7 +110,7 @@ async fn ask(
     address: SocketAddr,
     last: Option<&Proof>,
     context: &Context,
-) -> Result<(Browser, Answer), LinkError> {
+) -> Result<(Browser, BrowserReport), LinkError> {
     let fingerprint = last.map(|proof| proof.answer.fingerprint.0.clone());
     let browser = Browser::connect(address, pod.uid(), fingerprint, context).await?;
     let answer = browser.status(context).await?;

@@ -1,15 +1,16 @@
 //! Keeps a policy's `warmBrowsers` started and proven, for sessions to claim.
 //!
 //! ```text
-//! created, owned by the policy --> isolation proven --> on the shelf --> owned by a session
+//! created, owned by the policy --> isolation proven --> in the pool --> owned by a session
 //! ```
 
 mod inspect;
-mod shelf;
+mod pool;
 
 use std::time::{Duration, Instant};
 
 use cloche_api::{Reason, StoredPolicy, WarmStatus};
+use cloche_lifecycle::Cause;
 use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
@@ -18,8 +19,7 @@ use kube::runtime::controller::Action;
 use serde_json::json;
 
 use self::inspect::{Finding, RECHECK, inspect};
-pub(crate) use self::shelf::{Reservation, Shelf};
-use crate::cause::Cause;
+pub(crate) use self::pool::{Reservation, WarmPool};
 use crate::children::{network_policy, pod};
 use crate::context::{Context, Error, refusal};
 use crate::metrics::METRICS;
@@ -31,7 +31,7 @@ const WRITES_PER_PASS: usize = 16;
 const QUOTA_RECHECK: Duration = Duration::from_secs(1);
 
 /// A pool whose pods are refused or die is refilled ever more slowly.
-pub(crate) struct Setback {
+pub(crate) struct Backoff {
     count: u32,
     until: Instant,
     cause: Cause,
@@ -40,12 +40,12 @@ pub(crate) struct Setback {
 }
 
 #[derive(Default)]
-struct Stock {
+struct Inventory {
     reserved: usize,
     starting: Vec<Pod>,
     ready: Vec<Pod>,
     unwanted: Vec<Pod>,
-    hindrance: Option<Cause>,
+    problem: Option<Cause>,
     again: Duration,
 }
 
@@ -55,81 +55,86 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
     };
     let asked = policy.spec.as_ref().map_or(0, |spec| spec.warm_browsers);
     let existing = context.network_policies.state();
-    let is_walled = network_policy::is_whole(&policy, &context.settings, &existing)
+    let is_isolated = network_policy::are_applied(&policy, &context.settings, &existing)
         && crate::policy::obstacle(&policy, context).is_none();
-    let wanted = if is_walled { asked as usize } else { 0 };
+    let wanted = if is_isolated { asked as usize } else { 0 };
     let model = match wanted {
         0 => None,
-        _ => Some(pod::warm(&policy, &context.exits().await?, &context.settings, &context.keys)),
+        _ => Some(pod::warm(
+            &policy,
+            &context.proxy_ports().await?,
+            &context.settings,
+            &context.keys,
+        )),
     };
-    let mut stock = take_stock(&policy, model.as_ref(), context).await?;
-    stock.trim(wanted);
-    for pod in stock.unwanted.iter().take(WRITES_PER_PASS) {
-        context.shelf.doubt(&pod.name_any());
+    let mut inventory = take_inventory(&policy, model.as_ref(), context).await?;
+    inventory.trim(wanted);
+    for pod in inventory.unwanted.iter().take(WRITES_PER_PASS) {
+        context.warm.invalidate(&pod.name_any());
         discard(pod, context).await?;
     }
-    if stock.unwanted.len() > WRITES_PER_PASS {
-        stock.again = Duration::ZERO;
+    if inventory.unwanted.len() > WRITES_PER_PASS {
+        inventory.again = Duration::ZERO;
     }
-    let missing = wanted.saturating_sub(stock.count());
-    let mut problem = stock.hindrance.take();
+    let missing = wanted.saturating_sub(inventory.count());
+    let mut problem = inventory.problem.take();
     if let Some(model) = model.as_ref().filter(|_| missing > 0) {
-        stock.again = stock.again.min(refill(&policy, model, missing, context).await?);
+        inventory.again = inventory.again.min(refill(&policy, model, missing, context).await?);
     }
-    if stock.ready.len() + stock.reserved < wanted {
-        problem = setback(&policy, context).map(|(cause, _)| cause).or(problem);
+    if inventory.ready.len() + inventory.reserved < wanted {
+        problem = backoff(&policy, context).map(|(cause, _)| cause).or(problem);
     }
-    let problem = problem.map(|cause| format!("{}: {}", cause.reason, cause.message));
-    let status = WarmStatus { ready: stock.ready.len() as u32, problem };
+    let problem = problem.map(|cause| cause.to_string());
+    let status = WarmStatus { ready: inventory.ready.len() as u32, problem };
     report(&policy, (asked > 0).then_some(status), asked, context).await?;
-    let is_idle = wanted == 0 && stock.unwanted.is_empty();
-    Ok(if is_idle { Action::await_change() } else { Action::requeue(stock.again) })
+    let is_idle = wanted == 0 && inventory.unwanted.is_empty();
+    Ok(if is_idle { Action::await_change() } else { Action::requeue(inventory.again) })
 }
 
-async fn take_stock(
+async fn take_inventory(
     policy: &StoredPolicy,
     model: Option<&Pod>,
     context: &Context,
-) -> Result<Stock, Error> {
+) -> Result<Inventory, Error> {
     let (uid, template) = (policy.uid().unwrap_or_default(), model.and_then(pod::template_of));
-    let entries = context.shelf.of(&uid).into_iter();
+    let entries = context.warm.of(&uid).into_iter();
     let looks: Vec<_> = entries.map(|entry| inspect(entry, policy, template, context)).collect();
     let findings: Vec<_> =
         stream::iter(looks).buffer_unordered(INSPECTIONS_AT_ONCE).try_collect().await?;
-    let mut stock = Stock { again: RECHECK, ..Stock::default() };
-    let (mut broken, mut hindrances) = (None, Vec::new());
+    let mut inventory = Inventory { again: RECHECK, ..Inventory::default() };
+    let (mut broken, mut problems) = (None, Vec::new());
     for finding in findings {
         match finding {
             Finding::Gone => {}
-            Finding::Reserved => stock.reserved += 1,
-            Finding::Outdated(pod) => stock.unwanted.push(*pod),
+            Finding::Reserved => inventory.reserved += 1,
+            Finding::Outdated(pod) => inventory.unwanted.push(*pod),
             Finding::Broken(pod, cause) => {
-                stock.unwanted.push(*pod);
+                inventory.unwanted.push(*pod);
                 broken = Some(cause);
             }
             Finding::Starting(pod, cause, again) => {
-                stock.starting.push(*pod);
-                stock.again = stock.again.min(again);
-                hindrances.extend(cause);
+                inventory.starting.push(*pod);
+                inventory.again = inventory.again.min(again);
+                problems.extend(cause);
             }
             Finding::Ready { pod, is_new } => {
-                stock.ready.push(*pod);
+                inventory.ready.push(*pod);
                 if is_new {
-                    context.troubles().entry(uid.clone()).or_default().setback = None;
+                    context.retries.lock().entry(uid.clone()).or_default().backoff = None;
                 }
             }
         }
     }
-    hindrances.retain(|it| !matches!(it.reason, Reason::PodStarting | Reason::BrowserStarting));
+    problems.retain(|it| !matches!(it.reason, Reason::PodStarting | Reason::BrowserStarting));
     // The same one each time, or the status would be written again and again.
-    stock.hindrance = hindrances.into_iter().min_by(|one, other| one.message.cmp(&other.message));
+    inventory.problem = problems.into_iter().min_by(|one, other| one.message.cmp(&other.message));
     if let Some(cause) = broken {
-        set_back(policy, cause, context);
+        back_off(policy, cause, context);
     }
-    Ok(stock)
+    Ok(inventory)
 }
 
-impl Stock {
+impl Inventory {
     fn count(&self) -> usize {
         self.reserved + self.starting.len() + self.ready.len()
     }
@@ -159,20 +164,20 @@ async fn refill(
     context: &Context,
 ) -> Result<Duration, Error> {
     for _ in 0..missing.min(WRITES_PER_PASS) {
-        if let Some((_, left)) = setback(policy, context).filter(|(_, left)| !left.is_zero()) {
+        if let Some((_, left)) = backoff(policy, context).filter(|(_, left)| !left.is_zero()) {
             return Ok(left);
         }
-        if context.ledger().is_quota_awaited() {
+        if context.index.lock().capacity.is_quota_awaited() {
             return Ok(QUOTA_RECHECK);
         }
         let (mut pod, name) = (model.clone(), pod::warm_name(policy));
         pod.metadata.name = Some(name.clone());
-        context.shelf.expect(&name, &policy.uid().unwrap_or_default());
+        context.warm.expect(&name, &policy.uid().unwrap_or_default());
         if let Err(error) = context.api().create(&PostParams::default(), &pod).await {
             let Some(words) = refusal(&error) else { return Err(error.into()) };
-            context.shelf.remove(&name);
+            context.warm.remove(&name);
             let words = words.replace(&format!(" {name:?}"), "");
-            set_back(policy, Cause::new(Reason::PodRefused, words), context);
+            back_off(policy, Cause::new(Reason::PodRefused, words), context);
             return Ok(Duration::ZERO);
         }
     }
@@ -181,23 +186,23 @@ async fn refill(
 }
 
 /// Its cause, and how long the pool still waits.
-fn setback(policy: &StoredPolicy, context: &Context) -> Option<(Cause, Duration)> {
-    let troubles = context.troubles();
-    let setback = troubles.get(&policy.uid()?)?.setback.as_ref()?;
-    let left = setback.until.saturating_duration_since(Instant::now());
-    (setback.generation == policy.metadata.generation).then(|| (setback.cause.clone(), left))
+fn backoff(policy: &StoredPolicy, context: &Context) -> Option<(Cause, Duration)> {
+    let retries = context.retries.lock();
+    let backoff = retries.get(&policy.uid()?)?.backoff.as_ref()?;
+    let left = backoff.until.saturating_duration_since(Instant::now());
+    (backoff.generation == policy.metadata.generation).then(|| (backoff.cause.clone(), left))
 }
 
 /// Waits from 1 s to about a minute, doubling each time.
-fn set_back(policy: &StoredPolicy, cause: Cause, context: &Context) {
+fn back_off(policy: &StoredPolicy, cause: Cause, context: &Context) {
     let (namespace, name) = (&context.namespace, policy.name_any());
     tracing::warn!(namespace, policy = name, reason = %cause.reason, "no warm pod: {}", cause.message);
-    let (mut troubles, generation) = (context.troubles(), policy.metadata.generation);
-    let slot = &mut troubles.entry(policy.uid().unwrap_or_default()).or_default().setback;
+    let (mut retries, generation) = (context.retries.lock(), policy.metadata.generation);
+    let slot = &mut retries.entry(policy.uid().unwrap_or_default()).or_default().backoff;
     let earlier = slot.take().filter(|last| last.generation == generation);
     let count = earlier.map_or(0, |last| (last.count + 1).min(6));
     let until = Instant::now() + Duration::from_secs(1 << count);
-    *slot = Some(Setback { count, until, cause, generation });
+    *slot = Some(Backoff { count, until, cause, generation });
 }
 
 async fn report(

@@ -106,6 +106,22 @@ async fn a_policy_edit_reaches_a_live_session_and_its_deletion_ends_it() {
 }
 
 #[tokio::test]
+async fn the_pod_of_a_deleted_policy_does_not_wait_for_a_save() {
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let _browser = cluster.ready_session("s", json!({})).await;
+    let name = cluster.pod_of("s").await.name_any();
+    // Only a pod that is on a node gets a grace period.
+    let binding = json!({"apiVersion": "v1", "kind": "Binding", "metadata": {"name": name}, "target": {"name": "node"}});
+    cluster.kubectl("create --validate=false -f -", &binding.to_string()).await;
+
+    cluster.delete::<StoredPolicy>("shop").await;
+    let grace = async || cluster.get::<Pod>(&name).await?.metadata.deletion_grace_period_seconds;
+    eventually("a short grace period", async || grace().await.filter(|it| *it <= 5)).await;
+}
+
+#[tokio::test]
 async fn a_new_policy_of_the_same_name_does_not_inherit_sessions() {
     let cluster = Installation::new().await;
     let controller = cluster.controller().await;

@@ -12,7 +12,7 @@ use kube::api::Patch;
 use serde_json::json;
 
 use crate::gateway::{PATIENT, new, replica};
-use crate::warm::spares;
+use crate::warm::warm_pods;
 
 /// Plays the quota controller, which this control plane lacks.
 async fn set_room(cluster: &Installation, resource: &str, room: u32) {
@@ -37,7 +37,7 @@ async fn fill(cluster: &Installation, resource: &str, probe: &str) {
 #[tokio::test]
 async fn sessions_wait_for_a_place_in_order_and_are_refused_past_the_queues_length_or_time() {
     let mut cluster = Installation::new().await;
-    cluster.settings.queue_length = 2;
+    cluster.settings.queue.length = 2;
     let (controller, _node) = (cluster.controller().await, cluster.node());
     cluster.policy("shop", json!({"limits": {"maxSessions": 1}})).await;
     let gateway = replica(&cluster, PATIENT).await;
@@ -59,7 +59,7 @@ async fn sessions_wait_for_a_place_in_order_and_are_refused_past_the_queues_leng
     assert_eq!(resumed.unwrap().phase, Phase::Active);
 
     drop(controller);
-    cluster.settings.queue_timeout = Duration::from_millis(200);
+    cluster.settings.queue.timeout = Duration::from_millis(200);
     let _controller = cluster.controller().await;
     let late = gateway.open(new(&cluster, "late")).await.unwrap_err();
     assert!(late.code == Code::LimitExceeded && late.message.contains("within 200ms"), "{late}");
@@ -69,13 +69,13 @@ async fn sessions_wait_for_a_place_in_order_and_are_refused_past_the_queues_leng
 #[tokio::test]
 async fn sessions_wait_for_a_quota_ahead_of_warm_pods_and_its_refusal_names_it() {
     let mut cluster = Installation::new().await;
-    cluster.settings.queue_length = 2;
+    cluster.settings.queue.length = 2;
     let (controller, _node) = (cluster.controller().await, cluster.node());
     cluster.policy("shop", json!({})).await;
     cluster.policy("other", json!({"warmBrowsers": 1})).await;
     cluster.warm("other", 1).await;
     let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "probe"}});
-    pod["spec"] = json!(spares(&cluster, 1, |_| true).await[0].spec);
+    pod["spec"] = json!(warm_pods(&cluster, 1, |_| true).await[0].spec);
     fill(&cluster, "pods", &pod.to_string()).await;
     for name in ["z-first", "a-second"] {
         cluster.session(name, json!({"policy": "shop"})).await;
@@ -83,13 +83,13 @@ async fn sessions_wait_for_a_quota_ahead_of_warm_pods_and_its_refusal_names_it()
             cluster.session_says(name, "Ready", "Queued").await.message.contains("ResourceQuota")
         );
     }
-    spares(&cluster, 0, |_| true).await;
+    warm_pods(&cluster, 0, |_| true).await;
     set_room(&cluster, "pods", 1).await;
     cluster.session_says("z-first", "Ready", "BrowserReady").await;
     cluster.session_says("a-second", "Ready", "Queued").await;
 
     drop(controller);
-    cluster.settings.queue_timeout = Duration::from_millis(200);
+    cluster.settings.queue.timeout = Duration::from_millis(200);
     let _controller = cluster.controller().await;
     assert!(cluster.failure("a-second", "QuotaExceeded").await.contains("exceeded quota: team"));
     let limits = QueueLimits { length: 1, timeout: Duration::from_millis(200) };
@@ -101,5 +101,5 @@ async fn sessions_wait_for_a_quota_ahead_of_warm_pods_and_its_refusal_names_it()
     let refusal = gateway.open(new(&cluster, "no-session")).await.unwrap_err();
     assert_eq!(refusal.code, Code::LimitExceeded);
     assert!(refusal.message.contains("count/browsersessions"), "{refusal}");
-    assert!(refusal.message.ends_with("No room came within 200ms."), "{refusal}");
+    assert!(refusal.message.ends_with("no room came within 200ms."), "{refusal}");
 }

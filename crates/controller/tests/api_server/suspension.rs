@@ -11,6 +11,7 @@ use kube::api::Patch;
 use serde_json::{Value, json};
 
 use crate::gateway::{PATIENT, new, replica};
+use crate::warm::warm_pods;
 
 async fn stored(cluster: &Installation) -> StoredSession {
     cluster.get("s").await.unwrap()
@@ -240,4 +241,65 @@ async fn an_evicted_browser_is_saved_while_its_pod_stays_and_resumes_in_another(
     cluster.session_says("s", "Suspended", "Suspended").await;
     resume(&cluster, &gateway).await;
     assert_ne!(cluster.pod_of("s").await.uid(), pod.uid());
+}
+
+#[tokio::test]
+async fn a_session_with_a_profile_opens_before_its_restore_and_is_ready_only_after_it() {
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({"authProfiles": ["ada"]})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let settings = SessionSettings { auth_profile: Some("ada".into()), ..Default::default() };
+    let (opened, browser) = tokio::join!(gateway.open_with(new(&cluster, "s"), settings), async {
+        let browser = cluster.run_pod("s", Isolation::Checking).await;
+        browser.state().is_restored = false;
+        browser.state().isolation = Isolation::Proven;
+        browser
+    });
+    let opened = opened.unwrap();
+    assert!(opened.phase == Phase::Active && opened.endpoint.is_some() && opened.awaits_restore);
+    assert_eq!(cluster.session_says("s", "Ready", "Restoring").await.status, "False");
+
+    browser.state().is_restored = true;
+    assert_eq!(cluster.session_says("s", "Ready", "BrowserReady").await.status, "True");
+    assert!(!gateway.get_fresh("s").await.unwrap().awaits_restore);
+}
+
+#[tokio::test]
+async fn a_suspension_waits_for_the_person_in_control() {
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let browser = cluster.ready_session("s", json!({})).await;
+    browser.state().takeover.person = Some("ada".into());
+    cluster.session("s", json!({"suspended": true})).await;
+    cluster.session_says("s", "Suspended", "WaitingForPerson").await;
+    assert!(!gateway.get_fresh("s").await.unwrap().wants_suspend);
+    browser.state().takeover.person = None;
+    save_when_asked(&gateway).await;
+}
+
+#[tokio::test]
+async fn after_an_upgrade_an_old_browser_fails_an_old_warm_one_goes_and_a_suspended_session_resumes()
+ {
+    let cluster = Installation::new().await;
+    let controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let live = cluster.ready_session("live", json!({})).await;
+    let _saved = cluster.ready_session("s", json!({})).await;
+    gateway.suspend("s").await.unwrap();
+    cluster.session_says("s", "Suspended", "Suspended").await;
+    cluster.policy("pool", json!({"warmBrowsers": 1})).await;
+    let old = warm_pods(&cluster, 1, |_| true).await.remove(0);
+    let warm = cluster.start(&old, Isolation::Proven).await;
+    cluster.warm("pool", 1).await;
+
+    drop(controller);
+    [&live, &warm].iter().for_each(|browser| browser.state().domain_version -= 1);
+    let _controller = cluster.controller().await;
+    assert!(cluster.failure("live", "BrowserOutdated").await.contains("older release"));
+    warm_pods(&cluster, 1, |pod| pod.uid() != old.uid()).await;
+    resume(&cluster, &gateway).await;
 }

@@ -15,7 +15,11 @@ use serde_json::{json, to_value};
 use crate::gateway::{PATIENT, new, replica};
 
 /// Waits until there are `count` unclaimed pods, all of which `fit`.
-pub async fn spares(cluster: &Installation, count: usize, fit: impl Fn(&Pod) -> bool) -> Vec<Pod> {
+pub async fn warm_pods(
+    cluster: &Installation,
+    count: usize,
+    fit: impl Fn(&Pod) -> bool,
+) -> Vec<Pod> {
     eventually(&format!("{count} spare pods"), async || {
         let warm = ListParams::default().labels("cloche.dev/warm=true");
         let pods = cluster.api::<Pod>().list(&warm).await.unwrap().items;
@@ -43,7 +47,7 @@ async fn a_session_claims_a_proven_pod_which_is_replaced_and_a_headed_one_starts
     let controller = cluster.controller().await;
     let limits = json!({"idleTimeout": "1s"});
     cluster.policy("shop", json!({"warmBrowsers": 2, "limits": limits})).await;
-    let pods = spares(&cluster, 2, |_| true).await;
+    let pods = warm_pods(&cluster, 2, |_| true).await;
     let unproven = cluster.start(&pods[0], Isolation::NotEnforced).await;
     let proven = cluster.start(&pods[1], Isolation::Proven).await;
     cluster.warm("shop", 1).await;
@@ -63,7 +67,7 @@ async fn a_session_claims_a_proven_pod_which_is_replaced_and_a_headed_one_starts
     assert_eq!((pod.uid(), owners), (pods[1].uid(), vec![session.uid()]));
     assert!(pod.spec.unwrap().active_deadline_seconds.unwrap() >= 3630);
 
-    spares(&cluster, 2, |_| true).await;
+    warm_pods(&cluster, 2, |_| true).await;
     cluster.warm("shop", 0).await;
     cluster.session("cold", json!({})).await;
     assert!(cluster.pod_of("cold").await.name_any().starts_with("cold-"));
@@ -101,23 +105,23 @@ async fn pods_that_are_outdated_dead_or_too_many_go_and_a_claimed_one_stays() {
 
     let pod = json!({"nodeSelector": {"pool": "new"}});
     cluster.policy("shop", json!({"warmBrowsers": 2, "pod": pod})).await;
-    let moved = spares(&cluster, 2, |it| spec(it)["nodeSelector"]["pool"] == "new").await;
+    let moved = warm_pods(&cluster, 2, |it| spec(it)["nodeSelector"]["pool"] == "new").await;
     let egress = json!({"direct": [{"cidr": "10.30.0.0/24"}]});
     cluster.policy("shop", json!({"warmBrowsers": 2, "pod": pod, "egress": egress})).await;
-    spares(&cluster, 2, other_than(moved)).await;
+    warm_pods(&cluster, 2, other_than(moved)).await;
     drop(controller);
     cluster.settings.browser_image = "cloche-browser:next".into();
     let _controller = cluster.controller().await;
-    spares(&cluster, 2, |it| spec(it)["containers"][0]["image"] == "cloche-browser:next").await;
+    warm_pods(&cluster, 2, |it| spec(it)["containers"][0]["image"] == "cloche-browser:next").await;
 
     cluster.policy("shop", json!({"warmBrowsers": 1, "pod": pod, "egress": egress})).await;
-    let last = spares(&cluster, 1, |it| it.status.iter().any(|it| it.pod_ip.is_some())).await;
+    let last = warm_pods(&cluster, 1, |it| it.status.iter().any(|it| it.pod_ip.is_some())).await;
     cluster.report(&last[0], json!({"terminated": {"exitCode": 1}}), json!({})).await;
-    spares(&cluster, 1, other_than(last)).await;
+    warm_pods(&cluster, 1, other_than(last)).await;
     cluster.policy("shop", json!({"warmBrowsers": 1, "pod": {"runtimeClassName": "absent"}})).await;
     problem(&cluster, "PodRefused").await;
     cluster.policy("shop", json!({"warmBrowsers": 1})).await;
-    spares(&cluster, 1, |_| true).await;
+    warm_pods(&cluster, 1, |_| true).await;
     assert!(cluster.get::<StoredSession>("s").await.unwrap().status.is_true("Ready"));
     cluster.delete::<StoredPolicy>("shop").await;
     cluster.none_left::<Pod>().await;
@@ -130,7 +134,8 @@ async fn of_two_claims_that_were_cut_short_on_one_pod_one_gets_it_and_the_other_
     cluster.policy("shop", json!({"warmBrowsers": 1})).await;
     cluster.warm("shop", 1).await;
     drop(controller);
-    let (pod, policy) = (spares(&cluster, 1, |_| true).await.remove(0), cluster.get("shop").await);
+    let (pod, policy) =
+        (warm_pods(&cluster, 1, |_| true).await.remove(0), cluster.get("shop").await);
     let policy: StoredPolicy = policy.unwrap();
     let recorded = Patch::Merge(json!({"status": {
         "phase": "Starting", "policy": "shop", "policyUid": policy.uid(),
@@ -204,5 +209,5 @@ async fn a_burst_is_claimed_once_each_while_two_replicas_lead_and_one_is_replace
     }
     let is_warm = |it: &StoredSession| it.status.pod_name.iter().any(|it| it.contains("-warm-"));
     assert!(sessions.iter().any(|it| is_warm(it) && it.status.is_true("Ready")));
-    spares(&cluster, 6, |_| true).await;
+    warm_pods(&cluster, 6, |_| true).await;
 }

@@ -24,7 +24,7 @@ async fn a_session_takes_the_warm_browser_which_is_replaced_and_a_request_waits_
             futures::future::select(open(), open()).await.factor_first();
         let message = refusal["error"]["message"].as_str().unwrap();
         assert!(status == 429 && message.contains("maxSessions"), "{refusal}");
-        assert!(message.ends_with("The queue of 1 is full."), "{message}");
+        assert!(message.contains("the queue of 1 is full"), "{message}");
         assert_eq!(gateway.rest(&format!("DELETE /sessions/{first}"), json!(null)).await.0, 200);
         waiting.await
     };

@@ -104,9 +104,7 @@ async fn every_stored_sample_verifies_opens_and_goes_on() {
         let Verdict::Whole { last: before, .. } = place.verify(KEY).await else { panic!("broken") };
         let store = place.open().await;
         assert_browsed(&store).await;
-        if !sample.ends_with("schema-3-sqlite") {
-            assert_delegated(&store).await;
-        }
+        assert_delegated(&store).await;
         if sample.to_string_lossy().contains("schema-6") {
             assert_still_shared(&store).await;
         }

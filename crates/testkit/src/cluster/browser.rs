@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use cloche_protocol::link::{Acceptor, BIND, Connection, Request, response_message};
+use cloche_protocol::live::Takeover;
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::{Binding, Bound, DOMAIN_VERSION, Isolation, Status};
 use futures::{SinkExt, StreamExt};
@@ -19,6 +20,10 @@ pub struct State {
     pub idle_millis: u64,
     pub bindings: Vec<Binding>,
     pub calls: usize,
+    /// Whether a gateway has restored it, if its binding asks for that. True unless a test clears it.
+    pub is_restored: bool,
+    pub takeover: Takeover,
+    pub domain_version: u32,
 }
 
 pub struct Browser {
@@ -43,7 +48,15 @@ impl Browser {
         let fingerprint = acceptor.fingerprint().0.clone();
         let sandbox = variable(pod, "CLOCHE_CHROMIUM_SANDBOX").unwrap() == "true";
         let listener = TcpListener::bind(address).await.unwrap();
-        let state = State { isolation, idle_millis: 0, bindings: Vec::new(), calls: 0 };
+        let state = State {
+            isolation,
+            idle_millis: 0,
+            bindings: Vec::new(),
+            calls: 0,
+            is_restored: true,
+            takeover: Takeover::default(),
+            domain_version: DOMAIN_VERSION,
+        };
         let state = Arc::new(Mutex::new(state));
         let responder = Responder { id, controller, sandbox, state: state.clone() };
         let server = AbortOnDropHandle::new(tokio::spawn(async move {
@@ -93,7 +106,7 @@ impl Responder {
             state.bindings.push(self.controller.verify_binding(token, &self.id).unwrap());
         }
         Status {
-            domain_version: DOMAIN_VERSION,
+            domain_version: state.domain_version,
             browser: "HeadlessChrome/1".into(),
             chromium_sandbox: self.sandbox,
             isolation: state.isolation,
@@ -103,8 +116,9 @@ impl Responder {
             }),
             idle_millis: state.idle_millis,
             page: None,
-            awaits_restore: false,
-            takeover: Default::default(),
+            awaits_restore: !state.is_restored
+                && state.bindings.iter().any(|it| it.setup.awaits_restore),
+            takeover: state.takeover.clone(),
             has_desktop: false,
             ended_holds: Vec::new(),
         }

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use cloche_api::{StoredPolicy, StoredSession};
 use cloche_controller::{Keys, Settings};
+use cloche_lifecycle::QueueLimits;
 use cloche_protocol::tokens::SigningKey;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::events::v1::Event;
@@ -108,8 +109,7 @@ impl Installation {
             start_timeout: Duration::from_secs(600),
             link_timeout: Duration::from_secs(30),
             unreachable_timeout: Duration::from_secs(600),
-            queue_length: 0,
-            queue_timeout: Duration::from_secs(600),
+            queue: QueueLimits { length: 0, timeout: Duration::from_secs(600) },
         };
         Self {
             admin: plane.config().await.try_into().unwrap(),

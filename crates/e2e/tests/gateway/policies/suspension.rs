@@ -71,6 +71,11 @@ async fn an_idle_session_waits_for_its_save_frees_its_browser_and_resumes_when_t
     let endpoint = second.endpoint.unwrap();
     let link = Link::connect(&endpoint, backend.gateway_key(), Scope::Drive, DEADLINE).await;
     let status = link.unwrap().status(DEADLINE).await.unwrap();
-    assert!(status.awaits_restore && second.settings.headed);
+    assert!(
+        status.awaits_restore
+            && second.awaits_restore
+            && !first.awaits_restore
+            && second.settings.headed
+    );
     backend.shut_down().await;
 }
