@@ -7,7 +7,7 @@
 {{- .Values.sessionNamespace | default .Release.Namespace -}}
 {{- end -}}
 
-{{/* Parted by commas. Session ids depend on which comes first. */}}
+{{/* Separated by commas. Session ids depend on which comes first. */}}
 {{- define "cloche.sessionNamespaces" -}}
 {{- prepend .Values.tenantNamespaces (include "cloche.sessionNamespace" .) | uniq | join "," -}}
 {{- end -}}

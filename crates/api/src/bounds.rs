@@ -36,8 +36,9 @@ fn walk(schema: &Value, value: &Value, field: &str) -> Result<(), Fault> {
             at_most(items.len() as u64, "maxItems")?;
             let key = schema["x-kubernetes-list-map-keys"][0].as_str();
             items.iter().enumerate().try_for_each(|(index, item)| {
-                let twin = key.filter(|key| items[..index].iter().any(|it| it[key] == item[key]));
-                match twin {
+                let duplicate =
+                    key.filter(|key| items[..index].iter().any(|it| it[key] == item[key]));
+                match duplicate {
                     Some(key) => {
                         Err(fault("", format!("{} names two entries. Rename one", item[key])))
                     }

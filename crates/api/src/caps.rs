@@ -24,7 +24,7 @@ impl FromStr for Caps {
     type Err = serde_yaml::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        serde_yaml::from_str(text.trim_start_matches('\u{feff}'))
+        serde_yaml::from_str(&encoding_rs::UTF_8.decode(text.as_bytes()).0)
     }
 }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cloche_store::Verdict;
+use cloche_process::print;
+use cloche_store::{DataFolder, Verdict};
 
-use crate::process::print;
-use crate::store::{DataFolder, DatabaseArgs, KeyArgs, read_keys, unreadable};
+use crate::store::{DatabaseArgs, KeyArgs, read_keys, unreadable};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

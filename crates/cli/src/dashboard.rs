@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use cloche_gateway::{Access, OperatorToken};
+use cloche_process::{print, say};
+use cloche_store::DataFolder;
 use tempfile::NamedTempFile;
-
-use crate::process::{print, say};
-use crate::store::DataFolder;
 
 const LISTING_PREFIX: &str = "running-gateway.";
 
@@ -63,7 +62,7 @@ fn read_or_make(folder: &DataFolder) -> std::io::Result<String> {
             _ => {}
         }
     }
-    Ok(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').to_owned())
+    cloche_store::read_text(&path)
 }
 
 /// Tells `cloche dashboard` of a running gateway, by a private file that is locked while it runs.

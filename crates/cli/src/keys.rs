@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
+use cloche_process::print;
 use cloche_store::Rotated;
 use k8s_openapi::api::core::v1::Secret;
 use kube::Api;
 use kube::api::{ObjectMeta, PostParams};
 
-use crate::process::print;
 use crate::store::StoreArgs;
 
 #[derive(clap::Subcommand)]

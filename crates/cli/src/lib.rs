@@ -2,38 +2,31 @@
 
 mod access;
 mod audit;
-mod browser;
 mod cluster;
 mod dashboard;
-mod doctor;
 mod http;
 mod keys;
 mod local;
 mod models;
 mod policy;
-mod process;
 mod queue;
 
 mod serve;
 mod store;
-mod telemetry;
 mod tools;
-mod tunnel;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use cloche_process::{LogArgs, answer};
 use tokio_util::sync::CancellationToken;
-
-use crate::process::answer;
 
 /// Disposable Chromium browsers for AI agents, held to a policy.
 #[derive(Parser)]
 #[command(name = "cloche", bin_name = "cloche", version)]
 pub struct Cli {
-    /// What to log, as JSON on stderr: a level, or a filter such as cloche_egress=debug
-    #[arg(long, env = "CLOCHE_LOG", global = true, default_value = "info")]
-    log: String,
+    #[command(flatten)]
+    log: LogArgs,
     #[command(subcommand)]
     command: Command,
 }
@@ -46,10 +39,10 @@ enum Command {
     Mcp(Box<serve::McpArgs>),
     /// Open the dashboard of the Cloche that runs on this machine, signed in
     Dashboard(dashboard::Args),
-    /// Check this machine, a cluster or a gateway with a real session, and say what to mend
-    Doctor(Box<doctor::Args>),
+    /// Check this machine, a cluster or a gateway with a real session, and say what to fix
+    Doctor(Box<cloche_doctor::Args>),
     /// Keep a reverse SSH tunnel from a bastion to a gateway
-    Tunnel(Box<tunnel::Args>),
+    Tunnel(Box<cloche_tunnel::Args>),
     /// Let a gateway in a container use this machine's codex, claude and gemini
     ModelBridge(models::BridgeArgs),
     /// Work with policy files
@@ -64,7 +57,7 @@ enum Command {
     #[command(flatten)]
     Cluster(cluster::Command),
     #[command(flatten)]
-    Browser(browser::Command),
+    Browser(cloche_pod::Command),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -74,7 +67,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let Cli { log, command } = Cli::parse();
-    process::run(&log, |stop| run(command, stop))
+    cloche_process::run(&log, |stop| run(command, stop))
 }
 
 async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
@@ -82,18 +75,18 @@ async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCo
         Command::Serve(args) => serve::serve(*args, stop).await?,
         Command::Mcp(args) => serve::mcp(*args, stop).await?,
         Command::Dashboard(args) => dashboard::run(args)?,
-        Command::Doctor(args) => return Ok(doctor::run(*args, stop).await),
-        Command::Tunnel(args) => tunnel::run(*args, stop).await?,
+        Command::Doctor(args) => return Ok(cloche_doctor::run(*args, stop).await),
+        Command::Tunnel(args) => cloche_tunnel::run(*args, stop).await?,
         Command::ModelBridge(args) => models::bridge(args, stop).await?,
         Command::Policy(command) => return Ok(answer(policy::run(command, stop).await)),
         Command::Audit(command) => return Ok(answer(audit::run(command).await)),
         Command::Keys(command) => return Ok(answer(keys::run(command).await)),
         Command::Cluster(command) => return cluster::run(command, stop).await,
-        Command::Browser(command) => return browser::run(command, stop).await,
+        Command::Browser(command) => return cloche_pod::run(command, stop).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cloche", &mut script);
-            process::print(String::from_utf8_lossy(&script));
+            cloche_process::print(String::from_utf8_lossy(&script));
         }
     }
     Ok(ExitCode::SUCCESS)

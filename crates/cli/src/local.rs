@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use cloche_authoring::{Files, explain};
 use cloche_backends::{LocalBackend, LocalConfig, LocalOptions};
 use cloche_browser::CdpUrl;
 use cloche_egress::Blocklists;
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
+use cloche_process::say;
 use cloche_sessions::{PolicySource, Sandbox, SessionControl};
 
-use crate::policy::{Files, explain};
-use crate::process::say;
 use crate::queue::QueueArgs;
 use crate::tools::{Opened, ToolsArgs};
 

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use cloche_agent::{AuthMode, Bridge, ModelSettings, Models, Provider, VendorSettings};
+use cloche_process::say;
 use tokio_util::sync::CancellationToken;
-
-use crate::process::say;
 
 #[derive(clap::Args)]
 pub struct ModelArgs {

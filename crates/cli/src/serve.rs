@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use cloche_agent::Agents;
 use cloche_gateway::{Access, Gateway};
+use cloche_process::say;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -12,7 +13,6 @@ use url::Url;
 use crate::dashboard::{self, TokenArgs};
 use crate::http::HttpArgs;
 use crate::local::{Callers, LocalArgs};
-use crate::process::say;
 use crate::tools::ToolsArgs;
 
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<(
          for example: claude mcp add --transport http cloche {base}/mcp{header}\n  \
          REST: {base}/docs\n  \
          Dashboard: {dashboard}\n\
-         Ctrl-C stops it. If a page does not open, `cloche doctor` says what to mend."
+         Ctrl-C stops it. If a page does not open, `cloche doctor` says what to fix."
     ));
     listening.serve(opened, backend, stop).await;
     Ok(())

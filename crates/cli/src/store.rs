@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use cloche_store::{Bucket, DatabaseUrl, Keys, Servers, Store, Trail};
+use cloche_store::{Bucket, DataFolder, DatabaseUrl, Keys, Servers, Store, Trail, read_text};
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// Encryption keys, parted by commas, the current one first. Prefer the variable or the file
+    /// Encryption keys, separated by commas, the current one first. Prefer the variable or the file
     #[arg(long, env = "CLOCHE_ENCRYPTION_KEY", value_name = "KEYS", hide_env_values = true)]
     encryption_key: Option<String>,
     /// A file of encryption keys, one a line [default: made in the data folder on first run]
@@ -38,51 +38,8 @@ pub struct StoreArgs {
     artifacts_url: Option<String>,
 }
 
-/// Where the store, and the key that is made on first run, are.
-pub struct DataFolder(PathBuf);
-
-impl DataFolder {
-    pub fn find(given: Option<&Path>) -> anyhow::Result<Self> {
-        let absolute =
-            |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let users =
-            absolute("XDG_DATA_HOME").or_else(|| Some(absolute("HOME")?.join(".local/share")));
-        let folder = given.map(Path::to_owned).or(users.map(|it| it.join("cloche")));
-        folder.map(Self).context("there is no HOME to keep data in. Give --data-dir")
-    }
-
-    pub fn store(&self) -> PathBuf {
-        self.0.join("store")
-    }
-
-    pub fn key_file(&self) -> PathBuf {
-        self.0.join("encryption.key")
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-
-    pub fn operator_token(&self) -> PathBuf {
-        self.0.join("operator.token")
-    }
-
-    /// For errors: where the store is, and the flag that says so.
-    pub fn describe(&self, url: Option<&DatabaseUrl>) -> String {
-        match url {
-            Some(url) => format!("{url} (see --database-url)"),
-            None => format!("{} (see --data-dir)", self.0.display()),
-        }
-    }
-
-    pub fn make(&self) -> std::io::Result<()> {
-        use std::os::unix::fs::DirBuilderExt;
-        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.0)
-    }
-}
-
 pub fn read_keys(path: &Path) -> anyhow::Result<Keys> {
-    let read = || anyhow::Ok(std::fs::read_to_string(path)?.parse()?);
+    let read = || anyhow::Ok(read_text(path)?.parse()?);
     read().with_context(|| format!("cannot use the encryption keys in {}", path.display()))
 }
 
@@ -100,8 +57,9 @@ impl DatabaseArgs {
     pub fn url(&self) -> anyhow::Result<Option<DatabaseUrl>> {
         let text = match (&self.database_url, &self.database_url_file) {
             (Some(text), _) => text.clone(),
-            (None, Some(path)) => std::fs::read_to_string(path)
-                .context("cannot read the file that --database-url-file names")?,
+            (None, Some(path)) => {
+                read_text(path).context("cannot read the file that --database-url-file names")?
+            }
             (None, None) => return Ok(None),
         };
         Ok(Some(text.parse().context("cannot use the database's URL")?))

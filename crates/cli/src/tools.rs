@@ -21,7 +21,7 @@ pub struct ToolsArgs {
     /// Which tools to list: default or full
     #[arg(long, env = "CLOCHE_TOOL_PROFILE", value_name = "PROFILE", default_value = "default")]
     tool_profile: Profile,
-    /// A folder of YAML files that mend the site helpers' sites, or add some
+    /// A folder of YAML files that fix the site helpers' sites, or add some
     #[arg(long, env = "CLOCHE_SITES_DIR", value_name = "DIR")]
     sites_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -87,7 +87,7 @@ impl ToolsArgs {
         if self.store.has_bucket()
             && let Err(cause) = store.ping().await
         {
-            tracing::error!(%cause, "no file will outlive its session until this is mended");
+            tracing::error!(%cause, "no file will outlive its session until this is fixed");
         }
         let retention = Retention {
             events: self.audit_retention.duration(),
@@ -110,12 +110,12 @@ impl ToolsArgs {
     fn webhook(&self) -> anyhow::Result<Option<Webhook>> {
         let Some(url) = &self.approval_webhook_url else { return Ok(None) };
         let secret = match (&self.approval_webhook_secret, &self.approval_webhook_secret_file) {
-            (Some(secret), _) => secret.clone(),
-            (None, Some(path)) => std::fs::read_to_string(path)
+            (Some(secret), _) => encoding_rs::UTF_8.decode(secret.as_bytes()).0.into_owned(),
+            (None, Some(path)) => cloche_store::read_text(path)
                 .with_context(|| format!("cannot read {}", path.display()))?,
             (None, None) => bail!("a webhook must be signed. Set CLOCHE_APPROVAL_WEBHOOK_SECRET"),
         };
-        let secret = secret.trim_start_matches('\u{feff}').trim();
+        let secret = secret.trim();
         ensure!(
             secret.len() >= MIN_WEBHOOK_SECRET_CHARS,
             "the webhook's secret needs {MIN_WEBHOOK_SECRET_CHARS} characters or more"

@@ -65,7 +65,7 @@ fn row(arg: &Arg) -> String {
     };
     assert!(arg.is_positional() || arg.get_env().is_some(), "{arg} has no variable");
     let variable = arg.get_env().map(|name| format!("`{}`", name.display())).unwrap_or_default();
-    let list = arg.get_value_delimiter().map(|it| format!(" A list is parted by `{it}`."));
+    let list = arg.get_value_delimiter().map(|it| format!(" A list is separated by `{it}`."));
     format!(
         "| `{}` | {variable} | {} | {}.{} |\n",
         spelling(arg),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cloche_api::Tenants;
+use futures::future::BoxFuture;
 use kube::Client;
 use kube_lease_manager::{LeaseManagerBuilder, LeaseManagerError};
 use tokio_util::sync::CancellationToken;
@@ -24,46 +25,50 @@ pub enum LeadError {
 }
 
 /// Runs until `stop`. A replica that loses the Lease stands by again.
-pub async fn run(
+pub fn run(
     client: Client,
     settings: Settings,
     keys: Keys,
     stop: CancellationToken,
-) -> Result<(), LeadError> {
-    if !settings.isolation_proof {
-        tracing::warn!(
-            "THE ISOLATION PROOF IS OFF: pages load even where NetworkPolicy is ignored"
-        );
-    }
-    let namespaces =
-        [std::slice::from_ref(&settings.session_namespace), &settings.other_namespaces].concat();
-    let tenants = Tenants::new(&namespaces, settings.caps.clone()).map_err(LeadError::Tenants)?;
-    let seconds = settings.lease_duration.as_secs().max(3);
-    let manager = LeaseManagerBuilder::new(client.clone(), &settings.lease)
-        .with_namespace(&settings.system_namespace)
-        .with_duration(seconds)
-        .with_grace(seconds / 2)
-        .build();
-    let Some(manager) = stop.run_until_cancelled(manager).await else { return Ok(()) };
-    let (mut leading, election) = manager?.watch().await;
-    let terms = async {
-        loop {
-            METRICS.leader.set(0);
-            leading.wait_for(|leads| *leads).await.ok()?;
-            METRICS.leader.set(1);
-            tracing::info!("this replica leads");
-            tokio::select! {
-                () = reconcilers::run(&client, &settings, &tenants, &keys) => return None::<()>,
-                _ = async { leading.wait_for(|leads| !leads).await.is_ok() } => {
-                    tracing::warn!("this replica has lost the Lease");
-                    METRICS.forget_warm();
+) -> BoxFuture<'static, Result<(), LeadError>> {
+    Box::pin(async move {
+        if !settings.isolation_proof {
+            tracing::warn!(
+                "THE ISOLATION PROOF IS OFF: pages load even where NetworkPolicy is ignored"
+            );
+        }
+        let namespaces =
+            [std::slice::from_ref(&settings.session_namespace), &settings.other_namespaces]
+                .concat();
+        let tenants =
+            Tenants::new(&namespaces, settings.caps.clone()).map_err(LeadError::Tenants)?;
+        let seconds = settings.lease_duration.as_secs().max(3);
+        let manager = LeaseManagerBuilder::new(client.clone(), &settings.lease)
+            .with_namespace(&settings.system_namespace)
+            .with_duration(seconds)
+            .with_grace(seconds / 2)
+            .build();
+        let Some(manager) = stop.run_until_cancelled(manager).await else { return Ok(()) };
+        let (mut leading, election) = manager?.watch().await;
+        let terms = async {
+            loop {
+                METRICS.leader.set(0);
+                leading.wait_for(|leads| *leads).await.ok()?;
+                METRICS.leader.set(1);
+                tracing::info!("this replica leads");
+                tokio::select! {
+                    () = reconcilers::run(&client, &settings, &tenants, &keys) => return None::<()>,
+                    _ = async { leading.wait_for(|leads| !leads).await.is_ok() } => {
+                        tracing::warn!("this replica has lost the Lease");
+                        METRICS.forget_warm();
+                    }
                 }
             }
-        }
-    };
-    let ended_by_itself = stop.run_until_cancelled(terms).await.is_some();
-    // Closing the channel hands the Lease back, so the next leader need not wait it out.
-    drop(leading);
-    let _ = tokio::time::timeout(RELEASE_DEADLINE, election).await;
-    if ended_by_itself { Err(LeadError::TaskEnded) } else { Ok(()) }
+        };
+        let ended_by_itself = stop.run_until_cancelled(terms).await.is_some();
+        // Closing the channel hands the Lease back, so the next leader need not wait it out.
+        drop(leading);
+        let _ = tokio::time::timeout(RELEASE_DEADLINE, election).await;
+        if ended_by_itself { Err(LeadError::TaskEnded) } else { Ok(()) }
+    })
 }

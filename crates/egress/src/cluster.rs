@@ -2,15 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_policy::Policy;
-use futures::future::select_all;
+use futures::future::{BoxFuture, select_all};
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Api, Client, ResourceExt};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::Directory;
@@ -23,29 +24,34 @@ const RETRY: Duration = Duration::from_secs(1);
 /// been broken for `stale_after`, it refuses that namespace's sessions rather than honour a policy
 /// that may have narrowed. `informed` is true once every namespace has been tried, for as long as
 /// any is not in that state: one tenant's missing Role must not stop the others.
-pub async fn follow_cluster(
+pub fn follow_cluster(
     client: Client,
-    tenants: impl Into<Tenants>,
+    tenants: Tenants,
     directory: Directory,
     stale_after: Duration,
     informed: watch::Sender<bool>,
-) {
-    let tenants = tenants.into();
-    let knowledge = watch::Sender::new(vec![None; tenants.namespaces().len()]);
-    let mut followers = Vec::new();
-    for (index, namespace) in tenants.namespaces().iter().enumerate() {
-        let (knowledge, informed) = (&knowledge, &informed);
-        let tell = move |is_known| {
-            knowledge.send_modify(|all| {
-                all[index] = Some(is_known);
-                informed.send_replace(!all.contains(&None) && all.contains(&Some(true)));
-            });
-        };
-        let share =
-            Share { tenants: &tenants, namespace, directory: &directory, uids: Mutex::default() };
-        followers.push(Box::pin(follow(&client, share, stale_after, tell)));
-    }
-    select_all(followers).await;
+) -> BoxFuture<'static, ()> {
+    Box::pin(async move {
+        let knowledge = watch::Sender::new(vec![None; tenants.namespaces().len()]);
+        let mut followers = Vec::new();
+        for (index, namespace) in tenants.namespaces().iter().enumerate() {
+            let (knowledge, informed) = (&knowledge, &informed);
+            let tell = move |is_known| {
+                knowledge.send_modify(|all| {
+                    all[index] = Some(is_known);
+                    informed.send_replace(!all.contains(&None) && all.contains(&Some(true)));
+                });
+            };
+            let share = Share {
+                tenants: &tenants,
+                namespace,
+                directory: &directory,
+                uids: Mutex::default(),
+            };
+            followers.push(Box::pin(follow(&client, share, stale_after, tell)));
+        }
+        select_all(followers).await;
+    })
 }
 
 /// One namespace's part of the directory.
@@ -61,24 +67,20 @@ impl Share<'_> {
         let session = view.sessions.items.get(uid);
         match session.and_then(|it| Some((it, view.policies.items.get(&it.policy_uid)?))) {
             Some((it, policy)) => {
-                self.uids().insert(uid.to_owned());
+                self.uids.lock().insert(uid.to_owned());
                 self.directory.set_with(uid, &it.id, it.persona.as_deref(), policy.clone());
             }
             None => {
-                self.uids().remove(uid);
+                self.uids.lock().remove(uid);
                 self.directory.remove(uid);
             }
         }
     }
 
     fn publish_all(&self, view: &View) {
-        let mut concerned = self.uids().clone();
+        let mut concerned = self.uids.lock().clone();
         concerned.extend(view.sessions.items.keys().cloned());
         concerned.iter().for_each(|uid| self.publish(uid, view));
-    }
-
-    fn uids(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.uids.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

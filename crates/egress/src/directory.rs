@@ -1,9 +1,10 @@
 //! The sessions that may use the proxy, each with its policy.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use cloche_policy::Policy;
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 
 /// Far more than pages need, and few enough that one session cannot use up the descriptors.
@@ -43,7 +44,7 @@ impl Directory {
         persona: Option<&str>,
         policy: Arc<Policy>,
     ) {
-        let mut entries = self.entries();
+        let mut entries = self.0.lock();
         let entry = entries.entry(session_uid.to_owned()).or_insert_with(|| Entry {
             label: label.to_owned(),
             persona: persona.map(str::to_owned),
@@ -57,24 +58,20 @@ impl Directory {
 
     /// Closes the session's tunnels, and refuses its token from now on.
     pub fn remove(&self, session_uid: &str) {
-        self.entries().remove(session_uid);
+        self.0.lock().remove(session_uid);
     }
 
     /// Removes every session whose UID `keep` refuses.
     pub fn retain(&self, keep: impl Fn(&str) -> bool) {
-        self.entries().retain(|uid, _| keep(uid));
+        self.0.lock().retain(|uid, _| keep(uid));
     }
 
     pub(crate) fn member(&self, session_uid: &str) -> Option<Member> {
-        self.entries().get(session_uid).map(|entry| Member {
+        self.0.lock().get(session_uid).map(|entry| Member {
             label: entry.label.clone(),
             persona: entry.persona.clone(),
             policy: entry.policy.subscribe(),
             tunnels: entry.tunnels.clone(),
         })
-    }
-
-    fn entries(&self) -> MutexGuard<'_, HashMap<String, Entry>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

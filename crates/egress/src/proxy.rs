@@ -9,6 +9,7 @@ use std::time::Duration;
 use cloche_policy::{AllowedAddress, Placement, Policy, Target};
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::tunnel::SESSION_PROBE;
+use futures::future::BoxFuture;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
@@ -102,31 +103,34 @@ impl Proxy {
     }
 
     /// Serves until `stop`, and closes every tunnel that outlasts the drain.
-    pub async fn serve(self, listener: TcpListener, stop: CancellationToken) {
-        let proxy = Arc::new(self);
-        let (tunnels, cut) = (TaskTracker::new(), CancellationToken::new());
-        let _cut_at_the_end = cut.clone().drop_guard();
-        let mut strangers = HashMap::<IpAddr, Weak<()>>::new();
-        while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
-            let (client, peer) = match accepted {
-                Ok(accepted) => accepted,
-                Err(cause) => {
-                    tracing::warn!(%cause, "the egress proxy cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
-                    continue;
+    pub fn serve(self, listener: TcpListener, stop: CancellationToken) -> BoxFuture<'static, ()> {
+        Box::pin(async move {
+            let proxy = Arc::new(self);
+            let (tunnels, cut) = (TaskTracker::new(), CancellationToken::new());
+            let _cut_at_the_end = cut.clone().drop_guard();
+            let mut strangers = HashMap::<IpAddr, Weak<()>>::new();
+            while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
+                let (client, peer) = match accepted {
+                    Ok(accepted) => accepted,
+                    Err(cause) => {
+                        tracing::warn!(%cause, "the egress proxy cannot accept a connection");
+                        sleep(Duration::from_millis(100)).await;
+                        continue;
+                    }
+                };
+                strangers.retain(|_, count| count.strong_count() > 0);
+                let stranger =
+                    strangers.get(&peer.ip()).and_then(Weak::upgrade).unwrap_or_default();
+                if Arc::strong_count(&stranger) <= MAX_STRANGERS {
+                    strangers.insert(peer.ip(), Arc::downgrade(&stranger));
+                    let handle = proxy.clone().handle(client, stranger);
+                    tunnels.spawn(cut.clone().run_until_cancelled_owned(handle));
                 }
-            };
-            strangers.retain(|_, count| count.strong_count() > 0);
-            let stranger = strangers.get(&peer.ip()).and_then(Weak::upgrade).unwrap_or_default();
-            if Arc::strong_count(&stranger) <= MAX_STRANGERS {
-                strangers.insert(peer.ip(), Arc::downgrade(&stranger));
-                let handle = proxy.clone().handle(client, stranger);
-                tunnels.spawn(cut.clone().run_until_cancelled_owned(handle));
             }
-        }
-        drop(listener);
-        tunnels.close();
-        let _ = timeout(proxy.drain, tunnels.wait()).await;
+            drop(listener);
+            tunnels.close();
+            let _ = timeout(proxy.drain, tunnels.wait()).await;
+        })
     }
 
     async fn handle(self: Arc<Self>, mut client: TcpStream, stranger: Arc<()>) {

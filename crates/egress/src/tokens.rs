@@ -2,9 +2,9 @@
 //! session shows the same token every time, so each is checked once.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cloche_protocol::tokens::PublicKey;
+use parking_lot::Mutex;
 
 const MAX_REMEMBERED: usize = 16_384;
 
@@ -20,19 +20,15 @@ impl Tokens {
     }
 
     pub fn session_uid(&self, token: &str) -> Option<String> {
-        if let Some(uid) = self.checked().get(token) {
+        if let Some(uid) = self.checked.lock().get(token) {
             return Some(uid.clone());
         }
         let uid = self.key.verify_egress_token(token).ok()?;
-        let mut checked = self.checked();
+        let mut checked = self.checked.lock();
         if checked.len() >= MAX_REMEMBERED {
             checked.clear();
         }
         checked.insert(token.to_owned(), uid.clone());
         Some(uid)
-    }
-
-    fn checked(&self) -> MutexGuard<'_, HashMap<String, String>> {
-        self.checked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -59,7 +59,7 @@ pub struct KindRule {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub enum Kind {
-    // From the least grave to the most.
+    // From the lowest risk to the highest.
     Write,
     Post,
     Upload,

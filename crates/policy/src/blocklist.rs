@@ -90,7 +90,7 @@ impl Blocklist {
         }
         // Bytes that are not UTF-8 are replaced, so a comment in another encoding spoils nothing.
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        if text.trim_matches(is_blank).is_empty() {
+        if text.trim().is_empty() {
             return Err(Invalid("it is empty. If that is meant, put a # comment in it".into()));
         }
         let (mut list, mut understood) = (Self::default(), 0);
@@ -145,12 +145,13 @@ impl Blocklist {
     }
 
     fn add_line(&mut self, line: &str) -> Option<()> {
-        let Some((first, names)) = line.split_once(is_blank) else {
+        let Some((first, names)) = line.split_once(char::is_whitespace) else {
             // A spreadsheet may quote its one column, and add empty ones.
             return self.add(line.trim_end_matches([',', ';']).trim_matches('"'));
         };
         let address = first.split('%').next()?.parse().ok()?;
-        let mut names = names.split(is_blank).filter(|name| !is_this_machine(name)).peekable();
+        let mut names =
+            names.split(char::is_whitespace).filter(|name| !is_this_machine(name)).peekable();
         // Such as `203.0.113.7 12`, with a score. It must not pass for understood, and block nothing.
         if names.peek().is_none()
             && matches!(classify(address), AddressClass::Public | AddressClass::Private)
@@ -174,21 +175,17 @@ impl Blocklist {
     }
 }
 
-fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character == '\u{feff}'
-}
-
 fn without_comment(line: &str) -> &str {
-    let line = line.trim_matches(is_blank);
+    let line = line.trim();
     // In an ad blocker's list, example.com##.banner hides an element and blocks no host.
     let hides = line
-        .split(is_blank)
+        .split(char::is_whitespace)
         .next()
         .is_some_and(|word| ["##", "#@#", "#?#", "#$#"].iter().any(|marker| word.contains(marker)));
     if hides || line.starts_with(['!', ';']) || line.starts_with("[Adblock") {
         return "";
     }
-    line.split('#').next().unwrap_or_default().trim_matches(is_blank)
+    line.split('#').next().unwrap_or_default().trim()
 }
 
 /// A hosts file opens with names such as localhost and ip6-allnodes, which it does not block.

@@ -93,8 +93,8 @@ impl Run {
             (false, true) => ActionMode::Allow,
         };
         if policy.actions.mode == ActionMode::Allow {
-            let grave = self.approved_kinds.iter().filter(|kind| **kind != Kind::Write);
-            policy.approvals.require = grave.copied().collect();
+            let high_risk = self.approved_kinds.iter().filter(|kind| **kind != Kind::Write);
+            policy.approvals.require = high_risk.copied().collect();
         }
         policy.egress.private_ranges = self.private_ranges.values().copied().collect();
         for (host, ports) in &self.sites {

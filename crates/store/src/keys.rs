@@ -44,12 +44,14 @@ impl Key {
     }
 }
 
-/// Keys are parted by commas or line breaks.
+/// Keys are separated by commas or line breaks.
 impl FromStr for Keys {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let secrets = text.trim_start_matches('\u{feff}').split([',', '\n']).map(str::trim);
+        // A variable may have been filled from a file.
+        let (text, ..) = encoding_rs::UTF_8.decode(text.as_bytes());
+        let secrets = text.split([',', '\n']).map(str::trim);
         let all: Vec<_> =
             secrets.filter(|it| !it.is_empty()).map(Key::derive).collect::<Result<_>>()?;
         Ok(Self { current: all.first().ok_or(Error::WeakKey)?.clone(), all })
@@ -74,7 +76,7 @@ impl Keys {
                 _ => {}
             }
         }
-        std::fs::read_to_string(path)?.parse()
+        crate::read_text(path)?.parse()
     }
 
     /// `purpose` keeps a signature for one use from passing for another.

@@ -16,6 +16,7 @@ mod audit;
 mod cleanup;
 mod database;
 mod error;
+mod folder;
 pub mod jobs;
 mod keys;
 mod leases;
@@ -32,17 +33,7 @@ pub mod vault;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite, Unsettled};
-pub use artifacts::{Artifact, Bucket, NewArtifact};
-pub use audit::{Event, EventFilter, Operator, Trail, Verdict};
-pub use cleanup::{Cleaned, Removed, Retention};
-pub use database::DatabaseUrl;
-pub use error::Error;
 use jiff::Timestamp;
-pub use keys::Keys;
-pub use leases::Lease;
-pub use rotation::Rotated;
-pub use sessions::{Ending, SessionRecord};
 
 use crate::artifacts::Files;
 use crate::audit::{Recorder, append, start_chain};
@@ -50,6 +41,18 @@ use crate::database::{Database, Sql};
 use crate::error::Result;
 use crate::owners::Owner;
 use crate::private::private_folder;
+
+pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite, Unsettled};
+pub use artifacts::{Artifact, Bucket, NewArtifact};
+pub use audit::{Event, EventFilter, Operator, Trail, Verdict};
+pub use cleanup::{Cleaned, Removed, Retention};
+pub use database::DatabaseUrl;
+pub use error::Error;
+pub use folder::{DataFolder, read_text};
+pub use keys::Keys;
+pub use leases::Lease;
+pub use rotation::Rotated;
+pub use sessions::{Ending, SessionRecord};
 
 #[derive(Clone)]
 pub struct Store {

@@ -51,7 +51,9 @@ pub fn read_policy_file(file_name: &str, bytes: &[u8]) -> Result<PolicyFile, Fil
     let text = text::decode(bytes).map_err(|(line, problem)| error(line, problem))?;
     let refuse = |line, problem: String| {
         let mut error = error(line, problem);
-        error.problem.extend(text::slip(&text, line).map(|slip| format!(". {slip}")));
+        error
+            .problem
+            .extend(text::paste_error(&text, line).map(|paste_error| format!(". {paste_error}")));
         error
     };
     let mut file = PolicyFile::default();

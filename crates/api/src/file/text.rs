@@ -14,20 +14,18 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, String)> {
         let problem = "it is not UTF-8 or UTF-16 text. Save it as UTF-8";
         return Err((Some(before.split('\n').count()), problem.into()));
     }
-    // Files that were joined with `cat` have a byte order mark before each part.
-    let text = text.replace('\u{feff}', "");
     match too_deep(&text) {
         Some(line) => Err((Some(line), format!("brackets nest more than {MAX_DEPTH} deep"))),
-        None => Ok(text),
+        None => Ok(text.into_owned()),
     }
 }
 
 /// For a file that was refused: a line that pasting has spoilt, which a parser names badly or not
 /// at all. `refused` is the line that the parser gave. Nothing of the text is quoted.
-pub(super) fn slip(text: &str, refused: Option<usize>) -> Option<String> {
+pub(super) fn paste_error(text: &str, refused: Option<usize>) -> Option<String> {
     text.lines().zip(1..).find_map(|(line, number)| {
         let indent = &line[..line.len() - line.trim_start().len()];
-        let mend = if line.starts_with("```") {
+        let fix = if line.starts_with("```") {
             "is a Markdown fence. Remove it"
         } else if indent.contains('\u{a0}') || line.contains(":\u{a0}") {
             "has a no-break space, as text from a web page can. Type a plain space there"
@@ -36,7 +34,7 @@ pub(super) fn slip(text: &str, refused: Option<usize>) -> Option<String> {
         } else {
             return None;
         };
-        Some(format!("Line {number} {mend}"))
+        Some(format!("Line {number} {fix}"))
     })
 }
 

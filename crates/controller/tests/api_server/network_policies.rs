@@ -164,12 +164,12 @@ async fn a_pod_stays_walled_in_after_an_uninstall_and_the_deletion_of_its_policy
     cluster.plane.run(&uninstall, "").await.unwrap();
     cluster.delete::<StoredPolicy>("shop").await;
 
-    let wall = eventually("the policy's own NetworkPolicy to go", async || {
+    let network_policy = eventually("the policy's own NetworkPolicy to go", async || {
         <[NetworkPolicy; 1]>::try_from(cluster.all().await).ok()
     });
-    let [wall] = wall.await;
-    assert!(selects(&wall, &pod));
-    let spec = wall.spec.unwrap();
+    let [network_policy] = network_policy.await;
+    assert!(selects(&network_policy, &pod));
+    let spec = network_policy.spec.unwrap();
     assert_eq!(spec.policy_types.unwrap(), ["Ingress", "Egress"]);
     assert!(spec.ingress.is_none() && spec.egress.is_none());
 

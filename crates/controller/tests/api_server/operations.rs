@@ -83,8 +83,8 @@ async fn a_policy_that_cannot_be_decoded_allows_nothing_and_the_others_go_on() {
     cluster.policy("default", broken).await;
     cluster.policy_says("default", "InvalidSpec").await;
     assert_eq!(cluster.session_says("s", "Ready", "PolicyInvalid").await.status, "False");
-    let wall: NetworkPolicy = cluster.get("cloche-policy-default").await.unwrap();
-    assert_eq!(wall.spec.unwrap().egress.unwrap().len(), 1);
+    let network_policy: NetworkPolicy = cluster.get("cloche-policy-default").await.unwrap();
+    assert_eq!(network_policy.spec.unwrap().egress.unwrap().len(), 1);
 
     cluster.policy("default", json!({})).await;
     cluster.session_says("s", "Ready", "BrowserReady").await;

@@ -27,7 +27,7 @@ async fn add_tenant(cluster: &mut Installation) -> Installation {
     tenant
 }
 
-async fn wall(cluster: &Installation) -> Value {
+async fn network_policy(cluster: &Installation) -> Value {
     to_value(cluster.get::<NetworkPolicy>("cloche-policy-shop").await.unwrap().spec).unwrap()
 }
 
@@ -73,9 +73,9 @@ async fn tenants_with_equal_names_stay_apart_and_all_three_parts_hold_each_to_it
     assert_eq!(listed.collect::<Vec<_>>(), expected);
     let astray = NewSession { id: id_of_b.clone(), ..new(&a, "") };
     assert_eq!(gateway.open(astray).await.unwrap_err().code, Code::InvalidArgument);
-    let (wall_a, wall_b) = (wall(&a).await, wall(&b).await);
-    assert_eq!(wall_a["egress"].as_array().unwrap().len(), 2);
-    let peers = [&wall_b["ingress"][0]["from"][1], &wall_b["egress"][0]["to"][0]];
+    let (rules_a, rules_b) = (network_policy(&a).await, network_policy(&b).await);
+    assert_eq!(rules_a["egress"].as_array().unwrap().len(), 2);
+    let peers = [&rules_b["ingress"][0]["from"][1], &rules_b["egress"][0]["to"][0]];
     for peer in peers.map(|peer| &peer["namespaceSelector"]["matchLabels"]) {
         assert_eq!(peer["kubernetes.io/metadata.name"], a.settings.system_namespace);
     }
@@ -94,7 +94,7 @@ async fn tenants_with_equal_names_stay_apart_and_all_three_parts_hold_each_to_it
     let message = b.policy_says("shop", "CapExceeded").await.message;
     assert!(message.contains("spec.egress.direct[0] is over"), "{message}");
     b.session_says("s", "Ready", "PolicyInvalid").await;
-    assert_eq!((wall(&b).await, browser_b.state().bindings.len()), (wall_b, 1));
+    assert_eq!((network_policy(&b).await, browser_b.state().bindings.len()), (rules_b, 1));
 
     gateway.close(&id_of_b).await.unwrap();
     b.none_left::<StoredSession>().await;

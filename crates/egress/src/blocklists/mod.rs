@@ -5,13 +5,14 @@ mod source;
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_api::Values;
 use cloche_policy::blocklist::{Blocklist, BlocklistSource};
 use cloche_policy::{Host, Policy};
 use futures::future::select_all;
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -54,7 +55,7 @@ impl Blocklists {
     /// The policy's lists, which stay loaded and current while the result lives.
     pub fn follow(&self, policy: &Policy) -> Followed {
         let follow = |source: &BlocklistSource| {
-            let mut lists = self.lists();
+            let mut lists = self.lists.lock();
             let kept = lists.entry((policy.namespace.clone(), source.clone()));
             let kept = kept.or_insert_with_key(|key| {
                 let state = watch::Sender::new(None);
@@ -96,13 +97,9 @@ impl Blocklists {
 
     /// Forgets the list if it is not.
     fn is_in_use(&self, key: &Key) -> bool {
-        let mut lists = self.lists();
+        let mut lists = self.lists.lock();
         let used = |kept: &Kept| !kept.state.is_closed() || kept.last_used.elapsed() < LINGER;
         lists.get(key).is_some_and(used) || lists.remove(key).is_none()
-    }
-
-    fn lists(&self) -> MutexGuard<'_, HashMap<Key, Kept>> {
-        self.lists.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

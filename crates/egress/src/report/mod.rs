@@ -10,10 +10,11 @@ mod remote;
 mod repeats;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 pub use cloche_protocol::egress::{Reported, Verdict};
+use parking_lot::Mutex;
 use prometheus::{IntCounter, register_int_counter};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -79,12 +80,6 @@ struct Tally {
     repeats: Mutex<Repeats>,
 }
 
-impl Tally {
-    fn repeats(&self) -> MutexGuard<'_, Repeats> {
-        self.repeats.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Reporter {
     pub fn new() -> (Self, Batches) {
         let (sender, queue) = mpsc::channel(MAX_QUEUED);
@@ -99,7 +94,7 @@ impl Reporter {
 
     /// Waits until all that was queued is stored, and logs what is left at the deadline.
     pub async fn flush(&self, deadline: Duration) {
-        let counts = self.tally.repeats().take_counts(true);
+        let counts = self.tally.repeats.lock().take_counts(true);
         counts.into_iter().for_each(|count| self.enqueue(count));
         let mut unstored = self.tally.unstored.subscribe();
         tokio::select! {
@@ -114,7 +109,7 @@ impl Reporter {
 
     /// Says whether it is listed, and not only counted.
     pub(crate) fn add(&self, verdict: Verdict) -> bool {
-        let listed = self.tally.repeats().admit(verdict);
+        let listed = self.tally.repeats.lock().admit(verdict);
         listed.map(|verdict| self.enqueue(verdict)).is_some()
     }
 
@@ -133,7 +128,7 @@ impl Reporter {
     }
 
     fn has_room_for_a_stranger(&self) -> bool {
-        let mut minute = self.tally.strangers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut minute = self.tally.strangers.lock();
         if minute.0.elapsed().as_secs() >= 60 {
             *minute = (Instant::now(), 0);
         }
@@ -159,7 +154,7 @@ impl Batches {
     async fn next(&mut self) -> Option<Batch> {
         loop {
             if self.counts.is_empty() {
-                self.counts = self.tally.repeats().take_counts(false);
+                self.counts = self.tally.repeats.lock().take_counts(false);
                 self.tally.unstored.send_modify(|count| *count += self.counts.len());
             }
             let mut verdicts =

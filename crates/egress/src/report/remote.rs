@@ -12,6 +12,7 @@ use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
 use axum::routing::post;
 use cloche_protocol::tokens::{PublicKey, SigningKey};
+use futures::future::BoxFuture;
 use reqwest::Url;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, Semaphore, mpsc};
@@ -72,16 +73,18 @@ struct Inbox {
 
 /// The gateway's port for proxies that hold `key`. It answers each batch once `audit` has stored
 /// it, and tells them of personas.
-pub async fn serve_proxies(
+pub fn serve_proxies(
     listener: TcpListener,
     key: SigningKey,
     audit: mpsc::Sender<Reported>,
     personas: Personas,
-) -> io::Result<()> {
-    let (requests, stored) = (Semaphore::new(MAX_REQUESTS), Mutex::default());
-    let inbox = Arc::new(Inbox { key: key.public().clone(), audit, requests, stored });
-    let verdicts = Router::new().route(PATH, post(receive)).with_state(inbox);
-    axum::serve(listener, verdicts.merge(personas::routes(key, personas))).await
+) -> BoxFuture<'static, io::Result<()>> {
+    Box::pin(async move {
+        let (requests, stored) = (Semaphore::new(MAX_REQUESTS), Mutex::default());
+        let inbox = Arc::new(Inbox { key: key.public().clone(), audit, requests, stored });
+        let verdicts = Router::new().route(PATH, post(receive)).with_state(inbox);
+        axum::serve(listener, verdicts.merge(personas::routes(key, personas))).await
+    })
 }
 
 async fn receive(

@@ -31,7 +31,7 @@ impl FromStr for DatabaseUrl {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let url = Url::parse(text.trim_start_matches('\u{feff}').trim()).ok();
+        let url = Url::parse(encoding_rs::UTF_8.decode(text.as_bytes()).0.trim()).ok();
         // An @ past the host means that a character of the password cut the address short.
         let is_whole =
             |url: &Url| url.fragment().is_none() && !url[url::Position::BeforePath..].contains('@');

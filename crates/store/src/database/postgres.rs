@@ -3,9 +3,10 @@
 //! sqlx's pool retries a server that is down until its deadline, and then reports only the
 //! deadline. This one fails at once with the cause, and reuses no connection that is in doubt.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use sqlx::postgres::{PgConnectOptions, PgConnection};
 use sqlx::{Connection, Executor, Postgres};
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
@@ -89,14 +90,14 @@ impl Pool {
     }
 
     async fn rested(&self) -> Option<PgConnection> {
-        let (mut connection, since) = self.resting().pop()?;
+        let (mut connection, since) = self.resting.lock().pop()?;
         if since.elapsed() < TRUSTED_REST
             || matches!(timeout(PING_DEADLINE, connection.ping()).await, Ok(Ok(())))
         {
             return Some(connection);
         }
         // The others have rested for longer still.
-        self.resting().clear();
+        self.resting.lock().clear();
         None
     }
 
@@ -132,10 +133,6 @@ impl Pool {
         open.run(begin).await?;
         open.in_transaction = true;
         Ok(open)
-    }
-
-    fn resting(&self) -> MutexGuard<'_, Vec<(PgConnection, Instant)>> {
-        self.resting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -179,12 +176,12 @@ impl Drop for Borrowed {
         if !self.in_transaction {
             // Or it would keep buffers as large as the largest record that it has carried.
             connection.shrink_buffers();
-            self.pool.resting().push((*connection, Instant::now()));
+            self.pool.resting.lock().push((*connection, Instant::now()));
         } else if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             let (pool, seat) = (self.pool.clone(), self.seat.take());
             runtime.spawn(async move {
                 if let Ok(Ok(_)) = timeout(DEADLINE, (&mut *connection).execute("ROLLBACK")).await {
-                    pool.resting().push((*connection, Instant::now()));
+                    pool.resting.lock().push((*connection, Instant::now()));
                 }
                 drop(seat);
             });

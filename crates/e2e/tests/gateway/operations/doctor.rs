@@ -19,7 +19,7 @@ async fn the_doctor_passes_this_machine_by_a_real_session_and_leaves_nothing() {
 }
 
 #[tokio::test]
-async fn the_doctor_says_how_to_mend_a_broken_machine_or_address() {
+async fn the_doctor_says_how_to_fix_a_broken_machine_or_address() {
     let missing = ["FAIL  Chromium", "warn  OCR", "Install tesseract-ocr"];
     doctor("--chromium none", &[("PATH", "/nowhere")], 1, &missing).await;
     let broken = ["FAIL  data folder", "--data-dir", "FAIL  session"];

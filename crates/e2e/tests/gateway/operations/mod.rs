@@ -74,6 +74,6 @@ async fn doctor(flags: &str, variables: &[(&str, &str)], code: i32, parts: &[&st
     }
     let lines = Vec::from_iter(said.lines());
     for finding in lines.windows(2).filter(|pair| pair[0].starts_with("FAIL")) {
-        assert!(finding[1].contains("to mend: "), "{said}");
+        assert!(finding[1].contains("to fix: "), "{said}");
     }
 }

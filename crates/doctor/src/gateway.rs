@@ -4,24 +4,24 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::Args;
-use super::client::{Gateway, is_loopback};
-use super::report::{Report, causes, text};
+use crate::Args;
+use crate::client::{Gateway, is_loopback};
+use crate::report::{Report, causes, text};
 
-pub(super) async fn check(url: &Url, args: &Args, report: &mut Report) -> Option<()> {
+pub(crate) async fn check(url: &Url, args: &Args, report: &mut Report) -> Option<()> {
     let gateway = report.need("gateway", Gateway::new(url, args.token.as_deref()))?;
     let ready = gateway.call(Method::GET, "/readyz", Value::Null).await;
     report.note("gateway", ready.map(|_| format!("{} is ready", gateway.base)))?;
     if url.scheme() == "http" && !is_loopback(url) {
-        let mend = "Put an Ingress with TLS before the gateway: see docs/remote.md.";
-        report.warn("encryption", "tokens cross the network as plain HTTP", mend);
+        let fix = "Put an Ingress with TLS before the gateway: see docs/remote.md.";
+        report.warn("encryption", "tokens cross the network as plain HTTP", fix);
     }
     let who = report.need("identity", gateway.call(Method::GET, "/operator", Value::Null).await)?;
     if who["authenticated"] == true {
         report.ok("identity", text(&who["identity"]));
     } else {
-        let mend = "Start it with --token-file, above all if a proxy or a tunnel leads to it.";
-        report.warn("identity", "there is no authentication, so every caller is an admin", mend);
+        let fix = "Start it with --token-file, above all if a proxy or a tunnel leads to it.";
+        report.warn("identity", "there is no authentication, so every caller is an admin", fix);
     }
     check_remote_access(&gateway, url, report).await;
     report.note("MCP", gateway.speak_mcp().await);
@@ -70,7 +70,7 @@ async fn check_live_view(gateway: &Gateway, id: &str, report: &mut Report) {
         .header("upgrade", "websocket")
         .header("sec-websocket-version", "13")
         .header("sec-websocket-key", "Y2xvY2hlLWRvY3Rvci0wMQ==");
-    let mend = "Let the proxy before the gateway pass WebSockets: see docs/remote.md.";
+    let fix = "Let the proxy before the gateway pass WebSockets: see docs/remote.md.";
     match upgrade.send().await.map(|answer| answer.status()) {
         Ok(StatusCode::SWITCHING_PROTOCOLS) => report.ok("live view", "its WebSocket opens"),
         Ok(StatusCode::FORBIDDEN) => report.warn(
@@ -78,7 +78,7 @@ async fn check_live_view(gateway: &Gateway, id: &str, report: &mut Report) {
             "it was not tried, since this token may not watch",
             "Run this again with an operator's token.",
         ),
-        Ok(status) => report.fail("live view", format_args!("its WebSocket got {status}"), mend),
-        Err(cause) => report.fail("live view", causes(cause), mend),
+        Ok(status) => report.fail("live view", format_args!("its WebSocket got {status}"), fix),
+        Err(cause) => report.fail("live view", causes(cause), fix),
     }
 }

@@ -1,5 +1,7 @@
 //! What every command runs inside: logging, traces, TLS, signals and the runtime.
 
+mod telemetry;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -14,7 +16,7 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use crate::telemetry::{self, Telemetry};
+use crate::telemetry::Telemetry;
 
 /// A node may have hundreds of cores, and a thread for each would cost every pod memory.
 const MAX_THREADS: usize = 4;
@@ -22,8 +24,15 @@ const MAX_THREADS: usize = 4;
 const STACK_BYTES: usize = 8 << 20;
 const OPEN_FILES: u64 = 65_536;
 
+#[derive(clap::Args)]
+pub struct LogArgs {
+    /// What to log, as JSON on stderr: a level, or a filter such as cloche_egress=debug
+    #[arg(long, env = "CLOCHE_LOG", global = true, default_value = "info")]
+    log: String,
+}
+
 /// Runs `command` with a token that SIGTERM and SIGINT cancel.
-pub fn run<F>(log: &str, command: impl FnOnce(CancellationToken) -> F) -> ExitCode
+pub fn run<F>(LogArgs { log }: &LogArgs, command: impl FnOnce(CancellationToken) -> F) -> ExitCode
 where
     F: Future<Output = anyhow::Result<ExitCode>>,
 {

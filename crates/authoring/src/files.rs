@@ -51,9 +51,9 @@ impl Files {
     }
 
     pub fn add(&mut self, policy: Policy, origin: &str) -> anyhow::Result<()> {
-        let is_twin = |it: &Policy| it.name == policy.name && it.namespace == policy.namespace;
-        if let Some(twin) = self.policies.iter().position(is_twin) {
-            let (name, first) = (&policy.name, &self.origins[twin]);
+        let is_duplicate = |it: &Policy| it.name == policy.name && it.namespace == policy.namespace;
+        if let Some(duplicate) = self.policies.iter().position(is_duplicate) {
+            let (name, first) = (&policy.name, &self.origins[duplicate]);
             bail!("policy {name:?} comes from both {first} and {origin}. Keep one");
         }
         self.policies.push(policy);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
+use cloche_store::DataFolder;
 use reqwest::Method;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use serde_json::{Value, json};
@@ -12,23 +13,22 @@ use tokio::process::{Child, Command};
 use tokio::time::timeout;
 use url::Url;
 
-use super::Args;
-use super::client::Gateway;
-use super::page::{Page, TITLE};
-use super::report::{Problem, Report, causes, problem};
-use crate::store::DataFolder;
+use crate::Args;
+use crate::client::Gateway;
+use crate::page::{Page, TITLE};
+use crate::report::{Problem, Report, causes, problem};
 
 const DEADLINE: Duration = Duration::from_secs(60);
 const MAX_LOG_BYTES: u64 = 64 * 1024;
 const REPORT_IT: &str = "Run `cloche serve --log debug`, whose log says more.";
 
-pub(super) async fn check(args: &Args, report: &mut Report) -> Option<()> {
+pub(crate) async fn check(args: &Args, report: &mut Report) -> Option<()> {
     report.note("data folder", writable(args.data_dir.as_deref()));
     check_extras(report).await;
     let chromium = cloche_browser::find_chromium(args.chromium.as_deref());
     // Its error says how to install one, over several lines.
-    let mend = |cause: String| Vec::from_iter(cause.split_whitespace()).join(" ");
-    let chromium = chromium.map_err(|cause| problem("none was found", mend(cause.to_string())));
+    let fix = |cause: String| Vec::from_iter(cause.split_whitespace()).join(" ");
+    let chromium = chromium.map_err(|cause| problem("none was found", fix(cause.to_string())));
     let chromium = report.need("Chromium", chromium)?;
     report.ok("Chromium", chromium.display());
     if geteuid().is_root() {
@@ -36,8 +36,8 @@ pub(super) async fn check(args: &Args, report: &mut Report) -> Option<()> {
         report.warn("sandbox", what, "Run Cloche as another user.");
     }
 
-    let mend = "Set TMPDIR to a folder that you can write to.";
-    let folder = report.need("session", tempfile::tempdir().map_err(|it| problem(it, mend)))?;
+    let fix = "Set TMPDIR to a folder that you can write to.";
+    let folder = report.need("session", tempfile::tempdir().map_err(|it| problem(it, fix)))?;
     let allowed = report.need("session", Page::serve().await)?;
     let unlisted = report.need("session", Page::serve().await)?;
     let (mut server, url) =
@@ -52,13 +52,13 @@ pub(super) async fn check(args: &Args, report: &mut Report) -> Option<()> {
 
 /// Makes nothing that lasts: the folder itself is made on first use.
 fn writable(given: Option<&Path>) -> Result<String, Problem> {
-    let mend = "Give a folder that you can write to as --data-dir.";
-    let store = DataFolder::find(given).map_err(|cause| problem(cause, mend))?.store();
-    let store = std::path::absolute(store).map_err(|cause| problem(cause, mend))?;
+    let fix = "Give a folder that you can write to as --data-dir.";
+    let store = DataFolder::find(given).map_err(|cause| problem(cause, fix))?.store();
+    let store = std::path::absolute(store).map_err(|cause| problem(cause, fix))?;
     let nearest = store.ancestors().find(|it| it.exists()).map(PathBuf::from).unwrap_or_default();
     match tempfile::tempfile_in(&nearest) {
         Ok(_) => Ok(format!("{} can be written", store.display())),
-        Err(cause) => Err(problem(format!("cannot write in {}: {cause}", nearest.display()), mend)),
+        Err(cause) => Err(problem(format!("cannot write in {}: {cause}", nearest.display()), fix)),
     }
 }
 

@@ -8,13 +8,13 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 use tokio::time::timeout;
 
-use super::report::{Problem, problem};
+use crate::report::{Problem, problem};
 
-pub(super) const TITLE: &str = "Cloche doctor";
+pub(crate) const TITLE: &str = "Cloche doctor";
 const DEADLINE: Duration = Duration::from_secs(60);
 
 /// A site on loopback. `/to/HOST` redirects, and every other path is one page.
-pub(super) struct Page {
+pub(crate) struct Page {
     pub host: String,
     visits: Arc<AtomicUsize>,
 }

@@ -3,30 +3,29 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use cloche_process::print;
 use serde_json::Value;
-
-use crate::process::print;
 
 const MAX_CHARS: usize = 1000;
 
 #[derive(Default)]
-pub(super) struct Report {
+pub(crate) struct Report {
     failures: usize,
     warnings: usize,
 }
 
-/// What is wrong, and how to mend it.
-pub(super) struct Problem(String, String);
+/// What is wrong, and how to fix it.
+pub(crate) struct Problem(String, String);
 
-pub(super) fn problem(what: impl Display, mend: impl Display) -> Problem {
-    Problem(what.to_string(), mend.to_string())
+pub(crate) fn problem(what: impl Display, fix: impl Display) -> Problem {
+    Problem(what.to_string(), fix.to_string())
 }
 
-pub(super) fn causes(error: impl Into<anyhow::Error>) -> String {
+pub(crate) fn causes(error: impl Into<anyhow::Error>) -> String {
     format!("{:#}", error.into())
 }
 
-pub(super) fn text(value: &Value) -> &str {
+pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
@@ -36,21 +35,21 @@ impl Report {
     }
 
     /// For what leaves sessions working.
-    pub fn warn(&mut self, check: &str, what: impl Display, mend: impl Display) {
+    pub fn warn(&mut self, check: &str, what: impl Display, fix: impl Display) {
         self.warnings += 1;
         line("warn", check, what);
-        line("", "to mend", mend);
+        line("", "to fix", fix);
     }
 
-    pub fn fail(&mut self, check: &str, what: impl Display, mend: impl Display) {
+    pub fn fail(&mut self, check: &str, what: impl Display, fix: impl Display) {
         self.failures += 1;
         line("FAIL", check, what);
-        line("", "to mend", mend);
+        line("", "to fix", fix);
     }
 
     /// For a step that later ones need.
     pub fn need<T>(&mut self, check: &str, outcome: Result<T, Problem>) -> Option<T> {
-        outcome.map_err(|Problem(what, mend)| self.fail(check, what, mend)).ok()
+        outcome.map_err(|Problem(what, fix)| self.fail(check, what, fix)).ok()
     }
 
     pub fn note(&mut self, check: &str, outcome: Result<impl Display, Problem>) -> Option<()> {

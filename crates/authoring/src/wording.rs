@@ -1,8 +1,7 @@
 //! What a policy permits, in words for the person who runs it.
 
 use cloche_policy::{ActionMode, EgressMode, Policy};
-
-use crate::process::say;
+use cloche_process::say;
 
 /// One line on what a policy permits.
 pub fn summary(policy: &Policy) -> String {
@@ -10,16 +9,16 @@ pub fn summary(policy: &Policy) -> String {
     let Policy { name, namespace, egress, actions, .. } = policy;
     let allowed = egress.allow.iter().map(|rule| format!("{} {}", rule.host, rule.ports));
     let direct = egress.direct.iter().map(|range| format!("{} {} direct", range.cidr, range.ports));
-    let mut places = Vec::from_iter(allowed.chain(direct));
-    places.dedup();
-    if places.len() > SHOWN {
-        let more = places.drain(SHOWN..).count();
-        places.push(format!("and {more} more"));
+    let mut hosts = Vec::from_iter(allowed.chain(direct));
+    hosts.dedup();
+    if hosts.len() > SHOWN {
+        let more = hosts.drain(SHOWN..).count();
+        hosts.push(format!("and {more} more"));
     }
     if egress.mode == EgressMode::Audit {
-        places.insert(0, "every public host (Audit mode)".to_owned());
+        hosts.insert(0, "every public host (Audit mode)".to_owned());
     }
-    let places = if places.is_empty() { "nothing".to_owned() } else { places.join(", ") };
+    let hosts = if hosts.is_empty() { "nothing".to_owned() } else { hosts.join(", ") };
     let acts = match actions.mode {
         ActionMode::ReadOnly => "may look but not act",
         ActionMode::Confirm => "may act, and writes wait for approval",
@@ -27,7 +26,7 @@ pub fn summary(policy: &Policy) -> String {
     };
     let tenant = if namespace == "default" { String::new() } else { format!(" in {namespace}") };
     format!(
-        "policy {name:?}{tenant} reaches {places}; the agent {acts}; grants {:?}",
+        "policy {name:?}{tenant} reaches {hosts}; the agent {acts}; grants {:?}",
         actions.grants
     )
 }

@@ -10,12 +10,12 @@ use cloche_egress::Blocklists;
 use cloche_policy::blocklist::BlocklistSource;
 use cloche_policy::risk::{Evidence, Source};
 use cloche_policy::{Host, Kind, Method, Placement, Policy, RequestClass, Route, Target, web_url};
+use cloche_process::print;
 use cloche_sessions::choose_policy;
 use url::Url;
 
-use super::Files;
-use super::wording::summary;
-use crate::process::print;
+use crate::Files;
+use crate::wording::summary;
 
 #[derive(clap::Args)]
 #[group(skip)]

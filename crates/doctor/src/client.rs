@@ -1,4 +1,4 @@
-//! Calls a gateway, and turns each way that a call can fail into a problem and its mend.
+//! Calls a gateway, and turns each way that a call can fail into a problem and its fix.
 
 use std::time::Duration;
 
@@ -6,15 +6,15 @@ use reqwest::{Client, Method, RequestBuilder, redirect};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::reasons::mend_in;
-use super::report::{Problem, Report, causes, problem, text};
+use crate::reasons::fix_in;
+use crate::report::{Problem, Report, causes, problem, text};
 
 const DEADLINE: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: usize = 4 * 1024 * 1024;
 const NOT_CLOCHE: &str = "Give the gateway's own address, without /mcp. If a proxy stands before \
     it, see that it passes every path on.";
 
-pub(super) struct Gateway {
+pub(crate) struct Gateway {
     pub base: String,
     token: Option<String>,
     http: Client,
@@ -28,7 +28,7 @@ impl Gateway {
         let path = url.path().trim_end_matches('/').trim_end_matches("/mcp");
         Ok(Self {
             base: format!("{}{path}", url.origin().ascii_serialization()),
-            token: token.map(|it| it.trim_start_matches('\u{feff}').trim().to_owned()),
+            token: token.map(|it| encoding_rs::UTF_8.decode(it.as_bytes()).0.trim().to_owned()),
             http: http.map_err(|cause| problem(causes(cause), "Install ca-certificates."))?,
         })
     }
@@ -89,7 +89,7 @@ async fn answer(request: RequestBuilder) -> Result<Value, Problem> {
         return Ok(json);
     }
     let message = json["error"]["message"].as_str();
-    let mend = match (status.as_u16(), message) {
+    let fix = match (status.as_u16(), message) {
         (300..=399, _) => {
             "Use the address that this one leads to. If that is a sign-in page, as with \
              Cloudflare Access, check the gateway from behind it, by kubectl port-forward."
@@ -100,25 +100,25 @@ async fn answer(request: RequestBuilder) -> Result<Value, Problem> {
         }
         (_, None) => NOT_CLOCHE,
         (401, _) => "Set CLOCHE_TOKEN to one of the gateway's tokens.",
-        (_, Some(message)) => mend_in(message),
+        (_, Some(message)) => fix_in(message),
     };
     let what = format!("{} answered {status}", response.url().path());
-    Err(problem(message.map_or(what, str::to_owned), mend))
+    Err(problem(message.map_or(what, str::to_owned), fix))
 }
 
 fn unanswered(cause: reqwest::Error) -> Problem {
     let (is_slow, what) = (cause.is_timeout() && !cause.is_connect(), causes(cause));
-    let mend = match () {
+    let fix = match () {
         () if is_slow => "Raise --open-timeout, or find what it waits for with --cluster.",
         () if what.contains("certificate") => {
             "Give the gateway a certificate for this name. For a private CA, set SSL_CERT_FILE."
         }
         () => "Check the address, and that the gateway runs and can be reached from here.",
     };
-    problem(what, mend)
+    problem(what, fix)
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
+pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(url::Host::Ipv4(address)) => address.is_loopback(),
         Some(url::Host::Ipv6(address)) => address.is_loopback(),

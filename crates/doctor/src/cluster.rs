@@ -12,17 +12,17 @@ use kube::{Api, Client, Resource};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::reasons::known_mend;
-use super::report::{Problem, Report, causes, problem, text};
-use super::{Args, trial};
+use crate::reasons::known_fix;
+use crate::report::{Problem, Report, causes, problem, text};
+use crate::{Args, trial};
 
 const DEADLINE: Duration = Duration::from_secs(30);
 const OLDEST_MINOR: u32 = 31;
 const OURS: &str = "app.kubernetes.io/name=cloche";
 
-pub(super) async fn check(args: &Args, report: &mut Report) -> Option<()> {
-    let mend = "Set KUBECONFIG, or choose a context with kubectl config use-context.";
-    let client = Client::try_default().await.map_err(|cause| problem(causes(cause), mend));
+pub(crate) async fn check(args: &Args, report: &mut Report) -> Option<()> {
+    let fix = "Set KUBECONFIG, or choose a context with kubectl config use-context.";
+    let client = Client::try_default().await.map_err(|cause| problem(causes(cause), fix));
     let client = report.need("cluster", client)?;
     report.note("cluster", version(&client).await)?;
 
@@ -33,8 +33,8 @@ pub(super) async fn check(args: &Args, report: &mut Report) -> Option<()> {
             |it: &&Value| it["metadata"]["labels"]["app.kubernetes.io/component"] == component;
         deployments.iter().find(is_it)
     };
-    let mend = "Install the chart, or name its namespace with --namespace.";
-    let missing = |part| problem(format!("the namespace {} has no {part}", args.namespace), mend);
+    let fix = "Install the chart, or name its namespace with --namespace.";
+    let missing = |part| problem(format!("the namespace {} has no {part}", args.namespace), fix);
     let controller =
         report.need("installation", of("controller").ok_or_else(|| missing("controller")))?;
     for component in ["controller", "egress", "gateway"] {
@@ -90,15 +90,15 @@ async fn replicas(
     }
     let labels = format!("{OURS},app.kubernetes.io/component={component}");
     let pods = list::<Pod>(client, namespace, &labels).await?;
-    let Some(why) = pods.iter().find_map(trouble) else {
+    let Some(why) = pods.iter().find_map(why_unready) else {
         return Err(problem(found, format!("See: kubectl describe deploy/{name} -n {namespace}")));
     };
-    let mend = format!("See: kubectl logs deploy/{name} -n {namespace}");
-    Err(problem(format!("{found}. {why}"), known_mend(&why).unwrap_or(&mend)))
+    let fix = format!("See: kubectl logs deploy/{name} -n {namespace}");
+    Err(problem(format!("{found}. {why}"), known_fix(&why).unwrap_or(&fix)))
 }
 
 /// Why a pod is not ready, in the words of its last crash, its kubelet or the scheduler.
-fn trouble(pod: &Value) -> Option<String> {
+fn why_unready(pod: &Value) -> Option<String> {
     let status = &pod["status"];
     let containers = items(&status["containerStatuses"]).filter(|it| it["ready"] != true);
     let states =
@@ -115,8 +115,8 @@ fn check_policy(check: &str, policy: &Value, report: &mut Report) -> Option<()> 
     };
     report.note(check, found)?;
     if let Some(what) = policy["status"]["warm"]["problem"].as_str() {
-        let mend = known_mend(what).unwrap_or("See its pods, with kubectl describe.");
-        report.warn(check, format_args!("its warm browsers do not start. {what}"), mend);
+        let fix = known_fix(what).unwrap_or("See its pods, with kubectl describe.");
+        report.warn(check, format_args!("its warm browsers do not start. {what}"), fix);
     }
     Some(())
 }
@@ -131,7 +131,7 @@ fn choose<'a>(
     named.or(usable.first().filter(|_| asked.is_none())).ok_or_else(|| {
         let what =
             format!("no policy{} is ready", asked.map(|it| format!(" {it}")).unwrap_or_default());
-        problem(what, "Mend one above, or apply one, such as deploy/examples/shop.yaml.")
+        problem(what, "Fix one above, or apply one, such as deploy/examples/shop.yaml.")
     })
 }
 
@@ -145,24 +145,24 @@ async fn list<K: Resource<DynamicType = ()>>(
     Ok(listed.items.iter().map(|object| json!(object)).collect())
 }
 
-pub(super) fn api<K: Resource<DynamicType = ()>>(
+pub(crate) fn api<K: Resource<DynamicType = ()>>(
     client: &Client,
     namespace: &str,
 ) -> Api<DynamicObject> {
     Api::namespaced_with(client.clone(), namespace, &ApiResource::erase::<K>(&()))
 }
 
-pub(super) async fn ask<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Problem> {
+pub(crate) async fn ask<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Problem> {
     let unreached = "Check your kubeconfig and your network, with: kubectl version";
     let answer = timeout(DEADLINE, request).await;
     answer.map_err(|_| problem("the API server does not answer", unreached))?.map_err(|cause| {
         let kube::Error::Api(status) = cause else { return problem(causes(cause), unreached) };
-        let mend = match status.code {
+        let fix = match status.code {
             403 => "Run this as a user who has that right.",
             404 => "Install the CRDs: cloche crds | kubectl apply --server-side -f -",
             _ => unreached,
         };
-        problem(format!("the API server says: {}", status.message), mend)
+        problem(format!("the API server says: {}", status.message), fix)
     })
 }
 
@@ -171,16 +171,16 @@ fn variable<'a>(deployment: &'a Value, name: &str) -> Option<&'a str> {
     variables.find(|it| it["name"] == name)?["value"].as_str()
 }
 
-pub(super) fn condition<'a>(object: &'a Value, kind: &str) -> Option<&'a Value> {
+pub(crate) fn condition<'a>(object: &'a Value, kind: &str) -> Option<&'a Value> {
     items(&object["status"]["conditions"]).find(|it| it["type"] == kind)
 }
 
-pub(super) fn refused(condition: &Value) -> Problem {
-    let mend = known_mend(text(&condition["reason"])).or(known_mend(text(&condition["message"])));
-    problem(said(condition), mend.unwrap_or("See that reason in docs/install.md."))
+pub(crate) fn refused(condition: &Value) -> Problem {
+    let fix = known_fix(text(&condition["reason"])).or(known_fix(text(&condition["message"])));
+    problem(said(condition), fix.unwrap_or("See that reason in docs/install.md."))
 }
 
-pub(super) fn said(state: &Value) -> String {
+pub(crate) fn said(state: &Value) -> String {
     format!("{}: {}", text(&state["reason"]), text(&state["message"]))
 }
 

@@ -6,15 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use cloche_policy::Span;
+use cloche_process::{print, say};
 use cloche_store::Event;
 use jiff::Timestamp;
 use url::Url;
 
-use super::export::read_export;
-use super::record::Records;
-use super::yaml;
-use crate::process::{print, say};
-use crate::store::{DatabaseArgs, unreadable};
+use crate::export::read_export;
+use crate::record::Records;
+use crate::yaml;
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 const PAGE_EVENTS: usize = 500;
@@ -22,11 +21,6 @@ const PAGE_EVENTS: usize = 500;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The folder that `cloche serve` or `cloche mcp` kept its store in [default: $XDG_DATA_HOME/cloche]
-    #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
-    data_dir: Option<PathBuf>,
-    #[command(flatten)]
-    database: DatabaseArgs,
     /// Read exported JSON Lines in place of the store. "-" is standard input
     #[arg(long, env = "CLOCHE_FROM", value_name = "FILE")]
     from: Option<PathBuf>,
@@ -56,54 +50,70 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
     time.ok_or("write a time such as 2026-01-31T09:00:00Z, or an age such as 2h")
 }
 
-pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let is_local = args.from.is_none() && args.url.is_none() && args.database.url()?.is_none();
-    let only_the_last_run = is_local && args.since.is_none() && args.session.is_empty();
-    let (mut earlier, mut records) = (Records::default(), Records::default());
-    let take = |event: Event| {
+pub struct Suggestion<'a> {
+    args: &'a Args,
+    only_the_last_run: bool,
+    records: Records,
+    /// Of the run before, in case the last one reached no host.
+    earlier: Records,
+}
+
+impl<'a> Suggestion<'a> {
+    pub fn new(args: &'a Args, is_store_local: bool) -> Self {
+        let is_local = is_store_local && args.from.is_none() && args.url.is_none();
+        let only_the_last_run = is_local && args.since.is_none() && args.session.is_empty();
+        Self { args, only_the_last_run, records: Records::default(), earlier: Records::default() }
+    }
+
+    pub fn add(&mut self, event: &Event) {
         let is_start = event.event_type == "gateway" && event.status == "started";
-        if is_start && only_the_last_run && !records.is_empty() {
-            earlier = std::mem::take(&mut records);
+        if is_start && self.only_the_last_run && !self.records.is_empty() {
+            self.earlier = std::mem::take(&mut self.records);
         }
-        if args.selects(&event) {
-            records.add(&event);
-        }
-    };
-    match (&args.from, &args.url) {
-        (Some(export), _) => read_export(export, take)?,
-        (None, Some(url)) => args.ask_gateway(url, take).await?,
-        (None, None) => {
-            let (trail, place) = args.database.trail(args.data_dir.as_deref()).await?;
-            trail.for_each(take).await.map_err(unreadable(&place))?;
+        if self.args.selects(event) {
+            self.records.add(event);
         }
     }
-    let records = if records.is_empty() { earlier } else { records };
-    let Some(record) = records.latest() else {
-        say("No recorded session matches that reached a host. Run the task once with `cloche \
+
+    pub fn print(self) -> anyhow::Result<ExitCode> {
+        let records = if self.records.is_empty() { self.earlier } else { self.records };
+        let Some(record) = records.latest() else {
+            say("No recorded session matches that reached a host. Run the task once with `cloche \
              serve --egress audit`, or with egress.mode: Audit, and give the same --data-dir here.");
-        return Ok(ExitCode::FAILURE);
-    };
-    let text = yaml::write(record)?;
-    cloche_api::read_policy_file("the suggestion", text.as_bytes())?;
-    print(text.trim_end());
-    say(format_args!(
-        "From {} session(s) of policy {:?}. Pages chose these hosts: read it before you use it.",
-        record.sessions.len(),
-        record.name
-    ));
-    for other in records.others(record) {
-        say(format_args!("Left out: policy {other}. Choose it with --name."));
-    }
-    if records.lost > 0 {
+            return Ok(ExitCode::FAILURE);
+        };
+        let text = yaml::write(record)?;
+        cloche_api::read_policy_file("the suggestion", text.as_bytes())?;
+        print(text.trim_end());
         say(format_args!(
-            "Warning: the proxy lost {} verdicts, so hosts may be missing.",
-            records.lost
+            "From {} session(s) of policy {:?}. Pages chose these hosts: read it before you use it.",
+            record.sessions.len(),
+            record.name
         ));
+        for other in records.others(record) {
+            say(format_args!("Left out: policy {other}. Choose it with --name."));
+        }
+        if records.lost > 0 {
+            say(format_args!(
+                "Warning: the proxy lost {} verdicts, so hosts may be missing.",
+                records.lost
+            ));
+        }
+        Ok(ExitCode::SUCCESS)
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 impl Args {
+    /// Reads `--from` or `--url`. False if neither is given, and the events are the store's.
+    pub async fn read_elsewhere(&self, each: impl FnMut(Event)) -> anyhow::Result<bool> {
+        match (&self.from, &self.url) {
+            (Some(export), _) => read_export(export, each)?,
+            (None, Some(url)) => self.ask_gateway(url, each).await?,
+            (None, None) => return Ok(false),
+        }
+        Ok(true)
+    }
+
     /// An event of no tenant, such as a count of lost verdicts, bears on every session.
     fn selects(&self, event: &Event) -> bool {
         let is_named = |name: &String| {

@@ -1,4 +1,4 @@
-//! `cloche doctor`: checks a laptop, a cluster or a gateway, and says how to mend what fails.
+//! `cloche doctor`: checks a laptop, a cluster or a gateway, and says how to fix what fails.
 
 mod client;
 mod cluster;
@@ -17,7 +17,7 @@ use cloche_policy::Span;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use self::report::Report;
+use crate::report::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "With neither --cluster nor --url, it checks this machine.\n\

@@ -13,9 +13,9 @@ use tokio::time::timeout;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 use url::{Host, Url};
 
-use super::Args;
+use crate::Args;
 
-pub(super) const LOOPBACK: Ipv4Addr = Ipv4Addr::LOCALHOST;
+pub(crate) const LOOPBACK: Ipv4Addr = Ipv4Addr::LOCALHOST;
 const START_DEADLINE: Duration = Duration::from_secs(30);
 const MAX_LINE_BYTES: usize = 16 * 1024;
 /// ssh says this nowhere but in its debug log.
@@ -37,7 +37,7 @@ const OPTIONS: [&str; 13] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Destination {
+pub(crate) struct Destination {
     user: String,
     pub host: String,
     port: u16,
@@ -67,14 +67,15 @@ impl FromStr for Destination {
 
 /// `TYPE BASE64`.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct HostKey(String);
+pub(crate) struct HostKey(String);
 
 impl FromStr for HostKey {
     type Err = &'static str;
 
     /// Takes a line of a `.pub` file, of `known_hosts` or of `ssh-keyscan`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let words = Vec::from_iter(text.trim_start_matches('\u{feff}').split_whitespace());
+        let (text, ..) = encoding_rs::UTF_8.decode(text.as_bytes());
+        let words = Vec::from_iter(text.split_whitespace());
         let is_key = |pair: &&[&str]| {
             ["ssh-", "ecdsa-"].iter().any(|kind| pair[0].starts_with(kind))
                 && pair[1].starts_with("AAAA")
@@ -87,7 +88,7 @@ impl FromStr for HostKey {
 }
 
 /// Dropping it closes the tunnel.
-pub(super) struct Ssh {
+pub(crate) struct Ssh {
     log: FramedRead<ChildStderr, AnyDelimiterCodec>,
     complaint: String,
     _process: Child,

@@ -10,14 +10,14 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
 use cloche_gateway::TunnelState;
+use cloche_process::say;
 use futures::future::join_all;
 use reqwest::{Client, StatusCode, redirect};
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::ssh::{Destination, HostKey, Ssh};
-use crate::process::say;
+use crate::ssh::{Destination, HostKey, Ssh};
 
 const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
 const CHECK_DEADLINE: Duration = Duration::from_secs(3);

@@ -10,6 +10,7 @@ use cloche_browser::{
 };
 use cloche_policy::Span;
 use cloche_protocol::tokens::PublicKey;
+use futures::future::LocalBoxFuture;
 use tokio_util::sync::CancellationToken;
 
 #[derive(clap::Subcommand)]
@@ -69,12 +70,18 @@ pub struct Args {
     child: bool,
 }
 
-pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
-    match command {
-        Command::Browser(args) => run_browser(*args, stop).await?,
-        Command::PdfText { file } => print_pdf_text(&file)?,
-    }
-    Ok(ExitCode::SUCCESS)
+/// Boxed, so that the supervisor is compiled here, once, and not in each binary.
+pub fn run(
+    command: Command,
+    stop: CancellationToken,
+) -> LocalBoxFuture<'static, anyhow::Result<ExitCode>> {
+    Box::pin(async move {
+        match command {
+            Command::Browser(args) => run_browser(*args, stop).await?,
+            Command::PdfText { file } => print_pdf_text(&file)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    })
 }
 
 async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> {

@@ -3,7 +3,7 @@
 use cloche_policy::Ports;
 use serde_json::{Value, json};
 
-use super::record::Record;
+use crate::record::Record;
 
 pub fn write(record: &Record) -> anyhow::Result<String> {
     let policy = record.run.suggest()?;

@@ -1,7 +1,7 @@
 //! What to do about each reason that a policy, a pod or a session can give.
 
 /// A reason's name, or words that only its message has.
-const MENDS: [(&[&str], &str); 15] = [
+const FIXES: [(&[&str], &str); 16] = [
     (
         &["NetworkPolicyNotEnforced"],
         "Install a network plugin that enforces NetworkPolicy, such as Calico or Cilium.",
@@ -18,6 +18,7 @@ const MENDS: [(&[&str], &str); 15] = [
         &["Unschedulable", "Evicted"],
         "Add a node, or change the resources, nodeSelector or tolerations that the pod asks for.",
     ),
+    (&["BrowserOutdated"], "Set browser.image and browser.headedImage to this release's images."),
     (&["CrdsOutdated"], "Run: cloche crds | kubectl apply --server-side --force-conflicts -f -"),
     (
         &["ForeignNetworkPolicy"],
@@ -53,11 +54,11 @@ const MENDS: [(&[&str], &str); 15] = [
     ),
 ];
 
-pub(super) fn known_mend(said: &str) -> Option<&'static str> {
-    let known = MENDS.iter().find(|(signs, _)| signs.iter().any(|sign| said.contains(sign)));
-    known.map(|(_, mend)| *mend)
+pub(crate) fn known_fix(said: &str) -> Option<&'static str> {
+    let known = FIXES.iter().find(|(signs, _)| signs.iter().any(|sign| said.contains(sign)));
+    known.map(|(_, fix)| *fix)
 }
 
-pub(super) fn mend_in(said: &str) -> &'static str {
-    known_mend(said).unwrap_or("Follow that message. The gateway's log has more.")
+pub(crate) fn fix_in(said: &str) -> &'static str {
+    known_fix(said).unwrap_or("Follow that message. The gateway's log has more.")
 }

@@ -8,12 +8,12 @@ use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::cluster::{api, ask, condition, refused, said};
-use super::report::{Problem, Report, problem, text};
+use crate::cluster::{api, ask, condition, refused, said};
+use crate::report::{Problem, Report, problem, text};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
-pub(super) async fn run(
+pub(crate) async fn run(
     client: &Client,
     namespace: &str,
     policy: &str,

@@ -1,0 +1,12 @@
+//! Policy files on this machine: reading them, `cloche policy check` and `cloche policy suggest`.
+
+pub mod check;
+mod export;
+mod files;
+mod record;
+pub mod suggest;
+mod wording;
+mod yaml;
+
+pub use files::Files;
+pub use wording::explain;
