@@ -50,11 +50,18 @@ jobs:
       - run: |
           docker build --pull --file Dockerfile.browser --tag "$REGISTRY/cloche-browser:$TAG" .
           docker build --pull --file Dockerfile.browser --target headed --tag "$REGISTRY/cloche-headed:$TAG" .
+      - name: Get that release's cloche, since the browser images have no doctor
+        env:
+          GH_TOKEN: ${{ github.token }}
+          REF: ${{ needs.release.outputs.ref }}
+          ARCH: ${{ matrix.arch }}
+        run: gh release download "$REF" --pattern "cloche-$REF-linux-$ARCH.tar.gz" --output - | tar -xz cloche
       # As root, since Docker's seccomp profile keeps Chromium from making its sandbox.
       - name: The new Chromium loads an allowed page, and does not reach another
         run: |
-          docker run --rm --user 0 "$REGISTRY/cloche-browser:$TAG" doctor
-          docker run --rm --user 0 "$REGISTRY/cloche-headed:$TAG" doctor --chromium /usr/bin/chromium
+          run=(docker run --rm --user 0 --volume "$PWD/cloche:/cloche:ro" --entrypoint tini)
+          "${run[@]}" "$REGISTRY/cloche-browser:$TAG" -- /cloche doctor
+          "${run[@]}" "$REGISTRY/cloche-headed:$TAG" -- /cloche doctor --chromium /usr/bin/chromium
       - env:
           USER_NAME: ${{ secrets.REGISTRY_USER || github.actor }}
           PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}

@@ -17,18 +17,43 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - name: Let git read the checkout, which another user than the container's owns
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+          cache: npm
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
           generate-run-shell: false
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: rustup component add clippy rustfmt
+      - uses: Swatinem/rust-cache@v2
       - run: .ci/run
 
+  # In the images' own Debian, and outside Docker, whose build caches end with the runner.
+  binaries:
+    runs-on: ubuntu-24.04
+    container: rust:1.95-bookworm
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: Swatinem/rust-cache@v2
+      - name: Build each as its Dockerfile does
+        run: |
+          cargo build --release --locked --package cloche
+          cargo build --release --locked --package cloche-pod
+      - uses: actions/upload-artifact@v4
+        with:
+          name: cluster-binaries
+          path: |
+            target/release/cloche
+            target/release/cloche-browser
+          retention-days: 1
+
   cluster:
+    needs: binaries
     runs-on: ubuntu-24.04
     timeout-minutes: 75
     steps:
@@ -36,6 +61,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+          cache: npm
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -46,4 +72,10 @@ jobs:
           install_only: true
       - name: Let Chromium's sandbox make user namespaces, which Ubuntu restricts
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: actions/download-artifact@v4
+        with:
+          name: cluster-binaries
+          path: target/release
       - run: tests/cluster/run
+        env:
+          CLOCHE_BINARY: target/release/cloche

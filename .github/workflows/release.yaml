@@ -49,7 +49,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: docker login "${REGISTRY%%/*}" --username "$USER_NAME" --password-stdin <<<"$PASSWORD"
-      - name: Build and push the images, and take the binary out of one
+      - name: Build and push the images, and take the binary out of the controller's
         run: |
           for part in controller browser headed; do
             image=$REGISTRY/cloche-$part:${GITHUB_REF_NAME#v}-$ARCH
@@ -58,6 +58,7 @@ jobs:
             docker build "${source[@]}" --tag "$image" .
             docker push "$image"
           done
+          image=$REGISTRY/cloche-controller:${GITHUB_REF_NAME#v}-$ARCH
           docker cp "$(docker create "$image"):/usr/local/bin/cloche" cloche
           tar -czf "cloche-$GITHUB_REF_NAME-linux-$ARCH.tar.gz" cloche LICENSE
       - uses: actions/upload-artifact@v4
