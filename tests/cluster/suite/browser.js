@@ -3,7 +3,7 @@ import { it } from "node:test";
 
 import { eventually, shell } from "./cluster.js";
 import { call, rest, restJson } from "./gateway.js";
-import { SHARED, readySession, urlOf } from "./stage.js";
+import { SHARED, readySession, urlOf } from "./fixtures.js";
 
 export function browserCases() {
   it("a screenshot shows CJK and emoji as glyphs, and not as boxes", async () => {

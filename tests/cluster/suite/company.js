@@ -2,7 +2,7 @@
 
 import { apply, applyAnywhere, eventually, kubectl, list, setting } from "./cluster.js";
 import { disconnect } from "./gateway.js";
-import { SITES_NAMESPACE, installChart } from "./stage.js";
+import { SITES_NAMESPACE, installChart } from "./fixtures.js";
 
 export const TENANT = "cloche-test-tenant";
 /** The addresses of Services, which is all that the tenant's policies may open. */

@@ -4,7 +4,7 @@ import { it } from "node:test";
 import { eventually, get, gone, kubectl, list, reaches, run, setting, shell } from "./cluster.js";
 import { COMPANY_VALUES, STORES, allReplicasReady, installCompany, podsOf } from "./company.js";
 import { attempt, call, disconnect, rest, restJson } from "./gateway.js";
-import { connectionsTo, installChart, ipOf, readySession, sessionSays, statusOf } from "./stage.js";
+import { connectionsTo, installChart, ipOf, readySession, sessionSays, statusOf } from "./fixtures.js";
 import {
   STEADY,
   assertCallsGoOn,

@@ -4,7 +4,7 @@ import { it } from "node:test";
 
 import { NAMESPACE, apply, eventually, get, gone, kubectl, reaches, shell } from "./cluster.js";
 import { attempt, bearerToken, call, disconnect, restAs, restJson } from "./gateway.js";
-import { SHARED, applyPolicy, connectionsTo, hostOf, putPage, readySession, shopEvents, urlOf } from "./stage.js";
+import { SHARED, applyPolicy, connectionsTo, hostOf, putPage, readySession, shopEvents, urlOf } from "./fixtures.js";
 
 const PASSWORD = "fixture-password-7391";
 const GATEWAY = "deploy/cloche-gateway";

@@ -13,7 +13,7 @@ import {
   sessionSays,
   statusOf,
   urlOf,
-} from "./stage.js";
+} from "./fixtures.js";
 
 /** A pod that no NetworkPolicy holds, to show that a target is there to be reached. */
 const FREE_POD = "deploy/cloche-gateway";

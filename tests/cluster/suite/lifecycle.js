@@ -15,7 +15,7 @@ import {
   shopEvents,
   statusOf,
   urlOf,
-} from "./stage.js";
+} from "./fixtures.js";
 
 export function lifecycleCases() {
   it("an MCP client logs in and adds product 137 to the cart, in a session from kubectl", async () => {

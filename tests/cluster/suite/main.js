@@ -21,7 +21,7 @@ import { lifecycleCases } from "./lifecycle.js";
 import { operationsCases } from "./operations.js";
 import { peopleCases } from "./people.js";
 import { releaseCases } from "./release.js";
-import { setUp } from "./stage.js";
+import { setUp } from "./fixtures.js";
 import { tenantCases } from "./tenants.js";
 
 describe("on a cluster", () => {

@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 
 import { NAMESPACE, PATIENCE_MS, applyAnywhere, eventually, get, kubectl, list, reaches, setting } from "./cluster.js";
 import { bearerToken, call, gateway } from "./gateway.js";
-import { SITES_NAMESPACE, applyPolicy, connectionsTo, ipOf, readySession, urlOf } from "./stage.js";
+import { SITES_NAMESPACE, applyPolicy, connectionsTo, ipOf, readySession, urlOf } from "./fixtures.js";
 
 /** @param {string} policy @returns {Promise<string[]>} */
 async function podsUnder(policy) {
@@ -40,7 +40,7 @@ async function doctorObjects() {
 }
 
 export function operationsCases() {
-  it("a session claims a warm pod, which is walled in, and the pool refills", async (test) => {
+  it("a session claims a warm pod, which is isolated, and the pool refills", async (test) => {
     test.after(() => kubectl("delete browserpolicy warm --ignore-not-found"));
     await applyPolicy("warm", { warmBrowsers: 1 });
     const isFull = async () => (await get("browserpolicy/warm")).status?.warm?.ready === 1;

@@ -5,7 +5,7 @@ import { it } from "node:test";
 import { eventually, get, gone, kubectl } from "./cluster.js";
 import { assertDesktopIsForThePersonInControl } from "./desktop.js";
 import { bearerToken, call, disconnect, gateway, rest, restAs, restJson } from "./gateway.js";
-import { SHARED, readySession, shopEvents, statusOf, urlOf } from "./stage.js";
+import { SHARED, readySession, shopEvents, statusOf, urlOf } from "./fixtures.js";
 
 const PROFILE = "shop-ada";
 const SESSION = "returning";

@@ -3,10 +3,16 @@ import { it } from "node:test";
 
 import { NAMESPACE, get, gone, kubectl, reaches, run } from "./cluster.js";
 import { call, disconnect } from "./gateway.js";
-import { SHARED, installChart, ipOf, readySession, statusOf, urlOf } from "./stage.js";
+import { SHARED, installChart, ipOf, readySession, statusOf, urlOf } from "./fixtures.js";
 
 export function releaseCases() {
-  it("an upgrade that replaces every component keeps the keys and the live session", async () => {
+  it("an upgrade that replaces every component keeps the keys, and a suspended session resumes", async (test) => {
+    test.after(() => kubectl("delete browsersession/upgraded --ignore-not-found"));
+    await readySession("upgraded");
+    await call("upgraded", "browser_navigate", { url: urlOf("listed") });
+    await kubectl("patch browsersession/upgraded --type merge -p", JSON.stringify({ spec: { suspended: true } }));
+    await kubectl("wait browsersession/upgraded --for condition=Suspended --timeout 6m");
+    // A live one goes on too, as long as the browser's protocol stays the same.
     const { podUid } = await readySession(SHARED);
     await call(SHARED, "browser_navigate", { url: `${urlOf("shop")}/basic` });
     await call(SHARED, "browser_click", { target: "#count" });
@@ -20,9 +26,10 @@ export function releaseCases() {
     assert.match((await call(SHARED, "browser_click", { target: "#count" })).text, /Clicked 2/);
     assert.match((await call(SHARED, "browser_navigate", { url: urlOf("listed") })).text, /harvest/);
     assert.equal((await statusOf(SHARED)).podUid, podUid);
+    assert.match((await call("upgraded", "browser_snapshot")).text, /harvest/);
   });
 
-  it("an uninstall with a live session hangs on nothing, and its pod stays walled in", async () => {
+  it("an uninstall with a live session hangs on nothing, and its pod stays isolated", async () => {
     const { podName } = await readySession(SHARED);
     await disconnect();
     await run(`helm uninstall cloche -n ${NAMESPACE} --wait --timeout 5m`.split(" "));

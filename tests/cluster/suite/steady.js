@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 
 import { NAMESPACE, applyAnywhere, eventually, get, kubectl, setting, shell } from "./cluster.js";
 import { bearerToken, call, gateway } from "./gateway.js";
-import { SITES_NAMESPACE, putPage, readySession, shopEvents, urlOf } from "./stage.js";
+import { SITES_NAMESPACE, putPage, readySession, shopEvents, urlOf } from "./fixtures.js";
 
 export const STEADY = "steady";
 const CALLER = `caller -n ${SITES_NAMESPACE}`;

@@ -4,7 +4,7 @@ import { it } from "node:test";
 import { applyAnywhere, eventually, get, gone, kubectl, list, reaches } from "./cluster.js";
 import { TENANT, TENANT_RANGE, installCompany } from "./company.js";
 import { restAs } from "./gateway.js";
-import { SHARED, hostOf, ipOf, readySession, urlOf } from "./stage.js";
+import { SHARED, hostOf, ipOf, readySession, urlOf } from "./fixtures.js";
 
 /**
  * @param {string} range
@@ -24,7 +24,7 @@ async function applyTenantPolicy(range, reason) {
 }
 
 export function tenantCases() {
-  it("a second tenant has walled browsers of its own, within its caps, and sees no other's", async (test) => {
+  it("a second tenant has isolated browsers of its own, within its caps, and sees no other's", async (test) => {
     await installCompany();
     const other = await readySession(SHARED);
     const account = "serviceaccount/bot rolebinding/bot";
