@@ -13,11 +13,11 @@ const CALLS = {
 
 /**
  * Answers in JSON text, which has no nesting for the protocol to stumble on.
- * @param {{name: string, request: unknown, firstRef: number, acknowledged: number, veil: any}} call
+ * @param {{name: string, request: unknown, firstRef: number, acknowledged: number, redaction: any}} call
  */
-async function answerCall({ name, request, firstRef, acknowledged, veil }) {
+async function answerCall({ name, request, firstRef, acknowledged, redaction }) {
   endAbandonedCover(name);
-  resumeVeil(veil);
+  resumeRedaction(redaction);
   resumeRefs(firstRef, acknowledged);
   // A call that was cut short must not leave the page deaf to the next press.
   if (name !== 'pressLanded') press = null;
@@ -25,7 +25,7 @@ async function answerCall({ name, request, firstRef, acknowledged, veil }) {
   try {
     outcome = { value: await CALLS[name](request) };
   } catch (error) {
-    outcome = { failure: error instanceof Refusal ? { code: error.code, message: error.message } : { code: 'internal', message: clip(String(error), 300) } };
+    outcome = { failure: error instanceof Refusal ? { code: error.code, message: error.message, advice: error.advice } : { code: 'internal', message: clip(String(error), 300) } };
   }
   const title = clip(squeeze(document.title), 300);
   return JSON.stringify({ ...outcome, nextRef, suspects: suspects.length, title, hasShownPassword, touched: [...touched] });

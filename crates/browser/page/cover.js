@@ -39,7 +39,7 @@ function rewrites(filler) {
     for (const element of tree.querySelectorAll('*')) {
       for (const attribute of attributesOf(element)) {
         const isDrawn = DRAWN_ATTRIBUTES.has(attribute.name) || (attribute.name === 'href' && tagOf(element) === 'a');
-        if (isDrawn && verdictOn(attribute.value)) all.set(attribute, masked(attribute.value, filler));
+        if (isDrawn && hiddenIn(attribute.value)) all.set(attribute, masked(attribute.value, filler));
       }
     }
   }
@@ -65,9 +65,9 @@ const isKeptFromApprover = (field) => isPassword(field) || isSealed(field) || ma
  */
 const elementsToDot = (forApprover) => selectAll('*').filter((element) => {
   const isMasked = forApprover ? isKeptFromApprover : isConcealed;
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isMasked(element) || verdictOn(element.value);
-  return [...attributesOf(element)].some(({ name, value }) => name.startsWith('data-') && verdictOn(value))
-    && ['::before', '::after'].some((pseudo) => verdictOn(getComputedStyle(element, pseudo).content));
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isMasked(element) || hiddenIn(element.value);
+  return [...attributesOf(element)].some(({ name, value }) => name.startsWith('data-') && hiddenIn(value))
+    && ['::before', '::after'].some((pseudo) => hiddenIn(getComputedStyle(element, pseudo).content));
 });
 
 /** @param {Element} element */
@@ -148,7 +148,7 @@ async function cover({ forApprover }) {
 function uncover({ forApprover }) {
   restorePage();
   const isCovered = [...rewrites(asDots).keys(), ...elementsToDot(forApprover)].every((node) => coveredNodes.has(node));
-  return written.filter(verdictOn).length === 0 && isCovered;
+  return written.filter(hiddenIn).length === 0 && isCovered;
 }
 
 /**
@@ -156,7 +156,7 @@ function uncover({ forApprover }) {
  * @param {() => string} serialise
  */
 function withTextHidden(serialise) {
-  if (!veilEpoch) return serialise();
+  if (!redactionEpoch) return serialise();
   try {
     for (const [node, text] of rewrites(asHidden)) if (node instanceof Text) rewrite(node, text);
     return serialise();

@@ -182,8 +182,7 @@ function selectAll(selector) {
   try {
     return allTrees().flatMap((tree) => [...tree.querySelectorAll(selector)]);
   } catch {
-    throw new Refusal('invalid_argument',
-      `${quote(selector)} is neither a ref nor a CSS selector. Use a ref from browser_snapshot or browser_find.`);
+    throw new Refusal('invalid_argument', `${quote(selector)} is neither a ref nor a CSS selector.`, 'use_ref');
   }
 }
 
@@ -241,10 +240,12 @@ class Refusal extends Error {
   /**
    * @param {string} code
    * @param {string} message
+   * @param {string} [advice] One of the protocol's, which the gateway puts into words.
    */
-  constructor(code, message) {
+  constructor(code, message, advice) {
     super(message);
     this.code = code;
+    this.advice = advice;
   }
 }
 

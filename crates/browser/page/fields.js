@@ -85,8 +85,8 @@ const fieldReady = ({ ref }) => fieldProblem(controlOf(ref, `${TEXT_FIELD},selec
 function beginTyping({ ref, text, append, sensitive }) {
   const field = controlOf(ref, TEXT_FIELD);
   if (!(field instanceof HTMLElement) || !(matches(field, TEXT_FIELD) || field.isContentEditable)) {
-    const other = field instanceof HTMLSelectElement ? 'browser_select_option' : 'browser_click or browser_press_key';
-    throw new Refusal('not_actionable', `${describe(field)} takes no text. Use ${other}, or choose a text field.`);
+    const advice = field instanceof HTMLSelectElement ? 'select_option' : 'click_or_press';
+    throw new Refusal('not_actionable', `${describe(field)} takes no text.`, advice);
   }
   const host = lineage(field).find(isEditorRoot) ?? field;
   if (sensitive) concealed.add(field);

@@ -49,14 +49,14 @@ function byRole(element) {
   let rivals = rivalsOf(element, selector);
   const isCrowd = rivals.length > MAX_NAMED_RIVALS;
   if (isCrowd) rivals = rivals.filter((other) => likeness(other) === likeness(element));
-  const isTwin = (/** @type {Element} */ other) => {
+  const isDuplicate = (/** @type {Element} */ other) => {
     if (other === element) return true;
     if (roleOf(other) !== role || !isExposed(other)) return false;
     if (isCrowd && [bareText(other).trim(), bareAttr(other, 'aria-label')].includes(name)) return true;
     const theirs = nameOf(other, role);
     return isNamesake(theirs) && (loose || theirs === name || squeeze(bareText(other)) === name);
   };
-  return { role, name, loose, nth: placeAmong(rivals.filter(isTwin), element) };
+  return { role, name, loose, nth: placeAmong(rivals.filter(isDuplicate), element) };
 }
 
 /** @param {Element} element */

@@ -97,7 +97,7 @@ async function aim({ ref, attempt, needsEnabled, dragging, hasFrames }) {
   const current = () => (dragging ? /** @type {Element} */ (nodeOf(ref)) : elementOf(ref));
   const element = current();
   if (element instanceof HTMLOptionElement && element.closest('select')) {
-    throw new Refusal('not_actionable', `${describe(element)} is in a select. Use browser_select_option on the select.`);
+    throw new Refusal('not_actionable', `${describe(element)} is in a select.`, 'select_option');
   }
   const fail = (/** @type {string} */ problem) => ({ problem: `${describe(element)} ${problem}` });
   const surface = surfaceOf(element);
@@ -153,21 +153,21 @@ function throughFrame({ ref, point: inner }) {
 
 // The page can change between aiming and pressing. So the press itself is checked, before the page
 // hears of it, and swallowed if it would land on anything else.
-/** @type {{ref: number, verdict: 'unseen' | 'landed' | 'missed'} | null} */
+/** @type {{ref: number, result: 'unseen' | 'landed' | 'missed'} | null} */
 let press = null;
 
 /** @param {Event} event */
 function checkPress(event) {
   if (!press || !event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (press.verdict === 'unseen') {
-    press.verdict = 'missed';
+  if (press.result === 'unseen') {
+    press.result = 'missed';
     try {
-      if (reaches(elementAt(event.clientX, event.clientY), elementOf(press.ref))) press.verdict = 'landed';
+      if (reaches(elementAt(event.clientX, event.clientY), elementOf(press.ref))) press.result = 'landed';
     } catch {
       // A stale ref is a miss, and the next attempt reports it.
     }
   }
-  if (press.verdict === 'missed') {
+  if (press.result === 'missed') {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
@@ -188,12 +188,12 @@ function listenForPresses() {
 function expectPress({ ref }) {
   listenForPresses();
   watchTree(treeOf(nodeOf(ref)));
-  press = { ref, verdict: hooks ? 'unseen' : 'landed' };
+  press = { ref, result: hooks ? 'unseen' : 'landed' };
   dragStarted = false;
 }
 
 function pressLanded() {
-  const landed = press?.verdict === 'landed';
+  const landed = press?.result === 'landed';
   press = null;
   return landed;
 }

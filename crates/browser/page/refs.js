@@ -88,7 +88,7 @@ function elementOf(ref) {
   const element = nodeOf(ref);
   const meant = refs.get(ref)?.meaning;
   if (!meant || !(element instanceof Element)) {
-    throw new Refusal('invalid_argument', `e${ref} is a cursor, not a ref. Pass it to browser_snapshot as cursor.`);
+    throw new Refusal('invalid_argument', `e${ref} is a cursor, not a ref.`, 'pass_as_cursor');
   }
   const meaning = meaningOf(element);
   if (stillMeans(meant, meaning)) return element;
@@ -145,19 +145,19 @@ function meaningOf(element) {
 
 /**
  * What tells this element from its like: the contents of its row or list item, or of any block
- * whose neighbour holds a twin of the element.
+ * whose neighbour holds a duplicate of the element.
  * @param {Element} element
  */
 function rowAround(element) {
   const label = (/** @type {Element} */ of) => `${attr(of, 'aria-label')} ${attr(of, 'name')} ${rawText(of).slice(0, 200)}`;
-  const holdsTwin = (/** @type {Element | null} */ neighbour, /** @type {Element} */ block) =>
+  const holdsDuplicate = (/** @type {Element | null} */ neighbour, /** @type {Element} */ block) =>
     neighbour && !isEditorRoot(element) && tagOf(neighbour) === tagOf(block)
     && Element.prototype.getElementsByTagName.call(neighbour, tagOf(element))[Symbol.iterator]()
       .take(20).some((other) => label(other) === label(element));
   for (const at of lineage(element).take(12)) {
     if (at === document.body) break;
     const isRow = matches(at, ITEM)
-      || (at !== element && (holdsTwin(nextElement(at), at) || holdsTwin(previousElement(at), at)
+      || (at !== element && (holdsDuplicate(nextElement(at), at) || holdsDuplicate(previousElement(at), at)
         || (rootOf(at) && [nextElement(at), previousElement(at)].some((other) => other && tagOf(other) === tagOf(at)))));
     if (!isRow) continue;
     // A row's own menu of buttons says nothing about the row.

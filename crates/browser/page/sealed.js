@@ -33,9 +33,9 @@ const isForSecrets = (field) => isPassword(field) || (field instanceof HTMLInput
  * @param {Element} element
  */
 function isSealed(element) {
-  if (!veilEpoch) return false;
-  if (!isTextBox(element)) return isEditorRoot(element) && Boolean(verdictOn(heldText(element))?.secret);
-  if (verdictOn(element.value)?.secret) sealed.add(element);
+  if (!redactionEpoch) return false;
+  if (!isTextBox(element)) return isEditorRoot(element) && Boolean(hiddenIn(heldText(element))?.secret);
+  if (hiddenIn(element.value)?.secret) sealed.add(element);
   return sealed.has(element);
 }
 
@@ -52,7 +52,7 @@ function filledPasswords() {
 
 /** @param {Element} field */
 const onlyWhole = (field) => new Refusal('blocked_by_policy',
-  `${describe(field)} holds a secret, so it cannot be edited in part. Replace or clear it with browser_type.`);
+  `${describe(field)} holds a secret, so it cannot be edited in part.`, 'replace_text');
 
 /**
  * Where a secret would go. This world's `origin` is Chromium's own, and no page can redefine it.

@@ -82,11 +82,11 @@ function readItem(item, { item: isOneOfMany, fields }) {
 }
 
 /** @param {Match[]} walls */
-const wallShown = (walls) => walls.flatMap((wall) => allMatching(wall, null, {})).map(describe)[0] ?? null;
+const captchaShown = (walls) => walls.flatMap((captcha) => allMatching(captcha, null, {})).map(describe)[0] ?? null;
 
 /** @param {{reading: Reading, limit: number, walls: Match[]}} request */
 const surveyPage = ({ reading, limit, walls }) => ({
-  wall: wallShown(walls),
+  captcha: captchaShown(walls),
   items: itemsOf(reading).slice(0, limit).map((item) => readItem(item, reading)),
 });
 
@@ -119,7 +119,7 @@ function seek({ target, post, identity, walls, endings, values }) {
   const endingsShown = endings.flatMap(([name, match]) => allMatching(match, null, values).map((it) => [name, clip(visibleText(it, 200), 200)]));
   return {
     origin,
-    wall: wallShown(walls),
+    captcha: captchaShown(walls),
     post: subject?.identity ?? null,
     count: found.length,
     ref: found[0] ? refOf(found[0]) : null,

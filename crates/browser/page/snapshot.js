@@ -16,7 +16,7 @@ function lineOf(entry, indent, ref) {
   if (entry.role === 'more') return `${start} (${entry.omitted} left out) [cursor=e${ref}]`;
   const name = entry.name ? ` ${quote(entry.name, 150)}` : '';
   const states = entry.states.map((state) => ` [${state}]`).join('');
-  const clipped = entry.text.length > MAX_TEXT_CHARS ? ' [cut: browser_read has the rest]' : '';
+  const clipped = entry.text.length > MAX_TEXT_CHARS ? ' [cut: read the page for the rest]' : '';
   const text = entry.text ? `: ${quote(entry.text, MAX_TEXT_CHARS)}${clipped}` : '';
   return `${start}${name}${states}${ref === null ? '' : ` [ref=e${ref}]`}${text}`;
 }

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use cloche_guard::push_bounded;
 use cloche_protocol::acts::{Act, Deed};
 
-use crate::state::{State, push_bounded};
+use crate::state::Tabs;
 
 /// More than one command can make, but for a batch of long forms.
 const MAX_KEPT: usize = 256;
@@ -15,13 +16,13 @@ const MAX_ACT_BYTES: usize = 32 * 1024;
 pub struct Acts {
     newest: VecDeque<Act>,
     made: u64,
-    told: u64,
+    reported: u64,
     clock: u64,
 }
 
 impl Acts {
     /// Later than any that it gave before.
-    pub fn moment(&mut self) -> u64 {
+    fn moment(&mut self) -> u64 {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         self.clock = (self.clock + 1).max(now.as_millis() as u64);
         self.clock
@@ -43,26 +44,24 @@ impl Acts {
         self.newest.iter().cloned().collect()
     }
 
-    pub fn take_untold(&mut self) -> Vec<Act> {
-        let told = std::mem::replace(&mut self.told, self.made);
-        self.newest.iter().filter(|act| act.number > told).cloned().collect()
-    }
-}
-
-impl State {
-    /// An act of this moment, in the active tab.
-    pub fn act(&mut self, deed: Deed) -> Act {
-        let index = self.tabs.iter().position(|tab| tab.id == self.active).unwrap_or_default();
-        Act { number: 0, at: self.acts.moment(), tab: (self.active.clone(), index), deed }
+    pub fn take_unreported(&mut self) -> Vec<Act> {
+        let reported = std::mem::replace(&mut self.reported, self.made);
+        self.newest.iter().filter(|act| act.number > reported).cloned().collect()
     }
 
-    pub fn note_deed(&mut self, deed: Deed) {
-        let act = self.act(deed);
-        self.acts.add(act);
+    /// One of this moment, in the active tab. It is not added yet.
+    pub fn begin(&mut self, tabs: &Tabs, deed: Deed) -> Act {
+        let index = tabs.open.iter().position(|tab| tab.id == tabs.active).unwrap_or_default();
+        Act { number: 0, at: self.moment(), tab: (tabs.active.clone(), index), deed }
+    }
+
+    pub fn add_now(&mut self, tabs: &Tabs, deed: Deed) {
+        let act = self.begin(tabs, deed);
+        self.add(act);
     }
 
     /// Says in an exported script that it lacks something here.
-    pub fn note_gap(&mut self, what: &str) {
-        self.note_deed(Deed::Gap { what: what.to_owned() });
+    pub fn add_gap(&mut self, tabs: &Tabs, what: &str) {
+        self.add_now(tabs, Deed::Gap { what: what.to_owned() });
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
+use cloche_guard::{ConnectError, Event as GuardEvent};
 use cloche_policy::{Policy, Route, Target};
 use cloche_protocol::Binding;
 use cloche_protocol::tunnel::{MAX_HEAD_BYTES, REASON_HEADER};
@@ -21,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::cdp::BROWSER;
 use crate::chromium::NOWHERE;
 use crate::guard::admit_socket;
-use crate::state::{Browser, Unreached};
+use crate::state::Browser;
 use crate::text::clip;
 
 const MAX_CONNECTIONS: usize = 512;
@@ -58,7 +59,7 @@ impl Forwarder {
     /// Has Chromium ask for an address that leads nowhere, and says whether that came here. A
     /// company's `ProxySettings` policy overrides the command line, and with it the allowlist.
     pub async fn carries_traffic(&self) -> bool {
-        let Some(tab) = self.browser.read(|state| state.active_tab().cloned()) else {
+        let Some(tab) = self.browser.read(|state| state.tabs.active_tab().cloned()) else {
             return false;
         };
         let request = json!({
@@ -96,13 +97,12 @@ impl Forwarder {
                 None => tunnel(self.proxy, &target, &binding.egress_token).await,
             }
         });
-        let mut site = match opened
-            .await
-            .unwrap_or_else(|_| Err(Unreached::Failed(format!("{target} did not answer in time."))))
-        {
+        let mut site = match opened.await.unwrap_or_else(|_| {
+            Err(ConnectError::Failed(format!("{target} did not answer in time.")))
+        }) {
             Ok(site) => site,
             Err(why) => {
-                self.browser.update(|state| state.note_unreached(target, why));
+                self.browser.update(|state| state.note_connect_error(target, why));
                 return chromium.write_all(&REFUSED).await;
             }
         };
@@ -123,12 +123,12 @@ impl Forwarder {
         };
         let up = copy_while_guarded(&self.browser, &target, from_chromium, to_site);
         // A socket that a person opened was never approved for the agent.
-        let is_lent = self.for_websockets
+        let is_persons = self.for_websockets
             && !binding.policy.opens_every_socket(&target)
             && self.browser.read(|state| state.control.is_taken());
         let handed_back = self.browser.until(|state| (!state.control.is_taken()).then_some(()));
         tokio::select! {
-            () = handed_back, if is_lent => Ok(()),
+            () = handed_back, if is_persons => Ok(()),
             copied = async { tokio::try_join!(up, down) } => copied.map(drop),
             _ = narrowed => Ok(()),
         }
@@ -152,11 +152,15 @@ impl Forwarder {
     }
 }
 
-async fn tunnel(proxy: SocketAddr, target: &Target, token: &str) -> Result<TcpStream, Unreached> {
+async fn tunnel(
+    proxy: SocketAddr,
+    target: &Target,
+    token: &str,
+) -> Result<TcpStream, ConnectError> {
     match ask_proxy(proxy, &target.to_string(), token).await? {
         (200, _, tunnel) => Ok(tunnel),
-        (403, reason, _) => Err(Unreached::Blocked(reason)),
-        (_, reason, _) => Err(Unreached::Failed(reason)),
+        (403, reason, _) => Err(ConnectError::Blocked(reason)),
+        (_, reason, _) => Err(ConnectError::Failed(reason)),
     }
 }
 
@@ -165,7 +169,7 @@ pub async fn ask_proxy(
     proxy: SocketAddr,
     target: &str,
     token: &str,
-) -> Result<(u16, String, TcpStream), Unreached> {
+) -> Result<(u16, String, TcpStream), ConnectError> {
     let mut proxy = connect(proxy, "the egress proxy").await?;
     let request = format!(
         "CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nProxy-Authorization: Bearer {token}\r\n\r\n"
@@ -174,7 +178,7 @@ pub async fn ask_proxy(
         proxy.write_all(request.as_bytes()).await?;
         read_answer(&mut proxy).await
     };
-    let broke_off = |cause| Unreached::Failed(format!("the egress proxy broke off: {cause}."));
+    let broke_off = |cause| ConnectError::Failed(format!("the egress proxy broke off: {cause}."));
     let (status, reason) = exchange.await.map_err(broke_off)?;
     Ok((status, reason, proxy))
 }
@@ -197,12 +201,12 @@ async fn copy_while_guarded(
 ) -> io::Result<()> {
     let mut chunk = vec![0; 32 * 1024];
     while let count @ 1.. = from.read(&mut chunk).await? {
-        if browser.read(|state| state.guard.has_paused()) {
+        if browser.read(|state| state.guard.paused().next().is_some()) {
             let attached = timeout(SETUP_DEADLINE, browser.cdp.send(BROWSER, GetVersionParams {}));
             attached.await?.map_err(io::Error::other)?;
         }
-        if browser.read(|state| state.guard.deliveries.awaits_upload(target)) {
-            browser.update(|state| state.guard.deliveries.note_upload(target));
+        if browser.read(|state| state.guard.awaits_bytes_to(target)) {
+            browser.update(|state| state.tell_guard(GuardEvent::BytesLeaving(target)));
         }
         to.write_all(&chunk[..count]).await?;
     }
@@ -216,11 +220,11 @@ fn direct_address(binding: &Binding, target: &Target) -> Option<SocketAddr> {
     }
 }
 
-async fn connect(address: SocketAddr, name: &str) -> Result<TcpStream, Unreached> {
+async fn connect(address: SocketAddr, name: &str) -> Result<TcpStream, ConnectError> {
     let connected = TcpStream::connect(address)
         .await
         .and_then(|stream| stream.set_nodelay(true).map(|()| stream));
-    connected.map_err(|cause| Unreached::Failed(format!("{name} cannot be reached: {cause}.")))
+    connected.map_err(|cause| ConnectError::Failed(format!("{name} cannot be reached: {cause}.")))
 }
 
 async fn read_counted(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {

@@ -4,10 +4,15 @@ use std::collections::VecDeque;
 
 use aws_lc_rs::digest::{SHA256, digest};
 use cloche_protocol::saved::KeyedCall;
-use cloche_protocol::{Code, Command, Failure, Reply, reply_in};
+use cloche_protocol::{
+    AnyCommand, Code, Download, Failure, FileInfo, PageState, Report, Response, StepResult,
+};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+use crate::{Done, Result};
 
 const REMEMBERED_CALLS: usize = 64;
 /// Past this, the oldest answers are forgotten early. Their keys stay, so nothing runs twice.
@@ -16,8 +21,23 @@ const MAX_SAVED_ANSWER_BYTES: usize = 32 * 1024;
 const RAN_BEFORE: &str =
     "This call ran before the session was suspended, and was not run again. Take a new snapshot.";
 
-type Outcome = Result<Reply, Failure>;
-type Answer = Shared<BoxFuture<'static, Outcome>>;
+type SharedResponse = Shared<BoxFuture<'static, Response>>;
+
+/// What a saved state holds of a response: nothing that holds only in this browser, such as refs.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedAnswer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<PageState>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    data: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<FileInfo>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    downloads: Vec<Download>,
+}
 
 /// The newest first.
 #[derive(Default)]
@@ -26,16 +46,16 @@ pub struct KeyedCalls(VecDeque<Remembered>);
 struct Remembered {
     key: String,
     digest: String,
-    outcome: Answer,
+    response: SharedResponse,
 }
 
 /// The command did not run, and comes again. So it spends no key, and takes no news with it.
-pub fn is_put_off(outcome: &Outcome) -> bool {
-    matches!(outcome, Err(Failure { code: Code::AwaitsRestore | Code::AwaitsFiles, .. }))
+pub fn is_put_off(response: &Response) -> bool {
+    response.failure().is_some_and(|it| matches!(it.code, Code::AwaitsRestore | Code::AwaitsFiles))
 }
 
-fn ready(outcome: Outcome) -> Answer {
-    std::future::ready(outcome).boxed().shared()
+fn ready(response: Response) -> SharedResponse {
+    std::future::ready(response).boxed().shared()
 }
 
 impl KeyedCalls {
@@ -43,39 +63,43 @@ impl KeyedCalls {
     pub fn run_once(
         &mut self,
         key: String,
-        command: Command,
-        start: impl FnOnce(Command) -> BoxFuture<'static, Outcome>,
-    ) -> Answer {
+        command: AnyCommand,
+        start: impl FnOnce(AnyCommand) -> BoxFuture<'static, Response>,
+    ) -> SharedResponse {
         let digest = hex::encode(digest(&SHA256, json!(command).to_string().as_bytes()));
-        self.0.retain(|call| !call.outcome.peek().is_some_and(is_put_off));
+        self.0.retain(|call| !call.response.peek().is_some_and(is_put_off));
         match self.0.iter().find(|call| call.key == key) {
-            Some(call) if call.digest == digest => call.outcome.clone(),
-            Some(_) => ready(Err(Failure::invalid(
-                "this idempotency key was used for another call. Use a new key for each call.",
-            ))),
+            Some(call) if call.digest == digest => call.response.clone(),
+            Some(_) => {
+                let problem =
+                    "this idempotency key was used for another call. Use a new key for each call.";
+                ready(Failure::invalid(problem).into())
+            }
             None => {
-                let outcome = start(command).shared();
-                self.0.push_front(Remembered { key, digest, outcome: outcome.clone() });
+                let response = start(command).shared();
+                self.0.push_front(Remembered { key, digest, response: response.clone() });
                 self.trim();
-                outcome
+                response
             }
         }
     }
 
     /// For the session's next browser.
     pub fn save(&self) -> Vec<KeyedCall> {
-        let saved = |Remembered { key, digest, outcome }: &Remembered| {
-            let outcome = outcome.clone().now_or_never().filter(|it| !is_put_off(it))?;
-            Some(KeyedCall { key: key.clone(), digest: digest.clone(), answer: lasting(outcome) })
+        let saved = |Remembered { key, digest, response }: &Remembered| {
+            let response = response.clone().now_or_never().filter(|it| !is_put_off(it))?;
+            Some(KeyedCall {
+                key: key.clone(),
+                digest: digest.clone(),
+                answer: saved_answer(response),
+            })
         };
         self.0.iter().filter_map(saved).collect()
     }
 
     pub fn restore(&mut self, calls: Vec<KeyedCall>) {
         for KeyedCall { key, digest, answer } in calls {
-            let mut outcome = serde_json::from_value(answer).unwrap_or(Ok(Reply::default()));
-            reply_in(&mut outcome).notices = vec![RAN_BEFORE.to_owned()];
-            self.0.push_back(Remembered { key, digest, outcome: ready(outcome) });
+            self.0.push_back(Remembered { key, digest, response: ready(restored_answer(answer)) });
         }
         self.0.truncate(REMEMBERED_CALLS);
     }
@@ -84,28 +108,43 @@ impl KeyedCalls {
         self.0.truncate(REMEMBERED_CALLS);
         let mut bytes = 0;
         for call in &mut self.0 {
-            let Some(Ok(Reply { image: Some(image), .. })) = call.outcome.peek() else { continue };
+            let Some(image) = call.response.peek().and_then(|it| it.report.image.as_ref()) else {
+                continue;
+            };
             bytes += image.base64.len();
             if bytes > REMEMBERED_BYTES {
                 let gone =
                     "this call has run, and its picture is no longer kept. Take a new screenshot.";
-                call.outcome = ready(Err(Failure::new(Code::NotFound, gone)));
+                call.response = ready(Failure::new(Code::NotFound, gone).into());
             }
         }
     }
 }
 
-/// An answer without what holds only in this browser, such as refs and held writes.
-fn lasting(outcome: Outcome) -> Value {
-    let outcome = match outcome {
-        Ok(Reply { page, text, data, file, downloads, .. }) => {
-            Ok(Reply { page, text, data, file, downloads, ..Reply::default() })
-        }
-        Err(Failure { code: Code::ApprovalRequired, .. }) => Err(Failure::new(
+fn saved_answer(Response { result, report, .. }: Response) -> Value {
+    let Report { page, text, file, downloads, .. } = report;
+    let answer = match result {
+        StepResult::Done(data) => Ok(SavedAnswer { page, text, data, file, downloads }),
+        StepResult::Held(_) => Err(Failure::new(
             Code::ApprovalClosed,
             "this call has run, and its write was held. Its approval says what became of that.",
         )),
-        Err(failure) => Err(Failure { so_far: None, ..failure }),
+        StepResult::Failed(failure) => Err(failure),
     };
-    Some(json!(outcome)).filter(|it| it.to_string().len() <= MAX_SAVED_ANSWER_BYTES).into()
+    Some(json!(answer)).filter(|it| it.to_string().len() <= MAX_SAVED_ANSWER_BYTES).into()
+}
+
+fn restored_answer(answer: Value) -> Response {
+    let answer: Result<SavedAnswer> =
+        serde_json::from_value(answer).unwrap_or(Ok(Default::default()));
+    let mut response =
+        answer.map_or_else(Response::from, |SavedAnswer { page, text, data, file, downloads }| {
+            Done {
+                output: data,
+                report: Report { page, text, file, downloads, ..Report::default() },
+            }
+            .into()
+        });
+    response.report.notices = vec![RAN_BEFORE.into()];
+    response
 }

@@ -15,10 +15,10 @@ const CANARY_DEADLINE: Duration = Duration::from_millis(1200);
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 
 /// Keeps trying until it is proven, since enforcement can lag behind the start of a pod.
-pub async fn prove(proxy: SocketAddr, canary: SocketAddr, verdict: watch::Sender<Isolation>) {
+pub async fn prove(proxy: SocketAddr, canary: SocketAddr, proof: watch::Sender<Isolation>) {
     loop {
         let seen = probe(proxy, canary).await;
-        verdict.send_replace(seen);
+        proof.send_replace(seen);
         if seen == Isolation::Proven {
             return;
         }

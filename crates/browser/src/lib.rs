@@ -1,19 +1,23 @@
 //! All that runs beside Chromium. One process supervises one browser, for one session.
 //!
 //! ```text
-//! link --> endpoint --> session --> driver --> cdp ==pipe==> Chromium --SOCKS--> forwarder --> proxy
-//!                                     \-- state, guard <-- events
+//! link --> endpoint --> session --> driver --> commands --> page --> cdp ==pipe==> Chromium
+//!                                          state, guard <-- events --/              | SOCKS
+//!                                                            proxy <-- forwarder <--+
 //! ```
 //!
-//! `state` is what Chromium's events have said so far. `driver` runs one command at a time against
-//! it, with the scripts of `page/` as its eyes in each frame.
+//! `state` is what Chromium's events have said so far. `driver` runs one command at a time, by its
+//! handler in `commands`. `page` reaches the active tab through the scripts of this crate's `page/`.
 
 mod acts;
 mod attach;
 mod cdp;
 mod chromium;
+mod commands;
 mod diagnostics;
+mod done;
 mod driver;
+mod emulation;
 mod endpoint;
 mod eviction;
 mod files;
@@ -25,6 +29,7 @@ mod lighthouse;
 mod live;
 mod logins;
 mod ocr;
+mod page;
 mod pdf;
 mod raw;
 mod scripts;
@@ -37,10 +42,8 @@ mod trace;
 
 pub use attach::{CdpUrl, NotAttached};
 pub use chromium::{NoChromium, Source, find_chromium, find_full_chromium};
+use done::{Done, respond};
 pub use pdf::print_pdf_text;
 pub use supervisor::{Config, Error, Listening, supervise};
 
-/// A poisoned lock means that a task panicked. Its data is still the best there is.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+type Result<T, E = cloche_protocol::Failure> = std::result::Result<T, E>;

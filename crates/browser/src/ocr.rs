@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use cloche_protocol::outputs::{Ocr, OcrBlock, Rect};
 use tokio::process::Command;
 
 use crate::secrets::Redactor;
@@ -21,7 +21,7 @@ pub struct Word {
 }
 
 /// Never fails: `available` is false, and `error` says why.
-pub async fn read(picture: &Path, redactor: &Redactor, within: Duration) -> Value {
+pub async fn read(picture: &Path, redactor: &Redactor, within: Duration) -> Ocr {
     match table(picture, within).await {
         Ok(tsv) => report(&tsv, redactor),
         Err(error) => unavailable(&error),
@@ -59,19 +59,19 @@ async fn table(picture: &Path, within: Duration) -> Result<String, String> {
     })
 }
 
-pub fn unavailable(error: &str) -> Value {
-    json!({ "available": false, "error": error, "text_excerpt": "", "blocks": [] })
+pub fn unavailable(error: &str) -> Ocr {
+    Ocr { error: Some(error.to_owned()), ..Ocr::default() }
 }
 
 /// Joins the words of each line. A row of level 4 opens a line, and rows of level 5 are its words.
-fn report(tsv: &str, redactor: &Redactor) -> Value {
-    let mut lines: Vec<(Value, Vec<(&str, f64)>)> = Vec::new();
+fn report(tsv: &str, redactor: &Redactor) -> Ocr {
+    let mut lines: Vec<(Rect, Vec<(&str, f64)>)> = Vec::new();
     for row in tsv.lines() {
         let columns: Vec<_> = row.split('\t').collect();
         let number = |at: usize| columns[at].parse::<f64>().unwrap_or_default();
         match (columns.as_slice(), lines.last_mut()) {
             (["4", _, _, _, _, _, _, _, _, _, ..], _) => {
-                let bbox = json!({ "x": number(6), "y": number(7), "width": number(8), "height": number(9) });
+                let bbox = Rect { x: number(6), y: number(7), width: number(8), height: number(9) };
                 lines.push((bbox, Vec::new()));
             }
             (["5", .., word], Some((_, words)))
@@ -87,8 +87,18 @@ fn report(tsv: &str, redactor: &Redactor) -> Value {
         |words: &[(&str, f64)]| words.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(" ");
     let excerpt = lines.iter().map(|(_, words)| text_of(words)).collect::<Vec<_>>().join("\n");
     let blocks = lines.iter().take(MAX_BLOCKS).map(|(bbox, words)| {
-        let confidence = words.iter().map(|(_, confidence)| confidence).sum::<f64>() / words.len() as f64;
-        json!({ "text": redactor.clipped(&text_of(words), 300), "confidence": confidence.round(), "bbox": bbox })
+        let confidence =
+            words.iter().map(|(_, confidence)| confidence).sum::<f64>() / words.len() as f64;
+        OcrBlock {
+            text: redactor.clipped(&text_of(words), 300),
+            confidence: confidence.round(),
+            bbox: *bbox,
+        }
     });
-    json!({ "available": true, "text_excerpt": redactor.clipped(&excerpt, 2000), "blocks": blocks.collect::<Vec<_>>() })
+    Ocr {
+        available: true,
+        error: None,
+        text_excerpt: redactor.clipped(&excerpt, 2000),
+        blocks: blocks.collect(),
+    }
 }

@@ -14,7 +14,7 @@ static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_str
 
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
-        "dom" "veil" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
+        "dom" "redaction" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
         "maps" "sealed" "storage" "picture" "cover" "source" "locator" "sites" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)

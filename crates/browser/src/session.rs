@@ -1,30 +1,33 @@
 //! The one session that this browser serves: its binding, its turn-taking and its idle clock.
 
-use std::mem::take;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use cloche_policy::Grant;
-use cloche_protocol::commands::{Decide, Navigate};
+use cloche_guard::push_bounded;
+use cloche_protocol::commands::{
+    Cancel, Decide, Flush, Freeze, Navigate, ReadFile, ReadTrace, ReserveFiles, Restore,
+    RestoreFile, SaveState, WriteFile,
+};
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::{
-    Binding, Bound, Code, Command, DOMAIN_VERSION, Extras, Failure, Isolation, Reply, Status,
-    reply_in,
+    AnyCommand, Binding, Bound, Code, Command, ControlCommand, DOMAIN_VERSION, Extras, Failure,
+    Isolation, Method, Records, Release, Response, Status, StepResult,
 };
 use futures::FutureExt;
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use crate::driver::{Driver, without_page};
+use crate::commands::files::{read_file, restore_file, write_file};
+use crate::driver::Driver;
 use crate::idempotency::{KeyedCalls, is_put_off};
-use crate::secrets::{Outgoing, check_placeholders};
-use crate::state::{Browser, viewport_override};
-use crate::{Config, lock};
+use crate::secrets::{ReplyRedactor, check_placeholders};
+use crate::state::Browser;
+use crate::{Config, Done, Result, respond};
 
+const REMEMBERED_CANCELS: usize = 256;
 const LONGEST_QUEUE_WAIT: Duration = Duration::from_secs(60);
-
-type Outcome = Result<Reply, Failure>;
 
 pub struct Session {
     pub browser: Arc<Browser>,
@@ -64,28 +67,33 @@ impl Session {
 
     pub fn status(&self) -> Status {
         let binding = self.binding.borrow().clone();
-        let (running, last) = *lock(&self.activity);
+        let (running, last) = *self.activity.lock();
         Status {
             domain_version: DOMAIN_VERSION,
-            awaits_restore: self.browser.read(|state| state.awaits_restore()),
+            awaits_restore: self.browser.read(|state| state.logins.awaits_restore),
             takeover: self.browser.read(|state| state.control.takeover.clone()),
             has_desktop: self.browser.read(|state| state.control.desktop.is_some()),
             ended_holds: self.browser.read(|state| {
-                let ended = Vec::from_iter(state.guard.deliveries.ended_holds().cloned());
-                Outgoing::new(state).scrub(ended).unwrap_or_default()
+                let ended = Vec::from_iter(state.guard.ended_holds().cloned());
+                ReplyRedactor::new(&state.secrets).scrub(ended).unwrap_or_default()
             }),
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
             // A session that waits for an approver is not idle.
-            idle_millis: if running > 0 || self.browser.read(|state| state.guard.has_offered()) {
+            idle_millis: if running > 0
+                || self.browser.read(|state| state.guard.awaits_approver(Instant::now().into_std()))
+            {
                 0
             } else {
                 last.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
             },
             page: binding.as_ref().and_then(|_| {
-                self.browser
-                    .read(|state| Outgoing::new(state).scrub(state.active_tab()?.page.clone()).ok())
+                self.browser.read(|state| {
+                    ReplyRedactor::new(&state.secrets)
+                        .scrub(state.tabs.active_tab()?.page.clone())
+                        .ok()
+                })
             }),
             bound: binding.map(|own| Bound {
                 session_uid: own.session_uid.clone(),
@@ -120,11 +128,7 @@ impl Session {
                 Some(own) if own.session_uid != binding.session_uid => refused = true,
                 Some(own) if own.policy_version >= binding.policy_version => {}
                 _ => {
-                    let refusal = binding.policy.check_grant(Grant::Downloads).err();
-                    self.browser.update(|state| {
-                        state.downloads.refusal = refusal;
-                        state.binding = Some(binding.clone());
-                    });
+                    self.browser.update(|state| state.bind(binding.clone()));
                     if current.replace(binding.clone()).is_none() {
                         self.start(&binding);
                     }
@@ -143,14 +147,7 @@ impl Session {
     }
 
     fn start(self: &Arc<Self>, binding: &Arc<Binding>) {
-        lock(&self.activity).1 = Instant::now();
-        self.browser.update(|state| {
-            state.viewport = binding.viewport;
-            state.emulate_all();
-            state.tabs.iter().for_each(|tab| {
-                self.browser.cdp.post(&tab.session, viewport_override(binding.viewport))
-            });
-        });
+        self.activity.lock().1 = Instant::now();
         // The turn is taken now, so that the first command finds the start page loaded.
         let (Some(url), Ok(mut driver)) = (
             binding.start_url.clone().filter(|_| !binding.setup.awaits_restore),
@@ -161,98 +158,157 @@ impl Session {
         let (session, binding) = (self.clone(), binding.clone());
         tokio::spawn(async move {
             let _busy = session.busy();
-            if let Err(failure) =
-                driver.run(Navigate { url }.into(), Extras::default(), &binding).await
-            {
-                session.browser.update(|state| {
-                    state.notice(format!("The start address did not load: {failure}"))
-                });
+            let ran = driver.run(&Navigate { url }.into(), &Extras::default(), &binding).await;
+            if let Some(failure) = ran.unwrap_or_else(Response::from).failure() {
+                session.browser.notice(format!("The start address did not load: {failure}"));
             }
         });
     }
 
     /// A command runs to its end even if its caller goes away, so a repeat can be given its answer.
-    pub async fn run(self: Arc<Self>, command: Command, mut extras: Extras) -> Outcome {
+    pub async fn run(self: Arc<Self>, command: AnyCommand, mut extras: Extras) -> Response {
         let idempotency_key = extras.idempotency_key.take();
         let start = |command| {
-            let task = tokio::spawn(self.clone().execute(command, extras));
-            task.map(|ended| {
-                ended.unwrap_or_else(|_| {
-                    Err(Failure::new(Code::Internal, "the command was cut short."))
-                })
-            })
+            let cut_short = |_| Failure::new(Code::Internal, "the command was cut short.").into();
+            let task = tokio::spawn(self.clone().execute(command, extras).boxed());
+            task.map(move |ended| ended.unwrap_or_else(cut_short))
         };
         let Some(key) = idempotency_key else { return start(command).await };
-        let answer = lock(&self.keyed_calls).run_once(key, command, |it| start(it).boxed());
-        answer.await
+        let response = self.keyed_calls.lock().run_once(key, command, |it| start(it).boxed());
+        response.await
     }
 
-    async fn execute(self: Arc<Self>, command: Command, extras: Extras) -> Outcome {
-        let Command::Decide(Decide { hold, .. }) = &command else {
-            return self.execute_in_turn(command, extras).await;
-        };
-        let hold = hold.clone();
-        let mut outcome = self.execute_in_turn(command, extras).await;
-        let reply = reply_in(&mut outcome);
-        let delivery = self.browser.read(|it| Outgoing::new(it).scrub(it.guard.delivery_of(&hold)));
-        reply.delivery = delivery?;
-        reply.is_still_held = reply.delivery.is_none();
-        outcome
-    }
-
-    async fn execute_in_turn(&self, command: Command, extras: Extras) -> Outcome {
+    async fn execute(self: Arc<Self>, command: AnyCommand, extras: Extras) -> Response {
         let _busy = self.busy();
+        let response = match command {
+            AnyCommand::Page(command) => self.run_on_page(&command, &extras).await,
+            AnyCommand::Control(command) => self.run_control(command, &extras).await,
+        };
+        response.unwrap_or_else(Response::from)
+    }
+
+    async fn run_on_page(&self, command: &Command, extras: &Extras) -> Result<Response> {
         command.check(&self.binding()?.policy)?;
-        check_placeholders(&command)?;
-        if let Some(outcome) = without_page(&self.browser, &command) {
-            return outcome;
+        check_placeholders(command)?;
+        if let Command::WriteFile(it) = command {
+            return Ok(respond::<WriteFile>(write_file(&self.browser, it)));
         }
-        let new_files = self.browser.read(|state| state.files.stored_among(&command.file_names()));
-        if !new_files.is_empty() {
+        let missing_files =
+            self.browser.read(|state| state.files.stored_among(&command.file_names()));
+        if !missing_files.is_empty() {
             let problem = "a file of this call is still to be brought back. Try again.";
-            let missing = Reply { new_files, ..Reply::default() };
-            return Err(Failure::new(Code::AwaitsFiles, problem).with(missing));
+            let records = Records { missing_files, ..Records::default() };
+            return Ok(Response { records, ..Failure::new(Code::AwaitsFiles, problem).into() });
         }
-        let mut driver = timeout(LONGEST_QUEUE_WAIT, self.driver.lock()).await.map_err(|_| {
-            Failure::new(Code::Timeout, "earlier calls of this session are still running, and this one did not start. Try again.")
-        })?;
+        let (mut driver, binding) = self.take_turn().await?;
         // The policy may have narrowed while this call waited its turn.
-        let binding = self.binding()?;
         command.check(&binding.policy)?;
-        let method = command.method();
-        let is_for_store =
-            matches!(command, Command::Freeze(_) | Command::SaveState(_) | Command::Restore(_));
-        if matches!(command, Command::SaveState(_)) {
-            let calls = lock(&self.keyed_calls).save();
-            self.browser.update(|state| state.logins.calls_to_save = calls);
+        Ok(self.report(command.method(), driver.run(command, extras, &binding).await))
+    }
+
+    /// Those that need no page do not wait their turn.
+    async fn run_control(&self, command: ControlCommand, extras: &Extras) -> Result<Response> {
+        self.binding()?;
+        let browser = &self.browser;
+        let with_records = |records| Response { records, ..respond::<Flush>(Ok(Done::default())) };
+        let response = match command {
+            ControlCommand::Decide(it) => return Ok(self.decide(&it, extras).await),
+            ControlCommand::ReadFile(it) => respond::<ReadFile>(read_file(browser, &it)),
+            ControlCommand::RestoreFile(it) => respond::<RestoreFile>(restore_file(browser, &it)),
+            ControlCommand::ReserveFiles(ReserveFiles { own, others }) => {
+                browser.update(|state| state.files.reserve_names(&own, &others));
+                respond::<ReserveFiles>(Ok(Done::default()))
+            }
+            ControlCommand::Cancel(Cancel { call_id }) => {
+                browser.update(|state| {
+                    push_bounded(&mut state.cancelled, call_id, REMEMBERED_CANCELS)
+                });
+                respond::<Cancel>(Ok(Done::default()))
+            }
+            ControlCommand::Flush(_) => {
+                let records = browser.update(|state| state.take_records(true));
+                with_records(browser.reply_redactor().scrub(records)?)
+            }
+            ControlCommand::ReadActs(_) => {
+                let acts =
+                    browser.reply_redactor().scrub(browser.read(|state| state.acts.newest()))?;
+                with_records(Records { acts, ..Records::default() })
+            }
+            ControlCommand::ReadTrace(ReadTrace { after }) => respond::<ReadTrace>(Ok(
+                Done::silent(browser.read(|state| state.trace.read(after))),
+            )),
+            ControlCommand::Freeze(it) => respond::<Freeze>(self.take_turn().await?.0.freeze(it)),
+            ControlCommand::SaveState(it) => {
+                let (mut driver, binding) = self.take_turn().await?;
+                self.for_store(respond::<SaveState>(
+                    driver.save(it, &self.keyed_calls, &binding).await,
+                ))
+            }
+            ControlCommand::Restore(it) => {
+                let (mut driver, binding) = self.take_turn().await?;
+                self.for_store(respond::<Restore>(
+                    driver.restore(it, &self.keyed_calls, &binding).await,
+                ))
+            }
+        };
+        Ok(response)
+    }
+
+    /// Says what became of the write, however the command ended.
+    async fn decide(&self, decide: &Decide, extras: &Extras) -> Response {
+        let mut response = match self.take_turn().await {
+            Ok((mut driver, binding)) => {
+                self.report(Decide::NAME, driver.decide(decide, extras, &binding).await)
+            }
+            Err(failure) => failure.into(),
+        };
+        let delivery = self
+            .browser
+            .read(|state| state.guard.delivery_of(&decide.hold, Instant::now().into_std()));
+        match self.browser.reply_redactor().scrub(delivery) {
+            Ok(delivery) => {
+                response.records.release = Some(delivery.map_or(Release::StillHeld, Release::Ended))
+            }
+            Err(failure) => response = failure.into(),
         }
-        let mut outcome = driver.run(command, extras, &binding).await;
-        // A saved login goes to the store and not to a model, and is of no use scrubbed.
-        if is_for_store {
-            let restored = self.browser.update(|state| take(&mut state.logins.restored_calls));
-            lock(&self.keyed_calls).restore(restored);
-            return outcome
-                .or_else(|failure| self.browser.read(Outgoing::new).outcome(Err(failure)));
+        response
+    }
+
+    async fn take_turn(&self) -> Result<(tokio::sync::MutexGuard<'_, Driver>, Arc<Binding>)> {
+        let problem = "earlier calls of this session are still running, and this one did not start. Try again.";
+        let driver = timeout(LONGEST_QUEUE_WAIT, self.driver.lock()).await;
+        Ok((driver.map_err(|_| Failure::new(Code::Timeout, problem))?, self.binding()?))
+    }
+
+    /// A saved login goes to the store and not to a model, and is of no use scrubbed.
+    fn for_store(&self, response: Response) -> Response {
+        match response.failure() {
+            Some(_) => self.browser.reply_redactor().response(response),
+            None => response,
         }
+    }
+
+    /// Adds all that has happened since the last response, and hides what must not leave.
+    fn report(&self, method: &str, result: Result<Response>) -> Response {
+        let mut response = result.unwrap_or_else(Response::from);
         self.browser.update(|state| {
-            let error = outcome.as_ref().err().map(|failure| failure.code);
-            state.announce(
-                "action",
-                json!({ "command": method, "ok": error.is_none(), "error": error }),
-            );
-            if is_put_off(&outcome) {
+            let error = match &response.result {
+                StepResult::Done(_) => None,
+                StepResult::Held(_) => Some(Code::ApprovalRequired),
+                StepResult::Failed(failure) => Some(failure.code),
+            };
+            let action = json!({ "command": method, "ok": error.is_none(), "error": error });
+            state.notices.announce("action", action);
+            if is_put_off(&response) {
                 return;
             }
-            match &mut outcome {
-                Ok(reply) => state.tell(reply),
-                Err(Failure { so_far, message, .. }) => {
-                    let reply = so_far.get_or_insert_default();
-                    state.tell(reply);
-                    reply.blocked.retain(|blocked| !message.contains(&blocked.reason));
-                }
+            state.report(&mut response.report);
+            response.records = state.take_records(false);
+            if let StepResult::Failed(Failure { message, .. }) = &response.result {
+                response.report.blocked.retain(|blocked| !message.contains(&blocked.reason));
             }
         });
-        self.browser.read(Outgoing::new).outcome(outcome)
+        self.browser.reply_redactor().response(response)
     }
 
     /// Holds the idle clock at zero until dropped.
@@ -260,11 +316,11 @@ impl Session {
         struct Busy<'a>(&'a Mutex<(usize, Instant)>);
         impl Drop for Busy<'_> {
             fn drop(&mut self) {
-                let mut activity = lock(self.0);
+                let mut activity = self.0.lock();
                 *activity = (activity.0 - 1, Instant::now());
             }
         }
-        lock(&self.activity).0 += 1;
+        self.activity.lock().0 += 1;
         Busy(&self.activity)
     }
 }

@@ -118,10 +118,12 @@ async fn run(
     let opened = timeout(config.start_timeout, config.source.open(work_dir, forwarders)).await;
     let (mut chromium, commands, replies) =
         opened.map_err(|_| Error::StartTimeout(config.start_timeout))?.map_err(Error::Start)?;
-    let browser = Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming")));
+
     tokio::task::spawn_blocking(Scrubber::warm_up);
     let vnc = chromium.display.as_ref().and_then(|display| display.vnc.clone());
-    browser.update(|state| state.control = Control::new(work_dir.join("chosen"), vnc));
+    let control = Control::new(work_dir.join("chosen"), vnc);
+    let browser =
+        Arc::new(Browser::new(Cdp::new(commands), files, work_dir.join("incoming"), control));
 
     let (binding, bound) = watch::channel(None);
     let forwarder = Forwarder {
@@ -134,10 +136,10 @@ async fn run(
     tokio::spawn(Forwarder { for_websockets: true, ..forwarder.clone() }.serve(websocket_socks));
     tokio::spawn(forwarder.clone().serve(socks));
     tokio::spawn(guard::expire_holds(browser.clone()));
-    let (verdict, isolation) =
+    let (proof, isolation) =
         watch::channel(config.canary.map_or(Isolation::NotChecked, |_| Isolation::Checking));
     if let Some(canary) = config.canary {
-        tokio::spawn(isolation::prove(config.proxy, canary, verdict));
+        tokio::spawn(isolation::prove(config.proxy, canary, proof));
     }
 
     let mut started = false;

@@ -3,6 +3,10 @@
 pub use cloche_protocol::{clip, quote};
 use serde_json::Value;
 
+/// The default size of an answer, which leaves room within 12 KB for the lines around it.
+pub const ANSWER_BYTES: usize = 11_000;
+pub const MAX_ANSWER_BYTES: usize = 50_000;
+
 /// A number of bytes for a person, in powers of ten as DevTools gives it.
 pub fn size(bytes: u64) -> String {
     let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];

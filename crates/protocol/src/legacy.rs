@@ -1,61 +1,40 @@
-//! Converts to and from [`Reply`], while the browser and the gateway move to [`Response`].
+//! Converts to [`Reply`], while the gateway moves to [`Response`].
 
 use serde_json::Value;
 
-use crate::{Code, Failure, Notice, Records, Release, Reply, Report, Response, StepResult};
+use crate::{Advice, Code, Failure, Notice, Records, Release, Reply, Report, Response, StepResult};
 
-impl From<Result<Reply, Failure>> for Response {
-    fn from(result: Result<Reply, Failure>) -> Self {
-        let (reply, failure) = match result {
-            Ok(reply) => (reply, None),
-            Err(mut failure) => (*failure.so_far.take().unwrap_or_default(), Some(failure)),
-        };
-        let Reply { page, text, data, image, file, snapshot, changes, dialog, hold, .. } = reply;
-        let Reply { opened_tabs, downloads, blocked, notices, ended_holds, guarded, acts, .. } =
-            reply;
-        let (missing_files, new_downloads) = match &failure {
-            Some(Failure { code: Code::AwaitsFiles, .. }) => (reply.new_files, Vec::new()),
-            _ => (Vec::new(), reply.new_files),
-        };
-        let result = match (failure, hold) {
-            (Some(Failure { code: Code::ApprovalRequired, .. }), Some(hold)) => {
-                StepResult::Held(hold.into())
-            }
-            (Some(failure), _) => StepResult::Failed(failure),
-            (None, _) => StepResult::Done(data),
-        };
-        let handed_back = notices.iter().any(|it| it.contains("has handed back"));
-        let notice = |text: String| match text.starts_with("It is approved.") {
-            true => {
-                Notice { text: "It is approved.".into(), advice: Some(crate::Advice::RepeatCall) }
-            }
-            false => text.into(),
-        };
-        let notices = notices.into_iter().map(notice).collect();
-        let release = reply
-            .delivery
-            .map(Release::Ended)
-            .or(reply.is_still_held.then_some(Release::StillHeld));
-        Self {
-            result,
-            report: Report {
-                page,
-                text,
-                advice: None,
-                image,
-                file,
-                snapshot,
-                changes,
-                dialog,
-                opened_tabs,
-                downloads,
-                blocked,
-                notices,
-                handed_back,
-            },
-            records: Records { release, missing_files, new_downloads, ended_holds, guarded, acts },
+/// Follows what it advises on.
+fn words(advice: Advice) -> &'static str {
+    match advice {
+        Advice::UseRef => "Use a ref from browser_snapshot or browser_find.",
+        Advice::LookAtPage => "Look with browser_snapshot or browser_find.",
+        Advice::ContinueSnapshot => {
+            "Go on with browser_snapshot(cursor), \
+             scope it with target, or search all of the page with browser_find."
         }
+        Advice::PassAsCursor => "Pass it to browser_snapshot as cursor.",
+        Advice::Observe => "Read it with browser_observe.",
+        Advice::ReadPdf => "browser_read gives its text.",
+        Advice::Type => "Use browser_type.",
+        Advice::ReplaceText => "Replace or clear it with browser_type.",
+        Advice::ClickOrPress => "Use browser_click or browser_press_key, or choose a text field.",
+        Advice::SelectOption => "Use browser_select_option on the select.",
+        Advice::Upload => "Use browser_file_upload.",
+        Advice::AnswerChooser => "Answer it with browser_file_upload.",
+        Advice::AnswerDialog => "Answer it with browser_handle_dialog.",
+        Advice::SelectTab => "Select that tab with browser_tabs first.",
+        Advice::WaitFor => "If you need it, use browser_wait_for.",
+        Advice::ListBlockedRequests => "browser_network_requests lists them under failed.",
+        Advice::AwaitHandBack => "Wait for the hand-back with browser_request_human_takeover.",
+        Advice::TakeHeapSnapshot => "Take one with browser_heap_snapshot.",
+        Advice::ListScripts => "Call browser_list_scripts.",
+        Advice::RepeatCall => "Make the same call again, and it runs once.",
     }
+}
+
+fn advised(text: String, advice: Option<Advice>) -> String {
+    advice.into_iter().fold(text, |text, advice| format!("{text} {}", words(advice)))
 }
 
 impl From<Response> for Result<Reply, Failure> {
@@ -74,11 +53,19 @@ impl From<Response> for Result<Reply, Failure> {
             ..
         } = report;
         let Records { release, missing_files, new_downloads, ended_holds, guarded, acts } = records;
-        let worded = |it: Notice| match it.advice {
-            Some(crate::Advice::RepeatCall) => {
-                it.text + " Make the same call again, and it runs once."
+        let worded = |it: Notice| advised(it.text, it.advice);
+        let (mut text, mut snapshot) = (text, snapshot);
+        if let Some((shown, advice)) = snapshot.as_mut().or(text.as_mut()).zip(report.advice) {
+            *shown += &format!(" {}", words(advice));
+        }
+        let result = match result {
+            StepResult::Failed(it) => {
+                StepResult::Failed(Failure::new(it.code, advised(it.message, it.advice)))
             }
-            _ => it.text,
+            StepResult::Done(data) if data == serde_json::json!({}) => {
+                StepResult::Done(Value::Null)
+            }
+            other => other,
         };
         let reply = Reply {
             page,

@@ -27,7 +27,7 @@ pub mod tunnel;
 mod writes;
 
 pub use advice::Advice;
-pub use commands::{Command, Effect, Method};
+pub use commands::{AnyCommand, Command, ControlCommand, Effect, Method};
 pub use extras::{Extras, SecretValue};
 pub use failure::{Code, Failure, reply_in};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};

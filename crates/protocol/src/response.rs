@@ -91,6 +91,12 @@ pub struct Notice {
     pub advice: Option<Advice>,
 }
 
+impl Notice {
+    pub fn advising(text: impl Into<String>, advice: Advice) -> Self {
+        Self { text: text.into(), advice: Some(advice) }
+    }
+}
+
 impl<T: Into<String>> From<T> for Notice {
     fn from(text: T) -> Self {
         Self { text: text.into(), advice: None }
@@ -105,6 +111,15 @@ impl<T> From<Failure> for Response<T> {
 }
 
 impl<T> Response<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Response<U> {
+        let result = match self.result {
+            StepResult::Done(output) => StepResult::Done(convert(output)),
+            StepResult::Held(hold) => StepResult::Held(hold),
+            StepResult::Failed(failure) => StepResult::Failed(failure),
+        };
+        Response { result, report: self.report, records: self.records }
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         match &self.result {
             StepResult::Failed(failure) => Some(failure),

@@ -5,12 +5,12 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use cloche_guard::push_bounded;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::cdp::BROWSER;
-use crate::state::push_bounded;
 use crate::text::field;
 
 /// Above the router's ids, and within the 32 bits that Chrome takes.

@@ -3,24 +3,23 @@
 //! Commands are typed. Replies and events stay JSON and are read field by field, so that nothing a
 //! newer Chromium sends can fail to decode and leave a call hanging.
 
+mod clients;
 mod framing;
-mod loans;
 mod taps;
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use chromiumoxide_types::Command;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
+pub use self::clients::{ClientMessage, ClientSession, MAX_BACKLOG_BYTES};
 pub use self::framing::well_formed;
 use self::framing::{Frame, read_frame};
-pub use self::loans::{Heard, Loan, MAX_BACKLOG_BYTES};
-use crate::lock;
 use crate::text::field;
 
 const MAX_MESSAGE_BYTES: usize = 64 * 1024 * 1024;
@@ -49,13 +48,13 @@ pub struct Event<'a> {
     pub params: &'a Value,
 }
 
-type Answer = oneshot::Sender<Result<Value, CdpError>>;
+type Caller = oneshot::Sender<Result<Value, CdpError>>;
 
 #[derive(Default)]
 struct Routes {
     last_id: u64,
-    waiting: HashMap<u64, (String, Answer)>,
-    loans: loans::Loans,
+    waiting: HashMap<u64, (String, Caller)>,
+    clients: clients::ClientSessions,
     taps: taps::Taps,
     closed: bool,
 }
@@ -110,7 +109,7 @@ impl Cdp {
         params: Value,
     ) -> impl Future<Output = Result<Value, CdpError>> + use<> {
         let (answer, answered) = oneshot::channel();
-        let mut routes = lock(&self.routes);
+        let mut routes = self.routes.lock();
         let params = if params.is_null() { json!({}) } else { params };
         if let Some(id) = self.queue(&mut routes, session, method, params) {
             routes.waiting.retain(|_, (_, answer)| !answer.is_closed());
@@ -128,7 +127,7 @@ impl Cdp {
         params: impl Serialize,
     ) -> Option<u64> {
         #[derive(Serialize)]
-        struct Outgoing<'a, P> {
+        struct Message<'a, P> {
             id: u64,
             method: &'a str,
             params: P,
@@ -137,7 +136,7 @@ impl Cdp {
         }
         routes.last_id += 1;
         let id = routes.last_id;
-        let mut message = serde_json::to_vec(&Outgoing { id, method, params, session }).ok()?;
+        let mut message = serde_json::to_vec(&Message { id, method, params, session }).ok()?;
         message.push(0);
         (!routes.closed && self.outgoing.try_send(message).is_ok()).then_some(id)
     }
@@ -149,18 +148,18 @@ impl Cdp {
             match frame {
                 Frame::Whole(text) => self.route(&text, &on_event),
                 Frame::TooLarge { id: Some(id) } => {
-                    lock(&self.routes).loans.answer_too_large(id);
+                    self.routes.lock().clients.answer_too_large(id);
                     self.answer(id, Err(CdpError::TooLarge));
                 }
                 Frame::TooLarge { id: None } => {}
             }
         }
-        *lock(&self.routes) = Routes { closed: true, ..Routes::default() };
+        *self.routes.lock() = Routes { closed: true, ..Routes::default() };
     }
 
     fn route(&self, text: &str, on_event: impl Fn(Event)) {
         let Ok(incoming) = serde_json::from_str::<Incoming>(text) else { return };
-        if lock(&self.routes).loans.take(&incoming) {
+        if self.routes.lock().clients.take(&incoming) {
             return;
         }
         let body = incoming.params.map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get()));
@@ -187,13 +186,13 @@ impl Cdp {
     }
 
     fn answer(&self, id: u64, outcome: Result<Value, CdpError>) {
-        if let Some((_, answer)) = lock(&self.routes).waiting.remove(&id) {
+        if let Some((_, answer)) = self.routes.lock().waiting.remove(&id) {
             let _ = answer.send(outcome);
         }
     }
 
     fn fail_calls(&self, session: &str, error: &CdpError) {
-        for (_, (_, answer)) in lock(&self.routes).waiting.extract_if(|_, (own, _)| own == session)
+        for (_, (_, answer)) in self.routes.lock().waiting.extract_if(|_, (own, _)| own == session)
         {
             let _ = answer.send(Err(error.clone()));
         }

@@ -1,9 +1,10 @@
 //! Streams of events that are too large to keep, such as the pieces of a heap snapshot.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use super::{Cdp, Event};
-use crate::lock;
 
 type Handler = Mutex<dyn FnMut(&Event) + Send>;
 
@@ -25,19 +26,19 @@ impl Cdp {
         handler: impl FnMut(&Event) + Send + 'static,
     ) -> Tap {
         let handler: Arc<Handler> = Arc::new(Mutex::new(handler));
-        let taps = &mut lock(&self.routes).taps.0;
+        let taps = &mut self.routes.lock().taps.0;
         taps.retain(|(_, _, handler)| handler.strong_count() > 0);
         taps.push((session.to_owned(), prefix, Arc::downgrade(&handler)));
         Tap { _handler: handler }
     }
 
     pub(super) fn pass_to_tap(&self, event: &Event) -> bool {
-        let handler = lock(&self.routes).taps.0.iter().find_map(|(session, prefix, handler)| {
+        let handler = self.routes.lock().taps.0.iter().find_map(|(session, prefix, handler)| {
             let takes = session == event.session && event.method.starts_with(prefix);
             handler.upgrade().filter(|_| takes)
         });
         let Some(handler) = handler else { return false };
-        (*handler.lock().unwrap_or_else(PoisonError::into_inner))(event);
+        (*handler.lock())(event);
         true
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
 use command_fds::{CommandFdExt, FdMapping};
+use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
@@ -16,7 +17,6 @@ use tokio::time::timeout;
 
 use super::display::Display;
 use super::flags::{Forwarders, PREFERENCES, flags};
-use crate::lock;
 use crate::text::clip;
 
 const KEPT_LOG_BYTES: usize = 8 * 1024;
@@ -82,7 +82,7 @@ impl Launch<'_> {
         let log_reader = tokio::spawn(async move {
             let mut chunk = [0; 1024];
             while let Ok(count @ 1..) = stderr.read(&mut chunk).await {
-                let mut tail = lock(&tail);
+                let mut tail = tail.lock();
                 tail.extend(&chunk[..count]);
                 let excess = tail.len().saturating_sub(KEPT_LOG_BYTES);
                 tail.drain(..excess);
@@ -110,7 +110,7 @@ impl Process {
 
     /// Why Chromium did not start, by its own account. Of no use later, when pages have written to it.
     pub fn complaint(&self) -> String {
-        let log = String::from_utf8_lossy(&lock(&self.log)).into_owned();
+        let log = String::from_utf8_lossy(&self.log.lock()).into_owned();
         if log.contains("sandbox") && (log.contains("FATAL") || log.contains("--no-sandbox")) {
             return "its sandbox cannot start. It needs a user that is not root, and user namespaces: on \
                     Debian install chromium-sandbox, and in a pod use the seccomp profile for sandbox: Chromium"

@@ -7,8 +7,8 @@ use cloche_policy::Grant;
 use cloche_protocol::{Code, Failure};
 use tokio::time::Instant;
 
-use super::Outcome;
-use crate::secrets::{Matter, refused_after_secret};
+use crate::Result;
+use crate::secrets::{ContentKind, refused_after_secret};
 use crate::state::{Browser, State};
 
 /// Work that may not be repeated at once, and the pause that it needs.
@@ -19,7 +19,7 @@ pub struct Cooldown(pub &'static str, pub Duration);
 pub struct Cooling(Arc<Browser>, Cooldown);
 
 impl Cooldown {
-    pub fn begin(self, browser: &Arc<Browser>) -> Outcome<Cooling> {
+    pub fn begin(self, browser: &Arc<Browser>) -> Result<Cooling> {
         let Self(what, pause) = self;
         let free = browser.read(|state| state.diagnostics.cooldowns.get(what).copied());
         match free.map(|free| free.duration_since(Instant::now())).filter(|left| !left.is_zero()) {
@@ -44,13 +44,13 @@ impl Drop for Cooling {
 }
 
 /// A capture counts as a script. Even scrubbed, it tells which branches a secret has taken.
-pub fn admit_capture(state: &mut State) -> Outcome<()> {
+pub fn admit_capture(state: &mut State) -> Result<()> {
     let refusal = |_| refused_after_secret("a capture could give it away", "Use the page tools");
     state.secrets.admit_script().map_err(refusal)
 }
 
 /// A heap holds text in parts and in bytes, so no scrubbing can make it safe.
-pub fn admit_heap(state: &mut State) -> Outcome<()> {
+pub fn admit_heap(state: &mut State) -> Result<()> {
     let Some(binding) = state.binding.clone() else {
         return Err(Failure::new(Code::Unavailable, "this browser is not bound to a session yet."));
     };
@@ -59,7 +59,7 @@ pub fn admit_heap(state: &mut State) -> Outcome<()> {
         return admit_capture(state);
     } else if state.control.turn > 0 {
         "what a person typed while they had control. Open a new session"
-    } else if !state.redactor(Matter::Granted).is_idle() {
+    } else if !state.secrets.redactor(ContentKind::Granted).is_idle() {
         "a password that was typed in this session, or in the one whose login it has. Open a new \
          session"
     } else if policy.redaction.page_text || policy.redaction.screenshots {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cloche_protocol::FileInfo;
 
-use super::Outcome;
+use crate::Result;
 use crate::files::{Format, Kind};
 use crate::state::Browser;
 
@@ -17,16 +17,16 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn begin(browser: &Arc<Browser>, format: &'static Format) -> Outcome<Self> {
+    pub fn begin(browser: &Arc<Browser>, format: &'static Format) -> Result<Self> {
         let name = browser.update(|state| state.files.begin_large(format))?;
         Ok(Self { browser: browser.clone(), format, name, is_finished: false })
     }
 
-    pub fn write(&self, bytes: &[u8]) -> Outcome<()> {
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
         self.browser.update(|state| state.files.extend_large(&self.name, self.format, bytes))
     }
 
-    pub fn path(&self) -> Outcome<PathBuf> {
+    pub fn path(&self) -> Result<PathBuf> {
         self.browser.read(|state| state.files.path(&self.name, &[Kind::Growing]))
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cloche_policy::redaction::HIDDEN;
 use serde_json::Value;
 
-use crate::secrets::{Matter, Redactor};
+use crate::secrets::{ContentKind, Redactor};
 use crate::state::Browser;
 use crate::text::field;
 
@@ -33,7 +33,7 @@ pub struct Cleaner {
 impl Cleaner {
     /// Made once the recording has ended, so that it knows all that was typed meanwhile.
     pub fn new(browser: &Browser) -> Self {
-        Self::with(browser.read(|state| state.redactor(Matter::Traffic)))
+        Self::with(browser.redactor(ContentKind::Traffic))
     }
 
     fn with(redactor: Redactor) -> Self {

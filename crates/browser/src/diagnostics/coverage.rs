@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use cloche_protocol::{MAX_FILE_BYTES, Reply};
+use cloche_protocol::{MAX_FILE_BYTES, Report};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -13,10 +14,10 @@ use tokio::time::Instant;
 use super::capture::Capture;
 use super::recording::Run;
 use super::scripts::{Debugger, MAX_URL_BYTES};
-use super::{Outcome, Page, ROWS, number, told};
+use super::{ROWS, Renderer, number, report_of};
+use crate::Result;
 use crate::files::Format;
-use crate::lock;
-use crate::secrets::{Matter, OVERLAP_BYTES};
+use crate::secrets::{ContentKind, OVERLAP_BYTES};
 use crate::text::{clip, field, items, quote, size};
 
 const FORMAT: Format = Format {
@@ -55,7 +56,7 @@ struct Sheet {
 
 type Sheets = Arc<Mutex<Vec<Sheet>>>;
 
-pub async fn record(run: &Run) -> Outcome {
+pub async fn record(run: &Run) -> Result<Report> {
     let page = &run.page;
     let (sheets, _tap) = follow_sheets(page);
     let _finally = page.finally(&["Profiler.stopPreciseCoverage", "CSS.disable", "DOM.disable"]);
@@ -73,19 +74,19 @@ pub async fn record(run: &Run) -> Outcome {
     let rules = page.ask_patiently("CSS.stopRuleUsageTracking").await?;
     run.check()?;
     let mut entries = script_entries(page, &functions).await?;
-    entries.extend(sheet_entries(page, std::mem::take(&mut *lock(&sheets)), &rules));
+    entries.extend(sheet_entries(page, std::mem::take(&mut *sheets.lock()), &rules));
     entries.sort_by_key(|entry| Reverse(entry.unused()));
     let capture = Capture::begin(&page.browser, &FORMAT)?;
     capture.write(&serde_json::to_vec(&entries).unwrap_or_default())?;
-    Ok(Reply { file: Some(capture.finish()), ..told(summary(&entries)) })
+    Ok(Report { file: Some(capture.finish()), ..report_of(summary(&entries)) })
 }
 
 /// The list is kept up to date until the second value is dropped.
-fn follow_sheets(page: &Page) -> (Sheets, impl Send + use<>) {
+fn follow_sheets(page: &Renderer) -> (Sheets, impl Send + use<>) {
     let sheets = Sheets::default();
     let seen = sheets.clone();
     let tap = page.browser.cdp.tap(&page.session, "CSS.styleSheet", move |event| {
-        let (header, mut sheets) = (&event.params["header"], lock(&seen));
+        let (header, mut sheets) = (&event.params["header"], seen.lock());
         match event.method {
             "CSS.styleSheetRemoved" => sheets.retain(|it| it.id != event.params["styleSheetId"]),
             "CSS.styleSheetAdded" if header["origin"] == "regular" => {
@@ -111,7 +112,7 @@ fn follow_sheets(page: &Page) -> (Sheets, impl Send + use<>) {
     (sheets, tap)
 }
 
-async fn script_entries(page: &Page, coverage: &Value) -> Outcome<Vec<Entry>> {
+async fn script_entries(page: &Renderer, coverage: &Value) -> Result<Vec<Entry>> {
     let by_script = items(&coverage["result"]).iter().map(|it| (field(it, "scriptId"), it));
     let by_script: HashMap<_, _> = by_script.collect();
     let debugger = Debugger::attach(page).await?;
@@ -134,7 +135,7 @@ async fn script_entries(page: &Page, coverage: &Value) -> Outcome<Vec<Entry>> {
     Ok(entries.collect())
 }
 
-fn sheet_entries(page: &Page, mut sheets: Vec<Sheet>, usage: &Value) -> Vec<Entry> {
+fn sheet_entries(page: &Renderer, mut sheets: Vec<Sheet>, usage: &Value) -> Vec<Entry> {
     let mut rules = HashMap::<&str, Vec<_>>::new();
     for rule in items(&usage["ruleUsage"]) {
         let of_sheet = rules.entry(field(rule, "styleSheetId")).or_default();
@@ -143,10 +144,10 @@ fn sheet_entries(page: &Page, mut sheets: Vec<Sheet>, usage: &Value) -> Vec<Entr
     // Chromium does not announce that a document's sheets go with it.
     let redactor = page.browser.read(|state| {
         sheets.retain(|sheet| {
-            let frame = state.frames.get(&sheet.frame);
+            let frame = state.tabs.frames.get(&sheet.frame);
             frame.is_some_and(|frame| frame.committed.is_none_or(|at| at <= sheet.added))
         });
-        state.redactor(Matter::Traffic)
+        state.secrets.redactor(ContentKind::Traffic)
     });
     let entry = |Sheet { id, entry, .. }| Entry {
         url: redactor.clipped(&entry.url, MAX_URL_BYTES),

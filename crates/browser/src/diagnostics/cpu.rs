@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use cloche_protocol::{MAX_FILE_BYTES, Reply};
+use cloche_protocol::{MAX_FILE_BYTES, Report};
 use serde_json::Value;
 
 use super::capture::Capture;
 use super::cleaner::Cleaner;
 use super::recording::Run;
-use super::{Outcome, ROWS, compute, number, told};
+use super::{ROWS, compute, number, report_of};
+use crate::Result;
 use crate::files::Format;
 use crate::text::{field, items, quote};
 
@@ -20,7 +21,7 @@ const FORMAT: Format = Format {
     most_bytes: MAX_FILE_BYTES,
 };
 
-pub async fn record(run: &Run) -> Outcome {
+pub async fn record(run: &Run) -> Result<Report> {
     let page = &run.page;
     // Not `disable`, which would end a coverage recording too.
     let _finally = page.finally(&["Profiler.stop"]);
@@ -34,7 +35,7 @@ pub async fn record(run: &Run) -> Outcome {
     compute(move || {
         cleaner.clean("", &mut profile);
         capture.write(profile.to_string().as_bytes())?;
-        Ok(Reply { file: Some(capture.finish()), ..told(summary(&profile)) })
+        Ok(Report { file: Some(capture.finish()), ..report_of(summary(&profile)) })
     })
     .await?
 }

@@ -2,22 +2,24 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use cloche_guard::push_bounded;
 use cloche_protocol::commands::{DIAGNOSIS_DEADLINE, HeapDiff, MAX_CAPTURE_BYTES};
-use cloche_protocol::{Code, Failure, Reply};
+use cloche_protocol::{Advice, Code, Failure, Report};
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::timeout;
 
 use super::admission::{Cooldown, admit_heap};
 use super::capture::Capture;
 use super::heap_file::{Classes, DETACHED, Tally, count_classes};
-use super::{Outcome, Page, ROWS, compute, number, told, too_slow};
+use super::{ROWS, Renderer, compute, number, report_of, too_slow};
+use crate::Result;
 use crate::files::Format;
-use crate::lock;
-use crate::secrets::{Matter, Redactor};
-use crate::state::{State, push_bounded};
+use crate::secrets::{ContentKind, Redactor};
+use crate::state::State;
 use crate::text::{field, quote, size};
 
 const FORMAT: Format = Format {
@@ -30,7 +32,7 @@ const SNAPSHOT_COOLDOWN: Cooldown = Cooldown("heap snapshot", Duration::from_sec
 const COLLECTION_COOLDOWN: Cooldown = Cooldown("garbage collection", Duration::from_secs(5));
 const KEPT_SUMMARIES: usize = 10;
 
-pub async fn snapshot(page: &Page) -> Outcome {
+pub async fn snapshot(page: &Renderer) -> Result<Report> {
     page.browser.update(admit_heap)?;
     let _cooling = SNAPSHOT_COOLDOWN.begin(&page.browser)?;
     let taken = timeout(DIAGNOSIS_DEADLINE, async {
@@ -40,23 +42,23 @@ pub async fn snapshot(page: &Page) -> Outcome {
         let classes = classes.map_err(|error| {
             Failure::new(Code::Internal, format!("Chromium's snapshot cannot be read: {error}."))
         })?;
-        Outcome::Ok((capture.finish(), classes))
+        Ok::<_, Failure>((capture.finish(), classes))
     });
     let (file, classes) = taken.await.map_err(|_| too_slow(DIAGNOSIS_DEADLINE))??;
     let lines = summary(&file.name, &classes, &page.browser.read(redactor));
     page.browser.update(|state| {
         push_bounded(&mut state.diagnostics.heaps, (file.name.clone(), classes), KEPT_SUMMARIES);
     });
-    Ok(Reply { file: Some(file), ..told(lines) })
+    Ok(Report { file: Some(file), ..report_of(lines) })
 }
 
 /// Chromium cannot be told to stop. Past a limit the file goes at once, and the rest is let by.
-async fn stream_to_file(page: &Page) -> Outcome<Capture> {
+async fn stream_to_file(page: &Renderer) -> Result<Capture> {
     let shared = Arc::new(Mutex::new(Capture::begin(&page.browser, &FORMAT)));
     let written = shared.clone();
     let _tap =
         page.browser.cdp.tap(&page.session, "HeapProfiler.addHeapSnapshotChunk", move |event| {
-            let mut capture = lock(&written);
+            let mut capture = written.lock();
             if let Ok(open) = &*capture
                 && let Err(failure) = open.write(field(event.params, "chunk").as_bytes())
             {
@@ -67,27 +69,28 @@ async fn stream_to_file(page: &Page) -> Outcome<Capture> {
     let _finally = page.finally(&["HeapProfiler.disable"]);
     page.ask_patiently("HeapProfiler.takeHeapSnapshot").await?;
     let ended = Err(Failure::new(Code::Internal, "the snapshot has ended."));
-    std::mem::replace(&mut *lock(&shared), ended)
+    std::mem::replace(&mut *shared.lock(), ended)
 }
 
-pub async fn collect_garbage(page: &Page) -> Outcome {
+pub async fn collect_garbage(page: &Renderer) -> Result<Report> {
     let _cooling = COLLECTION_COOLDOWN.begin(&page.browser)?;
     let used = async || {
-        Outcome::Ok(number(&page.ask("Runtime.getHeapUsage", Value::Null).await?, "usedSize"))
+        Ok::<_, Failure>(number(&page.ask("Runtime.getHeapUsage", Value::Null).await?, "usedSize"))
     };
     let before = size(used().await?);
     page.ask_patiently("HeapProfiler.collectGarbage").await?;
     let after = size(used().await?);
-    Ok(told(vec![format!("The JavaScript heap went from {before} to {after}.")]))
+    Ok(report_of(vec![format!("The JavaScript heap went from {before} to {after}.")]))
 }
 
-pub fn difference(state: &State, HeapDiff { before, after }: HeapDiff) -> Outcome {
+pub fn difference(state: &State, HeapDiff { before, after }: HeapDiff) -> Result<Report> {
     let heaps = &state.diagnostics.heaps;
     let missing = |problem: String| {
         let known = Vec::from_iter(heaps.iter().map(|(name, _)| name.as_str())).join(", ");
         let known = if known.is_empty() { "none" } else { &known };
-        let next = "Take one with browser_heap_snapshot";
-        Failure::new(Code::NotFound, format!("{problem}. This session has: {known}. {next}."))
+
+        Failure::new(Code::NotFound, format!("{problem}. This session has: {known}."))
+            .advising(Advice::TakeHeapSnapshot)
     };
     let place = |name: Option<String>, usual: Option<usize>| match name {
         None => usual.ok_or_else(|| missing("a difference needs two snapshots".to_owned())),
@@ -96,11 +99,11 @@ pub fn difference(state: &State, HeapDiff { before, after }: HeapDiff) -> Outcom
     };
     let after = place(after, heaps.len().checked_sub(1))?;
     let before = place(before, after.checked_sub(1))?;
-    Ok(told(changes(&heaps[before], &heaps[after], &redactor(state))))
+    Ok(report_of(changes(&heaps[before], &heaps[after], &redactor(state))))
 }
 
 fn redactor(state: &State) -> Redactor {
-    state.redactor(Matter::Traffic)
+    state.secrets.redactor(ContentKind::Traffic)
 }
 
 fn summary(name: &str, classes: &Classes, redactor: &Redactor) -> Vec<String> {

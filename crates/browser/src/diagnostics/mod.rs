@@ -26,15 +26,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_protocol::commands::DIAGNOSIS_DEADLINE;
-use cloche_protocol::{Code, Failure, Reply};
+use cloche_protocol::{Code, Failure, Report};
 pub use recording::Recorder;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
+use crate::Result;
 use crate::cdp::CdpError;
 use crate::state::Browser;
-
-type Outcome<T = Reply> = Result<T, Failure>;
 
 const ANSWER_DEADLINE: Duration = Duration::from_secs(60);
 /// How many lines a summary's table has.
@@ -51,22 +50,22 @@ pub struct Diagnostics {
 
 /// One tab's renderer. It runs the page and its same-site frames.
 #[derive(Clone)]
-pub struct Page {
+pub struct Renderer {
     pub browser: Arc<Browser>,
     pub session: String,
 }
 
-impl Page {
-    async fn ask(&self, method: &str, params: Value) -> Outcome<Value> {
+impl Renderer {
+    async fn ask(&self, method: &str, params: Value) -> Result<Value> {
         self.ask_within(ANSWER_DEADLINE, method, params).await
     }
 
     /// For work that silences a sound page for so long that the watchdog would end it.
-    async fn ask_patiently(&self, method: &str) -> Outcome<Value> {
+    async fn ask_patiently(&self, method: &str) -> Result<Value> {
         self.ask_within(DIAGNOSIS_DEADLINE, method, Value::Null).await
     }
 
-    async fn ask_within(&self, within: Duration, method: &str, params: Value) -> Outcome<Value> {
+    async fn ask_within(&self, within: Duration, method: &str, params: Value) -> Result<Value> {
         let answer = timeout(within, self.browser.cdp.send_raw(&self.session, method, params));
         answer.await.map_err(|_| too_slow(within))?.map_err(|error| match error {
             CdpError::Detached | CdpError::Refused(_) if self.has_closed() => tab_closed(),
@@ -75,7 +74,7 @@ impl Page {
     }
 
     fn has_closed(&self) -> bool {
-        self.browser.read(|state| state.tabs.iter().all(|tab| tab.session != self.session))
+        self.browser.read(|state| state.tabs.open.iter().all(|tab| tab.session != self.session))
     }
 
     /// Sends these commands when it is dropped, however the work has ended.
@@ -84,17 +83,17 @@ impl Page {
     }
 }
 
-struct Finally(Page, &'static [&'static str]);
+struct Finally(Renderer, &'static [&'static str]);
 
 impl Drop for Finally {
     fn drop(&mut self) {
-        let Self(Page { browser, session }, methods) = self;
+        let Self(Renderer { browser, session }, methods) = self;
         methods.iter().for_each(|method| drop(browser.cdp.send_raw(session, method, Value::Null)));
     }
 }
 
 /// Keeps long computations off the threads that read Chromium's pipe and serve the link.
-async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Outcome<T> {
+async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let done = tokio::task::spawn_blocking(work).await;
     done.map_err(|_| Failure::new(Code::Internal, "the work was cut short."))
 }
@@ -108,8 +107,8 @@ fn tab_closed() -> Failure {
     Failure::new(Code::NotFound, "the tab that was measured has closed. Start again in another.")
 }
 
-fn told(lines: Vec<String>) -> Reply {
-    Reply { text: Some(lines.join("\n")), ..Reply::default() }
+fn report_of(lines: Vec<String>) -> Report {
+    Report { text: Some(lines.join("\n")), ..Report::default() }
 }
 
 fn number(message: &Value, name: &str) -> u64 {

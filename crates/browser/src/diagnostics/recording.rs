@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use cloche_policy::Grant;
 use cloche_protocol::commands::DIAGNOSIS_DEADLINE;
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{Code, Failure, Report};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::admission::admit_capture;
-use super::{Outcome, Page, coverage, cpu, told, too_slow, trace};
+use super::{Renderer, coverage, cpu, report_of, too_slow, trace};
+use crate::Result;
 use crate::state::{Browser, State};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,12 +26,12 @@ pub enum Recorder {
 pub(super) struct Recording {
     session: String,
     stop: CancellationToken,
-    ended: Shared<BoxFuture<'static, Outcome>>,
+    ended: Shared<BoxFuture<'static, Result<Report>>>,
 }
 
 /// What a recorder is told of its run.
 pub(super) struct Run {
-    pub page: Page,
+    pub page: Renderer,
     recorder: Recorder,
     length: Duration,
     started: CancellationToken,
@@ -49,13 +50,13 @@ impl Run {
             _ = browser.until(|state| self.objection(state)) => {}
             () = tokio::time::sleep(self.length) => browser.update(|state| {
                 let (what, seconds) = (self.recorder.what(), self.length.as_secs());
-                state.notice(format!("The {what} ended after its {seconds} s. Call stop for the result."));
+                state.notices.add(format!("The {what} ended after its {seconds} s. Call stop for the result."));
             }),
         }
     }
 
     /// Whether what was recorded may be kept. To be asked once Chromium has stopped.
-    pub fn check(&self) -> Outcome<()> {
+    pub fn check(&self) -> Result<()> {
         self.page.browser.read(|state| self.objection(state)).map_or(Ok(()), Err)
     }
 
@@ -77,7 +78,7 @@ impl Recorder {
         }
     }
 
-    pub async fn start(self, page: Page, length: Duration) -> Outcome {
+    pub async fn start(self, page: Renderer, length: Duration) -> Result<Report> {
         let (browser, session, what) = (page.browser.clone(), page.session.clone(), self.what());
         if self.recording(&browser).is_some_and(|earlier| earlier.ended.peek().is_none()) {
             return Err(Failure::invalid(format!("a {what} is running. Stop it first.")));
@@ -112,10 +113,12 @@ impl Recorder {
             }
         }
         let seconds = length.as_secs();
-        Ok(told(vec![format!("The {what} runs until you call stop, for at most {seconds} s.")]))
+        Ok(report_of(vec![format!(
+            "The {what} runs until you call stop, for at most {seconds} s."
+        )]))
     }
 
-    async fn record(self, run: &Run) -> Outcome {
+    async fn record(self, run: &Run) -> Result<Report> {
         match self {
             Self::Cpu => cpu::record(run).await,
             Self::Trace => trace::record(run).await,
@@ -127,12 +130,12 @@ impl Recorder {
     pub fn awaited_session(self, browser: &Browser) -> Option<String> {
         let running = self.recording(browser).filter(|it| it.ended.peek().is_none())?;
         let is_live = |state: &State| {
-            state.tabs.iter().any(|tab| tab.session == running.session && !tab.crashed)
+            state.tabs.open.iter().any(|tab| tab.session == running.session && !tab.crashed)
         };
         (self != Self::Trace && browser.read(is_live)).then_some(running.session)
     }
 
-    pub async fn stop(self, browser: &Browser) -> Outcome {
+    pub async fn stop(self, browser: &Browser) -> Result<Report> {
         let recording = self.recording(browser).ok_or_else(|| {
             Failure::new(
                 Code::NotFound,

@@ -1,15 +1,16 @@
 //! Listing, reading and searching a page's scripts. A source map is named, and never fetched.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use cloche_protocol::commands::{ListScripts, ReadScript, SearchScripts};
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{Advice, Code, Failure, Report};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::source::Source;
-use super::{Finally, Outcome, Page, compute, number, told};
-use crate::lock;
-use crate::secrets::Matter;
+use super::{Finally, Renderer, compute, number, report_of};
+use crate::Result;
+use crate::secrets::ContentKind;
 use crate::text::{field, quote, size};
 
 pub(super) const MAX_URL_BYTES: usize = 2000;
@@ -32,18 +33,18 @@ pub(super) struct Script {
 
 /// On for one command only, since it slows the page.
 pub(super) struct Debugger<'a> {
-    page: &'a Page,
+    page: &'a Renderer,
     pub scripts: Vec<Script>,
     _finally: Finally,
 }
 
 impl<'a> Debugger<'a> {
-    pub async fn attach(page: &'a Page) -> Outcome<Self> {
-        let redactor = page.browser.read(|state| state.redactor(Matter::Traffic));
+    pub async fn attach(page: &'a Renderer) -> Result<Self> {
+        let redactor = page.browser.redactor(ContentKind::Traffic);
         let found = Arc::new(Mutex::new(Vec::new()));
         let seen = found.clone();
         let _tap = page.browser.cdp.tap(&page.session, "Debugger.scriptParsed", move |event| {
-            let (script, mut scripts) = (event.params, lock(&seen));
+            let (script, mut scripts) = (event.params, seen.lock());
             // Our own scripts have no address, and most run in another world.
             let is_pages = !field(script, "url").is_empty()
                 && script["executionContextAuxData"]["isDefault"] == true
@@ -66,7 +67,7 @@ impl<'a> Debugger<'a> {
         // First, so that no `debugger` statement finds a moment in which it would stop the page.
         page.ask("Debugger.setSkipAllPauses", json!({ "skip": true })).await?;
         page.ask("Debugger.enable", Value::Null).await?;
-        let mut scripts = std::mem::take(&mut *lock(&found));
+        let mut scripts = std::mem::take(&mut *found.lock());
         scripts.sort_by_key(|script| script.id);
         Ok(Self { page, scripts, _finally: finally })
     }
@@ -77,16 +78,20 @@ impl<'a> Debugger<'a> {
     }
 
     /// Scrubbed whole, so that neither a cut nor a search can show a part of what is hidden.
-    async fn source(&self, script: &Script) -> Outcome<Source> {
+    async fn source(&self, script: &Script) -> Result<Source> {
         let params = json!({ "scriptId": script.id.to_string() });
         let answer = self.page.ask("Debugger.getScriptSource", params).await?;
-        let redactor = self.page.browser.read(|state| state.redactor(Matter::Traffic));
+        let redactor = self.page.browser.redactor(ContentKind::Traffic);
         let text = compute(move || redactor.text(field(&answer, "scriptSource"))).await?;
         Ok(Source { text, start: (script.line as usize, script.column as usize) })
     }
 }
 
-pub async fn list(page: &Page, ListScripts { filter }: ListScripts, bytes: usize) -> Outcome {
+pub async fn list(
+    page: &Renderer,
+    ListScripts { filter }: ListScripts,
+    bytes: usize,
+) -> Result<Report> {
     let debugger = Debugger::attach(page).await?;
     let scripts = debugger.matching(filter);
     let mut lines = vec![format!("{} scripts. Number, size, address:", scripts.len())];
@@ -104,15 +109,14 @@ pub async fn list(page: &Page, ListScripts { filter }: ListScripts, bytes: usize
         }
         lines.push(entry);
     }
-    Ok(told(lines))
+    Ok(report_of(lines))
 }
 
-pub async fn read(page: &Page, asked: ReadScript, bytes: usize) -> Outcome {
+pub async fn read(page: &Renderer, asked: ReadScript, bytes: usize) -> Result<Report> {
     let debugger = Debugger::attach(page).await?;
     let script = debugger.scripts.iter().find(|it| it.id == asked.script).ok_or_else(|| {
-        let problem =
-            format!("this page has no script {}. Call browser_list_scripts.", asked.script);
-        Failure::new(Code::NotFound, problem)
+        let problem = format!("this page has no script {}.", asked.script);
+        Failure::new(Code::NotFound, problem).advising(Advice::ListScripts)
     })?;
     if script.length > MAX_SCRIPT_LENGTH {
         let problem = format!("the script is over the limit of {}.", size(MAX_SCRIPT_LENGTH));
@@ -122,10 +126,13 @@ pub async fn read(page: &Page, asked: ReadScript, bytes: usize) -> Outcome {
     let from = (asked.line.unwrap_or(source.start.0), asked.column.unwrap_or(1));
     let mut lines = vec![format!("Script {}: {}", script.id, quote(&script.url, 200))];
     lines.extend(source.excerpt(from, bytes)?);
-    Ok(told(lines))
+    Ok(report_of(lines))
 }
 
-pub async fn search(page: &Page, SearchScripts { text, filter }: SearchScripts) -> Outcome {
+pub async fn search(
+    page: &Renderer,
+    SearchScripts { text, filter }: SearchScripts,
+) -> Result<Report> {
     if text.is_empty() || text.len() > MAX_WANTED_BYTES || text.contains('\n') {
         return Err(Failure::invalid(format!(
             "text must be one line of 1 to {MAX_WANTED_BYTES} bytes."
@@ -157,5 +164,5 @@ pub async fn search(page: &Page, SearchScripts { text, filter }: SearchScripts) 
             &format!(" {skipped} more were left out: the limit is {each} each, and {all} in all.");
     }
     lines.insert(0, head);
-    Ok(told(lines))
+    Ok(report_of(lines))
 }

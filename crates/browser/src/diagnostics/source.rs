@@ -2,28 +2,28 @@
 
 use cloche_protocol::Failure;
 
-use super::Outcome;
+use crate::Result;
 
 const CONTEXT_BYTES: usize = 60;
 
 /// A line and a column, both from 1.
-type Place = (usize, usize);
+type Position = (usize, usize);
 
 pub struct Source {
     pub text: String,
     /// An inline script's places are those of its document, as in the console and in profiles.
-    pub start: Place,
+    pub start: Position,
 }
 
 impl Source {
-    fn lines(&self) -> impl Iterator<Item = (Place, &str)> {
+    fn lines(&self) -> impl Iterator<Item = (Position, &str)> {
         let (line, column) = self.start;
         let place = move |at: usize| (line + at, if at == 0 { column } else { 1 });
         self.text.lines().enumerate().map(move |(at, text)| (place(at), text))
     }
 
     /// Numbered lines of about `bytes` in all, and where to go on.
-    pub fn excerpt(&self, from: Place, mut bytes: usize) -> Outcome<Vec<String>> {
+    pub fn excerpt(&self, from: Position, mut bytes: usize) -> Result<Vec<String>> {
         let (first, last) = (self.start.0, self.start.0 + self.lines().count().saturating_sub(1));
         if !(first..=last).contains(&from.0) {
             return Err(Failure::invalid(format!("line is {}. Use {first} to {last}.", from.0)));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use cloche_protocol::{Code, Failure, Reply};
+use cloche_protocol::{Code, Failure, Report};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
@@ -14,7 +14,8 @@ use super::cleaner::Cleaner;
 use super::recording::Run;
 use super::trace_events::Splitter;
 use super::trace_summary::Summary;
-use super::{Outcome, Page, compute, tab_closed, told};
+use super::{Renderer, compute, report_of, tab_closed};
+use crate::Result;
 use crate::files::Format;
 use crate::state::State;
 use crate::text::field;
@@ -39,7 +40,7 @@ const CATEGORIES: [&str; 10] = [
 const BUFFER_BYTES: std::ops::RangeInclusive<u64> = 4 << 20..=128 << 20;
 const PIECE_BYTES: usize = 256 * 1024;
 
-pub async fn record(run: &Run) -> Outcome {
+pub async fn record(run: &Run) -> Result<Report> {
     let page = &run.page;
     let (complete, mut completed) = mpsc::channel(1);
     let _tap = page.browser.cdp.tap(&page.session, "Tracing.tracingComplete", move |event| {
@@ -59,7 +60,7 @@ pub async fn record(run: &Run) -> Outcome {
     run.wait().await;
     page.ask("Tracing.end", Value::Null).await?;
     let has_closed =
-        |state: &State| state.tabs.iter().all(|tab| tab.session != page.session).then_some(());
+        |state: &State| state.tabs.open.iter().all(|tab| tab.session != page.session).then_some(());
     let ending = tokio::select! {
         Some(ending) = completed.recv() => ending,
         () = page.browser.until(has_closed) => return Err(tab_closed()),
@@ -77,13 +78,13 @@ pub async fn record(run: &Run) -> Outcome {
 
 /// Closing it frees Chromium's copy.
 struct Stream<'a> {
-    page: &'a Page,
+    page: &'a Renderer,
     handle: &'a str,
 }
 
 impl Stream<'_> {
     /// The next piece, and whether it is the last.
-    async fn read(&self) -> Outcome<(Vec<u8>, bool)> {
+    async fn read(&self) -> Result<(Vec<u8>, bool)> {
         let piece =
             self.page.ask("IO.read", json!({ "handle": self.handle, "size": PIECE_BYTES })).await?;
         let bytes = match field(&piece, "data") {
@@ -98,7 +99,7 @@ impl Stream<'_> {
 
 impl Drop for Stream<'_> {
     fn drop(&mut self) {
-        let Page { browser, session } = self.page;
+        let Renderer { browser, session } = self.page;
         drop(browser.cdp.send_raw(session, "IO.close", json!({ "handle": self.handle })));
     }
 }
@@ -112,7 +113,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn take(&mut self, piece: &[u8]) -> Outcome<()> {
+    fn take(&mut self, piece: &[u8]) -> Result<()> {
         let mut text = String::new();
         self.splitter.push(piece, |event| {
             let Some(mut event) = event.and_then(|it| serde_json::from_slice(it).ok()) else {
@@ -129,7 +130,7 @@ impl Writer {
 }
 
 /// Only the events are kept. The rest describes the machine, and holds Chromium's command line.
-async fn save(stream: &Stream<'_>) -> Outcome {
+async fn save(stream: &Stream<'_>) -> Result<Report> {
     let browser = &stream.page.browser;
     let mut writer = Writer {
         capture: Capture::begin(browser, &FORMAT)?,
@@ -152,8 +153,8 @@ async fn save(stream: &Stream<'_>) -> Outcome {
     }
     capture.write(b"\n]}\n")?;
     let left_out = format!("{unreadable} events were too large or unreadable, and are left out.");
-    let notices = Vec::from_iter((unreadable > 0).then_some(left_out));
-    Ok(Reply { file: Some(capture.finish()), notices, ..told(summary.lines()) })
+    let notices = Vec::from_iter((unreadable > 0).then(|| left_out.into()));
+    Ok(Report { file: Some(capture.finish()), notices, ..report_of(summary.lines()) })
 }
 
 fn garbled() -> Failure {

@@ -1,10 +1,11 @@
 //! Web Vitals, from what the browser has noted since the page began to load.
 
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{Code, Failure, Report};
 use serde_json::{Value, json};
 
-use super::{Outcome, Page, number, told};
-use crate::secrets::{Matter, Redactor};
+use super::{Renderer, number, report_of};
+use crate::Result;
+use crate::secrets::{ContentKind, Redactor};
 use crate::state::Document;
 use crate::text::{field, quote};
 
@@ -19,7 +20,7 @@ const METRICS: [(&str, &str, f64, f64); 5] = [
 /// But for the first, the browser keeps no note of an interaction that is quicker.
 const NOTED_INTERACTION_MILLIS: f64 = 104.0;
 
-pub async fn measure(page: &Page, document: &Document) -> Outcome {
+pub async fn measure(page: &Renderer, document: &Document) -> Result<Report> {
     let call = json!({
         "functionDeclaration": format!("() => ({})()", include_str!("../../page/vitals.js")),
         "uniqueContextId": document.id,
@@ -29,8 +30,8 @@ pub async fn measure(page: &Page, document: &Document) -> Outcome {
     if answer.get("exceptionDetails").is_some() {
         return Err(Failure::new(Code::Internal, "this browser does not report Web Vitals."));
     }
-    let redactor = page.browser.read(|state| state.redactor(Matter::Traffic));
-    Ok(told(lines(&answer["result"]["value"], &redactor)))
+    let redactor = page.browser.redactor(ContentKind::Traffic);
+    Ok(report_of(lines(&answer["result"]["value"], &redactor)))
 }
 
 fn lines(vitals: &Value, redactor: &Redactor) -> Vec<String> {

@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
-use cloche_protocol::commands::HandleDialog;
-use cloche_protocol::{Code, Dialog, Failure, Reply};
+use cloche_guard::{AgentAction, ConnectError};
+use cloche_protocol::{Code, Failure, Report};
 use tokio::time::Instant;
 
 use super::changes::difference;
-use super::page::{page_changed, unless_gone};
-use super::snapshot::{Extent, Scope};
-use super::{Driver, Outcome};
-use crate::guard::Claim;
-use crate::state::{Document, Request, State, Unreached};
+use super::settle::settle;
+use super::step::Step;
+use crate::page::{Extent, Page, Scope, page_changed, take_outline, unless_gone};
+use crate::state::{Document, NetworkEntry, State};
 use crate::text::quote;
+use crate::{Done, Result};
 
 /// An action's reply is read far more often than a snapshot, so it is smaller.
 const NEW_PAGE_BYTES: usize = 4000;
@@ -35,60 +34,62 @@ pub struct Action {
 }
 
 impl Action {
-    pub fn requests<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Request> {
+    pub fn requests<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a NetworkEntry> {
         let since =
-            state.requests.iter().rev().take_while(|request| request.number >= self.first_request);
-        let resumed =
-            self.resumed.as_ref().and_then(|id| state.requests.iter().rfind(|it| it.id == *id));
+            state.network.iter().rev().take_while(|request| request.number >= self.first_request);
+        let resumed = self.resumed.as_ref().and_then(|id| state.network.newest(id));
         since.filter(|request| request.tab == self.tab).chain(resumed)
     }
 
     /// Makes a held request this action's work, as if it had just begun.
-    pub fn take_up(&mut self, state: &mut State, hold: &str, claim: &Claim) {
-        self.earlier_tabs.clone_from(&claim.earlier_tabs);
-        let Some(held) = state.guard.request_of(hold) else { return };
+    pub fn take_up(&mut self, state: &mut State, hold: &str, agent_action: &AgentAction) {
+        self.earlier_tabs.clone_from(&agent_action.earlier_tabs);
+        let Some(held) = state.guard.held(hold).filter(|held| held.is_paused()) else { return };
+        let held = &held.request;
         self.resumed = Some(held.network_id.clone());
-        if let Some(request) = state.requests.iter_mut().rfind(|it| it.id == held.network_id) {
+        if let Some(request) = state.network.newest_mut(&held.network_id) {
             request.started = self.started;
             self.polled.remove(&request.endpoint());
         }
-        if let Some(frame) = state.frames.get_mut(&held.frame).filter(|_| held.is_document()) {
+        if let Some(frame) =
+            state.tabs.frames.get_mut(&held.frame.id).filter(|_| held.is_document())
+        {
             frame.loading_since = Some(self.started);
         }
     }
 
     /// When the tab got a new document, if it has since the action began.
     pub fn new_page(&self, state: &State) -> Option<Instant> {
-        state.frames.get(&self.tab)?.committed.filter(|at| *at >= self.started)
+        state.tabs.frames.get(&self.tab)?.committed.filter(|at| *at >= self.started)
     }
 
     /// The newest request for the tab's own document.
-    pub fn document_request<'a>(&'a self, state: &'a State) -> Option<&'a Request> {
+    pub fn document_request<'a>(&'a self, state: &'a State) -> Option<&'a NetworkEntry> {
         self.requests(state).find(|request| request.kind == "Document" && request.frame == self.tab)
     }
 }
 
-impl Driver {
+impl Step<'_> {
     /// Begins an action whose reply is the page's snapshot.
-    pub(super) async fn begin_anew(&mut self) -> Outcome<()> {
-        let tab = self.tab().await?;
-        self.release_handles(&tab.session);
-        self.action = Some(self.browser.update(|state| {
+    pub async fn begin_anew(&mut self) -> Result<()> {
+        let tab = self.page.tab().await?;
+        self.page.release_handles(&tab.session);
+        self.action = Some(self.page.browser.update(|state| {
             state.downloads.opened_pdf = None;
-            if state.guard.claim.is_none() {
-                state.guard.claim = Some(self.new_claim(state, &tab));
+            if state.guard.action.is_none() {
+                state.guard.action = Some(self.new_action(&state.tabs, &tab));
             }
             let running = state
-                .requests
+                .network
                 .iter()
                 .filter(|request| request.ended.is_none() && request.kind != "Document");
             Action {
                 tab: tab.id,
                 started: Instant::now(),
-                first_request: state.requests_seen + 1,
+                first_request: state.network.seen + 1,
                 resumed: None,
-                polled: running.map(Request::endpoint).collect(),
-                earlier_tabs: state.tabs.iter().map(|tab| tab.id.clone()).collect(),
+                polled: running.map(NetworkEntry::endpoint).collect(),
+                earlier_tabs: state.tabs.open.iter().map(|tab| tab.id.clone()).collect(),
                 inner: None,
                 before: None,
             }
@@ -97,14 +98,14 @@ impl Driver {
     }
 
     /// Begins an action whose reply is what it changed.
-    pub(super) async fn begin(&mut self, acted_in: Option<&Document>) -> Outcome<()> {
-        let top = self.top().await?;
+    pub async fn begin(&mut self, acted_in: Option<&Document>) -> Result<()> {
+        let top = self.page.top().await?;
         let touched = self.touched().await?;
-        let shown = self.outline(&top, Scope::of(Extent::Before)).await?;
+        let shown = take_outline(&mut self.page, &top, Scope::of(Extent::Before)).await?;
         self.begin_anew().await?;
-        self.browser.update(|state| {
-            if let Some((claim, touched)) = state.guard.claim.as_mut().zip(touched) {
-                (claim.description, claim.source) = touched;
+        self.page.browser.update(|state| {
+            if let Some((agent_action, touched)) = state.guard.action.as_mut().zip(touched) {
+                (agent_action.description, agent_action.source) = touched;
             }
         });
         if let Some(action) = &mut self.action {
@@ -115,7 +116,7 @@ impl Driver {
     }
 
     /// Waits for the action's work, and reports it.
-    pub(super) async fn finish(&mut self) -> Outcome {
+    pub async fn finish(&mut self) -> Result<Done> {
         self.delivered = true;
         if self.action.is_none() {
             self.begin_anew().await?;
@@ -124,111 +125,79 @@ impl Driver {
         // A page may move on once more just as it is being read.
         let mut outcome = Err(page_changed());
         for _ in 0..4 {
-            self.settle(&action).await?;
+            settle(&mut self.page, &action).await?;
             outcome = self.report(&action).await;
             if !outcome.as_ref().is_err_and(|failure| *failure == page_changed()) {
                 break;
             }
         }
         self.action = None;
-        self.note_requests(&action);
+        note_requests(&self.page, &action);
         outcome.or_else(unless_gone)
     }
 
-    async fn report(&mut self, action: &Action) -> Outcome {
-        let top = self.top().await?;
-        if let Some(failure) = self.browser.read(|state| load_failure(state, action)) {
+    async fn report(&mut self, action: &Action) -> Result<Done> {
+        let browser = self.page.browser;
+        let top = self.page.top().await?;
+        if let Some(failure) = browser.read(|state| load_failure(state, action)) {
             return Err(failure);
         }
         if let Some((_, before)) = action.before.as_ref().filter(|(document, _)| *document == top) {
-            let after = self.outline(&top, Scope::of(Extent::After)).await?;
+            let after = take_outline(&mut self.page, &top, Scope::of(Extent::After)).await?;
             if let Some(changes) = difference(before, &after.lines, NEW_PAGE_BYTES) {
-                return Ok(Reply { changes: Some(changes), ..Reply::default() });
+                return Ok(Report { changes: Some(changes), ..Report::default() }.into());
             }
-        } else if self.browser.read(|state| {
+        } else if browser.read(|state| {
             state.downloads.since(action.started).count() > 0 && action.new_page(state).is_none()
         }) {
-            return Ok(Reply::default());
+            return Ok(Done::default());
         }
-        let snapshot =
-            if self.is_read_next { String::new() } else { self.new_page_snapshot().await? };
-        Ok(Reply { snapshot: Some(snapshot), ..Reply::default() })
-    }
-
-    pub(super) async fn new_page_snapshot(&mut self) -> Outcome<String> {
-        let top = self.top().await?;
-        let scope = Scope { bytes: NEW_PAGE_BYTES, ..Scope::of(Extent::Page) };
-        Ok(self.outline(&top, scope).await?.text())
-    }
-
-    fn note_requests(&self, action: &Action) {
-        self.browser.update(|state| {
-            let told = action
-                .requests(state)
-                .filter(|request| ["Document", "Fetch", "XHR"].contains(&request.kind.as_str()));
-            let notices: Vec<_> = told.filter_map(request_notice).take(3).collect();
-            notices.into_iter().rev().for_each(|notice| state.notice(notice));
-        });
-    }
-
-    pub(super) async fn answer_dialog(
-        &mut self,
-        answer: &HandleDialog,
-        open: Option<(String, Dialog)>,
-    ) -> Outcome<()> {
-        let (session, dialog) =
-            open.ok_or_else(|| Failure::new(Code::NotFound, "no dialog is open."))?;
-        if answer.accept && dialog.kind != "alert" && dialog.kind != "beforeunload" {
-            self.policy.check_input()?;
+        if self.is_read_next {
+            return Ok(Report { snapshot: Some(String::new()), ..Report::default() }.into());
         }
-        if let Some(action) = &mut self.action {
-            action.started = Instant::now();
-        }
-        // Removed first, since the page may open its next dialog before this call is answered.
-        self.browser.update(|state| {
-            state.dialogs.pop_front();
-            let own = state.active_tab().map(|tab| self.new_claim(state, tab));
-            if let Some(mut claim) = state.guard.claim.take().or(own) {
-                claim.answer_dialog(&dialog, answer.accept, self.extras.risk);
-                state.guard.claim = Some(claim);
-            }
-        });
-        let command = HandleJavaScriptDialogParams {
-            accept: answer.accept,
-            prompt_text: answer.prompt_text.clone(),
-        };
-        self.ask(&session, command).await?;
-        self.delivered = true;
-        Ok(())
+        new_page_snapshot(&mut self.page).await.map(Done::from)
     }
+}
+
+pub async fn new_page_snapshot(page: &mut Page<'_>) -> Result<Report> {
+    let top = page.top().await?;
+    let scope = Scope { bytes: NEW_PAGE_BYTES, ..Scope::of(Extent::Page) };
+    let outline = take_outline(page, &top, scope).await?;
+    Ok(Report { snapshot: Some(outline.text()), advice: outline.advice(), ..Report::default() })
+}
+
+fn note_requests(page: &Page<'_>, action: &Action) {
+    page.browser.update(|state| {
+        let told = action
+            .requests(state)
+            .filter(|request| ["Document", "Fetch", "XHR"].contains(&request.kind.as_str()));
+        let notices: Vec<_> = told.filter_map(request_notice).take(3).collect();
+        notices.into_iter().rev().for_each(|notice| state.notices.add(notice));
+    });
 }
 
 /// An action that leads to Chromium's error page has not worked.
 fn load_failure(state: &State, action: &Action) -> Option<Failure> {
-    let url = state
-        .frames
-        .get(&action.tab)?
-        .unreachable
-        .as_ref()
-        .filter(|_| action.new_page(state).is_some())?;
+    let main = state.tabs.frames.get(&action.tab)?;
+    let url = main.unreachable.as_ref().filter(|_| action.new_page(state).is_some())?;
     let request = action.document_request(state);
-    let cause = match (request, state.why_unreached(url)) {
-        (Some(Request { blocked: true, .. }) | None, Some(Unreached::Blocked(reason))) => {
+    let cause = match (request, state.network.connect_error(url)) {
+        (Some(NetworkEntry { blocked: true, .. }) | None, Some(ConnectError::Blocked(reason))) => {
             return Some(Failure::new(Code::BlockedByPolicy, reason));
         }
-        (Some(Request { status: Some(status @ 400..), .. }), _) => {
+        (Some(NetworkEntry { status: Some(status @ 400..), .. }), _) => {
             format!("the server answered HTTP {status}")
         }
-        (Some(Request { failure: Some(cause), .. }), _) => cause.trim_end_matches('.').to_owned(),
+        (Some(NetworkEntry { failure: Some(cause), .. }), _) => {
+            cause.trim_end_matches('.').to_owned()
+        }
         _ => "no cause is known".to_owned(),
     };
-    Some(Failure::new(
-        Code::NavigationFailed,
-        format!("{} did not load: {cause}.", quote(url, 300)),
-    ))
+    let problem = format!("{} did not load: {cause}.", quote(url, 300));
+    Some(Failure::new(Code::NavigationFailed, problem))
 }
 
-fn request_notice(request: &Request) -> Option<String> {
+fn request_notice(request: &NetworkEntry) -> Option<String> {
     let what = format!("{} {}", request.method, quote(&request.url, 150));
     match (request.status, &request.failure) {
         (Some(status @ 400..), _) => Some(format!("{what} was answered with HTTP {status}.")),

@@ -1,30 +1,56 @@
 //! What an action is about to touch: the form and the control, by which its writes are judged.
 
+use cloche_guard::AgentAction;
 use cloche_policy::risk::Source;
-use cloche_protocol::{Command, Effect};
+use cloche_protocol::commands::HandleDialog;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::page::unless_gone;
-use super::refs::Element;
-use super::{Driver, Outcome};
-use crate::guard::Claim;
-use crate::state::{State, Tab};
+use super::step::Step;
+use crate::Result;
+use crate::page::{Element, unless_gone};
+use crate::state::{Tab, Tabs};
 
 const MAX_FRAME_DEPTH: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Intent {
-    /// For the approver, such as `click`.
-    verb: &'static str,
-    acts: bool,
+    /// For the approver. The default is the command's name.
+    pub verb: &'static str,
+    pub subject: Subject,
     /// Whether it presses its control, or submits that control's form.
-    presses: bool,
-    subject: Subject,
+    pub presses: bool,
+    /// Whether its targets stand for fields, as a label does.
+    pub fills_fields: bool,
+    pub kind: StepKind,
+}
+
+/// How a step differs from the usual, in what ends it and in what is recorded of it.
+#[derive(Clone, Default, PartialEq)]
+pub enum StepKind {
+    #[default]
+    Plain,
+    /// It reads only our own state.
+    Log,
+    /// The same, and it shows nothing that a person types.
+    Status,
+    /// It can be cancelled while it runs.
+    Wait,
+    /// It may itself be waiting on a held write.
+    Script,
+    Answer(HandleDialog),
+    /// It sends this held write.
+    Release(String),
+}
+
+impl StepKind {
+    pub fn needs_no_page(&self) -> bool {
+        matches!(self, Self::Log | Self::Status)
+    }
 }
 
 #[derive(Clone, Default)]
-enum Subject {
+pub enum Subject {
     #[default]
     Page,
     Target(String),
@@ -43,75 +69,61 @@ struct Touched {
 }
 
 impl Intent {
-    pub fn of(command: &Command) -> Self {
-        let target = |target: &Option<String>| target.clone().map(Subject::Target);
-        let (verb, presses, subject) = match command {
-            Command::Click(click) => {
-                let point = click.x.zip(click.y).map(|(x, y)| Subject::Point(x, y));
-                ("click", true, target(&click.target).or(point))
-            }
-            Command::Type(it) => {
-                let verb = if it.submit { "type and press Enter" } else { "type" };
-                (verb, it.submit, Some(Subject::Target(it.target.clone())))
-            }
-            Command::PressKey(it) => {
-                ("press a key", true, target(&it.target).or(Some(Subject::Focus)))
-            }
-            Command::SelectOption(it) => {
-                ("choose", false, Some(Subject::Target(it.target.clone())))
-            }
-            Command::Drag(it) => ("drop", true, Some(Subject::Target(it.end_target.clone()))),
-            Command::Upload(_) => ("give the page a file", false, None),
-            Command::FillForm(_) => ("fill in a form", false, None),
-            Command::Navigate(_) => ("open an address", false, None),
-            Command::Evaluate(_) => ("run a script", false, None),
-            other => (other.method().trim_start_matches("Cloche."), false, None),
-        };
-        let acts = command.effect() == Effect::Acts;
-        Self { verb, acts, presses, subject: subject.unwrap_or_default() }
+    pub fn pressing(verb: &'static str, subject: Subject) -> Self {
+        Self { verb, subject, presses: true, ..Self::default() }
+    }
+
+    pub fn filling(verb: &'static str, subject: Subject) -> Self {
+        Self { verb, subject, fills_fields: true, ..Self::default() }
+    }
+
+    pub fn of_kind(kind: StepKind) -> Self {
+        Self { kind, ..Self::default() }
     }
 }
 
-impl Driver {
-    pub(super) fn new_claim(&self, state: &State, tab: &Tab) -> Claim {
+impl Step<'_> {
+    pub fn new_action(&self, tabs: &Tabs, tab: &Tab) -> AgentAction {
         let origin = url::Url::parse(&tab.page.url).map(|url| url.origin().ascii_serialization());
-        Claim {
+        AgentAction {
             id: uuid::Uuid::new_v4().to_string(),
             tab: tab.id.clone(),
-            earlier_tabs: state.tabs.iter().map(|tab| tab.id.clone()).collect(),
+            earlier_tabs: tabs.open.iter().map(|tab| tab.id.clone()).collect(),
             description: self.intent.verb.to_owned(),
             origin: origin.unwrap_or_default(),
             source: Source { label: self.extras.risk, ..Source::default() },
-            owns_scripts: self.intent.acts,
-            ..Claim::default()
+            owns_scripts: self.gives_input,
+            ..AgentAction::default()
         }
     }
 
     /// Read before the input is given, since the page may change or leave at once. Costs nothing
     /// under a policy that holds no write.
-    pub(super) async fn touched(&mut self) -> Outcome<Option<(String, Source)>> {
+    pub async fn touched(&mut self) -> Result<Option<(String, Source)>> {
         let Intent { verb, presses, subject, .. } = self.intent.clone();
         let (mut document, mut request) = match subject {
-            _ if !self.policy.holds_any_write() => return Ok(None),
+            _ if !self.page.policy.holds_any_write() => return Ok(None),
             Subject::Page => return Ok(None),
             Subject::Target(target) => {
                 let Element { document, number } = self.locate(&target).await?;
                 (document, json!({ "ref": number }))
             }
-            Subject::Point(x, y) => (self.top().await?, json!({ "point": { "x": x, "y": y } })),
-            Subject::Focus => (self.top().await?, json!({})),
+            Subject::Point(x, y) => {
+                (self.page.top().await?, json!({ "point": { "x": x, "y": y } }))
+            }
+            Subject::Focus => (self.page.top().await?, json!({})),
         };
         for _ in 0..MAX_FRAME_DEPTH {
             request["presses"] = presses.into();
             request["clicks"] = (verb == "click").into();
             let touched: Touched =
-                self.call(&document, "inputSource", request).await.or_else(unless_gone)?;
+                self.page.call(&document, "inputSource", request).await.or_else(unless_gone)?;
             let Some(number) = touched.frame else {
                 let description = format!("{verb}: {}", touched.element);
                 let source = Source { label: self.extras.risk, ..touched.source };
                 return Ok(Some((description, source)));
             };
-            let frame = self.frame_of(&Element { document, number }).await?;
+            let frame = self.page.frame_of(&Element { document, number }).await?;
             let Some(inner) = frame.and_then(|frame| frame.document) else { break };
             (document, request) = (inner, json!({ "point": touched.point }));
         }

@@ -1,259 +1,233 @@
-//! Runs the `Cloche.*` commands, one at a time.
+//! Runs the commands that need the page, one at a time.
+//!
+//! ```text
+//! Driver (lasts) --> Call (one command) --> Step (it, or one of its steps) --> Handler
+//! ```
 //!
 //! An action goes: find the target, aim, note what is shown, give the input, wait for the work that
 //! it caused, and report the difference.
 
 mod action;
-mod batch;
+mod approval;
 mod changes;
-mod diagnostics;
-mod dispatch;
-mod documents;
-mod drag;
-mod evaluate;
-mod forms;
-mod holding;
+mod handler;
 mod intent;
 mod journal;
-mod keyboard;
-mod keys;
-mod lighthouse;
-mod logins;
-mod logs;
-mod mouse;
-mod navigation;
-mod observe;
-mod page;
-mod picture;
-mod read;
-mod recording;
-mod refs;
-mod scroll;
-mod search;
-mod secrets;
 mod settle;
-mod sites;
-mod snapshot;
-mod storage;
-mod tabs;
-mod target;
-mod transfer;
-mod waiting;
-mod watchdog;
+mod step;
+mod targets;
+mod tracing;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use cloche_policy::{Placement, Policy};
-use cloche_protocol::commands::TabAction;
-use cloche_protocol::{Binding, Code, Command, Dialog, Extras, Failure, Hold, Reply, reply_in};
-pub use dispatch::without_page;
-pub use logs::look_quietly;
+use cloche_protocol::acts::Deed;
+use cloche_protocol::commands::{
+    Batch, Decide, Freeze, Lighthouse, Perform, RequestTakeover, Restore, SaveState,
+};
+use cloche_protocol::outputs::{Empty, Restored};
+use cloche_protocol::saved::Piece;
+use cloche_protocol::{Binding, Code, Command, Effect, Extras, Failure, Response};
+use futures::FutureExt;
+use parking_lot::Mutex;
 
-use crate::state::{Browser, State};
-use crate::text::quote;
+use self::action::Action;
+pub use self::action::new_page_snapshot;
+pub use self::approval::{held, held_failure, illustrate};
+pub use self::handler::{Handler, StepCommand, as_step};
+pub use self::intent::{Intent, StepKind, Subject};
+use self::journal::{Journal, note_start};
+pub use self::settle::settle;
+pub use self::step::{Step, dialog_open};
+pub use self::targets::{FieldKind, Targets, opening};
+use self::tracing::traced;
+use crate::commands::{batch, lighthouse, saving, sites};
+use crate::idempotency::KeyedCalls;
+use crate::live::request_takeover;
+use crate::page::{Page, Refs};
+use crate::state::Browser;
+use crate::{Done, Result, respond};
 
-type Outcome<T = Reply> = Result<T, Failure>;
-
-/// The default size of an answer, which leaves room within 12 KB for the lines around it.
-const ANSWER_BYTES: usize = 11_000;
-const MAX_ANSWER_BYTES: usize = 50_000;
-
+/// What lasts from one command to the next.
 pub struct Driver {
     browser: Arc<Browser>,
-    policy: Policy,
-    placement: Placement,
-    /// What came with the running command.
-    extras: Extras,
-    intent: intent::Intent,
-    /// The write that the running command is held on.
-    hold: Option<Hold>,
-    refs: refs::Refs,
-    journal: journal::Journal,
+    refs: Refs,
+    front: Option<(String, usize)>,
+    journal: Journal,
+    /// The action that a dialog has cut short, which goes on when that is answered.
+    interrupted: Option<Action>,
+    transfer: saving::Transfer,
     /// Whether a suspension is saving this browser, or has saved it.
     is_frozen: bool,
-    /// Outlives its command when a dialog interrupts it.
-    action: Option<action::Action>,
-    /// Whether the running command has given all of its input.
-    delivered: bool,
-    /// Whether a batch's next step reads the page, which makes this one's snapshot needless.
-    is_read_next: bool,
-    /// The tab that Chromium has in front.
-    front: Option<(String, usize)>,
+}
+
+/// One command, and what came with it.
+pub struct Call<'a> {
+    pub page: Page<'a>,
+    pub binding: &'a Binding,
+    pub extras: &'a Extras,
+    journal: &'a mut Journal,
+    interrupted: &'a mut Option<Action>,
+}
+
+/// What a command may run in spite of.
+#[derive(Default)]
+struct Despite {
+    /// It changes nothing that a saved state holds. A snapshot does: it gives out refs.
+    freeze: bool,
+    /// It neither disturbs a person who has control, nor shows what they type.
+    person: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum StepMode {
+    Plain,
+    /// The next step reads the page, which makes this one's snapshot needless.
+    BeforeRead,
+    /// An exported script is not to repeat it.
+    Unrecorded,
 }
 
 impl Driver {
     pub fn new(browser: Arc<Browser>) -> Self {
-        let (policy, placement) = (Policy::default(), Placement::Cluster);
-        Self {
-            browser,
-            policy,
-            placement,
-            extras: Extras::default(),
-            intent: intent::Intent::default(),
-            hold: None,
-            refs: refs::Refs::default(),
-            journal: journal::Journal::default(),
-            is_frozen: false,
+        let (refs, journal, transfer) = Default::default();
+        Self { browser, refs, front: None, journal, interrupted: None, transfer, is_frozen: false }
+    }
+
+    pub async fn run(
+        &mut self,
+        command: &Command,
+        extras: &Extras,
+        binding: &Binding,
+    ) -> Result<Response> {
+        let step = as_step(command);
+        let kind = step.map(|step| step.intent().kind).unwrap_or_default();
+        let person = kind == StepKind::Status || matches!(command, Command::RequestTakeover(_));
+        self.check_restored()?;
+        self.admit(Despite { freeze: kind.needs_no_page(), person }, binding)?;
+        let (call, _) = &mut self.call(extras, binding);
+        Ok(match (command, step) {
+            (_, Some(step)) => call.step(step, StepMode::Plain).await.0,
+            (Command::Batch(it), _) => respond::<Batch>(batch::run(call, it).boxed().await),
+            (Command::Perform(it), _) => respond::<Perform>(sites::perform(call, it).boxed().await),
+            (Command::Lighthouse(it), _) => {
+                respond::<Lighthouse>(lighthouse::run(call, it).boxed().await)
+            }
+            (Command::RequestTakeover(RequestTakeover { reason }), _) => {
+                let takeover = request_takeover(call.page.browser, reason);
+                respond::<RequestTakeover>(Ok(Done::silent(takeover)))
+            }
+            (other, None) => {
+                return Err(Failure::invalid(format!("{} needs no page.", other.method())));
+            }
+        })
+    }
+
+    pub async fn decide(
+        &mut self,
+        decide: &Decide,
+        extras: &Extras,
+        binding: &Binding,
+    ) -> Result<Response> {
+        self.check_restored()?;
+        self.admit(Despite { freeze: true, person: !decide.send }, binding)?;
+        let (call, _) = &mut self.call(extras, binding);
+        let (browser, now) = (call.page.browser, std::time::Instant::now());
+        if browser.read(|state| state.guard.site_actions.is_waiting(&decide.hold, now)) {
+            return Ok(respond::<Decide>(sites::decide_recipe(call, decide).boxed().await));
+        }
+        if decide.send {
+            return Ok(call.step(decide, StepMode::Plain).await.0);
+        }
+        browser.update(|state| state.with_guard(|guard, cx| guard.reject(&decide.hold, cx)));
+        Ok(respond::<Decide>(Ok(Done::new("The write was dropped.", Empty {}))))
+    }
+
+    pub fn freeze(&mut self, Freeze { frozen }: Freeze) -> Result<Done> {
+        self.check_restored()?;
+        self.is_frozen = frozen;
+        Ok(Done::default())
+    }
+
+    pub async fn save(
+        &mut self,
+        command: SaveState,
+        calls: &Mutex<KeyedCalls>,
+        binding: &Binding,
+    ) -> Result<Done<Piece>> {
+        self.check_restored()?;
+        self.admit(Despite { freeze: true, person: true }, binding)?;
+        self.transfer.save(&self.browser, command, self.refs.last(), calls).boxed().await
+    }
+
+    pub async fn restore(
+        &mut self,
+        command: Restore,
+        calls: &Mutex<KeyedCalls>,
+        binding: &Binding,
+    ) -> Result<Done<Restored>> {
+        self.admit(Despite::default(), binding)?;
+        let extras = Extras::default();
+        let (call, transfer) = &mut self.call(&extras, binding);
+        transfer.restore(call, command, calls).boxed().await
+    }
+
+    fn call<'a>(
+        &'a mut self,
+        extras: &'a Extras,
+        binding: &'a Binding,
+    ) -> (Call<'a>, &'a mut saving::Transfer) {
+        let Self { browser, refs, front, journal, interrupted, transfer, .. } = self;
+        let page = Page { browser, policy: &binding.policy, refs, front };
+        (Call { page, binding, extras, journal, interrupted }, transfer)
+    }
+
+    fn check_restored(&self) -> Result<()> {
+        if self.browser.read(|state| state.logins.awaits_restore) {
+            let problem = "this session's saved logins have not been loaded yet. Try again.";
+            return Err(Failure::new(Code::AwaitsRestore, problem));
+        }
+        Ok(())
+    }
+
+    fn admit(&self, despite: Despite, binding: &Binding) -> Result<()> {
+        if self.is_frozen && !despite.freeze {
+            let problem = "this session is being suspended, and the call did not run. Try again.";
+            return Err(Failure::new(Code::AwaitsRestore, problem));
+        }
+        match self.browser.read(|state| state.control.refusal()) {
+            Some(refusal) if !despite.person => return Err(refusal),
+            _ => note_start(&self.browser, binding),
+        }
+        Ok(())
+    }
+}
+
+impl Call<'_> {
+    /// Also says whether the page got all of the step's input.
+    pub async fn step(&mut self, command: &dyn StepCommand, mode: StepMode) -> (Response, bool) {
+        let (browser, intent) = (self.page.browser, command.intent());
+        let is_recorded = mode != StepMode::Unrecorded
+            && (command.effect() != Effect::Reads || intent.kind == StepKind::Wait);
+        let begun = is_recorded
+            .then(|| browser.update(|state| state.acts.begin(&state.tabs, Deed::Unknown)));
+        let mut step = Step {
+            page: self.page.reborrow(),
+            binding: self.binding,
+            extras: self.extras,
+            targets: begun.as_ref().map(|act| Targets::wanted(act.tab.1)).unwrap_or_default(),
+            intent,
+            gives_input: command.effect() == Effect::Acts,
             action: None,
             delivered: false,
-            is_read_next: false,
-            front: None,
-        }
-    }
-
-    pub async fn run(&mut self, command: Command, extras: Extras, binding: &Binding) -> Outcome {
-        if self.policy != binding.policy {
-            self.policy = binding.policy.clone();
-        }
-        self.placement = binding.placement;
-        self.check_restored(&command)?;
-        if let Command::Freeze(freeze) = command {
-            self.is_frozen = freeze.frozen;
-            return Ok(Reply::default());
-        }
-        self.check_not_frozen(&command)?;
-        if let Some(refusal) = self.browser.read(|state| state.control.refusal())
-            && !spares_person(&command)
-        {
-            return Err(refusal);
-        }
-        self.extras = extras;
-        self.note_start(binding);
-        let mut outcome = match command {
-            Command::Decide(it)
-                if self.browser.read(|state| state.guard.holds_recipe(&it.hold)) =>
-            {
-                self.decide_recipe(it).await
-            }
-            Command::Perform(recipe) => self.perform(recipe).await,
-            Command::Decide(decide) if !decide.send => Ok(self.reject(&decide.hold)),
-            Command::RequestTakeover(asked) => {
-                let takeover = self.browser.update(|state| state.request_takeover(&asked.reason));
-                Ok(Reply { data: serde_json::json!(takeover), ..Reply::default() })
-            }
-            Command::SaveState(save) => self.save_state(save).await,
-            Command::Restore(restore) => self.noted_restore(restore, binding).await,
-            Command::Lighthouse(asked) => self.lighthouse(asked).await,
-            Command::Batch(batch) => self.batch(batch).await,
-            command => self.step(command).await,
+            is_read_next: mode == StepMode::BeforeRead,
         };
-        self.extras = Extras::default();
-        reply_in(&mut outcome).hold = self.hold.take();
-        outcome
-    }
-
-    /// A dialog stops its page, and with it every call in flight. So it ends the command at once,
-    /// as does a held write that the page is stuck on.
-    async fn run_step(&mut self, command: Command) -> Outcome {
-        let browser = self.browser.clone();
-        let call_id = self.extras.call_id.clone();
-        let is_cancelled =
-            |state: &State| state.cancelled.iter().any(|it| Some(it) == call_id.as_ref());
-        if browser.read(is_cancelled) {
-            return Err(Failure::new(Code::Cancelled, "the call was cancelled before this step."));
+        let response = traced(&mut step, command, self.interrupted).boxed().await;
+        if let Some(begun) = begun {
+            let acts = step.targets.acts_of(command, &begun, response.failure().is_none());
+            browser.update(|state| {
+                self.journal.note(state, &step.intent.kind, acts, &response.result)
+            });
         }
-        let open = browser.read(|state| state.dialogs.front().cloned());
-        self.intent = intent::Intent::of(&command);
-        match (&command, open) {
-            (Command::HandleDialog(answer), open) => self.answer_dialog(answer, open).await?,
-            (command, Some(_)) if ignores_dialogs(command) => {
-                return self.dispatch(command.clone()).await;
-            }
-            (_, Some((_, dialog))) => return Err(dialog_open(&dialog)),
-            (_, None) => {
-                self.delivered = false;
-                browser.update(|state| state.guard.claim = None);
-            }
-        }
-        let spares_person = spares_person(&command);
-        let releases = matches!(command, Command::Decide(_));
-        let awaits_writes = matches!(command, Command::Evaluate(_));
-        let waits = matches!(command, Command::WaitFor(_));
-        let must_end = |state: &State| (state.is_evicted || is_cancelled(state)).then_some(());
-        let outcome = tokio::select! {
-            outcome = self.dispatch(command) => outcome,
-            () = browser.until(must_end), if waits => {
-                self.action = None;
-                let cause = "the wait was cancelled, or the browser is being moved. Wait again.";
-                Err(Failure::new(Code::Cancelled, cause))
-            }
-            claim = holding::stalled(&browser, awaits_writes, releases) => {
-                self.action = None;
-                let stuck = Failure::new(Code::Timeout, "the page is waiting for a held write.");
-                Err(self.ask_approval(&claim, Reply::default()).await.unwrap_or(stuck))
-            }
-            refusal = browser.until(|state| state.control.refusal()), if !spares_person => {
-                browser.update(|state| state.guard.claim = None);
-                return Err(refusal);
-            }
-            (_, dialog) = browser.until(|state| state.dialogs.front().cloned()) => {
-                return if self.delivered { Ok(Reply::default()) } else { Err(dialog_open(&dialog)) };
-            }
-        };
-        self.end_claim(outcome).await
+        (response, step.delivered)
     }
-
-    fn action_timeout(&self) -> Duration {
-        self.policy.limits.action_timeout.duration()
-    }
-
-    fn navigation_timeout(&self) -> Duration {
-        3 * self.action_timeout()
-    }
-
-    fn notice(&self, sentence: impl Into<String>) {
-        self.browser.update(|state| state.notice(sentence));
-    }
-}
-
-/// Whether a command neither disturbs a person who has control, nor shows what they type.
-fn spares_person(command: &Command) -> bool {
-    match command {
-        Command::Decide(decide) => !decide.send,
-        other => matches!(
-            other,
-            Command::PageInfo(_) | Command::SaveState(_) | Command::RequestTakeover(_)
-        ),
-    }
-}
-
-fn ignores_dialogs(command: &Command) -> bool {
-    match command {
-        Command::Tabs(tabs) => tabs.action == TabAction::List,
-        Command::Network(network) => network.id.is_none(),
-        other => {
-            matches!(other, Command::Console(_) | Command::ListDownloads(_) | Command::PageInfo(_))
-        }
-    }
-}
-
-fn dialog_open(dialog: &Dialog) -> Failure {
-    let Dialog { kind, message } = dialog;
-    let message = format!(
-        "a dialog ({kind}: {}) blocks the page. Answer it with browser_handle_dialog.",
-        quote(message, 200)
-    );
-    Failure::new(Code::DialogOpen, message)
-}
-
-/// A number that a caller may leave out, within its range.
-fn in_range(
-    name: &str,
-    given: Option<usize>,
-    default: usize,
-    range: std::ops::RangeInclusive<usize>,
-) -> Outcome<usize> {
-    match given.unwrap_or(default) {
-        value if range.contains(&value) => Ok(value),
-        value => Err(Failure::invalid(format!(
-            "{name} is {value}. Use {} to {}.",
-            range.start(),
-            range.end()
-        ))),
-    }
-}
-
-fn answer(text: impl Into<String>, data: serde_json::Value) -> Reply {
-    Reply { text: Some(text.into()), data, ..Reply::default() }
 }

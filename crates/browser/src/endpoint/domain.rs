@@ -6,13 +6,12 @@ use cloche_protocol::link::{
     BIND, BindParams, Request, STATUS, WATCH, event_message, response_message,
 };
 use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Code, Command, Event, Failure, Response};
+use cloche_protocol::{AnyCommand, Code, Event, Failure};
 use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc};
 
-use crate::driver::look_quietly;
-use crate::secrets::Outgoing;
+use crate::commands::logs::look_quietly;
 use crate::session::Session;
 use crate::text::{clip, quote};
 
@@ -25,9 +24,7 @@ pub async fn answer(
     let Request { id, method, params, extras, .. } = request;
     let unreadable = |error: serde_json::Error| {
         let cause = clip(&error.to_string(), 120);
-        Failure::invalid(format!(
-            "this browser cannot read the command ({cause}). If it is older than the gateway, open a new session."
-        ))
+        Failure::invalid(format!("this browser cannot read the command ({cause})."))
     };
     match (scope, method.as_str()) {
         (_, STATUS) => response_message(id, Ok(session.status())),
@@ -36,21 +33,17 @@ pub async fn answer(
             response_message(id, params.and_then(|params| session.bind(&params.binding)))
         }
         (Scope::Drive, WATCH) => {
-            let events = session.browser.read(|state| state.events.subscribe());
+            let events = session.browser.read(|state| state.notices.subscribe());
             tokio::spawn(relay(session, events, outbox));
             response_message(id, Ok(json!({})))
         }
         (Scope::Drive, other) if other != BIND => {
-            match serde_json::from_value::<Command>(json!({ "method": method, "params": params })) {
-                Ok(command) if extras.quiet => response_message(
-                    id,
-                    Ok(Response::from(look_quietly(&session.browser, &command))),
-                ),
-                Ok(command) => {
-                    response_message(id, Ok(Response::from(session.run(command, extras).await)))
-                }
-                Err(error) => response_message(id, Err::<Value, _>(unreadable(error))),
-            }
+            let response = match AnyCommand::parse(&method, params) {
+                Ok(command) if extras.quiet => Ok(look_quietly(&session.browser, &command)),
+                Ok(command) => Ok(session.run(command, extras).await),
+                Err(error) => Err(unreadable(error)),
+            };
+            response_message(id, response)
         }
         _ => {
             let refusal = Failure::new(
@@ -73,7 +66,7 @@ async fn relay(
             () = outbox.closed() => return None,
         };
         let event = match received {
-            Ok(event) => session.browser.read(Outgoing::new).scrub(event).ok()?,
+            Ok(event) => session.browser.reply_redactor().scrub(event).ok()?,
             Err(RecvError::Lagged(missed)) => {
                 Event { kind: "lagged".to_owned(), data: json!({ "missed": missed }) }
             }

@@ -88,9 +88,9 @@ async fn converse(
 
 fn news(client: &mut Client, session: &Session) -> RawReport {
     // An action that is running tells of its own writes.
-    let guarded = session.browser.update(|state| match state.guard.claim {
+    let guarded = session.browser.update(|state| match state.guard.action {
         Some(_) => Vec::new(),
-        None => state.guard.take_untold(false),
+        None => state.guard.take_audit(false, std::time::Instant::now()),
     });
     RawReport { guarded, ..client.take_report() }
 }

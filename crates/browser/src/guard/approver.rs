@@ -13,12 +13,13 @@ use cloche_protocol::{ApproverCopy, HeldRequest};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Outgoing;
-use super::report::DULL_HEADERS;
+use super::Request;
 use crate::secrets::{Redactor, is_credential_header};
 
 const MAX_BODY_BYTES: usize = 1024 * 1024;
 const MAX_URL_BYTES: usize = 64 * 1024;
+/// The same on every request, and of no use to an approver.
+const DULL_HEADERS: [&str; 4] = ["sec-", "user-agent", "accept", "upgrade-insecure"];
 const MAX_HEADERS: usize = 50;
 const MAX_HEADER_BYTES: usize = 4096;
 
@@ -33,6 +34,10 @@ pub struct PasswordField {
     is_anonymous: bool,
 }
 
+pub(super) fn shown_headers(request: &Request) -> impl Iterator<Item = &String> {
+    request.headers.keys().filter(|name| !DULL_HEADERS.iter().any(|dull| name.starts_with(dull)))
+}
+
 pub struct Masker {
     secrets: Redactor,
     passwords: Vec<PasswordField>,
@@ -45,11 +50,10 @@ impl Masker {
         Self { secrets, passwords, has_typed_equals, hidden: BTreeSet::new() }
     }
 
-    pub fn request(mut self, request: &Outgoing) -> ApproverCopy {
+    pub fn request(mut self, request: &Request) -> ApproverCopy {
         let url = request.url.as_str();
         let url = self.mask(url, &query_fields(url), MAX_URL_BYTES, "the address");
-        let is_shown = |name: &&String| !DULL_HEADERS.iter().any(|dull| name.starts_with(dull));
-        let names = Vec::from_iter(request.headers.keys().filter(is_shown));
+        let names = Vec::from_iter(shown_headers(request));
         if names.len() > MAX_HEADERS {
             self.hidden.insert(format!("{} more headers", names.len() - MAX_HEADERS));
         }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
+use cloche_protocol::outputs::{Finding, LighthouseSummary};
+use serde_json::{Map, Value};
 
 use crate::text::{clip, field, items, quote};
 
@@ -12,7 +13,7 @@ const MAX_WARNINGS: usize = 5;
 const PASSING_SCORE: f64 = 0.9;
 
 /// For a model, and for a program.
-pub fn summarise(report: &Value) -> (String, Value) {
+pub fn summarise(report: &Value) -> (String, LighthouseSummary) {
     let (mut scores, mut metrics, mut failed) = (Map::new(), Map::new(), Vec::new());
     let mut seen = HashSet::new();
     for (category, about) in report["categories"].as_object().into_iter().flatten() {
@@ -28,7 +29,7 @@ pub fn summarise(report: &Value) -> (String, Value) {
             } else if 1.0 - lack < PASSING_SCORE && group != "hidden" && seen.insert(id) {
                 let title = clip(field(audit, "title"), 200);
                 let finding =
-                    json!({ "category": category, "id": id, "title": title, "value": shown });
+                    Finding { category: category.clone(), id: id.to_owned(), title, value: shown };
                 failed.push((lack * (1.0 + reference["weight"].as_f64().unwrap_or(0.0)), finding));
             }
         }
@@ -43,21 +44,12 @@ pub fn summarise(report: &Value) -> (String, Value) {
     let mut lines = vec![format!("Lighthouse on {}", quote(&url, 500))];
     lines.push(format!("Scores of 100: {}", pairs(&scores)));
     lines.extend((!metrics.is_empty()).then(|| format!("Metrics: {}", pairs(&metrics))));
-    lines.extend(findings.iter().map(|finding| {
-        let [category, id, title, value] =
-            ["category", "id", "title", "value"].map(|name| field(finding, name));
+    lines.extend(findings.iter().map(|Finding { category, id, title, value }| {
         format!("- {category}/{id}: {}", quote(format!("{title} {value}").trim(), 300))
     }));
     lines.extend((left_out > 0).then(|| format!("({left_out} more findings are in the report.)")));
     lines.extend(warnings.iter().map(|warning| format!("Warning: {}", quote(warning, 400))));
-    let data = json!({
-        "url": url,
-        "scores": scores,
-        "metrics": metrics,
-        "findings": findings,
-        "warnings": warnings,
-    });
-    (lines.join("\n"), data)
+    (lines.join("\n"), LighthouseSummary { url, scores, metrics, findings, warnings })
 }
 
 fn pairs(values: &Map<String, Value>) -> String {

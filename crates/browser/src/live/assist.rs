@@ -13,12 +13,9 @@ const ASSIST_DEADLINE: Duration = Duration::from_secs(2);
 /// Runs a task of `person.js` in each frame of the active tab. `prepare` and `finish` give the
 /// passwords that the frames hold, which are hidden from then on in case the site echoes one.
 pub async fn assist(browser: &Browser, task: &str, text: &str) -> Vec<String> {
-    let documents: Vec<_> = browser.read(|state| {
-        let frames = state.frames.values().filter(|frame| frame.tab == state.active);
-        frames
-            .filter_map(|frame| frame.document.clone().filter(|_| state.dialogs.is_empty()))
-            .collect()
-    });
+    let is_blocked = browser.read(|state| !state.modals.dialogs.is_empty());
+    let documents =
+        if is_blocked { Vec::new() } else { browser.read(|state| state.tabs.documents()) };
     let calls = documents.iter().map(|document| {
         let call = json!({
             "functionDeclaration": ASSIST,

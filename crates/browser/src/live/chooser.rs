@@ -57,8 +57,8 @@ impl ChosenFiles {
     pub fn give(&mut self, browser: &Browser) -> Result<(), String> {
         let mut files = std::mem::take(self).whole;
         let chooser =
-            browser.read(|state| state.chooser.clone()).ok_or("No file chooser is open.")?;
-        browser.update(|state| state.close_chooser());
+            browser.read(|state| state.modals.chooser.clone()).ok_or("No file chooser is open.")?;
+        browser.update(|state| state.modals.close_chooser(&mut state.notices));
         files.truncate(if chooser.multiple { usize::MAX } else { 1 });
         if !files.is_empty() {
             let node = Some(BackendNodeId::new(chooser.node));

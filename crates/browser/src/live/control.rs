@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_protocol::live::Takeover;
-use cloche_protocol::{Code, Failure};
+use cloche_protocol::{Advice, Code, Failure};
 use serde_json::json;
 use tokio::time::Instant;
 
 use crate::session::Session;
-use crate::state::State;
+use crate::state::{Browser, Notices, State};
 use crate::text::clip;
 
 /// A person whose view has been closed for this long has left. It outlasts a reload or a rollout.
@@ -52,28 +52,29 @@ impl Control {
 
     /// What the agent is told while a person has control.
     pub fn refusal(&self) -> Option<Failure> {
-        let wait = "a person has control of this session. Wait for the hand-back with \
-                    browser_request_human_takeover.";
-        self.is_taken().then(|| Failure::new(Code::HumanInControl, wait))
+        let refusal =
+            || Failure::new(Code::HumanInControl, "a person has control of this session.");
+        self.is_taken().then(|| refusal().advising(Advice::AwaitHandBack))
+    }
+
+    pub(super) fn hand_back(&mut self, notices: &mut Notices) {
+        self.takeover = Takeover::default();
+        notices.handed_back = true;
+        notices.add("A person had control, and has handed back. The page may have changed.");
+        self.announce(notices);
+    }
+
+    fn announce(&self, notices: &Notices) {
+        notices.announce("takeover", json!(self.takeover));
     }
 }
 
-impl State {
-    pub fn request_takeover(&mut self, reason: &str) -> Takeover {
-        self.control.takeover.reason = Some(clip(&self.redact(reason), MAX_REASON_BYTES));
-        self.announce_takeover();
-        self.control.takeover.clone()
-    }
-
-    pub(super) fn hand_back(&mut self) {
-        self.control.takeover = Takeover::default();
-        self.notice("A person had control, and has handed back. The page may have changed.");
-        self.announce_takeover();
-    }
-
-    fn announce_takeover(&self) {
-        self.announce("takeover", json!(self.control.takeover));
-    }
+pub fn request_takeover(browser: &Browser, reason: &str) -> Takeover {
+    browser.update(|State { control, secrets, notices, .. }| {
+        control.takeover.reason = Some(clip(&secrets.redact(reason), MAX_REASON_BYTES));
+        control.announce(notices);
+        control.takeover.clone()
+    })
 }
 
 /// One operator may take it from another, or a closed laptop would lock the session.
@@ -82,10 +83,10 @@ pub(super) fn take(session: &Arc<Session>, person: &str) {
         let from_agent = state.control.takeover.person.replace(person.to_owned()).is_none();
         state.control.turn += u64::from(from_agent);
         if from_agent {
-            state.note_gap("what a person did, who took control here");
+            state.acts.add_gap(&state.tabs, "what a person did, who took control here");
         }
         state.control.note_present(Some(person));
-        state.announce_takeover();
+        state.control.announce(&state.notices);
         from_agent.then_some(state.control.turn)
     });
     if let Some(turn) = new_turn {
@@ -102,8 +103,8 @@ async fn keep_turn(session: Arc<Session>, turn: u64) {
         session.browser.update(|state| {
             if state.control.last_present.get().is_none_or(|at| at.elapsed() > ABSENCE) {
                 state.control.takeover.person = None;
-                state.notice("A person had control, and left without handing back.");
-                state.announce_takeover();
+                state.notices.add("A person had control, and left without handing back.");
+                state.control.announce(&state.notices);
             }
         });
     }

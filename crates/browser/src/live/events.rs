@@ -63,13 +63,13 @@ pub fn key_event(down: bool, key: &str, code: &str, key_code: u16, modifiers: u8
 
 /// Chromium hands a page's drag over to us, so the mouse must be followed for it.
 pub fn carry_drag(browser: &Browser, session: &str, kind: Motion, x: f64, y: f64) {
-    if browser.read(|state| state.drag.is_none()) {
+    if browser.read(|state| state.modals.drag.is_none()) {
         return;
     }
     let (data, events) = browser.update(|state| match kind {
-        Motion::Move => (state.drag.clone(), ["dragOver"].as_slice()),
-        Motion::Up => (state.drag.take(), ["dragEnter", "dragOver", "drop"].as_slice()),
-        Motion::Down => (state.drag.take(), [].as_slice()),
+        Motion::Move => (state.modals.drag.clone(), ["dragOver"].as_slice()),
+        Motion::Up => (state.modals.drag.take(), ["dragEnter", "dragOver", "drop"].as_slice()),
+        Motion::Down => (state.modals.drag.take(), [].as_slice()),
     });
     for event in events {
         let params = json!({ "type": event, "x": x, "y": y, "data": data });

@@ -20,7 +20,7 @@ use super::chooser::ChosenFiles;
 use super::control;
 use super::events::{carry_drag, key_event, mouse_event};
 use crate::cdp::BROWSER;
-use crate::secrets::Matter;
+use crate::secrets::ContentKind;
 use crate::session::Session;
 use crate::state::{Browser, State, Tab};
 
@@ -31,9 +31,9 @@ const RESTORE_PATIENCE: Duration = Duration::from_secs(20);
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
 /// What to tell the person, or why nothing was done.
-type Answer = Result<Option<Shown>, String>;
+type Feedback = Result<Option<Shown>, String>;
 
-pub struct Hands {
+pub struct PersonInput {
     session: Arc<Session>,
     person: String,
     files: ChosenFiles,
@@ -41,12 +41,12 @@ pub struct Hands {
     last_input: Option<BoxFuture<'static, ()>>,
 }
 
-impl Hands {
+impl PersonInput {
     pub fn new(session: Arc<Session>, person: String) -> Self {
         Self { session, person, files: ChosenFiles::default(), last_input: None }
     }
 
-    pub async fn apply(&mut self, input: Input) -> Answer {
+    pub async fn apply(&mut self, input: Input) -> Feedback {
         let browser = self.session.browser.clone();
         if let Input::Take = input {
             return self.take().await;
@@ -57,23 +57,23 @@ impl Hands {
         match input {
             Input::Release => {
                 self.assist("finish", "").await;
-                browser.update(|state| state.hand_back());
+                browser.update(|state| state.control.hand_back(&mut state.notices));
             }
             Input::OpenTab => browser.cdp.post(BROWSER, CreateTargetParams::new("about:blank")),
             Input::SelectTab { index } => {
                 let tab = tab_at(&browser, index)?;
                 browser.cdp.post(&tab.session, BringToFrontParams {});
-                browser.update(|state| state.active = tab.id);
+                browser.update(|state| state.tabs.active = tab.id);
             }
             Input::CloseTab { index } => {
                 let tab = tab_at(&browser, index)?;
-                if browser.read(|state| state.tabs.len()) == 1 {
+                if browser.read(|state| state.tabs.open.len()) == 1 {
                     return Err("The last tab cannot be closed.".to_owned());
                 }
                 browser.cdp.post(BROWSER, CloseTargetParams::new(tab.id));
             }
             Input::Dialog { accept, text } => {
-                let open = browser.update(|state| state.dialogs.pop_front());
+                let open = browser.update(|state| state.modals.dialogs.pop_front());
                 let (session, _) = open.ok_or("No dialog is open.")?;
                 browser
                     .cdp
@@ -84,16 +84,16 @@ impl Hands {
             }
             Input::Choose => self.files.give(&browser)?,
             input => {
-                let tab = browser.read(|state| state.active_tab().cloned());
+                let tab = browser.read(|state| state.tabs.active_tab().cloned());
                 return self.in_page(&browser, &tab.ok_or("No tab is open.")?.session, input).await;
             }
         }
         Ok(None)
     }
 
-    async fn take(&mut self) -> Answer {
+    async fn take(&mut self) -> Feedback {
         let is_ready = |state: &State| {
-            (!state.awaits_restore() && !state.logins.is_opening_tabs).then_some(())
+            (!state.logins.awaits_restore && !state.logins.is_opening_tabs).then_some(())
         };
         if timeout(RESTORE_PATIENCE, self.session.browser.until(is_ready)).await.is_err() {
             return Err("The session's login is still loading. Try again in a moment.".to_owned());
@@ -115,7 +115,7 @@ impl Hands {
         assist(&self.session.browser, task, text).await
     }
 
-    async fn in_page(&mut self, browser: &Browser, session: &str, input: Input) -> Answer {
+    async fn in_page(&mut self, browser: &Browser, session: &str, input: Input) -> Feedback {
         let send = |method: &str, params: Value| {
             browser.cdp.send_raw(session, method, params).map(drop).boxed()
         };
@@ -155,7 +155,7 @@ impl Hands {
             }
             Input::Copy => {
                 let text = self.assist("copy", "").await.concat();
-                let redactor = browser.read(|state| state.redactor(Matter::Granted));
+                let redactor = browser.redactor(ContentKind::Granted);
                 return Ok(Some(Shown::Copied { text: redactor.clipped(&text, MAX_TEXT_BYTES) }));
             }
             Input::Navigate { url } => {
@@ -180,7 +180,7 @@ impl Hands {
 }
 
 fn tab_at(browser: &Browser, index: usize) -> Result<Tab, &'static str> {
-    browser.read(|state| state.tabs.get(index).cloned()).ok_or("That tab has closed.")
+    browser.read(|state| state.tabs.open.get(index).cloned()).ok_or("That tab has closed.")
 }
 
 async fn travel(browser: &Browser, session: &str, steps: i64) {

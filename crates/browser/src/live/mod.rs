@@ -15,15 +15,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_protocol::live::{Hello, Input, Shown};
-pub use control::Control;
+pub use control::{Control, request_takeover};
 use futures::{Sink, SinkExt, Stream, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::{interval, timeout};
-use tokio_tungstenite::tungstenite::{self, Message};
+use tokio_tungstenite::tungstenite;
+use tokio_tungstenite::tungstenite::Message;
 
-use self::input::Hands;
+use self::input::PersonInput;
 use self::screencast::Screencast;
-use crate::secrets::Outgoing;
 use crate::session::Session;
 use crate::state::State;
 
@@ -48,26 +48,26 @@ pub async fn serve(mut socket: impl Socket, hello: Value, session: Arc<Session>)
     }
     let browser = &session.browser;
     let mut screencast = Screencast::attach(browser.cdp.clone(), thumbnail).await?;
-    let mut hands = person.clone().map(|person| Hands::new(session.clone(), person));
-    let mut events = browser.read(|state| state.events.subscribe());
+    let mut controls = person.clone().map(|person| PersonInput::new(session.clone(), person));
+    let mut events = browser.read(|state| state.notices.subscribe());
     let (mut shown, mut ticks) = (None, interval(TICK));
     loop {
         let news = browser.until(|state| {
-            let now = (state.active.clone(), state.shown_to(person.as_deref()));
+            let now = (state.tabs.active.clone(), shown_to(state, person.as_deref()));
             Some(now).filter(|now| Some(now) != shown.as_ref())
         });
         let told = tokio::select! {
             biased;
             (tab, state) = news => {
                 screencast.follow(&tab).await;
-                let told = browser.read(Outgoing::new).scrub(state.clone()).ok()?;
+                let told = browser.reply_redactor().scrub(state.clone()).ok()?;
                 shown = Some((tab, state));
                 told
             }
             message = socket.next() => {
                 let Message::Text(text) = message?.ok()? else { continue };
-                let answer = match (&mut hands, serde_json::from_str::<Input>(&text)) {
-                    (Some(hands), Ok(input)) => hands.apply(input).await,
+                let answer = match (&mut controls, serde_json::from_str::<Input>(&text)) {
+                    (Some(controls), Ok(input)) => controls.apply(input).await,
                     (Some(_), Err(_)) => Err("That input cannot be read.".to_owned()),
                     (None, _) => Err("This view only watches.".to_owned()),
                 };
@@ -101,16 +101,14 @@ pub async fn serve(mut socket: impl Socket, hello: Value, session: Arc<Session>)
     }
 }
 
-impl State {
-    fn shown_to(&self, person: Option<&str>) -> Shown {
-        Shown::State {
-            tabs: self.tab_list(),
-            viewport: self.viewport,
-            takeover: self.control.takeover.clone(),
-            in_control: self.control.is_with(person),
-            dialog: self.dialogs.front().map(|(_, dialog)| dialog.clone()),
-            chooser: self.chooser.as_ref().map(|chooser| chooser.multiple),
-            has_desktop: self.control.desktop.is_some(),
-        }
+fn shown_to(State { tabs, modals, control, .. }: &State, person: Option<&str>) -> Shown {
+    Shown::State {
+        tabs: tabs.list(),
+        viewport: tabs.viewport,
+        takeover: control.takeover.clone(),
+        in_control: control.is_with(person),
+        dialog: modals.dialogs.front().map(|(_, dialog)| dialog.clone()),
+        chooser: modals.chooser.as_ref().map(|chooser| chooser.multiple),
+        has_desktop: control.desktop.is_some(),
     }
 }

@@ -14,7 +14,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
 use serde_json::Value;
 use tokio::time::timeout;
 
-use crate::cdp::{Cdp, Heard, Loan};
+use crate::cdp::{Cdp, ClientMessage, ClientSession};
 use crate::text::field;
 
 const ATTACH_DEADLINE: Duration = Duration::from_secs(10);
@@ -22,7 +22,7 @@ const THUMBNAIL_SIDE: i64 = 480;
 
 pub struct Screencast {
     cdp: Arc<Cdp>,
-    loan: Loan,
+    client_session: ClientSession,
     /// The tab, and our session on it.
     following: Option<(String, String)>,
     thumbnail: bool,
@@ -35,10 +35,11 @@ pub struct Screencast {
 
 impl Screencast {
     pub async fn attach(cdp: Arc<Cdp>, thumbnail: bool) -> Option<Self> {
-        let loan = timeout(ATTACH_DEADLINE, Loan::open(cdp.clone())).await.ok()?.ok()?;
+        let client_session =
+            timeout(ATTACH_DEADLINE, ClientSession::open(cdp.clone())).await.ok()?.ok()?;
         Some(Self {
             cdp,
-            loan,
+            client_session,
             following: None,
             thumbnail,
             unanswered: Vec::new(),
@@ -52,8 +53,10 @@ impl Screencast {
             return;
         }
         if let Some((_, session)) = self.following.take() {
-            self.cdp
-                .post(&self.loan.root, DetachFromTargetParams { session_id: Some(session.into()) });
+            self.cdp.post(
+                &self.client_session.root,
+                DetachFromTargetParams { session_id: Some(session.into()) },
+            );
         }
         self.unanswered.clear();
         let attach = AttachToTargetParams {
@@ -61,7 +64,7 @@ impl Screencast {
             ..AttachToTargetParams::new(tab.to_owned())
         };
         let Ok(Ok(attached)) =
-            timeout(ATTACH_DEADLINE, self.cdp.send(&self.loan.root, attach)).await
+            timeout(ATTACH_DEADLINE, self.cdp.send(&self.client_session.root, attach)).await
         else {
             return;
         };
@@ -87,12 +90,14 @@ impl Screencast {
             if !self.thumbnail {
                 self.answer();
             }
-            let Heard::Event { session, method, params } = self.loan.next().await? else {
+            let ClientMessage::Event { session, method, params } =
+                self.client_session.next().await?
+            else {
                 continue;
             };
             let params: Value = serde_json::from_str(&params).ok()?;
             if method == "Target.detachedFromTarget" {
-                self.loan.forget(field(&params, "sessionId"));
+                self.client_session.forget(field(&params, "sessionId"));
             }
             let is_ours = self.following.as_ref().is_some_and(|(_, own)| session == *own);
             if method != "Page.screencastFrame" || !is_ours {

@@ -7,7 +7,7 @@ use cloche_protocol::saved::SavedCookie;
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
-use super::asking::ask;
+use super::scripts::ask;
 use crate::cdp::BROWSER;
 use crate::state::Browser;
 use crate::text::{field, items};

@@ -6,10 +6,10 @@ use cloche_protocol::saved::{SavedCookie, SavedOrigin, SavedState};
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
-use super::asking::ask;
-use super::bench::Bench;
 use super::cookies;
-use super::places::Place;
+use super::scripts::ask;
+use super::storage_keys::StorageKey;
+use super::storage_page::StoragePage;
 use crate::state::{Browser, Tab};
 
 const MAX_NAMED: usize = 10;
@@ -29,10 +29,10 @@ pub async fn load_lasting(browser: &Browser, saved: &SavedState) -> Result<Vec<S
         |origin: &SavedOrigin| SavedOrigin { session_storage: Vec::new(), ..origin.clone() };
     let origins: Vec<_> = saved.all_origins().map(lasting).filter(|it| !it.is_empty()).collect();
     if !origins.is_empty() {
-        let bench = Bench::hidden(browser).await?;
+        let page = StoragePage::hidden(browser).await?;
         for origin in origins {
-            write(&bench, &origin).await?;
-            browser.update(|state| state.logins.places.add(Place::of(&origin)));
+            write(&page, &origin).await?;
+            browser.update(|state| state.logins.keys.add(StorageKey::of(&origin)));
         }
     }
     let refused = cookies::write(browser, &saved.cookies).await?;
@@ -70,18 +70,18 @@ pub async fn load_tab(
     if filled.is_empty() {
         return Ok(());
     }
-    let bench = Bench::in_tab(browser, &tab.session).await?;
+    let page = StoragePage::in_tab(browser, &tab.session).await?;
     for origin in filled {
-        let (place, items) = (Place::of(origin), origin.session_storage.clone());
-        write(&bench, &SavedOrigin { session_storage: items.clone(), ..place.with_nothing() })
+        let (place, items) = (StorageKey::of(origin), origin.session_storage.clone());
+        write(&page, &SavedOrigin { session_storage: items.clone(), ..place.with_nothing() })
             .await?;
         browser.update(|state| state.logins.mirror.replace(&tab.id, place, items));
     }
-    // The bench's frames go while nobody looks. The state then hears of a document that is new.
+    // The storage page's frames go while nobody looks. The state then hears of a document that is new.
     let blank = json!({ "url": "about:blank" });
-    bench.ask("Page.navigate", blank.clone()).await?;
-    bench.ask("Runtime.evaluate", json!({ "expression": "0" })).await?;
-    drop(bench);
+    page.ask("Page.navigate", blank.clone()).await?;
+    page.ask("Runtime.evaluate", json!({ "expression": "0" })).await?;
+    drop(page);
     for (method, params) in [
         ("Page.navigate", blank),
         ("Runtime.evaluate", json!({ "expression": "0" })),
@@ -92,8 +92,8 @@ pub async fn load_tab(
     Ok(())
 }
 
-async fn write(bench: &Bench<'_>, origin: &SavedOrigin) -> Result<(), Failure> {
+async fn write(page: &StoragePage<'_>, origin: &SavedOrigin) -> Result<(), Failure> {
     let json = serde_json::to_string(origin);
     let json = json.map_err(|_| Failure::new(Code::Internal, "the state cannot be written."))?;
-    bench.run(&Place::of(origin), "write", &json).await
+    page.run(&StorageKey::of(origin), "write", &json).await
 }

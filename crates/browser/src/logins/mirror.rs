@@ -9,7 +9,7 @@ use cloche_protocol::saved::{Item, MAX_STATE_BYTES};
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
-use super::places::Place;
+use super::storage_keys::StorageKey;
 use crate::cdp::{Cdp, Event};
 use crate::text::field;
 
@@ -20,7 +20,7 @@ pub struct Mirror {
     /// The tab of each page's and frame's CDP session.
     tabs: HashMap<String, String>,
     /// By tab and place.
-    pub areas: BTreeMap<(String, Place), Area>,
+    pub areas: BTreeMap<(String, StorageKey), Area>,
     writes: u64,
     /// Whether something had no room.
     pub is_partial: bool,
@@ -73,14 +73,14 @@ impl Mirror {
         }
     }
 
-    pub fn replace(&mut self, tab: &str, place: Place, items: Vec<Item>) {
+    pub fn replace(&mut self, tab: &str, place: StorageKey, items: Vec<Item>) {
         let area = self.areas.entry((tab.to_owned(), place)).or_default();
         *area = Area { last_write: area.last_write, ..Area::default() };
         items.into_iter().for_each(|item| area.set(item));
     }
 
     /// For each place, the area that was written last. Signing out is a write too.
-    pub fn newest(&self) -> BTreeMap<&Place, &Area> {
+    pub fn newest(&self) -> BTreeMap<&StorageKey, &Area> {
         let mut areas: Vec<_> = self.areas.iter().map(|((_, place), area)| (place, area)).collect();
         areas.sort_by_key(|(_, area)| (area.last_write, area.bytes));
         let mut newest = BTreeMap::new();
@@ -121,7 +121,7 @@ impl Mirror {
     }
 
     fn changed(&mut self, session: &str, method: &str, params: &Value) {
-        let place = Place::of_key(field(&params["storageId"], "storageKey"));
+        let place = StorageKey::of_key(field(&params["storageId"], "storageKey"));
         let Some(key) = self.tabs.get(session).cloned().zip(place) else { return };
         let area = self.areas.entry(key).or_default();
         match (method, to_raw_value(&params["key"]), to_raw_value(field(params, "newValue"))) {

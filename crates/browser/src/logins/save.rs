@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use cloche_policy::web_url;
 use cloche_protocol::saved::{
-    Hidden, History, MAX_COOKIES, MAX_STATE_BYTES, SavedOrigin, SavedState, SavedTab,
+    Hidden, History, KeyedCall, MAX_COOKIES, MAX_STATE_BYTES, SavedOrigin, SavedState, SavedTab,
 };
 use cloche_protocol::{Code, Failure};
 use futures::future::join_all;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
 
-use super::asking::{Context, run_task};
-use super::bench::Bench;
 use super::cookies;
 use super::mirror::Mirror;
-use super::places::{MAX_ORIGINS, MAX_PARTITIONS, Place};
+use super::scripts::{Context, run_task};
+use super::storage_keys::{MAX_ORIGINS, MAX_PARTITIONS, StorageKey};
+use super::storage_page::StoragePage;
 use crate::state::{Browser, State};
 
 const DEADLINE: Duration = Duration::from_secs(80);
@@ -36,6 +36,7 @@ struct Lasting {
 pub async fn take_state(
     browser: &Browser,
     last_ref: Option<u32>,
+    calls: Vec<KeyedCall>,
 ) -> Result<(String, Vec<String>), Failure> {
     let (places, mut notices) = browser.read(places_used)?;
     let mut origins = read_lasting(browser, places, &mut notices).await?;
@@ -61,8 +62,8 @@ pub async fn take_state(
     cookies.extend(overflow.into_iter().take(room));
     let text = browser.read(|state| {
         let (tabs, hidden) = (tabs(state, &mirror), hidden(state));
-        let write_urls = state.guard.write_urls.iter().cloned().collect();
-        let calls = state.logins.calls_to_save.clone();
+        let write_urls = state.guard.memory.write_urls.iter().cloned().collect();
+
         let history = History { calls, downloads: state.downloads.for_next_browser() };
         SavedState {
             cookies,
@@ -88,8 +89,8 @@ pub fn too_large() -> Failure {
     Failure::new(Code::LimitExceeded, problem)
 }
 
-fn places_used(state: &State) -> Result<(Vec<Place>, Vec<String>), Failure> {
-    let places = &state.logins.places;
+fn places_used(state: &State) -> Result<(Vec<StorageKey>, Vec<String>), Failure> {
+    let places = &state.logins.keys;
     if places.lost_origins {
         let problem = format!(
             "the session has used more than the {MAX_ORIGINS} origins that can be saved. Sign in \
@@ -108,14 +109,14 @@ fn places_used(state: &State) -> Result<(Vec<Place>, Vec<String>), Failure> {
 /// The localStorage and IndexedDB of each place.
 async fn read_lasting(
     browser: &Browser,
-    places: Vec<Place>,
+    places: Vec<StorageKey>,
     notices: &mut Vec<String>,
-) -> Result<BTreeMap<Place, SavedOrigin>, Failure> {
+) -> Result<BTreeMap<StorageKey, SavedOrigin>, Failure> {
     let (mut origins, mut room, started) = (BTreeMap::new(), MAX_STATE_BYTES, Instant::now());
     if places.is_empty() {
         return Ok(origins);
     }
-    let (bench, count) = (Bench::hidden(browser).await?, places.len());
+    let (page, count) = (StoragePage::hidden(browser).await?, places.len());
     for place in places {
         if started.elapsed() > DEADLINE {
             let problem = format!(
@@ -125,7 +126,7 @@ async fn read_lasting(
             return Err(Failure::new(Code::Timeout, problem));
         }
         let Lasting { saved, unsavable } =
-            bench.run(&place, "readLasting", &room.to_string()).await?;
+            page.run(&place, "readLasting", &room.to_string()).await?;
         let size = serde_json::to_vec(&saved).map_or(0, |json| json.len());
         room = room.checked_sub(size).ok_or_else(too_large)?;
         if !unsavable.is_empty() && notices.len() < MAX_NOTICES {
@@ -135,7 +136,7 @@ async fn read_lasting(
                 unsavable.join(" or ")
             ));
         }
-        let Place { origin, top_level_site } = place.clone();
+        let StorageKey { origin, top_level_site } = place.clone();
         origins.insert(place, SavedOrigin { origin, top_level_site, ..saved });
     }
     Ok(origins)
@@ -144,9 +145,9 @@ async fn read_lasting(
 /// The mirror, corrected by each document that answers.
 async fn fresh_mirror(browser: &Browser) -> Mirror {
     let documents: BTreeMap<_, _> = browser.read(|state| {
-        let frames = state.frames.iter().filter(|_| state.dialogs.is_empty());
+        let frames = state.tabs.frames.iter().filter(|_| state.modals.dialogs.is_empty());
         let found = frames.filter_map(|(id, frame)| {
-            let place = state.logins.places.frames.get(id)?.place.clone()?;
+            let place = state.logins.keys.frames.get(id)?.place.clone()?;
             Some(((frame.tab.clone(), place), frame.document.clone()?))
         });
         found.collect()
@@ -156,7 +157,7 @@ async fn fresh_mirror(browser: &Browser) -> Mirror {
         let items = timeout(PAGE_DEADLINE, run_task(browser, &context, "readSession", "null"));
         let items = items.await.ok()?.ok()?;
         // In a new process, the same number can stand for another origin's document.
-        let shown = browser.read(|state| state.frames.get(&document.frame)?.document.clone());
+        let shown = browser.read(|state| state.tabs.frames.get(&document.frame)?.document.clone());
         (shown == Some(document)).then_some((key, items))
     });
     let answers = join_all(read).await;
@@ -169,7 +170,7 @@ async fn fresh_mirror(browser: &Browser) -> Mirror {
 
 fn tabs(state: &State, mirror: &Mirror) -> Vec<SavedTab> {
     let saved = |id: &String| {
-        let url = state.logins.places.frames.get(id).and_then(|shown| web_url(&shown.url).ok());
+        let url = state.logins.keys.frames.get(id).and_then(|shown| web_url(&shown.url).ok());
         let own = mirror.areas.iter().filter(|((tab, _), _)| tab == id);
         let origins = own.map(|((_, place), area)| SavedOrigin {
             session_storage: area.items(),
@@ -177,11 +178,11 @@ fn tabs(state: &State, mirror: &Mirror) -> Vec<SavedTab> {
         });
         SavedTab {
             url: url.map_or_else(|| "about:blank".to_owned(), String::from),
-            active: *id == state.active,
+            active: *id == state.tabs.active,
             origins: origins.filter(|saved| !saved.is_empty()).collect(),
         }
     };
-    state.tabs.iter().map(|tab| saved(&tab.id)).collect()
+    state.tabs.open.iter().map(|tab| saved(&tab.id)).collect()
 }
 
 fn hidden(state: &State) -> Hidden {

@@ -6,9 +6,9 @@ use cloche_protocol::link::RawCall;
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
-use super::rules::{Situation, Verdict, judge};
-use super::wire::{self, Call};
-use super::{Client, Pending, Role};
+use super::rules::{CallDecision, Situation, judge};
+use super::wire::Call;
+use super::{Client, Pending, Role, wire};
 use crate::files::Kind;
 use crate::state::State;
 use crate::text::{clip, field, items};
@@ -23,7 +23,7 @@ const RELEASES: [&str; 3] =
 
 pub(super) fn policy_of(state: &State) -> Result<&Policy, Failure> {
     match &state.binding {
-        Some(binding) if !state.awaits_restore() => Ok(&binding.policy),
+        Some(binding) if !state.logins.awaits_restore => Ok(&binding.policy),
         _ => Err(Failure::new(Code::Unavailable, "this browser is not ready. Try again shortly.")),
     }
 }
@@ -36,8 +36,8 @@ impl Client {
         })?;
         self.report.calls += 1;
         let outcome = match self.send(&mut call, text.len()) {
-            Ok(Verdict::Pass(_)) => return Ok(()),
-            Ok(Verdict::Pretend | Verdict::Leave) => Ok("{}"),
+            Ok(CallDecision::Pass(_)) => return Ok(()),
+            Ok(CallDecision::Pretend | CallDecision::Leave) => Ok("{}"),
             Err(error) => Err(error),
         };
         self.ready.push_back(wire::answer(call.id, call.session_id.as_deref(), outcome));
@@ -45,36 +45,36 @@ impl Client {
     }
 
     /// Fails with the error to answer with.
-    fn send(&mut self, call: &mut Call, bytes: usize) -> Result<Verdict, Value> {
-        let session = call.session_id.clone().unwrap_or_else(|| self.loan.root.clone());
+    fn send(&mut self, call: &mut Call, bytes: usize) -> Result<CallDecision, Value> {
+        let session = call.session_id.clone().unwrap_or_else(|| self.client_session.root.clone());
         let attached = self.targets.sessions.get(&session).ok_or_else(wire::no_such_session)?;
         let mut params = call.take_params().map_err(|failure| wire::error_of(&failure))?;
         if self.role == Role::Outsider && !attached.knows_contexts_of(&params) {
             return Err(wire::no_such_context());
         }
         let (method, to_browser) = (call.method.clone(), attached.is_browser);
-        let verdict = self.check(&session, to_browser, &method, &mut params, bytes);
-        self.note(&method, &params, &verdict);
-        match &verdict {
-            Ok(Verdict::Pass(_)) => {
-                let sent = self.loan.send(&session, &method, call.with_params(&params));
+        let decision = self.check(&session, to_browser, &method, &mut params, bytes);
+        self.note(&method, &params, &decision);
+        match &decision {
+            Ok(CallDecision::Pass(_)) => {
+                let sent = self.client_session.send(&session, &method, call.with_params(&params));
                 let busy = Failure::new(Code::Unavailable, "the browser is busy. Try again.");
                 let (id, session) = (call.id, call.session_id.clone());
                 let browser_context = field(&params, "browserContextId").to_owned();
                 let pending = Pending { id, session, method, browser_context, bytes };
                 self.pending.insert(sent.ok_or_else(|| wire::error_of(&busy))?, pending);
             }
-            Ok(Verdict::Pretend) => self.wants_downloads |= params["eventsEnabled"] == true,
-            Ok(Verdict::Leave) => self.has_left = true,
+            Ok(CallDecision::Pretend) => self.wants_downloads |= params["eventsEnabled"] == true,
+            Ok(CallDecision::Leave) => self.has_left = true,
             // Clients ignore the failure of these, and the page would wait for ever.
             Err(_) if RELEASES.contains(&method.as_str()) && !to_browser => {
                 let fail =
                     json!({ "requestId": params["requestId"], "errorReason": "BlockedByClient" });
-                self.loan.send(&session, "Fetch.failRequest", fail);
+                self.client_session.send(&session, "Fetch.failRequest", fail);
             }
             Err(_) => {}
         }
-        verdict.map_err(|failure| wire::error_of(&failure))
+        decision.map_err(|failure| wire::error_of(&failure))
     }
 
     fn check(
@@ -84,8 +84,8 @@ impl Client {
         method: &str,
         params: &mut Value,
         bytes: usize,
-    ) -> Result<Verdict, Failure> {
-        let verdict = self.browser.read(|state| {
+    ) -> Result<CallDecision, Failure> {
+        let decision = self.browser.read(|state| {
             self.role.check(state)?;
             let (policy, person) = (policy_of(state)?, state.control.refusal());
             judge(method, params, &Situation { policy, person, to_browser })
@@ -97,12 +97,14 @@ impl Client {
             "Input.setInterceptDrags" => self.take_drags(target, params["enabled"] != true),
             _ => {}
         }
-        Ok(verdict)
+        Ok(decision)
     }
 
     /// Only the first session that asks for a tab's drags gets them, so ours has to give way.
     pub(super) fn take_drags(&self, target: &str, ours: bool) {
-        if let Some(session) = self.browser.read(|state| Some(state.tab(target)?.session.clone())) {
+        if let Some(session) =
+            self.browser.read(|state| Some(state.tabs.get(target)?.session.clone()))
+        {
             self.browser.cdp.post(&session, SetInterceptDragsParams::new(ours));
         }
     }
@@ -126,18 +128,18 @@ impl Client {
     }
 
     /// For the audit trail. Scripts, typed text and cookies stay out of it.
-    fn note(&mut self, method: &str, params: &Value, verdict: &Result<Verdict, Failure>) {
+    fn note(&mut self, method: &str, params: &Value, decision: &Result<CallDecision, Failure>) {
         let url = Some(field(params, "url")).filter(|_| !method.starts_with("Network."));
         let url = url.and_then(|url| url.split(['?', '#']).next()).filter(|url| !url.is_empty());
-        if matches!(verdict, Ok(Verdict::Pretend | Verdict::Leave))
-            || matches!(verdict, Ok(Verdict::Pass(need)) if need.grant().is_none() && url.is_none())
+        if matches!(decision, Ok(CallDecision::Pretend | CallDecision::Leave))
+            || matches!(decision, Ok(CallDecision::Pass(need)) if need.grant().is_none() && url.is_none())
         {
             return;
         }
         let mut call = RawCall {
             method: clip(method, 80),
-            url: url.map(|url| self.browser.read(|state| state.redact_clipped(url, 300))),
-            refusal: verdict.as_ref().err().cloned(),
+            url: url.map(|url| self.browser.read(|state| state.secrets.redact_clipped(url, 300))),
+            refusal: decision.as_ref().err().cloned(),
             count: 1,
         };
         let noted = &mut self.report.noted;
@@ -161,6 +163,10 @@ fn give_files(state: &mut State, target: &str, params: &mut Value) -> Result<(),
     };
     let given = items(&params["files"]).iter();
     params["files"] = given.map(path_of).collect::<Result<_, _>>()?;
-    state.guard.given_file.extend(state.frames.get(target).map(|frame| frame.tab.clone()));
+    state
+        .guard
+        .memory
+        .tabs_with_file
+        .extend(state.tabs.frames.get(target).map(|frame| frame.tab.clone()));
     Ok(())
 }

@@ -8,7 +8,7 @@
 //! The guard and the forwarder stay on our own session, nearer to the network than any client's.
 
 mod calls;
-mod hearing;
+mod events;
 mod methods;
 mod parameters;
 mod rules;
@@ -24,7 +24,7 @@ use cloche_protocol::Failure;
 use cloche_protocol::link::RawReport;
 
 use self::targets::{Attached, Targets};
-use crate::cdp::{BROWSER, Heard, Loan};
+use crate::cdp::{BROWSER, ClientMessage, ClientSession};
 use crate::state::{Browser, State};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ impl Role {
 pub struct Client {
     browser: Arc<Browser>,
     role: Role,
-    loan: Loan,
+    client_session: ClientSession,
     targets: Targets,
     /// By the id that Chromium knows.
     pending: HashMap<u64, Pending>,
@@ -55,7 +55,7 @@ pub struct Client {
     /// Answers that we gave ourselves.
     ready: VecDeque<String>,
     /// A message that waits until we know which pages are hidden.
-    put_off: Option<Heard>,
+    put_off: Option<ClientMessage>,
     browser_contexts: HashSet<String>,
     opened_tabs: Vec<String>,
     wants_downloads: bool,
@@ -75,18 +75,19 @@ struct Pending {
 impl Client {
     pub async fn attach(browser: Arc<Browser>, role: Role) -> Result<Self, Failure> {
         browser.read(|state| role.check(state))?;
-        let loan = Loan::open(browser.cdp.clone()).await?;
+        let client_session = ClientSession::open(browser.cdp.clone()).await?;
         if role == Role::Outsider {
-            browser
-                .update(|state| state.note_gap("what a raw CDP client did, which connected here"));
+            browser.update(|state| {
+                state.acts.add_gap(&state.tabs, "what a raw CDP client did, which connected here")
+            });
         }
         let mut targets = Targets::default();
         let root = Attached { is_browser: true, ..Attached::default() };
-        targets.sessions.insert(loan.root.clone(), root);
+        targets.sessions.insert(client_session.root.clone(), root);
         Ok(Self {
             browser,
             role,
-            loan,
+            client_session,
             targets,
             pending: HashMap::new(),
             awaiting_page: HashMap::new(),

@@ -1,11 +1,12 @@
-//! The verdict on one call of a raw client: its method, and then its parameters.
+//! The decision on one call of a raw client: its method, and then its parameters.
 
 use cloche_policy::Policy;
 use cloche_protocol::{Code, Failure};
 use serde_json::Value;
 
 use super::methods::Need;
-use super::parameters::{self, refused};
+use super::parameters;
+use super::parameters::refused;
 use crate::scripts::WORLD;
 use crate::text::{field, quote};
 
@@ -21,7 +22,7 @@ pub struct Situation<'a> {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Verdict {
+pub enum CallDecision {
     Pass(Need),
     /// Answered as done, and not sent. Clients make these calls unasked, and fail if they fail.
     Pretend,
@@ -30,7 +31,11 @@ pub enum Verdict {
 }
 
 /// May rewrite `params`, which is an object.
-pub fn judge(method: &str, params: &mut Value, situation: &Situation) -> Result<Verdict, Failure> {
+pub fn judge(
+    method: &str,
+    params: &mut Value,
+    situation: &Situation,
+) -> Result<CallDecision, Failure> {
     let need = Need::of(method).ok_or_else(|| {
         Failure::new(
             Code::NotFound,
@@ -47,17 +52,17 @@ pub fn judge(method: &str, params: &mut Value, situation: &Situation) -> Result<
         return Err(refused("this isolated world is Cloche's own. Choose another name"));
     }
     match method {
-        "Browser.close" => return Ok(Verdict::Leave),
+        "Browser.close" => return Ok(CallDecision::Leave),
         "Browser.setDownloadBehavior"
         | "Page.setDownloadBehavior"
-        | "Security.setIgnoreCertificateErrors" => return Ok(Verdict::Pretend),
+        | "Security.setIgnoreCertificateErrors" => return Ok(CallDecision::Pretend),
         // A page's interception comes before the guard's. The browser's could come after it.
         _ if method.starts_with("Fetch.") && situation.to_browser => {
             return Err(refused("requests are intercepted in a page, and not in the browser"));
         }
         _ => parameters::check(method, params, situation.policy)?,
     }
-    Ok(Verdict::Pass(need))
+    Ok(CallDecision::Pass(need))
 }
 
 #[cfg(test)]
@@ -76,7 +81,7 @@ mod tests {
         grants: &[Grant],
         method: &str,
         params: &mut Value,
-    ) -> Result<Verdict, Code> {
+    ) -> Result<CallDecision, Code> {
         let mut policy = Policy::default();
         (policy.actions.mode, policy.actions.grants) = (mode, grants.to_vec());
         let situation = Situation { policy: &policy, person: None, to_browser: false };

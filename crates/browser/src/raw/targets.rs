@@ -33,7 +33,9 @@ pub fn may_be_shown(info: &Value, state: &State) -> bool {
     let url = field(info, "url");
     KINDS.contains(&field(info, "type"))
         && (url.is_empty() || SCHEMES.iter().any(|scheme| url.starts_with(scheme)))
-        && ["targetId", "parentFrameId"].iter().all(|id| !state.is_hidden_page(field(info, id)))
+        && ["targetId", "parentFrameId"]
+            .iter()
+            .all(|id| !state.logins.pages.is_hidden_page(field(info, id)))
 }
 
 impl Targets {

@@ -1,11 +1,12 @@
 //! HTTP authentication with a secret.
 
+use cloche_policy::secrets::placeholders;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use url::{Origin, Url};
 
-use crate::cdp::BROWSER;
-use crate::state::State;
+use super::Secrets;
+use crate::cdp::{BROWSER, Cdp};
 use crate::text::field;
 
 /// Credentials that wait for one challenge, during one navigation.
@@ -14,6 +15,16 @@ pub struct Login {
     pub tab: String,
     pub user: SecretString,
     pub password: SecretString,
+}
+
+/// The four parts of `SCHEME://USER:PASSWORD@REST`. A user may be a placeholder, which has a colon.
+pub fn split_login(address: &str) -> Option<[&str; 4]> {
+    let (scheme, rest) = address.trim().split_once("://")?;
+    let (login, _) = rest.split(['/', '\\', '?', '#']).next()?.rsplit_once('@')?;
+    let first = placeholders(login).into_iter().next().filter(|(range, _)| range.start == 0);
+    let end = first.map(|(range, _)| range.end).or(login.find(':')).unwrap_or(login.len());
+    let (user, password) = login.split_at(end);
+    Some([scheme, user, password.strip_prefix(':').unwrap_or(password), &rest[login.len() + 1..]])
 }
 
 impl Login {
@@ -28,10 +39,10 @@ impl Login {
     }
 }
 
-impl State {
+impl Secrets {
     /// Answers `Fetch.authRequired`. A second challenge means that the first answer was wrong.
-    pub fn answer_challenge(&mut self, params: &Value) {
-        let response = match self.secrets.login.take_if(|login| login.answers(params)) {
+    pub fn answer_challenge(&mut self, cdp: &Cdp, params: &Value) {
+        let response = match self.login.take_if(|login| login.answers(params)) {
             Some(Login { user, password, .. }) => json!({
                 "response": "ProvideCredentials",
                 "username": user.expose_secret(),
@@ -40,6 +51,6 @@ impl State {
             None => json!({ "response": "CancelAuth" }),
         };
         let answer = json!({ "requestId": params["requestId"], "authChallengeResponse": response });
-        drop(self.cdp.send_raw(BROWSER, "Fetch.continueWithAuth", answer));
+        drop(cdp.send_raw(BROWSER, "Fetch.continueWithAuth", answer));
     }
 }

@@ -1,32 +1,30 @@
 //! The secrets and sensitive texts that this session has typed, and keeping them out of sight.
 //!
 //! Text is scrubbed where it enters, before anything clips or searches it: page text through
-//! `page/veil.js`, and the logs as they are stored. `outgoing` then checks all that leaves.
+//! `page/redaction.js`, and the logs as they are stored. `replies` then checks all that leaves.
 
 mod challenge;
 mod download;
 mod headers;
-mod outgoing;
 mod pixels;
 mod redactor;
+mod replies;
 mod values;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use challenge::Login;
-use cloche_policy::redaction::{Redaction, Scrubber};
+pub use challenge::{Login, split_login};
+use cloche_policy::redaction::Redaction;
 use cloche_policy::secrets::placeholders;
 use cloche_protocol::commands::HandleDialog;
-use cloche_protocol::{Code, Command, Failure};
+use cloche_protocol::{Binding, Code, Command, Failure};
 pub use download::scrub_download;
 pub use headers::is_credential_header;
-pub use outgoing::Outgoing;
 pub use pixels::black_out;
 pub use redactor::{OVERLAP_BYTES, Redactor, merged};
+pub use replies::ReplyRedactor;
 use values::Values;
-
-use crate::state::State;
 
 const MAX_SECRETS: usize = 500;
 const MAX_TYPED: usize = 100;
@@ -43,12 +41,16 @@ pub struct Secrets {
     /// Those of them that a person typed, which are hidden here and stored nowhere.
     of_people: Vec<String>,
     searched: Redactor,
-    /// Rises whenever there is more to hide.
+    /// Rises whenever what is to be hidden changes.
     pub version: u64,
     has_run_scripts: bool,
     /// A page has turned a password field into a plain one.
     pub has_shown_password: bool,
+    /// So what looks like a field in a body of plain text may be the agent's own text.
+    pub has_typed_equals: bool,
     pub login: Option<Login>,
+    /// The policy's own rules.
+    redaction: Redaction,
 }
 
 impl Secrets {
@@ -87,7 +89,7 @@ impl Secrets {
             return Err(Failure::new(
                 Code::BlockedByPolicy,
                 "this session has run a script or a capture, which could be listening for a secret. \
-                 Open a new session, and use no browser_evaluate, raw CDP or capture in it.",
+                 Open a new session, and use no script, raw CDP or capture in it.",
             ));
         }
         if self.secrets.iter().any(|known| known == value) {
@@ -163,7 +165,7 @@ pub fn refused_after_secret(danger: &str, instead: &str) -> Failure {
 
 /// What a text is, which decides whether the policy's classes apply. Typed values do anyway.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Matter {
+pub enum ContentKind {
     /// Console lines, addresses, headers and bodies.
     Traffic,
     PageText,
@@ -177,38 +179,40 @@ pub enum Matter {
     Granted,
 }
 
-impl State {
-    pub fn redactor(&self, matter: Matter) -> Redactor {
-        let redaction = self.binding.as_ref().map(|binding| &binding.policy.redaction);
-        let has_classes = match matter {
-            Matter::Traffic => true,
-            Matter::PageText => redaction.is_some_and(|it| it.page_text),
-            Matter::Picture => redaction.is_some_and(|it| it.page_text || it.screenshots),
-            Matter::HeldPage => return Redactor { cards: true, ..self.redactor(Matter::Picture) },
-            Matter::Granted => false,
-            Matter::Approver => return Redactor { cards: true, ..self.secrets.unknown_to_agent() },
+impl Secrets {
+    pub fn apply_policy(&mut self, binding: &Binding) {
+        self.redaction.clone_from(&binding.policy.redaction);
+        self.version += 1;
+    }
+
+    pub fn redactor(&self, content: ContentKind) -> Redactor {
+        let redaction = &self.redaction;
+        let has_classes = match content {
+            ContentKind::Traffic => true,
+            ContentKind::PageText => redaction.page_text,
+            ContentKind::Picture => redaction.page_text || redaction.screenshots,
+            ContentKind::HeldPage => {
+                return Redactor { cards: true, ..self.redactor(ContentKind::Picture) };
+            }
+            ContentKind::Granted => false,
+            ContentKind::Approver => return Redactor { cards: true, ..self.unknown_to_agent() },
         };
-        let classes =
-            has_classes.then(|| redaction.map_or_else(Scrubber::default, Redaction::scrubber));
-        Redactor { classes, ..self.secrets.searched.clone() }
+        let classes = has_classes.then(|| redaction.scrubber());
+        Redactor { classes, ..self.searched.clone() }
     }
 
     /// Whether an approver's picture may show what the agent's must not.
     pub fn hides_more_from_agent(&self) -> bool {
-        let Redactor { typed, classes, .. } = self.redactor(Matter::Picture);
-        !typed.is_empty() || classes.is_some() || !self.secrets.given.is_empty()
+        let Redactor { typed, classes, .. } = self.redactor(ContentKind::Picture);
+        !typed.is_empty() || classes.is_some() || !self.given.is_empty()
     }
 
     /// Hides typed secrets, and what the policy's redaction finds, in an address or a body.
     pub fn redact(&self, text: &str) -> String {
-        self.redactor(Matter::Traffic).text(text)
+        self.redactor(ContentKind::Traffic).text(text)
     }
 
     pub fn redact_clipped(&self, text: &str, bytes: usize) -> String {
-        self.redactor(Matter::Traffic).clipped(text, bytes)
-    }
-
-    pub fn page_text_clipped(&self, text: &str, bytes: usize) -> String {
-        self.redactor(Matter::PageText).clipped(text, bytes)
+        self.redactor(ContentKind::Traffic).clipped(text, bytes)
     }
 }

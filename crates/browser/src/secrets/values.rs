@@ -15,7 +15,7 @@ const NOT_IN_FILE_NAMES: [char; 10] = ['\\', '/', ':', '*', '?', '"', '<', '>', 
 
 /// Where a match counts. A value such as `pass` or `1` is also part of much else.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+enum MatchScope {
     /// Anywhere, and so unlike a word that our own lines may be searched for it.
     Distinctive,
     /// The same, and the characters at its ends hold some of the value's bits.
@@ -31,7 +31,7 @@ enum Reach {
 
 #[derive(Default)]
 pub struct Values {
-    needles: Vec<(String, Reach)>,
+    needles: Vec<(String, MatchScope)>,
     /// None if there are no needles, or if it could not be built.
     automaton: Option<AhoCorasick>,
 }
@@ -41,8 +41,8 @@ impl Values {
     pub fn new<'a>(values: impl Iterator<Item = &'a str>, are_secrets: bool) -> Self {
         let mut needles = Vec::new();
         for value in values.filter(|value| !value.trim().is_empty()) {
-            let reach = reach_of(value.trim(), are_secrets);
-            needles.extend(spellings(value, reach).into_iter().map(|text| (text, reach)));
+            let scope = scope_of(value.trim(), are_secrets);
+            needles.extend(spellings(value, scope).into_iter().map(|text| (text, scope)));
             needles.extend(encodings(value));
         }
         let automaton = AhoCorasick::builder()
@@ -64,46 +64,51 @@ impl Values {
         };
         find_through_escapes(text, &|view| {
             let counted = |found: aho_corasick::Match| {
-                let (needle, reach) = &self.needles[found.pattern()];
-                let is_wanted =
-                    !distinctive_only || matches!(reach, Reach::Distinctive | Reach::Base64);
-                counts(view, found.range(), needle, *reach).filter(|_| is_wanted)
+                let (needle, scope) = &self.needles[found.pattern()];
+                let is_wanted = !distinctive_only
+                    || matches!(scope, MatchScope::Distinctive | MatchScope::Base64);
+                counts(view, found.range(), needle, *scope).filter(|_| is_wanted)
             };
             automaton.find_overlapping_iter(view).filter_map(counted).collect()
         })
     }
 }
 
-fn reach_of(value: &str, is_secret: bool) -> Reach {
+fn scope_of(value: &str, is_secret: bool) -> MatchScope {
     let is_word = value.chars().all(char::is_alphabetic);
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
     match value.len() {
-        0..4 => Reach::Alone,
-        12.. => Reach::Distinctive,
-        _ if is_number => Reach::Number,
-        8.. if !is_word => Reach::Distinctive,
-        6.. if is_secret && !is_word => Reach::Distinctive,
-        _ if is_secret => Reach::Anywhere,
-        _ => Reach::Word,
+        0..4 => MatchScope::Alone,
+        12.. => MatchScope::Distinctive,
+        _ if is_number => MatchScope::Number,
+        8.. if !is_word => MatchScope::Distinctive,
+        6.. if is_secret && !is_word => MatchScope::Distinctive,
+        _ if is_secret => MatchScope::Anywhere,
+        _ => MatchScope::Word,
     }
 }
 
-fn counts(text: &str, found: Range<usize>, needle: &str, reach: Reach) -> Option<Range<usize>> {
+fn counts(
+    text: &str,
+    found: Range<usize>,
+    needle: &str,
+    scope: MatchScope,
+) -> Option<Range<usize>> {
     let before = text.get(..found.start)?.chars().next_back();
     let after = text.get(found.end..)?.chars().next();
     let neither = |test: fn(char) -> bool| !before.is_some_and(test) && !after.is_some_and(test);
     let is_exact = text[found.clone()] == *needle;
-    let holds = match reach {
-        Reach::Distinctive | Reach::Anywhere => true,
-        Reach::Base64 => {
+    let holds = match scope {
+        MatchScope::Distinctive | MatchScope::Anywhere => true,
+        MatchScope::Base64 => {
             let edge = |side: Option<char>| {
                 usize::from(side.is_some_and(|c| c.is_ascii_alphanumeric() || "+/-_".contains(c)))
             };
             return Some(found.start - edge(before)..found.end + edge(after));
         }
-        Reach::Number => neither(|side| side.is_ascii_digit()),
-        Reach::Word => is_exact && neither(char::is_alphanumeric),
-        Reach::Alone => {
+        MatchScope::Number => neither(|side| side.is_ascii_digit()),
+        MatchScope::Word => is_exact && neither(char::is_alphanumeric),
+        MatchScope::Alone => {
             is_exact && neither(|side| !side.is_whitespace() && !"\"'=&".contains(side))
         }
     };
@@ -111,7 +116,7 @@ fn counts(text: &str, found: Range<usize>, needle: &str, reach: Reach) -> Option
 }
 
 /// What searching through escapes, and in any ASCII case, does not find by itself.
-fn spellings(value: &str, reach: Reach) -> Vec<String> {
+fn spellings(value: &str, scope: MatchScope) -> Vec<String> {
     let value = value.trim();
     let mut all = vec![
         value.to_owned(),
@@ -121,7 +126,7 @@ fn spellings(value: &str, reach: Reach) -> Vec<String> {
         value.split_whitespace().collect::<Vec<_>>().join(" "),
         value.replace(NOT_IN_FILE_NAMES, "_"),
     ];
-    if !value.is_ascii() && !matches!(reach, Reach::Word | Reach::Alone) {
+    if !value.is_ascii() && !matches!(scope, MatchScope::Word | MatchScope::Alone) {
         all.extend([value.to_uppercase(), value.to_lowercase()]);
     }
     all.sort();
@@ -129,14 +134,14 @@ fn spellings(value: &str, reach: Reach) -> Vec<String> {
     all
 }
 
-fn encodings(value: &str) -> Vec<(String, Reach)> {
+fn encodings(value: &str) -> Vec<(String, MatchScope)> {
     let hex = hex::encode(value);
     if value.len() < MIN_ENCODED_BYTES {
         let whole = [hex, STANDARD_NO_PAD.encode(value)];
         return whole
             .into_iter()
             .filter(|_| value.len() >= 4)
-            .map(|it| (it, Reach::Word))
+            .map(|it| (it, MatchScope::Word))
             .collect();
     }
     let json = Value::from(value).to_string();
@@ -148,7 +153,10 @@ fn encodings(value: &str) -> Vec<(String, Reach)> {
         texts.into_iter().chain(latin1.as_deref()).flat_map(base64_cores).collect();
     all.sort();
     all.dedup();
-    all.into_iter().map(|core| (core, Reach::Base64)).chain([(hex, Reach::Distinctive)]).collect()
+    all.into_iter()
+        .map(|core| (core, MatchScope::Base64))
+        .chain([(hex, MatchScope::Distinctive)])
+        .collect()
 }
 
 /// For each alignment and alphabet, the characters that depend on these bytes alone.

@@ -1,13 +1,16 @@
 //! Console messages and uncaught errors.
 
+use std::collections::VecDeque;
+
 use chromiumoxide_cdp::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
+use cloche_guard::push_bounded;
 use cloche_protocol::commands::Level;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{State, push_bounded};
-use crate::cdp::Event;
-use crate::secrets::OVERLAP_BYTES;
+use super::Notices;
+use crate::cdp::{Cdp, Event};
+use crate::secrets::{OVERLAP_BYTES, Secrets};
 use crate::text::{clip, field, quote};
 
 const MAX_ENTRIES: usize = 500;
@@ -23,8 +26,24 @@ pub struct ConsoleEntry {
     pub uncaught: bool,
 }
 
-impl State {
-    pub(super) fn apply_console(&mut self, event: &Event) {
+#[derive(Default)]
+pub struct ConsoleLog {
+    entries: VecDeque<ConsoleEntry>,
+}
+
+impl ConsoleLog {
+    /// Oldest first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &ConsoleEntry> {
+        self.entries.iter()
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        cdp: &Cdp,
+        event: &Event,
+        secrets: &Secrets,
+        notices: &mut Notices,
+    ) {
         let params = event.params;
         let (level, text, source) = match event.method {
             "Runtime.exceptionThrown" => {
@@ -50,9 +69,9 @@ impl State {
             .as_array()
             .is_some_and(|args| args.iter().any(|arg| arg["objectId"].is_string()))
         {
-            self.cdp.post(event.session, ReleaseObjectGroupParams::new("console"));
+            cdp.post(event.session, ReleaseObjectGroupParams::new("console"));
         }
-        let url = self.redact_clipped(field(source, "url"), 300);
+        let url = secrets.redact_clipped(field(source, "url"), 300);
         let entry = ConsoleEntry {
             at: Instant::now(),
             level: match level {
@@ -61,20 +80,20 @@ impl State {
                 "debug" | "verbose" => Level::Debug,
                 _ => Level::Info,
             },
-            text: self.redact_clipped(&text, MAX_TEXT_BYTES),
+            text: secrets.redact_clipped(&text, MAX_TEXT_BYTES),
             location: match source["lineNumber"].as_u64() {
                 Some(line) if !url.is_empty() => format!("{url}:{}", line + 1),
                 _ => url,
             },
             uncaught: level == "uncaught",
         };
-        if entry.uncaught && !self.untold.notices.iter().any(|notice| notice.starts_with(THREW)) {
-            self.notice(format!(
+        if entry.uncaught && notices.has_none_like(THREW) {
+            notices.add(format!(
                 "{THREW} {}",
                 quote(entry.text.lines().next().unwrap_or_default(), 200)
             ));
         }
-        push_bounded(&mut self.console, entry, MAX_ENTRIES);
+        push_bounded(&mut self.entries, entry, MAX_ENTRIES);
     }
 }
 

@@ -6,15 +6,16 @@ use std::path::PathBuf;
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     CancelDownloadParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
+use cloche_guard::push_bounded;
 use cloche_policy::Refusal;
-use cloche_protocol::Download;
+use cloche_protocol::{Advice, Download, Notice};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{MAX_UNTOLD, State, push_bounded};
-use crate::cdp::{BROWSER, Event};
-use crate::files::Kind;
-use crate::secrets::{Matter, scrub_download};
+use super::notices::{MAX_REPORTED, Notices};
+use crate::cdp::{BROWSER, Cdp, Event};
+use crate::files::{Files, Kind};
+use crate::secrets::{ContentKind, Secrets, scrub_download};
 use crate::text::{clip, field};
 
 const MAX_RECORDS: usize = 1000;
@@ -35,7 +36,7 @@ struct Record {
     guid: String,
     began: Instant,
     running: bool,
-    told: bool,
+    is_reported: bool,
     /// Whether the gateway has been told to keep its file.
     is_kept: bool,
     download: Download,
@@ -91,48 +92,67 @@ impl Downloads {
         self.records.iter().filter(move |record| record.began >= start).map(|record| record.running)
     }
 
-    pub(super) fn take_untold(&mut self) -> Vec<Download> {
-        let untold = self.records.iter_mut().filter(|record| !record.told).take(MAX_UNTOLD);
-        untold
+    pub(super) fn take_unreported(&mut self) -> Vec<Download> {
+        let unreported =
+            self.records.iter_mut().filter(|record| !record.is_reported).take(MAX_REPORTED);
+        unreported
             .map(|record| {
-                record.told = true;
+                record.is_reported = true;
                 record.download.clone()
             })
             .collect()
     }
-}
 
-fn is_pdf(name: &str) -> bool {
-    name.to_lowercase().ends_with(".pdf")
-}
-
-impl State {
-    pub(super) fn apply_download(&mut self, event: &Event) {
+    pub(super) fn apply(
+        &mut self,
+        cdp: &Cdp,
+        event: &Event,
+        files: &mut Files,
+        secrets: &Secrets,
+        notices: &mut Notices,
+    ) {
         let guid = field(event.params, "guid");
-        let known = self.downloads.records.iter().rposition(|record| record.guid == guid);
+        let known = self.records.iter().rposition(|record| record.guid == guid);
         match (event.method, known) {
-            ("Browser.downloadWillBegin", None) => self.begin_download(guid, event.params),
-            ("Browser.downloadProgress", Some(at)) if self.downloads.records[at].running => {
-                self.advance_download(at, event.params)
+            ("Browser.downloadWillBegin", None) => {
+                if let Err(why) = self.begin(guid, event.params, files, secrets) {
+                    cdp.post(BROWSER, CancelDownloadParams::new(guid));
+                    self.end(self.records.len() - 1, Some(why), notices);
+                }
+            }
+            ("Browser.downloadProgress", Some(at)) if self.records[at].running => {
+                if let Err(failure) = self.advance(at, event.params, files, secrets, notices) {
+                    cdp.post(BROWSER, CancelDownloadParams::new(guid));
+                    let _ = std::fs::remove_file(self.incoming.join(guid));
+                    files.remove(&self.records[at].download.name);
+                    self.end(at, Some(failure), notices);
+                }
             }
             // A small file can finish before our cancel arrives.
             ("Browser.downloadProgress", _) if event.params["state"] == "completed" => {
-                let _ = std::fs::remove_file(self.downloads.incoming.join(guid));
+                let _ = std::fs::remove_file(self.incoming.join(guid));
             }
             _ => {}
         }
     }
 
-    fn begin_download(&mut self, guid: &str, params: &Value) {
-        let suggested = &self.redactor(Matter::Granted).text(field(params, "suggestedFilename"));
+    fn begin(
+        &mut self,
+        guid: &str,
+        params: &Value,
+        files: &mut Files,
+        secrets: &Secrets,
+    ) -> Result<(), String> {
+        let suggested =
+            &secrets.redactor(ContentKind::Granted).text(field(params, "suggestedFilename"));
         // To open a PDF is to read a page, which needs no grant.
-        let named = match &self.downloads.refusal {
+        let named = match &self.refusal {
             Some(refusal) if !is_pdf(suggested) => Err(format!("blocked_by_policy: {refusal}")),
-            _ => self.files.create(suggested).map_err(|failure| failure.to_string()),
+            _ => files.create(suggested).map_err(|failure| failure.to_string()),
         };
         let download = Download {
             name: named.clone().unwrap_or_else(|_| clip(suggested, 120)),
-            url: self.redact_clipped(field(params, "url"), 500),
+            url: secrets.redact_clipped(field(params, "url"), 500),
             size: 0,
             saved: false,
             note: Some(ARRIVING.to_owned()),
@@ -141,58 +161,55 @@ impl State {
             guid: guid.to_owned(),
             began: Instant::now(),
             running: true,
-            told: false,
+            is_reported: false,
             is_kept: false,
             download,
         };
-        push_bounded(&mut self.downloads.records, record, MAX_RECORDS);
-        if let Err(why) = named {
-            self.cdp.post(BROWSER, CancelDownloadParams::new(guid));
-            self.end_download(self.downloads.records.len() - 1, Some(why));
-        }
+        push_bounded(&mut self.records, record, MAX_RECORDS);
+        named.map(drop)
     }
 
-    fn advance_download(&mut self, at: usize, params: &Value) {
-        let Record { guid, download, .. } = &mut self.downloads.records[at];
-        let (guid, name) = (guid.clone(), download.name.clone());
+    fn advance(
+        &mut self,
+        at: usize,
+        params: &Value,
+        files: &mut Files,
+        secrets: &Secrets,
+        notices: &mut Notices,
+    ) -> Result<(), String> {
+        let Record { guid, download, .. } = &mut self.records[at];
         let bytes = |name: &str| params[name].as_f64().unwrap_or_default() as u64;
         download.size = bytes("receivedBytes");
-        let arrived = self.downloads.incoming.join(&guid);
-        let kind = if self.downloads.refusal.is_some() { Kind::ReadOnly } else { Kind::Whole };
-        let fault = match field(params, "state") {
-            "canceled" => "The download failed.".to_owned(),
-            "completed" => match scrub_download(&arrived, &self.redactor(Matter::Granted))
-                .and_then(|()| self.files.adopt(&name, &arrived, kind))
-            {
-                Ok(size) => {
-                    self.downloads.records[at].download.size = size;
-                    if is_pdf(&name) {
-                        self.notice("It is a PDF: browser_read gives its text.");
-                        self.downloads.opened_pdf = Some(name);
-                    }
-                    let note = "Without the Downloads grant it can be read, and not fetched.";
-                    return self
-                        .end_download(at, (kind == Kind::ReadOnly).then(|| note.to_owned()));
-                }
-                Err(failure) => failure.to_string(),
-            },
-            _ => match self.files.reserve(&name, bytes("receivedBytes").max(bytes("totalBytes"))) {
-                Ok(()) => return,
-                Err(failure) => failure.to_string(),
-            },
+        let (name, arrived) = (download.name.clone(), self.incoming.join(guid));
+        let kind = if self.refusal.is_some() { Kind::ReadOnly } else { Kind::Whole };
+        let kept = match field(params, "state") {
+            "canceled" => return Err("The download failed.".to_owned()),
+            "completed" => scrub_download(&arrived, &secrets.redactor(ContentKind::Granted))
+                .and_then(|()| files.adopt(&name, &arrived, kind)),
+            _ => {
+                let reserved = files.reserve(&name, download.size.max(bytes("totalBytes")));
+                return reserved.map_err(|failure| failure.to_string());
+            }
         };
-        self.cdp.post(BROWSER, CancelDownloadParams::new(guid));
-        let _ = std::fs::remove_file(arrived);
-        self.files.remove(&name);
-        self.end_download(at, Some(fault));
+        download.size = kept.map_err(|failure| failure.to_string())?;
+        if is_pdf(&name) {
+            notices.add(Notice::advising("It is a PDF.", Advice::ReadPdf));
+            self.opened_pdf = Some(name);
+        }
+        let note = "Without the Downloads grant it can be read, and not fetched.";
+        self.end(at, (kind == Kind::ReadOnly).then(|| note.to_owned()), notices);
+        Ok(())
     }
 
-    fn end_download(&mut self, at: usize, note: Option<String>) {
-        let record = &mut self.downloads.records[at];
-        (record.running, record.told) = (false, false);
+    fn end(&mut self, at: usize, note: Option<String>, notices: &Notices) {
+        let record = &mut self.records[at];
+        (record.running, record.is_reported) = (false, false);
         record.download.saved = note.is_none();
         record.download.note = note;
-        let download = json!(record.download);
-        self.announce("download", download);
+        notices.announce("download", json!(record.download));
     }
+}
+
+fn is_pdf(name: &str) -> bool {
+    name.to_lowercase().ends_with(".pdf")
 }

@@ -1,12 +1,14 @@
 //! Frames, the documents in them, and how far each has loaded.
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
-use serde_json::{Value, json};
+use cloche_protocol::PageState;
 use tokio::time::Instant;
 
-use super::State;
-use crate::cdp::Event;
+use super::tabs::Change;
+use super::{Notices, Tabs};
+use crate::cdp::{Cdp, Event};
 use crate::scripts::WORLD;
+use crate::secrets::Secrets;
 use crate::text::field;
 
 /// Schemes that a tab may show. Tools open http and https only, and this holds for every other way.
@@ -65,8 +67,12 @@ impl Frame {
     }
 }
 
-impl State {
-    pub(super) fn apply_frame(&mut self, event: &Event) {
+impl Tabs {
+    pub(super) fn apply_to_frame<'a>(
+        &mut self,
+        event: &Event<'a>,
+        secrets: &Secrets,
+    ) -> Option<Change<'a>> {
         let Event { session, params, .. } = *event;
         let id = field(params, "frameId");
         match event.method {
@@ -106,7 +112,7 @@ impl State {
                 }
             }
             "Page.domContentEventFired" => {
-                let tab = self.tabs.iter().find(|tab| tab.session == session);
+                let tab = self.open.iter().find(|tab| tab.session == session);
                 if let Some(frame) = tab
                     .and_then(|tab| self.frames.get_mut(&tab.id))
                     .filter(|frame| !frame.awaits_response())
@@ -114,21 +120,22 @@ impl State {
                     frame.parsed = Some(Instant::now());
                 }
             }
-            "Page.frameNavigated" => self.navigated(session, &params["frame"]),
+            "Page.windowOpen" => self.popup_asked = Some(Instant::now()),
             "Page.navigatedWithinDocument" => {
                 self.edit_frame(session, id, |frame| frame.asked = None);
-                let url = self.redact_clipped(field(params, "url"), 2000);
-                if let Some(tab) = self.tab_mut(id) {
+                let url = secrets.redact_clipped(field(params, "url"), 2000);
+                if let Some(tab) = self.get_mut(id) {
                     tab.page.url = url;
                 }
             }
             // A frame that is swapped lives on in another process.
             "Page.frameDetached" if params["reason"] != "swap" => {
                 self.frames.remove(id);
-                self.fail_requests("its frame was removed", |request| request.frame == id);
+                return Some(Change::FrameRemoved(id));
             }
             _ => {}
         }
+        None
     }
 
     fn edit_frame(&mut self, session: &str, id: &str, edit: impl FnOnce(&mut Frame)) {
@@ -137,36 +144,32 @@ impl State {
         }
     }
 
-    fn navigated(&mut self, session: &str, info: &Value) {
+    pub(super) fn navigated<'a>(
+        &mut self,
+        cdp: &Cdp,
+        event: &Event<'a>,
+        secrets: &Secrets,
+        notices: &mut Notices,
+    ) -> Option<Change<'a>> {
+        let (session, info) = (event.session, &event.params["frame"]);
         let (id, loader, shown) = (field(info, "id"), field(info, "loaderId"), field(info, "url"));
-        let unreachable = info["unreachableUrl"].as_str().map(|url| self.redact_clipped(url, 2000));
+        let unreachable =
+            info["unreachableUrl"].as_str().map(|url| secrets.redact_clipped(url, 2000));
         let url = unreachable.clone().unwrap_or_else(|| {
-            self.redact_clipped(&format!("{shown}{}", field(info, "urlFragment")), 2000)
+            secrets.redact_clipped(&format!("{shown}{}", field(info, "urlFragment")), 2000)
         });
         self.edit_frame(session, id, |frame| {
             frame.committed = Some(Instant::now());
             frame.unreachable = unreachable;
         });
-        let status = self
-            .requests
-            .iter()
-            .rev()
-            .find(|request| request.id == loader)
-            .and_then(|request| request.status);
-        let Some(tab) = self.tab_mut(id) else { return };
-        tab.crashed = false;
-        tab.page = cloche_protocol::PageState { url: url.clone(), title: String::new(), status };
+        let tab = self.get_mut(id)?;
+        (tab.crashed, tab.page) = (false, PageState { url, ..PageState::default() });
         self.frames.retain(|other, frame| frame.tab != id || other == id);
-        self.chooser.take_if(|chooser| chooser.session == session);
-        self.downloads.opened_pdf = None;
-        self.fail_requests("its page was left", |request| {
-            request.tab == id && request.loader != loader
-        });
-        self.announce("navigation", json!({ "url": url, "status": status }));
         if !shown.is_empty() && !SHOWN_SCHEMES.iter().any(|scheme| shown.starts_with(scheme)) {
-            self.notice("A tab opened an address that is not http or https, and was cleared.");
-            self.cdp.post(session, NavigateParams::new("about:blank"));
+            notices.add("A tab opened an address that is not http or https, and was cleared.");
+            cdp.post(session, NavigateParams::new("about:blank"));
         }
+        Some(Change::Navigated { tab: id, loader })
     }
 
     pub(super) fn forget_documents(&mut self, is_gone: impl Fn(&Document) -> bool) {

@@ -1,21 +1,26 @@
 //! The log of requests. Bodies stay in Chromium's own bounded buffer until they are asked for.
 
+use std::collections::VecDeque;
+
+use cloche_guard::{ConnectError, push_bounded};
+use cloche_policy::Target;
 use cloche_policy::redaction::HIDDEN;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
-use super::{State, Unreached, push_bounded};
+use super::Tabs;
 use crate::cdp::Event;
-use crate::secrets::{Matter, Redactor, is_credential_header};
+use crate::secrets::{ContentKind, Redactor, Secrets, is_credential_header};
 use crate::text::{clip, field};
 
 const MAX_REQUESTS: usize = 1000;
+const MAX_CONNECT_ERRORS: usize = 200;
 const MAX_HEADERS: usize = 40;
 const MAX_HEADER_BYTES: usize = 300;
 const MAX_POST_BYTES: usize = 4096;
 
 #[derive(Clone)]
-pub struct Request {
+pub struct NetworkEntry {
     /// Counts the session's requests, from 1.
     pub number: u64,
     pub id: String,
@@ -36,7 +41,7 @@ pub struct Request {
     pub post_data: Option<String>,
     pub started: Instant,
     /// When the last part of the response came.
-    pub heard: Option<Instant>,
+    pub last_received: Option<Instant>,
     pub ended: Option<Instant>,
     pub failure: Option<String>,
     pub blocked: bool,
@@ -44,7 +49,7 @@ pub struct Request {
     orphaned: bool,
 }
 
-impl Request {
+impl NetworkEntry {
     /// What stays the same from one round of a poll to the next.
     pub fn endpoint(&self) -> String {
         format!("{} {}", self.method, self.url.split('?').next().unwrap_or_default())
@@ -64,46 +69,79 @@ impl Request {
         self.status = response["status"].as_u64().and_then(|status| status.try_into().ok());
         self.mime = clip(field(response, "mimeType"), 100);
         self.response_headers = headers(&response["headers"], redactor);
-        self.heard = Some(Instant::now());
+        self.last_received = Some(Instant::now());
     }
 }
 
-impl State {
-    pub(super) fn apply_network(&mut self, event: &Event) {
+#[derive(Default)]
+pub struct NetworkLog {
+    entries: VecDeque<NetworkEntry>,
+    /// How many requests the session has made.
+    pub seen: u64,
+    connect_errors: VecDeque<(Target, ConnectError)>,
+}
+
+impl NetworkLog {
+    /// Oldest first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &NetworkEntry> {
+        self.entries.iter()
+    }
+
+    /// The hops of a redirect share one id.
+    pub fn newest(&self, id: &str) -> Option<&NetworkEntry> {
+        self.entries.iter().rfind(|entry| entry.id == id)
+    }
+
+    pub fn newest_mut(&mut self, id: &str) -> Option<&mut NetworkEntry> {
+        self.entries.iter_mut().rfind(|entry| entry.id == id)
+    }
+
+    /// Why the forwarder last failed to reach the host of an address.
+    pub fn connect_error(&self, url: &str) -> Option<ConnectError> {
+        let wanted = Target::of_url(&url.parse().ok()?).ok()?;
+        let found = self.connect_errors.iter().rfind(|(target, _)| *target == wanted);
+        found.map(|(_, error)| error.clone())
+    }
+
+    pub(super) fn add_connect_error(&mut self, target: Target, error: ConnectError) {
+        push_bounded(&mut self.connect_errors, (target, error), MAX_CONNECT_ERRORS);
+    }
+
+    pub(super) fn apply(&mut self, event: &Event, tabs: &Tabs, secrets: &Secrets) {
         let params = event.params;
         let id = field(params, "requestId");
         let now = Instant::now();
-        let known = self.requests.iter().rposition(|request| request.id == id);
+        let known = self.entries.iter().rposition(|request| request.id == id);
         match (event.method, known) {
             ("Network.requestWillBeSent", _) => {
                 if let Some(at) = known.filter(|_| params["redirectResponse"].is_object()) {
-                    let redactor = self.redactor(Matter::Traffic);
-                    self.requests[at].respond(&params["redirectResponse"], &redactor);
-                    self.requests[at].ended = Some(now);
+                    let redactor = secrets.redactor(ContentKind::Traffic);
+                    self.entries[at].respond(&params["redirectResponse"], &redactor);
+                    self.entries[at].ended = Some(now);
                 }
-                self.add_request(event, &params["request"], field(params, "type"));
+                self.add(event, tabs, secrets, &params["request"], field(params, "type"));
             }
-            ("Network.webSocketCreated", _) => self.add_request(event, params, "WebSocket"),
+            ("Network.webSocketCreated", _) => self.add(event, tabs, secrets, params, "WebSocket"),
             (
                 "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived",
                 Some(at),
             ) => {
-                let redactor = self.redactor(Matter::Traffic);
-                self.requests[at].respond(&params["response"], &redactor);
+                let redactor = secrets.redactor(ContentKind::Traffic);
+                self.entries[at].respond(&params["response"], &redactor);
                 // A cross-site frame's document is asked for in one session and arrives in another.
-                event.session.clone_into(&mut self.requests[at].session);
+                event.session.clone_into(&mut self.entries[at].session);
             }
             ("Network.dataReceived", Some(at)) => {
-                self.requests[at].heard = Some(now);
-                self.requests[at].bytes += params["dataLength"].as_u64().unwrap_or_default();
+                self.entries[at].last_received = Some(now);
+                self.entries[at].bytes += params["dataLength"].as_u64().unwrap_or_default();
             }
             ("Network.loadingFinished", Some(at)) => {
-                let request = &mut self.requests[at];
+                let request = &mut self.entries[at];
                 // A beacon outlives its page. Chromium's error page, though, finishes a failed request.
                 request.failure.take_if(|_| request.orphaned);
                 request.ended = Some(now);
             }
-            ("Network.webSocketClosed", Some(at)) => self.requests[at].ended = Some(now),
+            ("Network.webSocketClosed", Some(at)) => self.entries[at].ended = Some(now),
             ("Network.loadingFailed" | "Network.webSocketFrameError", Some(at)) => {
                 let said = [
                     field(params, "errorText"),
@@ -113,14 +151,14 @@ impl State {
                 let error = said.into_iter().find(|text| !text.is_empty()).unwrap_or("failed");
                 let why = error
                     .contains("ERR_SOCKS")
-                    .then(|| self.why_unreached(&self.requests[at].url))
+                    .then(|| self.connect_error(&self.entries[at].url))
                     .flatten();
-                let request = &mut self.requests[at];
+                let request = &mut self.entries[at];
                 request.ended = Some(now);
                 request.orphaned = false;
-                request.blocked = matches!(why, Some(Unreached::Blocked(_)));
+                request.blocked = matches!(why, Some(ConnectError::Blocked(_)));
                 request.failure = Some(match why {
-                    Some(Unreached::Blocked(reason) | Unreached::Failed(reason)) => reason,
+                    Some(ConnectError::Blocked(reason) | ConnectError::Failed(reason)) => reason,
                     None => clip(error, 200),
                 });
             }
@@ -128,18 +166,18 @@ impl State {
         }
     }
 
-    fn add_request(&mut self, event: &Event, request: &Value, kind: &str) {
+    fn add(&mut self, event: &Event, tabs: &Tabs, secrets: &Secrets, request: &Value, kind: &str) {
         let url = field(request, "url");
         if !url.starts_with("http") && !url.starts_with("ws") {
             return;
         }
-        self.requests_seen += 1;
-        let redactor = self.redactor(Matter::Traffic);
-        let request = Request {
-            number: self.requests_seen,
+        self.seen += 1;
+        let redactor = secrets.redactor(ContentKind::Traffic);
+        let request = NetworkEntry {
+            number: self.seen,
             id: field(event.params, "requestId").to_owned(),
             session: event.session.to_owned(),
-            tab: self.sessions.get(event.session).cloned().unwrap_or_default(),
+            tab: tabs.sessions.get(event.session).cloned().unwrap_or_default(),
             frame: field(event.params, "frameId").to_owned(),
             loader: field(event.params, "loaderId").to_owned(),
             method: clip(request["method"].as_str().unwrap_or("GET"), 20),
@@ -154,19 +192,19 @@ impl State {
                 .as_str()
                 .map(|body| redactor.clipped(body, MAX_POST_BYTES)),
             started: Instant::now(),
-            heard: None,
+            last_received: None,
             ended: None,
             failure: None,
             blocked: false,
             orphaned: false,
         };
-        push_bounded(&mut self.requests, request, MAX_REQUESTS);
+        push_bounded(&mut self.entries, request, MAX_REQUESTS);
     }
 
     /// Chromium says no more of a request whose page has gone.
-    pub(super) fn fail_requests(&mut self, cause: &str, is_orphan: impl Fn(&Request) -> bool) {
+    pub(super) fn fail(&mut self, cause: &str, is_orphan: impl Fn(&NetworkEntry) -> bool) {
         for request in
-            self.requests.iter_mut().filter(|request| request.ended.is_none() && is_orphan(request))
+            self.entries.iter_mut().filter(|request| request.ended.is_none() && is_orphan(request))
         {
             request.ended = Some(Instant::now());
             request.failure = Some(cause.to_owned());

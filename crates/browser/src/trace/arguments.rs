@@ -2,23 +2,23 @@
 
 use cloche_policy::redaction::HIDDEN;
 use cloche_policy::secrets::placeholders;
-use cloche_protocol::Command;
+use cloche_protocol::Method;
+use cloche_protocol::commands::PressKey;
 use serde_json::{Value, json};
 
 use crate::secrets::Redactor;
+use crate::text::field;
 
 /// What these hold goes into a page, and may be anything from a password to a diagnosis.
 const GIVEN_TO_PAGES: [&str; 3] = ["text", "value", "promptText"];
 const MAX_TEXT_BYTES: usize = 2000;
 const MAX_BYTES: usize = 32 * 1024;
 
-pub fn shown_arguments(command: &Command, redactor: &Redactor) -> Value {
-    let mut arguments = json!(command)["params"].take();
-    hide("", &mut arguments, redactor);
+pub fn shown_arguments(method: &str, mut arguments: Value, redactor: &Redactor) -> Value {
     // A text can be typed one key at a time.
-    if let Command::PressKey(press) = command
-        && types_a_character(&press.key)
-    {
+    let is_character = method == PressKey::NAME && types_a_character(field(&arguments, "key"));
+    hide("", &mut arguments, redactor);
+    if is_character {
         arguments["key"] = HIDDEN.into();
     }
     if arguments.to_string().len() > MAX_BYTES {

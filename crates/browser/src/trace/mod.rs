@@ -9,8 +9,8 @@ pub use arguments::shown_arguments;
 use cloche_protocol::trace::{ConsoleLine, Exchange, Recorded, Step};
 use tokio::time::Instant;
 
-use crate::secrets::Matter;
-use crate::state::{ConsoleEntry, Request, State};
+use crate::secrets::Redactor;
+use crate::state::{ConsoleEntry, ConsoleLog, NetworkEntry, NetworkLog};
 
 const MAX_KEPT_BYTES: usize = 32 * 1024 * 1024;
 /// No step is larger, since each of its parts is bounded.
@@ -65,15 +65,19 @@ impl Trace {
             self.bytes -= size;
         }
     }
-}
 
-impl State {
     /// Adds the console lines and the requests since the last step, and keeps it.
-    pub fn record(&mut self, mut step: Step) {
+    pub fn record(
+        &mut self,
+        mut step: Step,
+        console: &ConsoleLog,
+        network: &NetworkLog,
+        redactor: &Redactor,
+    ) {
         // They were scrubbed as they came, but this step may have typed more to hide.
-        let redactor = self.redactor(Matter::Traffic);
-        let (since, seen) = (self.trace.recorded, self.trace.requests_seen);
-        let lines: Vec<_> = self.console.iter().filter(|line| Some(line.at) > since).collect();
+
+        let (since, seen) = (self.recorded, self.requests_seen);
+        let lines: Vec<_> = console.iter().filter(|line| Some(line.at) > since).collect();
         let line = |entry: &&ConsoleEntry| ConsoleLine {
             time: unix_millis(entry.at),
             level: entry.level,
@@ -81,8 +85,8 @@ impl State {
             location: entry.location.clone(),
         };
         step.console = newest(&lines, MAX_LINES).iter().map(line).collect();
-        let requests: Vec<_> = self.requests.iter().filter(|it| it.number > seen).collect();
-        let exchange = |request: &&Request| Exchange {
+        let requests: Vec<_> = network.iter().filter(|it| it.number > seen).collect();
+        let exchange = |request: &&NetworkEntry| Exchange {
             started: unix_millis(request.started),
             ended: request.ended.map(unix_millis),
             method: request.method.clone(),
@@ -95,11 +99,10 @@ impl State {
             blocked: request.blocked,
         };
         step.requests = newest(&requests, MAX_REQUESTS).iter().map(exchange).collect();
-        let happened = lines.len() + (self.requests_seen - seen) as usize;
+        let happened = lines.len() + (network.seen - seen) as usize;
         step.left_out = happened - step.console.len() - step.requests.len();
-        (self.trace.recorded, self.trace.requests_seen) =
-            (Some(Instant::now()), self.requests_seen);
-        self.trace.add(step);
+        (self.recorded, self.requests_seen) = (Some(Instant::now()), network.seen);
+        self.add(step);
     }
 }
 

@@ -8,11 +8,12 @@ use std::process::{Child, Command, Stdio};
 use cloche_protocol::commands::{Navigate, Snapshot};
 use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
-use cloche_testkit::{DEADLINE, repository};
+use cloche_testkit::repository;
 use serde_json::{Value, json};
 
 use crate::bare_browser::{BareBrowser, allowing};
 use crate::page::SHELL;
+use crate::responses::{Expect, send};
 
 /// Controls, headings and landmarks. Table cells and list items take their text as it is drawn.
 const COMPARED: [&str; 20] = [
@@ -104,7 +105,7 @@ fn line(role: &str, name: &str) -> Option<Line> {
 
 async fn snapshot_lines(link: &Link) -> Vec<Line> {
     let whole = Snapshot { target: Some("body".to_owned()), max_bytes: Some(50_000), cursor: None };
-    let text = link.run(&whole.into(), Default::default(), DEADLINE).await.unwrap().text.unwrap();
+    let text = send(link, whole).await.unwrap().done().text.unwrap();
     assert!(!text.contains("[cursor="), "the page is too large to compare in one piece");
     let parse = |text: &str| {
         let text = text.trim().strip_prefix("- ")?;
@@ -144,7 +145,7 @@ async fn roles_and_names_agree_with_chromiums_accessibility_tree() {
         let (mut agreed, mut missing, mut extra) = (0_u32, 0, 0);
         for page in &pages {
             let url = format!("http://127.0.0.1:{}/{page}", packages.1);
-            link.run(&Navigate { url }.into(), Default::default(), DEADLINE).await.unwrap();
+            send(&link, Navigate { url }).await.unwrap().done();
             let mut ours = snapshot_lines(&link).await;
             for wanted in reference_lines(&cdp.call("Accessibility.getFullAXTree", json!({})).await)
             {

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::bare_browser::{BareBrowser, allowing};
 use crate::page::SHELL;
+use crate::responses::{Expect, send};
 
 #[track_caller]
 fn code_of<T>(outcome: Result<T, LinkError>) -> Code {
@@ -28,18 +29,15 @@ async fn nothing_loads_until_the_canary_falls_silent() {
     let isolation = async || drive.status(DEADLINE).await.unwrap().isolation;
     eventually("the canary answered", async || isolation().await == Isolation::NotEnforced).await;
     let binding = browser.binding("one", 1, allowing(site.port));
-    let navigate = Navigate { url: site.url("/account") }.into();
+    let navigate = Navigate { url: site.url("/account") };
     assert_eq!(code_of(browser.bind(&binding).await), Code::Unavailable);
-    assert_eq!(
-        code_of(drive.run(&navigate, Default::default(), DEADLINE).await),
-        Code::Unavailable
-    );
+    assert_eq!(send(&drive, navigate.clone()).await.unwrap().failed().code, Code::Unavailable);
     assert_eq!(site.outcomes().await["events"], json!({}));
 
     drop(canary);
     eventually("isolation was proven", async || isolation().await == Isolation::Proven).await;
     browser.bind(&binding).await.unwrap();
-    drive.run(&navigate, Default::default(), DEADLINE).await.unwrap();
+    send(&drive, navigate.clone()).await.unwrap().done();
     assert_eq!(site.outcomes().await["events"], json!({ "secrets": [false] }));
 }
 
@@ -73,11 +71,8 @@ async fn a_caller_needs_the_right_key_pod_and_certificate() {
         Code::Unauthorized
     );
     browser.bind(&binding).await.unwrap();
-    assert_eq!(
-        code_of(control.run(&Snapshot::default().into(), Default::default(), DEADLINE).await),
-        Code::Unauthorized
-    );
-    drive.run(&Snapshot::default().into(), Default::default(), DEADLINE).await.unwrap();
+    assert_eq!(code_of(send(&control, Snapshot::default()).await), Code::Unauthorized);
+    send(&drive, Snapshot::default()).await.unwrap().done();
 }
 
 #[tokio::test]
@@ -96,15 +91,10 @@ async fn a_browser_serves_one_session_under_its_newest_policy() {
     assert_eq!(browser.bind(&wide).await.unwrap().bound.unwrap().policy_version, 2);
     let drive = browser.link(&browser.gateway, Scope::Drive).await.unwrap();
     assert_eq!(
-        code_of(
-            drive.run(&Navigate { url: site.url("/") }.into(), Default::default(), DEADLINE).await
-        ),
+        send(&drive, Navigate { url: site.url("/") }).await.unwrap().failed().code,
         Code::BlockedByPolicy
     );
     // The policy is ReadOnly, and the browser does not leave that check to the gateway.
     let click = Click { x: Some(1.0), y: Some(1.0), ..Click::default() };
-    assert_eq!(
-        code_of(drive.run(&click.into(), Default::default(), DEADLINE).await),
-        Code::BlockedByPolicy
-    );
+    assert_eq!(send(&drive, click).await.unwrap().failed().code, Code::BlockedByPolicy);
 }

@@ -68,6 +68,7 @@ mod page;
 mod pictures;
 mod raw;
 mod reading;
+mod responses;
 mod secrets;
 mod settling;
 mod snapshots;

@@ -97,6 +97,29 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 macro_rules! commands {
+    (
+        steps { $($step_method:literal $step:ident -> $step_output:ty, $step_effect:ident $($step_grant:ident)?;)* }
+        alone { $($alone:tt)* }
+    ) => {
+        commands! { $($step_method $step -> $step_output, $step_effect $($step_grant)?;)* $($alone)* }
+
+        impl Command {
+            fn is_step(&self) -> bool {
+                matches!(self, $(Self::$step(_))|*)
+            }
+        }
+
+        /// `Some(BODY)` for a command that can be a step, with its parameters in their own type.
+        #[macro_export]
+        macro_rules! if_step {
+            ($command:expr, $params:ident => $body:expr) => {
+                match $command {
+                    $($crate::Command::$step($params) => Some($body),)*
+                    _ => None,
+                }
+            };
+        }
+    };
     ($($method:literal $name:ident -> $output:ty, $effect:ident $($grant:ident)?;)*) => {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "method", content = "params")]
@@ -144,67 +167,127 @@ macro_rules! commands {
     (@grant $grant:ident) => { Some(Grant::$grant) };
 }
 
+macro_rules! control_commands {
+    ($($method:literal $name:ident -> $output:ty;)*) => {
+        /// What the gateway sends on its own behalf. No tool stands for one, and no batch holds one.
+        #[derive(Serialize, Deserialize)]
+        #[serde(tag = "method", content = "params")]
+        pub enum ControlCommand {
+            $(#[serde(rename = $method)] $name($name),)*
+        }
+
+        impl ControlCommand {
+            const METHODS: &[&str] = &[$($method),*];
+        }
+    };
+}
+
 commands! {
-    "Cloche.navigate" Navigate -> Empty, Moves;
-    "Cloche.back" Back -> Empty, Moves;
-    "Cloche.forward" Forward -> Empty, Moves;
-    "Cloche.reload" Reload -> Empty, Moves;
-    "Cloche.tabs" Tabs -> TabList, Moves;
-    "Cloche.resize" Resize -> Empty, Moves;
-    "Cloche.scroll" Scroll -> Empty, Moves;
-    "Cloche.waitFor" WaitFor -> Empty, Reads;
-    "Cloche.pageInfo" PageInfo -> Empty, Reads;
-    "Cloche.snapshot" Snapshot -> Empty, Reads;
-    "Cloche.find" Find -> MatchCount, Reads;
-    "Cloche.read" Read -> TextPage, Reads;
-    "Cloche.query" Query -> ElementList, Reads;
-    "Cloche.screenshot" Screenshot -> Picture, Reads;
-    "Cloche.printPdf" PrintPdf -> Empty, Reads;
-    "Cloche.observe" Observe -> Observation, Reads;
-    "Cloche.console" Console -> ConsoleLog, Reads;
-    "Cloche.network" Network -> NetworkLog, Reads;
-    "Cloche.click" Click -> Empty, Acts;
-    "Cloche.hover" Hover -> Empty, Moves;
-    "Cloche.type" Type -> Empty, Acts;
-    "Cloche.fillForm" FillForm -> Empty, Acts;
-    "Cloche.pressKey" PressKey -> Empty, Acts;
-    "Cloche.selectOption" SelectOption -> Empty, Acts;
-    "Cloche.drag" Drag -> Empty, Acts;
-    "Cloche.handleDialog" HandleDialog -> Empty, Moves;
-    "Cloche.decide" Decide -> Empty, Moves;
-    "Cloche.batch" Batch -> BatchProgress, Reads;
-    "Cloche.evaluate" Evaluate -> Evaluation, Acts Evaluate;
-    "Cloche.getCookies" GetCookies -> CookieList, Reads Storage;
-    "Cloche.setCookies" SetCookies -> CookieCount, Acts Storage;
-    "Cloche.getStorage" GetStorage -> StorageItems, Reads Storage;
-    "Cloche.setStorage" SetStorage -> Empty, Acts Storage;
-    "Cloche.heapSnapshot" HeapSnapshot -> Empty, Reads Diagnostics;
-    "Cloche.heapDiff" HeapDiff -> Empty, Reads Diagnostics;
-    "Cloche.collectGarbage" CollectGarbage -> Empty, Reads Diagnostics;
-    "Cloche.cpuProfile" CpuProfile -> Empty, Reads Diagnostics;
-    "Cloche.performanceTrace" PerformanceTrace -> Empty, Reads Diagnostics;
-    "Cloche.coverage" Coverage -> Empty, Reads Diagnostics;
-    "Cloche.webVitals" WebVitals -> Empty, Reads Diagnostics;
-    "Cloche.listScripts" ListScripts -> Empty, Reads Diagnostics;
-    "Cloche.readScript" ReadScript -> Empty, Reads Diagnostics;
-    "Cloche.searchScripts" SearchScripts -> Empty, Reads Diagnostics;
-    "Cloche.upload" Upload -> Empty, Acts Uploads;
-    "Cloche.writeFile" WriteFile -> Empty, Moves Uploads;
-    "Cloche.readFile" ReadFile -> FilePiece, Reads;
-    "Cloche.reserveFiles" ReserveFiles -> Empty, Reads;
-    "Cloche.restoreFile" RestoreFile -> Empty, Reads;
-    "Cloche.listDownloads" ListDownloads -> DownloadList, Reads;
-    "Cloche.cancel" Cancel -> Empty, Reads;
-    "Cloche.flush" Flush -> Empty, Reads;
-    "Cloche.freeze" Freeze -> Empty, Reads;
-    "Cloche.saveState" SaveState -> Piece, Reads;
-    "Cloche.restore" Restore -> Restored, Moves;
-    "Cloche.readTrace" ReadTrace -> Recorded, Reads;
-    "Cloche.readActs" ReadActs -> Empty, Reads;
-    "Cloche.survey" Survey -> SiteItems, Reads;
-    "Cloche.perform" Perform -> Performed, Acts;
-    "Cloche.requestTakeover" RequestTakeover -> Takeover, Moves;
-    "Cloche.lighthouse" Lighthouse -> LighthouseSummary, Moves Diagnostics;
+    // Each has a `Handler` in the browser, and can be a step of a batch.
+    steps {
+        "Cloche.navigate" Navigate -> Empty, Moves;
+        "Cloche.back" Back -> Empty, Moves;
+        "Cloche.forward" Forward -> Empty, Moves;
+        "Cloche.reload" Reload -> Empty, Moves;
+        "Cloche.tabs" Tabs -> TabList, Moves;
+        "Cloche.resize" Resize -> Empty, Moves;
+        "Cloche.scroll" Scroll -> Empty, Moves;
+        "Cloche.waitFor" WaitFor -> Empty, Reads;
+        "Cloche.pageInfo" PageInfo -> Empty, Reads;
+        "Cloche.snapshot" Snapshot -> Empty, Reads;
+        "Cloche.find" Find -> MatchCount, Reads;
+        "Cloche.read" Read -> TextPage, Reads;
+        "Cloche.query" Query -> ElementList, Reads;
+        "Cloche.screenshot" Screenshot -> Picture, Reads;
+        "Cloche.printPdf" PrintPdf -> Empty, Reads;
+        "Cloche.observe" Observe -> Observation, Reads;
+        "Cloche.console" Console -> ConsoleLog, Reads;
+        "Cloche.network" Network -> NetworkLog, Reads;
+        "Cloche.click" Click -> Empty, Acts;
+        "Cloche.hover" Hover -> Empty, Moves;
+        "Cloche.type" Type -> Empty, Acts;
+        "Cloche.fillForm" FillForm -> Empty, Acts;
+        "Cloche.pressKey" PressKey -> Empty, Acts;
+        "Cloche.selectOption" SelectOption -> Empty, Acts;
+        "Cloche.drag" Drag -> Empty, Acts;
+        "Cloche.handleDialog" HandleDialog -> Empty, Moves;
+        "Cloche.evaluate" Evaluate -> Evaluation, Acts Evaluate;
+        "Cloche.getCookies" GetCookies -> CookieList, Reads Storage;
+        "Cloche.setCookies" SetCookies -> CookieCount, Acts Storage;
+        "Cloche.getStorage" GetStorage -> StorageItems, Reads Storage;
+        "Cloche.setStorage" SetStorage -> Empty, Acts Storage;
+        "Cloche.heapSnapshot" HeapSnapshot -> Empty, Reads Diagnostics;
+        "Cloche.heapDiff" HeapDiff -> Empty, Reads Diagnostics;
+        "Cloche.collectGarbage" CollectGarbage -> Empty, Reads Diagnostics;
+        "Cloche.cpuProfile" CpuProfile -> Empty, Reads Diagnostics;
+        "Cloche.performanceTrace" PerformanceTrace -> Empty, Reads Diagnostics;
+        "Cloche.coverage" Coverage -> Empty, Reads Diagnostics;
+        "Cloche.webVitals" WebVitals -> Empty, Reads Diagnostics;
+        "Cloche.listScripts" ListScripts -> Empty, Reads Diagnostics;
+        "Cloche.readScript" ReadScript -> Empty, Reads Diagnostics;
+        "Cloche.searchScripts" SearchScripts -> Empty, Reads Diagnostics;
+        "Cloche.upload" Upload -> Empty, Acts Uploads;
+        "Cloche.listDownloads" ListDownloads -> DownloadList, Reads;
+        "Cloche.survey" Survey -> SiteItems, Reads;
+    }
+    alone {
+        "Cloche.decide" Decide -> Empty, Moves;
+        "Cloche.batch" Batch -> BatchProgress, Reads;
+        "Cloche.writeFile" WriteFile -> Empty, Moves Uploads;
+        "Cloche.readFile" ReadFile -> FilePiece, Reads;
+        "Cloche.reserveFiles" ReserveFiles -> Empty, Reads;
+        "Cloche.restoreFile" RestoreFile -> Empty, Reads;
+        "Cloche.cancel" Cancel -> Empty, Reads;
+        "Cloche.flush" Flush -> Empty, Reads;
+        "Cloche.freeze" Freeze -> Empty, Reads;
+        "Cloche.saveState" SaveState -> Piece, Reads;
+        "Cloche.restore" Restore -> Restored, Moves;
+        "Cloche.readTrace" ReadTrace -> Recorded, Reads;
+        "Cloche.readActs" ReadActs -> Empty, Reads;
+        "Cloche.perform" Perform -> Performed, Acts;
+        "Cloche.requestTakeover" RequestTakeover -> Takeover, Moves;
+        "Cloche.lighthouse" Lighthouse -> LighthouseSummary, Moves Diagnostics;
+    }
+}
+
+control_commands! {
+    "Cloche.decide" Decide -> Empty;
+    "Cloche.readFile" ReadFile -> FilePiece;
+    "Cloche.reserveFiles" ReserveFiles -> Empty;
+    "Cloche.restoreFile" RestoreFile -> Empty;
+    "Cloche.cancel" Cancel -> Empty;
+    "Cloche.flush" Flush -> Empty;
+    "Cloche.freeze" Freeze -> Empty;
+    "Cloche.saveState" SaveState -> Piece;
+    "Cloche.restore" Restore -> Restored;
+    "Cloche.readTrace" ReadTrace -> Recorded;
+    "Cloche.readActs" ReadActs -> Empty;
+}
+
+/// A command as a browser receives it.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum AnyCommand {
+    Page(Box<Command>),
+    Control(ControlCommand),
+}
+
+impl AnyCommand {
+    pub fn on_page(&self) -> Option<&Command> {
+        match self {
+            Self::Page(command) => Some(command),
+            Self::Control(_) => None,
+        }
+    }
+
+    pub fn parse(method: &str, params: serde_json::Value) -> serde_json::Result<Self> {
+        let mut message = serde_json::json!({ "method": method });
+        message["params"] = params;
+        match ControlCommand::METHODS.contains(&method) {
+            true => serde_json::from_value(message).map(Self::Control),
+            false => serde_json::from_value(message).map(Self::Page),
+        }
+    }
 }
 
 impl Command {
@@ -264,19 +347,7 @@ impl Batch {
         }
         self.steps.iter().try_for_each(|step| match step {
             Command::Batch(_) => Err(Failure::invalid("a batch cannot hold another batch.")),
-            Command::Decide(_)
-            | Command::Lighthouse(_)
-            | Command::Cancel(_)
-            | Command::Flush(_)
-            | Command::ReserveFiles(_)
-            | Command::RestoreFile(_)
-            | Command::Freeze(_)
-            | Command::SaveState(_)
-            | Command::Restore(_)
-            | Command::ReadTrace(_)
-            | Command::RequestTakeover(_) => {
-                Err(Failure::invalid("a batch holds only page tools."))
-            }
+            _ if !step.is_step() => Err(Failure::invalid("a batch holds only page tools.")),
             _ => step.check(policy),
         })
     }

@@ -10,6 +10,7 @@ use serde_json::json;
 pub use self::viewer::Viewer;
 use crate::bare_browser::HEADED;
 use crate::page::{SHELL, holds, lacks};
+use crate::responses::Expect;
 use crate::writes::rig::{Rig, code, held};
 
 /// Each control fills a band of 50 px, so that a test knows where to press.
@@ -20,13 +21,13 @@ async fn types_logs_in_and_hands_back(program: &str) {
     let rig = Rig::start(program, json!({})).await;
     let page = "<form method=post action=/sink/login><input class=band name=user oninput='console.log(this.value)'>
         <input class=band type=password name=pw><input class=band name=code onpaste=\"event.preventDefault(); value = 'p' + event.clipboardData.getData('text')\"><button>Go</button></form>";
-    rig.open(&format!("{BANDS}{page}")).await.unwrap();
+    rig.open(&format!("{BANDS}{page}")).await.done();
     let mut watcher = Viewer::join(&rig, json!({})).await;
     assert!(watcher.frame().await.starts_with(&[0xff, 0xd8]));
     watcher.send(json!({ "type": "take" })).await;
     watcher.told("only watches").await;
 
-    rig.run("requestTakeover", json!({ "reason": "Please log in" })).await.unwrap();
+    rig.run("requestTakeover", json!({ "reason": "Please log in" })).await.done();
     let mut person = Viewer::join(&rig, json!({ "person": "ada" })).await;
     person.told("Please log in").await;
     person.click(0).await;
@@ -54,12 +55,15 @@ async fn types_logs_in_and_hands_back(program: &str) {
     person.send(json!({ "type": "release" })).await;
     person.told("\"inControl\":false").await;
 
-    let console = rig.run("console", json!({})).await.unwrap();
-    let network = rig.run("network", json!({})).await.unwrap();
-    let saved = rig.run("saveState", json!({ "offset": 0 })).await.unwrap();
-    lacks(&json!([console, network, saved]).to_string(), &["adé", "user=", "correct-horse"]);
+    let console = rig.run("console", json!({})).await;
+    let network = rig.run("network", json!({})).await;
+    let saved = rig.run("saveState", json!({ "offset": 0 })).await;
+    for response in [console, network, saved] {
+        lacks(&json!(response).to_string(), &["adé", "user=", "correct-horse"]);
+        response.done();
+    }
     let echo = "<p>Yours is correct-horse-9</p><button onclick=\"fetch('/sink/x', {method: 'POST'})\">Go</button>";
-    lacks(&rig.open(echo).await.unwrap().snapshot.unwrap(), &["correct-horse"]);
+    lacks(&rig.open(echo).await.done().snapshot.unwrap(), &["correct-horse"]);
     held(rig.click("button").await);
 }
 
@@ -71,7 +75,7 @@ async fn uses_what_frames_leave_out(program: &str) {
         <a class=band href=/sink/popup target=_blank>Popup</a>
         <select class=band onchange="tell(value)"><option>one<option style="height: 300px">two</select>
         <script>const watch = setInterval(() => document.querySelector('select:open') && setTimeout(tell, 300, 'open') && clearInterval(watch), 50)</script>"#;
-    rig.open(&format!("{BANDS}{page}")).await.unwrap();
+    rig.open(&format!("{BANDS}{page}")).await.done();
     let mut person = Viewer::join(&rig, json!({ "person": "ada" })).await;
     person.take().await;
     person.click(0).await;
@@ -126,7 +130,7 @@ async fn a_paste_does_not_overtake_the_key_before_it() {
         "<form method=post action=/sink/form onpaste='event.preventDefault(); event.target.value += 1'>
         <input class=band>{fields}<button>Go</button></form>"
     );
-    rig.open(&format!("{BANDS}{form}")).await.unwrap();
+    rig.open(&format!("{BANDS}{form}")).await.done();
     let mut person = Viewer::join(&rig, json!({ "person": "ada" })).await;
     person.take().await;
     person.click(0).await;
@@ -142,7 +146,7 @@ async fn a_paste_does_not_overtake_the_key_before_it() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_desktop_opens_only_to_the_person_in_control() {
     let rig = Rig::start(HEADED, json!({})).await;
-    rig.open("<p>Hello</p>").await.unwrap();
+    rig.open("<p>Hello</p>").await.done();
     let desktop = |person| Viewer::join(&rig, json!({ "person": person, "desktop": true }));
     assert_eq!(desktop("ada").await.bytes().await, None);
     let mut person = Viewer::join(&rig, json!({ "person": "ada" })).await;

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::rig::{OTHER, Rig, SHOP};
 use super::site::Site;
+use crate::responses::{Expect, texts};
 
 fn state(file: &Value) -> SavedState {
     SavedState::from_json(file.to_string().as_bytes()).unwrap()
@@ -23,13 +24,13 @@ on_both_programs! {
         let start = site.page(SHOP, "whoIsIn('start')");
         let options = json!({ "awaitsRestore": true, "hosts": [SHOP], "startUrl": start });
         let rig = Rig::start(program, &site, options).await;
-        let awaits = async || rig.run("pageInfo", json!({})).await.unwrap_err().code;
+        let awaits = async || rig.run("pageInfo", json!({})).await.failed().code;
         assert_eq!(awaits().await, Code::AwaitsRestore);
 
         let mut broken = origin(&site, SHOP, "eve");
         let store = json!({ "name": "keyless", "records": [{ "value": "hush" }] });
         broken["indexedDB"] = json!([{ "name": "other", "version": 1, "stores": [store] }]);
-        let failure = rig.restore(&state(&json!({ "origins": [broken] }))).await.unwrap_err();
+        let failure = rig.restore(&state(&json!({ "origins": [broken] }))).await.failed();
         assert!(failure.message.starts_with("the saved logins were not loaded"), "{failure}");
         assert_eq!((awaits().await, site.connections()), (Code::AwaitsRestore, 0));
 
@@ -39,9 +40,8 @@ on_both_programs! {
             "origins": [origin(&site, SHOP, "ann"), origin(&site, OTHER, "ann")],
         }));
         let (one, two) = tokio::join!(rig.restore(&saved), rig.restore(&saved));
-        let (one, two) = (one.unwrap(), two.unwrap());
-        assert_ne!(one.data["restored"], two.data["restored"]);
-        let notices = [one.notices, two.notices].concat();
+        assert_ne!(one.clone().output()["restored"], two.clone().output()["restored"]);
+        let notices = texts([one.done().notices, two.done().notices].concat());
         assert!(notices[0].contains(OTHER) && notices[1].contains("refused 1"), "{notices:?}");
         assert_eq!(site.who("start").await, "local=ann tab=ann db= session=ann");
         assert_eq!(site.heard().iter().filter(|heard| heard.path == "/page").count(), 1);
@@ -55,7 +55,7 @@ on_both_programs! {
         let tabs = [no_page.clone(), "file:///nothing".to_owned(), site.page(SHOP, "report('open')")];
         let mut tabs = tabs.map(|url| json!({ "url": url })).to_vec();
         tabs.push(json!({ "url": no_page, "active": true }));
-        let notices = rig.restore(&state(&json!({ "cookies": [], "tabs": tabs }))).await.unwrap().notices;
+        let notices = texts(rig.restore(&state(&json!({ "cookies": [], "tabs": tabs }))).await.done().notices);
         let starts = ["What was saved for an address that is not http", "Tab 0 did not", "Tab 2 did not"];
         assert!(notices.len() == 3 && notices.iter().zip(starts).all(|(it, start)| it.starts_with(start)), "{notices:?}");
         assert_eq!(site.report("open").await.method, "GET");

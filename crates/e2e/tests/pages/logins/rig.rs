@@ -1,15 +1,17 @@
 //! A browser with a setup of the test's choice.
 
 use cloche_policy::Policy;
-use cloche_protocol::link::{Link, LinkError};
+
+use cloche_protocol::link::Link;
 use cloche_protocol::saved::{SavedState, collect};
 use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Command, Extras, Failure, Reply};
+use cloche_protocol::{Command, Extras, Report, Response};
 use cloche_testkit::DEADLINE;
 use serde_json::{Value, json};
 
 use super::site::Site;
 use crate::bare_browser::BareBrowser;
+use crate::responses::Expect;
 
 pub const SHOP: &str = "127.0.0.1";
 pub const OTHER: &str = "localhost";
@@ -48,28 +50,21 @@ impl Rig {
     /// Wants the state to load with no notice.
     pub async fn restored(program: &str, site: &Site, state: &SavedState) -> Self {
         let rig = Self::start(program, site, json!({ "awaitsRestore": true })).await;
-        assert_eq!(rig.restore(state).await.unwrap().notices, [""; 0]);
+        assert_eq!(rig.restore(state).await.done().notices, []);
         rig
     }
 
-    pub async fn command(&self, command: Command) -> Result<Reply, Failure> {
+    pub async fn run(&self, name: &str, params: Value) -> Response {
+        let method = format!("Cloche.{name}");
         let secret = |placeholder| json!({ "placeholder": placeholder, "value": SECRET });
-        let secrets: Vec<_> = command.placeholders().into_iter().map(secret).collect();
+        let command = serde_json::from_value(json!({ "method": method, "params": params }));
+        let secrets: Vec<_> = command.iter().flat_map(Command::placeholders).map(secret).collect();
         let extras: Extras = serde_json::from_value(json!({ "secrets": secrets })).unwrap();
-        match self.link.run(&command, extras, DEADLINE).await {
-            Ok(reply) => Ok(reply),
-            Err(LinkError::Refused(failure)) => Err(failure),
-            Err(error) => panic!("{}: {error}", command.method()),
-        }
+        self.link.send(&method, params, extras, DEADLINE).await.unwrap()
     }
 
-    pub async fn run(&self, name: &str, params: Value) -> Result<Reply, Failure> {
-        let command = json!({ "method": format!("Cloche.{name}"), "params": params });
-        self.command(serde_json::from_value(command).unwrap()).await
-    }
-
-    pub async fn open(&self, host: &str, script: &str) -> Reply {
-        self.run("navigate", json!({ "url": self.site.page(host, script) })).await.unwrap()
+    pub async fn open(&self, host: &str, script: &str) -> Report {
+        self.run("navigate", json!({ "url": self.site.page(host, script) })).await.done()
     }
 
     /// Waits until the script has finished.
@@ -80,21 +75,24 @@ impl Rig {
     }
 
     pub async fn tabs(&self, params: Value) -> Vec<Value> {
-        self.run("tabs", params).await.unwrap().data["tabs"].as_array().unwrap().clone()
+        self.run("tabs", params).await.output()["tabs"].as_array().unwrap().clone()
     }
 
     /// Through JSON, as from the store.
     pub async fn save(&self) -> (SavedState, Vec<String>) {
-        let (state, notices) = collect(|command| self.command(command)).await.unwrap();
+        let save = async |command: Command| self.run("saveState", command.params()).await.into();
+        let (state, notices) = collect(save).await.unwrap();
         (SavedState::from_json(state.to_json().as_bytes()).unwrap(), notices)
     }
 
-    pub async fn restore(&self, state: &SavedState) -> Result<Reply, Failure> {
-        let mut reply = Reply::default();
-        for command in state.restore_commands() {
-            reply = self.command(command).await?;
+    pub async fn restore(&self, state: &SavedState) -> Response {
+        let mut pieces = state.restore_commands().into_iter().peekable();
+        loop {
+            let response = self.run("restore", pieces.next().unwrap().params()).await;
+            if response.failure().is_some() || pieces.peek().is_none() {
+                return response;
+            }
         }
-        Ok(reply)
     }
 }
 

@@ -1,7 +1,6 @@
 //! What one browser saves, the next is signed in with.
 
 use cloche_protocol::Code;
-use cloche_protocol::saved::collect;
 use cloche_protocol::tokens::Scope;
 use cloche_testkit::{DEADLINE, eventually};
 use futures::{SinkExt, StreamExt};
@@ -10,6 +9,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::rig::{OTHER, Rig, SECRET, SHOP, signed_in};
 use super::site::Site;
+use crate::responses::Expect;
 
 const WORKER: &str = "fetch('/report/worker'); onfetch = () => { fetch('/report/worker') }";
 const ODD_VALUES: &str = "
@@ -52,7 +52,7 @@ on_both_programs! {
         drop(idle);
         let next = Rig::restored(program, &site, &state).await;
         assert_eq!(site.connections(), connections);
-        assert_eq!(next.run("back", json!({})).await.unwrap_err().code, Code::NotFound);
+        assert_eq!(next.run("back", json!({})).await.failed().code, Code::NotFound);
 
         let framed = format!("await whoIsIn('frame'); frame(pageAt('{SHOP}', `whoIsIn('inner')`))");
         next.open(SHOP, &format!("await whoIsIn('shop'); frame({:?}); {READ_ODD_VALUES}", site.page(OTHER, &framed))).await;
@@ -71,7 +71,7 @@ on_both_programs! {
             document.querySelector('input').oninput = event => localStorage.echo = event.target.value;
             sessionStorage.user = 'ann'";
         first.perform(SHOP, field).await;
-        first.run("type", json!({ "target": "input", "text": "{{secret:shop}}" })).await.unwrap();
+        first.run("type", json!({ "target": "input", "text": "{{secret:shop}}" })).await.done();
         let popup = format!("sessionStorage.extra = 1; location = {:?}", site.page(OTHER, "report('left')"));
         first.perform(SHOP, &format!("open({:?})", site.page(SHOP, &popup))).await;
         site.report("left").await;
@@ -87,11 +87,11 @@ on_both_programs! {
         assert_eq!(site.report("atbob").await.query["text"], format!("#{SECRET}"));
         let tabs = fork.tabs(json!({ "action": "list" })).await;
         assert!(tabs.len() == 2 && tabs[1]["active"] == true, "{tabs:?}");
-        assert_eq!(fork.run("back", json!({})).await.unwrap_err().code, Code::NotFound);
+        assert_eq!(fork.run("back", json!({})).await.failed().code, Code::NotFound);
         fork.open(SHOP, "report('popup', sessionStorage.user + sessionStorage.extra)").await;
         assert_eq!(site.report("popup").await.query["text"], "ann1");
         fork.tabs(json!({ "action": "select", "index": 0 })).await;
-        let shown = format!("{:?}", fork.run("snapshot", json!({})).await.unwrap());
+        let shown = format!("{:?}", fork.run("snapshot", json!({})).await.done());
         assert!(shown.contains("Echo [hidden]") && !shown.contains(SECRET), "{shown}");
     }
 
@@ -105,16 +105,16 @@ on_both_programs! {
         rig.perform(SHOP, &format!("await signIn('ann'); {buttons}")).await;
         let seen = async || {
             let (network, console) = (rig.run("network", json!({})).await, rig.run("console", json!({})).await);
-            (network.unwrap(), console.unwrap(), rig.tabs(json!({ "action": "list" })).await, site.heard().len())
+            (network.clone().done(), network.output(), console.clone().done(), console.output(), rig.tabs(json!({ "action": "list" })).await, site.heard().len())
         };
-        assert!(rig.run("click", json!({ "target": "#ask" })).await.unwrap().dialog.is_some());
+        assert!(rig.run("click", json!({ "target": "#ask" })).await.done().dialog.is_some());
         let before = seen().await;
         let summary = rig.save().await.0.summary();
         assert_eq!(seen().await, before);
         let counts = (summary.local_storage_items, summary.session_storage_items, summary.indexed_db_records);
         assert_eq!((counts, summary.cookies, summary.tabs), ((2, 3, 2), 4, 1));
 
-        rig.run("handleDialog", json!({ "accept": true })).await.unwrap();
+        rig.run("handleDialog", json!({ "accept": true })).await.done();
         let _ = rig.run("click", json!({ "target": "#hang" })).await;
         site.report("hung").await;
         assert_eq!(rig.save().await.0.summary(), summary);
@@ -125,7 +125,7 @@ on_both_programs! {
 async fn a_state_past_the_limit_is_not_saved_in_part() {
     let rig = Rig::start(crate::page::SHELL, &Site::start().await, json!({})).await;
     rig.perform(SHOP, "await put('things', new Blob([new Uint8Array(33 << 20)]), 'cache')").await;
-    let failure = collect(|command| rig.command(command)).await.unwrap_err();
+    let failure = rig.run("saveState", json!({ "offset": 0 })).await.failed();
     assert_eq!(failure.code, Code::LimitExceeded);
     assert!(failure.message.starts_with("nothing was saved: the storage of http://127.0.0.1"));
 }
@@ -141,7 +141,7 @@ async fn a_login_is_saved_while_a_person_has_control() {
     for message in [hello, json!({ "type": "take" })] {
         person.send(Message::text(message.to_string())).await.unwrap();
     }
-    let is_refused = async || rig.run("scroll", json!({})).await.is_err();
+    let is_refused = async || rig.run("scroll", json!({})).await.failure().is_some();
     eventually("the person has control", is_refused).await;
     assert_eq!(rig.save().await.0.summary().indexed_db_records, 1);
 }

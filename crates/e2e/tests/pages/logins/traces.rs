@@ -8,6 +8,7 @@ use super::playwright::playwright;
 use super::rig::{OTHER, Rig, SECRET, SHOP};
 use super::site::Site;
 use crate::page::SHELL;
+use crate::responses::Expect;
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>";
 /// White until it is signed in to, and then green.
@@ -22,8 +23,8 @@ const FORM: &str = r#"
     }"#;
 
 async fn steps(rig: &Rig, after: u64) -> Vec<Step> {
-    let reply = rig.run("readTrace", json!({ "after": after })).await.unwrap();
-    serde_json::from_value::<Recorded>(reply.data).unwrap().steps
+    let recorded = rig.run("readTrace", json!({ "after": after })).await.output();
+    serde_json::from_value::<Recorded>(recorded).unwrap().steps
 }
 
 async fn sign_in(program: &str, trace: bool) -> Rig {
@@ -38,16 +39,16 @@ async fn sign_in(program: &str, trace: bool) -> Rig {
         step("type", json!({ "target": "#password", "text": "{{secret:shop}}" })),
         step("click", json!({ "target": "#go" })),
     ];
-    rig.run("batch", json!({ "steps": steps })).await.unwrap();
-    rig.run("navigate", json!({ "url": rig.site.page(OTHER, "") })).await.unwrap_err();
+    rig.run("batch", json!({ "steps": steps })).await.done();
+    rig.run("navigate", json!({ "url": rig.site.page(OTHER, "") })).await.failed();
     rig
 }
 
 on_both_programs! {
     async fn each_step_that_acts_or_moves_is_recorded_redacted(program) {
         let rig = sign_in(program, true).await;
-        rig.run("click", json!({ "target": "#ask" })).await.unwrap();
-        rig.run("handleDialog", json!({ "accept": true })).await.unwrap();
+        rig.run("click", json!({ "target": "#ask" })).await.done();
+        rig.run("handleDialog", json!({ "accept": true })).await.done();
         let all = steps(&rig, 0).await;
         let outline = |step: &Step| format!("{} {}{}", step.command, u8::from(step.before.is_some()), u8::from(step.after.is_some()));
         let expected = ["navigate 11", "type 11", "pressKey 11", "type 11", "click 11", "navigate 11", "click 10", "handleDialog 01"];

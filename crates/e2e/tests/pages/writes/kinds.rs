@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::rig::{Rig, held};
 use crate::page::SHELL;
+use crate::responses::Expect;
 
 const SEND: &str = "event.preventDefault(); fetch('/sink/x', {method: 'POST', body: 'v=1'})";
 
@@ -18,7 +19,7 @@ async fn the_form_and_the_control_tell_a_kind_that_the_request_hides() {
         ("<textarea>Hello</textarea><button>Next</button>", Kind::Post),
         ("<button><b>Remove item</b></button>", Kind::Destructive),
     ] {
-        rig.open(&format!("<form onsubmit=\"{SEND}\">{inside}</form>")).await.unwrap();
+        rig.open(&format!("<form onsubmit=\"{SEND}\">{inside}</form>")).await.done();
         assert_eq!(held(rig.click("button").await).kind, kind, "{inside}");
     }
     rig.arrives(&[]).await;
@@ -36,12 +37,12 @@ async fn under_allow_only_the_listed_kinds_wait_however_the_control_is_pressed()
         "<form style='margin-top:300px' onsubmit=\"{SEND}\"><input><button>Jetzt bestellen</button>
          <button id=remove>Remove</button></form><iframe {whole} src='{{{{other}}}}/own/inner'></iframe>"
     );
-    rig.open(&page).await.unwrap();
+    rig.open(&page).await.done();
     held(rig.run("type", json!({ "target": "input", "text": "a", "submit": true })).await);
     held(rig.run("click", json!({ "x": 100, "y": 100 })).await);
     held(rig.run("pressKey", json!({ "key": "Enter" })).await);
     rig.arrives(&[]).await;
-    rig.click("#remove").await.unwrap();
+    rig.click("#remove").await.done();
     rig.arrives(&["POST /sink/x"]).await;
 }
 
@@ -52,7 +53,7 @@ async fn a_label_raises_a_risk_and_never_lowers_one() {
         "<button id=pay onclick=\"{SEND}\">Pay</button><button id=next onclick=\"{SEND}\">Next</button>
          <a href=/sink/get>Next</a>"
     );
-    rig.open(&page).await.unwrap();
+    rig.open(&page).await.done();
     let click = async |risk, target: &str| {
         held(rig.labelled(Some(risk), "click", json!({ "target": target })).await)
     };
@@ -60,6 +61,6 @@ async fn a_label_raises_a_risk_and_never_lowers_one() {
     assert_eq!(click(Kind::Destructive, "#next").await.kind, Kind::Destructive);
     let link = click(Kind::Payment, "a").await;
     rig.arrives(&[]).await;
-    assert_eq!(rig.send(&link).await.unwrap().page.unwrap().title, "Sink");
+    assert_eq!(rig.send(&link).await.done().page.unwrap().title, "Sink");
     rig.arrives(&["GET /sink/get"]).await;
 }

@@ -4,15 +4,14 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use cloche_policy::{Kind, Policy};
-use cloche_protocol::link::{Link, LinkError};
+use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
-use cloche_protocol::{Code, Extras, Failure, Hold, Reply};
+use cloche_protocol::{Code, Extras, Hold, Response, StepResult};
 use cloche_testkit::{DEADLINE, Site, http};
 use serde_json::{Value, json};
 
 use crate::bare_browser::BareBrowser;
-
-pub type Outcome = Result<Reply, Failure>;
+use crate::responses::Expect;
 
 /// Tries every way to write that a page has, each to its own path, and then reads /sink/done.
 pub const EVERY_WRITE: &str = r#"
@@ -103,17 +102,12 @@ impl Rig {
         self.browser.bind(&binding).await.unwrap();
     }
 
-    pub async fn labelled(&self, risk: Option<Kind>, name: &str, params: Value) -> Outcome {
-        let command = json!({ "method": format!("Cloche.{name}"), "params": params });
+    pub async fn labelled(&self, risk: Option<Kind>, name: &str, params: Value) -> Response {
         let extras = Extras { risk, ..Extras::default() };
-        match self.link.run(&serde_json::from_value(command).unwrap(), extras, DEADLINE).await {
-            Ok(reply) => Ok(reply),
-            Err(LinkError::Refused(failure)) => Err(failure),
-            Err(error) => panic!("{name}: {error}"),
-        }
+        self.link.send(&format!("Cloche.{name}"), params, extras, DEADLINE).await.unwrap()
     }
 
-    pub async fn run(&self, name: &str, params: Value) -> Outcome {
+    pub async fn run(&self, name: &str, params: Value) -> Response {
         self.labelled(None, name, params).await
     }
 
@@ -121,20 +115,20 @@ impl Rig {
         self.site.put(name, body).await
     }
 
-    pub async fn open(&self, body: &str) -> Outcome {
+    pub async fn open(&self, body: &str) -> Response {
         self.run("navigate", json!({ "url": self.put("page", body).await })).await
     }
 
-    pub async fn click(&self, target: &str) -> Outcome {
+    pub async fn click(&self, target: &str) -> Response {
         self.run("click", json!({ "target": target })).await
     }
 
-    pub async fn send(&self, hold: &Hold) -> Outcome {
+    pub async fn send(&self, hold: &Hold) -> Response {
         self.run("decide", json!({ "hold": hold.id, "send": true })).await
     }
 
     pub async fn reject(&self, hold: &Hold) {
-        self.run("decide", json!({ "hold": hold.id, "send": false })).await.unwrap();
+        self.run("decide", json!({ "hold": hold.id, "send": false })).await.done();
     }
 
     pub async fn recorded(&self, name: &str) -> Vec<String> {
@@ -157,13 +151,12 @@ impl Rig {
 }
 
 #[track_caller]
-pub fn held(outcome: Outcome) -> Hold {
-    let failure = outcome.unwrap_err();
-    assert_eq!(failure.code, Code::ApprovalRequired, "{failure}");
-    failure.so_far.unwrap().hold.unwrap()
+pub fn held(response: Response) -> Hold {
+    let StepResult::Held(hold) = response.result else { panic!("{:?}", response.result) };
+    *hold
 }
 
 #[track_caller]
-pub fn code(outcome: Outcome) -> Code {
-    outcome.unwrap_err().code
+pub fn code(response: Response) -> Code {
+    response.failed().code
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::rig::{ALL_WRITES, EVERY_WRITE, INNER_WRITE, Rig, code};
 use crate::bare_browser::ATTACHED;
 use crate::page::holds;
+use crate::responses::{Expect, texts};
 
 const READS: [&str; 2] = ["GET /sink/link", "GET /sink/done"];
 
@@ -61,17 +62,17 @@ on_both_programs! {
     async fn under_read_only_no_way_to_write_arrives(program) {
         let rig = try_every_write(program, "ReadOnly").await;
         rig.arrives(&READS).await;
-        rig.run("tabs", json!({ "action": "select", "index": 0 })).await.unwrap();
-        rig.run("scroll", json!({})).await.unwrap();
+        rig.run("tabs", json!({ "action": "select", "index": 0 })).await.done();
+        rig.run("scroll", json!({})).await.done();
         assert_eq!(code(rig.click("#ping").await), Code::BlockedByPolicy);
-        let log = rig.run("network", json!({ "failed": true })).await.unwrap().text.unwrap();
+        let log = rig.run("network", json!({ "failed": true })).await.done().text.unwrap();
         holds(&log, &["/sink/fetch\" blocked by policy"]);
 
         let form = "<form method=post action=/sink/main></form><script>document.forms[0].submit()</script>";
-        holds(&rig.open(form).await.unwrap_err().message, &["POST /sink/main", "ReadOnly"]);
+        holds(&rig.open(form).await.failed().message, &["POST /sink/main", "ReadOnly"]);
         let parting = "<script>onpagehide = () => navigator.sendBeacon('/sink/parting')</script>";
-        rig.open(parting).await.unwrap();
-        rig.run("navigate", json!({ "url": rig.site.url("/sink/next") })).await.unwrap();
+        rig.open(parting).await.done();
+        rig.run("navigate", json!({ "url": rig.site.url("/sink/next") })).await.done();
         rig.arrives(&["GET /sink/next"]).await;
     }
 
@@ -86,25 +87,26 @@ on_both_programs! {
             const paths = ['graphql', 'graphqlx', 'graphql/..%2fadmin', 'graphql?_method=DELETE', 'graphql/moved?to=/sink/admin'];
             Promise.allSettled([...paths.map(path => fetch('/sink/' + path, {method: 'POST'})),
               fetch('/sink/graphql', {method: 'PUT'}), fetch('{{other}}/sink/cors', {headers: {'X-Own': '1'}}),
-            ]).then(() => fetch('/sink/done'))</script>"#).await.unwrap();
+            ]).then(() => fetch('/sink/done'))</script>"#).await;
         rig.arrives(&["POST /sink/graphql", "POST /sink/graphql/moved", "OPTIONS /sink/cors", "GET /sink/cors", "GET /sink/done"]).await;
-        let later = rig.run("pageInfo", json!({})).await.unwrap();
-        let fates: Vec<_> = reply.guarded.iter().chain(&later.guarded).map(|it| it.fate).collect();
+        let later = rig.run("pageInfo", json!({})).await;
+        assert_eq!([reply.failure(), later.failure()], [None; 2]);
+        let fates: Vec<_> = reply.records.guarded.iter().chain(&later.records.guarded).map(|it| it.fate).collect();
         assert!(fates.contains(&Fate::Sent) && fates.contains(&Fate::Refused), "{fates:?}");
     }
 
     async fn methods_and_paths_hold_under_allow_and_reach_a_page_that_is_open(program) {
         let rig = Rig::start(program, json!({ "actions": { "mode": "Allow" } })).await;
         rig.open(r#"<button onclick="fetch('/sink/open/a', {method: 'POST'})">Go</button>
-            <a id=in href="/sink/open/b">In</a><a id=out href="/own/../sink/closed">Out</a>"#).await.unwrap();
-        rig.click("button").await.unwrap();
+            <a id=in href="/sink/open/b">In</a><a id=out href="/own/../sink/closed">Out</a>"#).await.done();
+        rig.click("button").await.done();
         rig.arrives(&["POST /sink/open/a"]).await;
         let allow = json!([{ "methods": ["GET"], "paths": ["/own/", "/sink/open/"] }]);
         rig.set_policy(json!({ "actions": { "mode": "Allow" }, "allow": allow })).await;
-        holds(&rig.click("button").await.unwrap().notices.concat(), &["POST /sink/open/a", "methods and paths"]);
+        holds(&texts(rig.click("button").await.done().notices).concat(), &["POST /sink/open/a", "methods and paths"]);
         assert_eq!(code(rig.click("#out").await), Code::BlockedByPolicy);
         assert_eq!(code(rig.run("navigate", json!({ "url": rig.site.url("/sink/closed") })).await), Code::BlockedByPolicy);
-        rig.click("#in").await.unwrap();
+        rig.click("#in").await.done();
         rig.arrives(&["GET /sink/open/b"]).await;
     }
 
@@ -118,13 +120,13 @@ on_both_programs! {
         rig.arrives(&["GET /sink/done"]).await;
 
         rig.set_policy(json!({ "actions": actions })).await;
-        rig.run("click", json!({ "target": "#guess" })).await.unwrap();
+        rig.run("click", json!({ "target": "#guess" })).await.done();
         rig.arrives(&["GET /sink/guess"]).await;
     }
 
     async fn a_body_too_large_for_an_event_is_still_judged(program) {
         let rig = Rig::start(program, json!({ "actions": { "mode": "Allow" } })).await;
-        rig.open("<script>fetch('/sink/big', {method: 'POST', body: new Uint8Array(9e6)})</script>").await.unwrap();
+        rig.open("<script>fetch('/sink/big', {method: 'POST', body: new Uint8Array(9e6)})</script>").await.done();
         rig.arrives(&["POST /sink/big"]).await;
     }
 }

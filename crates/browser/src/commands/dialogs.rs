@@ -1,0 +1,22 @@
+//! Answering a dialog.
+
+use cloche_protocol::acts::Deed;
+use cloche_protocol::commands::HandleDialog;
+
+use crate::driver::{Handler, Intent, Step, StepKind, Targets};
+use crate::{Done, Result};
+
+impl Handler for HandleDialog {
+    /// The answer is given before this runs, since an open dialog ends any step.
+    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
+        step.finish().await
+    }
+
+    fn intent(&self) -> Intent {
+        Intent::of_kind(StepKind::Answer(self.clone()))
+    }
+
+    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
+        Some(vec![Deed::Answer { accept: self.accept, text: self.prompt_text.clone() }])
+    }
+}

@@ -1,0 +1,161 @@
+//! Files into and out of the session, and from there into a page.
+
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
+use cloche_protocol::acts::{Deed, Spot};
+use cloche_protocol::commands::{ListDownloads, ReadFile, RestoreFile, Upload, WriteFile};
+use cloche_protocol::outputs::{DownloadList, Empty, FilePiece};
+use cloche_protocol::{Code, Download, Failure};
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::forms::FieldFacts;
+use super::mouse::{Press, press_on};
+use crate::driver::{FieldKind, Handler, Intent, Step, StepKind, Subject, Targets};
+use crate::files::Kind;
+use crate::page::{Element, page_changed};
+use crate::state::{Browser, Chooser};
+use crate::text::{ANSWER_BYTES, newest_lines, quote};
+use crate::{Done, Result};
+
+const CHOOSER_DEADLINE: Duration = Duration::from_secs(3);
+
+#[derive(Deserialize)]
+struct FileInput {
+    r#ref: u64,
+    multiple: bool,
+}
+
+pub fn read_file(browser: &Browser, command: &ReadFile) -> Result<Done<FilePiece>> {
+    let (file, piece) = browser.read(|state| state.files.read(&command.name, command.offset))?;
+    Ok(Done::silent(FilePiece { base64: STANDARD.encode(piece) }).with_file(Some(file)))
+}
+
+fn decoded(base64: &str) -> Result<Vec<u8>> {
+    let unreadable = |error| Failure::invalid(format!("the content is not base64: {error}"));
+    STANDARD.decode(base64).map_err(unreadable)
+}
+
+pub fn restore_file(browser: &Browser, command: &RestoreFile) -> Result<Done> {
+    let (RestoreFile { name, offset, last, .. }, piece) = (command, decoded(&command.base64)?);
+    browser.update(|state| state.files.restore(name, *offset, &piece, *last))?;
+    Ok(Done::default())
+}
+
+pub fn write_file(browser: &Browser, command: &WriteFile) -> Result<Done> {
+    let piece = decoded(&command.base64)?;
+    let file = browser.update(|state| {
+        let name = if command.offset == 0 {
+            state.files.create(&command.name)?
+        } else {
+            command.name.clone()
+        };
+        state.files.append(&name, command.offset, &piece, command.last)
+    })?;
+    Ok(Done::default().with_file(Some(file)))
+}
+
+impl Handler for ListDownloads {
+    async fn run(self, Step { page, .. }: &mut Step<'_>) -> Result<Done<DownloadList>> {
+        let downloads = page.browser.read(|state| state.downloads.list());
+        let line = |Download { name, size, note, .. }: &Download| {
+            format!(
+                "{} ({size} bytes) {}",
+                quote(name, 200),
+                note.as_deref().unwrap_or("is saved.")
+            )
+        };
+        let lines: Vec<_> = downloads.iter().map(line).collect();
+        let text = if lines.is_empty() {
+            "There are no downloads.".to_owned()
+        } else {
+            newest_lines(&lines, usize::MAX, ANSWER_BYTES).1
+        };
+        Ok(Done::new(text, DownloadList { downloads }))
+    }
+
+    fn intent(&self) -> Intent {
+        Intent::of_kind(StepKind::Log)
+    }
+}
+
+impl Handler for Upload {
+    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
+        let browser = step.page.browser;
+        let Self { paths, target } = self;
+        let path_of = |name: &String| {
+            browser
+                .read(|state| state.files.path(name, &[Kind::Whole]))
+                .map(|path| path.display().to_string())
+        };
+        let files = paths.iter().map(path_of).collect::<Result<Vec<_>>>()?;
+        let chooser = match target {
+            Some(target) => chooser_of(step, &target).await?,
+            None => {
+                let open = browser.read(|state| state.modals.chooser.clone());
+                let problem = "no file chooser is open. Give target: the file input, or the button that opens a chooser.";
+                step.begin(None).await?;
+                open.ok_or_else(|| Failure::new(Code::NotFound, problem))?
+            }
+        };
+        if files.len() > 1 && !chooser.multiple {
+            return Err(Failure::invalid(format!(
+                "this input takes one file, and {} were given.",
+                files.len()
+            )));
+        }
+        browser.update(|state| state.modals.close_chooser(&mut state.notices));
+        if files.is_empty() {
+            return Ok(Done::new("No file was chosen.", Empty {}));
+        }
+        step.delivered = true;
+        browser.update(|state| state.guard.memory.tabs_with_file.insert(state.tabs.active.clone()));
+        let command = SetFileInputFilesParams {
+            backend_node_id: Some(BackendNodeId::new(chooser.node)),
+            ..SetFileInputFilesParams::new(files)
+        };
+        step.page.ask(&chooser.session, command).await?;
+        step.finish().await
+    }
+
+    fn intent(&self) -> Intent {
+        Intent::filling("give the page a file", Subject::Page)
+    }
+
+    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+        let upload = |input| Deed::Upload { input, files: self.paths.clone() };
+        let Some(target) = &self.target else { return Some(vec![upload(None)]) };
+        let on = targets.locator(target)?;
+        if targets.kind(target)? == FieldKind::File {
+            return Some(vec![upload(Some(on))]);
+        }
+        let (on, button) = (Spot::Element(on), "left".to_owned());
+        Some(vec![Deed::Click { on, button, double: false, modifiers: Vec::new() }, upload(None)])
+    }
+}
+
+async fn chooser_of(step: &mut Step<'_>, target: &str) -> Result<Chooser> {
+    let browser = step.page.browser;
+    let element = step.locate(target).await?;
+    let FieldFacts { kind, .. } = step.page.call_on(&element, "fieldKind").await?;
+    step.begin(Some(&element.document)).await?;
+    if kind == FieldKind::File {
+        let input: FileInput = step.page.call_on(&element, "fileInput").await?;
+        let node = step.page.describe(&Element { number: input.r#ref, ..element.clone() }).await?["backendNodeId"].as_i64();
+        return Ok(Chooser {
+            session: element.document.session,
+            node: node.ok_or_else(page_changed)?,
+            multiple: input.multiple,
+        });
+    }
+    browser.update(|state| state.modals.close_chooser(&mut state.notices));
+    press_on(step, target, Press::default(), false).await?;
+    let opened = browser.until(|state| state.modals.chooser.clone());
+    timeout(CHOOSER_DEADLINE, opened).await.map_err(|_| {
+        let problem = format!("{} was clicked, and opened no file chooser.", quote(target, 100));
+        Failure::new(Code::NotActionable, problem)
+    })
+}

@@ -1,0 +1,189 @@
+//! Typing and pressing keys.
+
+use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+use cloche_policy::redaction::HIDDEN;
+use cloche_policy::secrets::placeholders;
+use cloche_protocol::acts::Deed;
+use cloche_protocol::commands::{PressKey, Type};
+use cloche_protocol::{Code, Failure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::secrets::{check_key, enter_secret, replace_whole};
+use crate::driver::{Handler, Intent, Step, Subject, Targets};
+use crate::page::keys::{chord, purpose_of, typed};
+use crate::page::{Element, Page, Use, unless_gone};
+use crate::{Done, Result};
+
+/// Of a longer text only the last character is a key press. The rest goes in at once, as if pasted.
+const MAX_KEYED_CHARS: usize = 100;
+const MAX_SLOW_CHARS: usize = 1000;
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Entry {
+    Input,
+    /// A field whose keys no script listens for, so that only its text matters.
+    Unheard,
+    Editor,
+    /// A picker, whose value the script has set.
+    Done,
+    /// A field that was given a secret.
+    Sealed,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Begun {
+    entry: Entry,
+    /// Whether the field is masked.
+    is_hidden: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct Typed {
+    notice: Option<String>,
+    problem: Option<String>,
+}
+
+impl Handler for Type {
+    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
+        if self.slowly && self.text.chars().count() > MAX_SLOW_CHARS {
+            return Err(Failure::invalid(format!(
+                "slowly types at most {MAX_SLOW_CHARS} characters. Leave it out, or use append."
+            )));
+        }
+        if self.sensitive && placeholders(&self.text).is_empty() {
+            step.page.browser.update(|state| state.secrets.hide_typed(&self.text));
+        }
+        let (field, _) = step.ready(&self.target, Use::Field).await?;
+        step.begin(Some(&field.document)).await?;
+        enter_text(step, &field, &self).await?;
+        step.delivered = true;
+        if self.submit {
+            step.page.send_input(chord("Enter")?).await?;
+        }
+        step.finish().await
+    }
+
+    fn intent(&self) -> Intent {
+        let verb = if self.submit { "type and press Enter" } else { "type" };
+        Intent {
+            presses: self.submit,
+            ..Intent::filling(verb, Subject::Target(self.target.clone()))
+        }
+    }
+
+    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+        let enter = self.submit.then(|| Deed::Press { on: None, key: "Enter".to_owned() });
+        Some([targets.typing(self)?].into_iter().chain(enter).collect())
+    }
+}
+
+impl Handler for PressKey {
+    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
+        let Self { key, target } = self;
+        let events = chord(&key)?;
+        let focused = match target {
+            Some(target) => Some(step.ready(&target, Use::Focus).await?.0.document),
+            None => None,
+        };
+        check_key(&mut step.page, purpose_of(&events)).await?;
+        step.targets.note_key(&mut step.page, &key).await?;
+        if events.iter().any(|event| event.text.as_deref() == Some("=")) {
+            step.page.browser.update(|state| state.secrets.has_typed_equals = true);
+        }
+        step.begin(focused.as_ref()).await?;
+        step.delivered = true;
+        step.page.send_input(events).await?;
+        step.finish().await
+    }
+
+    fn intent(&self) -> Intent {
+        Intent::pressing("press a key", self.target.clone().map_or(Subject::Focus, Subject::Target))
+    }
+
+    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+        let key = if targets.key_is_secret { HIDDEN.to_owned() } else { self.key.clone() };
+        Some(vec![Deed::Press { on: targets.optional(&self.target)?, key }])
+    }
+}
+
+/// Types into a field, and checks that the field then holds the text.
+pub async fn enter_text(step: &mut Step<'_>, field: &Element, command: &Type) -> Result<()> {
+    let browser = step.page.browser;
+    if !placeholders(&command.text).is_empty() {
+        return enter_secret(step, field, command).await;
+    }
+    let text = command.text.replace("\r\n", "\n");
+    let request = json!({ "ref": field.number, "text": text, "append": command.append, "sensitive": command.sensitive });
+    let Begun { entry, is_hidden } =
+        step.page.call(&field.document, "beginTyping", request).await?;
+    if is_hidden {
+        browser.update(|state| state.secrets.hide_typed(&text));
+    }
+    if text.contains('=') && (command.sensitive || !is_hidden) {
+        browser.update(|state| state.secrets.has_typed_equals = true);
+    }
+    if entry == Entry::Sealed {
+        return replace_whole(&mut step.page, field, &text, false).await;
+    }
+    if entry != Entry::Done {
+        if command.append {
+            step.page.send_input(chord("ArrowRight")?).await?;
+        } else if text.is_empty() || entry == Entry::Editor {
+            // An editor keeps its own selection, and learns of ours only a moment later.
+            step.page.call::<()>(&field.document, "nextFrame", Value::Null).await?;
+            step.page.send_input(chord("Backspace")?).await?;
+        }
+        // An editor that is typed into key by key closes brackets and indents lines by itself.
+        let keyed = match entry {
+            _ if command.slowly => MAX_SLOW_CHARS,
+            Entry::Unheard => 0,
+            Entry::Editor => usize::from(text.ends_with(char::is_alphanumeric)),
+            _ if text.chars().count() > MAX_KEYED_CHARS => 1,
+            _ => MAX_KEYED_CHARS,
+        };
+        send_text(&mut step.page, field, &text, keyed, command.slowly).await?;
+    }
+    match step.page.call(&field.document, "endTyping", Value::Null).await.or_else(unless_gone)? {
+        Typed { problem: Some(problem), .. } => {
+            return Err(Failure::new(Code::NotActionable, problem));
+        }
+        Typed { notice: Some(notice), .. } => browser.notice(notice),
+        Typed { .. } => {}
+    }
+    Ok(())
+}
+
+async fn send_text(
+    page: &mut Page<'_>,
+    field: &Element,
+    text: &str,
+    keyed: usize,
+    slowly: bool,
+) -> Result<()> {
+    let is_keyed = |character: char| !character.is_control();
+    let tail = text
+        .char_indices()
+        .rev()
+        .take(keyed)
+        .take_while(|(_, character)| slowly || is_keyed(*character))
+        .last();
+    let (pasted, keys) = text.split_at(tail.map_or(text.len(), |(at, _)| at));
+    if !pasted.is_empty() {
+        page.send_input(vec![InsertTextParams::new(pasted)]).await?;
+    }
+    for character in keys.chars() {
+        // As keys, a line break would send a chat message and a tab would leave the field.
+        if is_keyed(character) {
+            page.send_input(typed(character)).await?;
+        } else {
+            page.send_input(vec![InsertTextParams::new(character)]).await?;
+        }
+        if slowly {
+            page.call::<()>(&field.document, "nextFrame", Value::Null).await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! The page, or a downloaded file, as text in pages.
+
+use cloche_protocol::commands::{Read, ReadFormat};
+use cloche_protocol::outputs::TextPage;
+use cloche_protocol::{Code, Failure};
+use serde_json::json;
+
+use super::in_range;
+use crate::driver::{Handler, Step};
+use crate::files::Kind;
+use crate::page::{Element, Page, unless_gone};
+use crate::secrets::ContentKind;
+use crate::state::Document;
+use crate::text::{ANSWER_BYTES, MAX_ANSWER_BYTES, pages, quote};
+use crate::{Done, Result, pdf};
+
+/// Stands around the ref of a frame in what `page/read.js` gives.
+const FRAME_MARK: char = '\u{1}';
+const MAX_FRAMES: usize = 30;
+const MAX_TEXT_BYTES: usize = 16 * 1024 * 1024;
+
+impl Handler for Read {
+    async fn run(self, Step { page, .. }: &mut Step<'_>) -> Result<Done<TextPage>> {
+        let browser = page.browser;
+        let bytes = in_range("maxBytes", self.max_bytes, ANSWER_BYTES, 1000..=MAX_ANSWER_BYTES)?;
+        let reads_page = self.target.is_some() || self.viewport || self.format == ReadFormat::Html;
+        let opened_pdf =
+            browser.read(|state| state.downloads.opened_pdf.clone()).filter(|_| !reads_page);
+        let is_file = self.file.is_some() || opened_pdf.is_some();
+        let text = match self.file.clone().or(opened_pdf) {
+            Some(name) => text_of_file(page, &name).await?,
+            None => {
+                let (document, target) = match page.locate_optional(self.target.as_deref()).await? {
+                    Some(Element { document, number }) => (document, Some(number)),
+                    None => (page.top().await?, None),
+                };
+                text_of(page, &document, target, &self, &mut 0).await?
+            }
+        };
+        // The page's script has hidden what is drawn. That leaves files, and the rest of the HTML.
+        let redactor = browser.redactor(ContentKind::PageText);
+        let is_drawn = !is_file && self.format != ReadFormat::Html;
+        let text = if is_drawn { redactor.distinctive() } else { redactor }.text(&text);
+        let pages = pages(&text, bytes);
+        let (page, count) = (in_range("page", self.page, 1, 1..=pages.len())?, pages.len());
+        let content = pages[page - 1];
+        let shown = match content {
+            "" => "(There is no text.)".to_owned(),
+            _ if page < count => format!(
+                "{}\n\n(Page {page} of {count}. Go on with page {}.)",
+                content.trim_end(),
+                page + 1
+            ),
+            _ => content.to_owned(),
+        };
+        Ok(Done::new(shown, TextPage { content: content.to_owned(), page, pages: count }))
+    }
+}
+
+pub async fn text_of(
+    page: &mut Page<'_>,
+    document: &Document,
+    target: Option<u64>,
+    how: &Read,
+    frames: &mut usize,
+) -> Result<String> {
+    let request = json!({ "format": how.format, "viewport": how.viewport, "target": target });
+    let marked: String = page.look(document, "read", request).await?;
+    let mut text = String::new();
+    for (at, part) in marked.split(FRAME_MARK).enumerate() {
+        let Some(number) = part.parse().ok().filter(|_| at % 2 == 1) else {
+            text.push_str(part);
+            continue;
+        };
+        *frames += 1;
+        if *frames > MAX_FRAMES || text.len() > MAX_TEXT_BYTES {
+            text.push_str(&format!("(A frame is left out. Read it with target e{number}.)"));
+            continue;
+        }
+        let frame = page
+            .frame_of(&Element { document: document.clone(), number })
+            .await
+            .or_else(unless_gone)?;
+        if let Some(inner) =
+            frame.filter(|frame| frame.unreachable.is_none()).and_then(|frame| frame.document)
+        {
+            text.push_str(
+                &Box::pin(text_of(page, &inner, None, how, frames)).await.or_else(unless_gone)?,
+            );
+        }
+    }
+    Ok(text)
+}
+
+async fn text_of_file(page: &Page<'_>, name: &str) -> Result<String> {
+    use tokio::io::AsyncReadExt;
+    let path = page.browser.read(|state| state.files.path(name, &[Kind::Whole, Kind::ReadOnly]))?;
+    if name.to_lowercase().ends_with(".pdf") {
+        return pdf::text_of(&path, page.navigation_timeout()).await;
+    }
+    let mut bytes = Vec::new();
+    let read = async {
+        tokio::fs::File::open(&path)
+            .await?
+            .take(MAX_TEXT_BYTES as u64)
+            .read_to_end(&mut bytes)
+            .await
+    };
+    let was_read = read.await.is_ok();
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if !was_read || text.contains('\0') {
+        let problem =
+            format!("{} is neither text nor a PDF. Fetch it by its link.", quote(name, 200));
+        return Err(Failure::new(Code::NotActionable, problem));
+    }
+    Ok(text.into_owned())
+}

@@ -1,0 +1,64 @@
+//! What a page has opened that waits for an answer: dialogs, a file chooser, a drag.
+
+use std::collections::VecDeque;
+
+use cloche_protocol::{Advice, Dialog, Notice};
+use serde_json::{Value, json};
+
+use super::Notices;
+use crate::cdp::Event;
+use crate::secrets::{ContentKind, Secrets};
+use crate::text::{clip, field};
+
+#[derive(Default)]
+pub struct Modals {
+    /// With their sessions. Tabs can share a renderer, so any dialog blocks them all.
+    pub dialogs: VecDeque<(String, Dialog)>,
+    pub chooser: Option<Chooser>,
+    /// What Chromium handed over when a page began a drag.
+    pub drag: Option<Value>,
+}
+
+#[derive(Clone)]
+pub struct Chooser {
+    pub session: String,
+    pub node: i64,
+    pub multiple: bool,
+}
+
+impl Modals {
+    pub(super) fn apply(&mut self, event: &Event, secrets: &Secrets, notices: &mut Notices) {
+        let Event { session, method, params } = *event;
+        match method {
+            "Page.javascriptDialogOpening" => {
+                let redactor = secrets.redactor(ContentKind::PageText);
+                let message = redactor.clipped(field(params, "message"), 1000);
+                let dialog = Dialog { kind: clip(field(params, "type"), 20), message };
+                notices.announce("dialog", json!(dialog));
+                self.dialogs.push_back((session.to_owned(), dialog));
+            }
+            "Page.javascriptDialogClosed" => self.dialogs.retain(|(own, _)| own != session),
+            "Page.fileChooserOpened" => {
+                let multiple = field(params, "mode") == "selectMultiple";
+                let chooser = |node| Chooser { session: session.to_owned(), node, multiple };
+                self.chooser = params["backendNodeId"].as_i64().map(chooser);
+                notices.add(match self.chooser {
+                    Some(_) => Notice::advising("A file chooser is open.", Advice::AnswerChooser),
+                    None => "The page asked for a file through the File System Access API, which is not supported.".into(),
+                });
+            }
+            "Input.dragIntercepted" => self.drag = Some(params["data"].clone()),
+            _ => {}
+        }
+    }
+
+    pub fn close_chooser(&mut self, notices: &mut Notices) {
+        self.chooser = None;
+        notices.withdraw(Advice::AnswerChooser);
+    }
+
+    pub(super) fn forget(&mut self, session: &str) {
+        self.dialogs.retain(|(own, _)| own != session);
+        self.chooser.take_if(|chooser| chooser.session == session);
+    }
+}
