@@ -36,9 +36,9 @@ pub use response::{Notice, Records, Release, Report, Response, StepResult};
 pub use text::{clip, quote};
 pub use writes::{ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
 
-/// The version of the `Cloche.*` domain. Old pods meet new gateways, so within a version commands
-/// and fields are only ever added, and a field at its default is left out of a command.
-pub const DOMAIN_VERSION: u32 = 1;
+/// The version of the `Cloche.*` domain. A browser that speaks an older one is ended. So raise it
+/// when a live browser would misread a message, or when a policy field's default changes.
+pub const DOMAIN_VERSION: u32 = 2;
 
 /// The largest file that a session downloads or takes as an upload.
 pub const MAX_FILE_BYTES: u64 = 100 * 1024 * 1024;

@@ -20,7 +20,6 @@ pub struct Binding {
     pub egress_token: String,
     pub start_url: Option<String>,
     pub viewport: Viewport,
-    #[serde(default)]
     pub setup: crate::saved::Setup,
 }
 
@@ -82,6 +81,8 @@ impl Default for Viewport {
 }
 
 /// The answer to `Cloche.status` and `Cloche.bind`. A browser gives none until Chromium is up.
+///
+/// That of every release must stay readable, since it tells which version a browser speaks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
