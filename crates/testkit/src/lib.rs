@@ -25,6 +25,9 @@ pub const DEADLINE: Duration = Duration::from_secs(120);
 
 pub const OPERATOR_TOKEN: &str = "the-operators-token";
 
+/// For a test that counts a gateway's processes or folders, or whose browser is slow to start.
+pub const NO_WARM_BROWSER: &str = "--warm-browsers=0";
+
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
@@ -46,8 +49,6 @@ pub fn cloche() -> Command {
     std::fs::create_dir_all(&beside_tests).unwrap();
     let folder = tempfile::tempdir_in(beside_tests).unwrap();
     command.env("XDG_DATA_HOME", folder.path()).env("CLOCHE_OPERATOR_TOKEN", OPERATOR_TOKEN);
-    // Most tests would pay for a browser that they never use, or wait for a refusal.
-    command.env("CLOCHE_WARM_BROWSERS", "0").env("CLOCHE_QUEUE_LENGTH", "0");
     command
 }
 

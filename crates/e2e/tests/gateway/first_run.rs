@@ -12,7 +12,7 @@ fn run(words: &[&str]) -> (Option<i32>, String) {
 
 #[tokio::test]
 async fn start_up_says_what_to_do_next() {
-    let gateway = Gateway::start(&["--warm-browsers", "0"]);
+    let gateway = Gateway::start(&[]);
     let (mcp, dashboard) = (format!("{}/mcp", gateway.url), format!("{}/ui/", gateway.url));
     for advice in [mcp.as_str(), &dashboard, "add --allow HOST", "`cloche doctor`"] {
         eventually(advice, async || gateway.log().contains(advice)).await;

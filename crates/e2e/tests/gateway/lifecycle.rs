@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cloche_testkit::{Gateway, eventually};
+use cloche_testkit::{Gateway, NO_WARM_BROWSER, eventually};
 use reqwest::Method;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -60,8 +60,10 @@ fn everything_in(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
 
 #[tokio::test]
 async fn a_session_is_private_to_its_user_and_gone_once_closed() {
-    let gateway =
-        Gateway::start_with(&[], &[("CLOCHE_TOKEN", "hidden-1"), ("OTHER_KEY", "hidden-2")]);
+    let gateway = Gateway::start_with(
+        &[NO_WARM_BROWSER],
+        &[("CLOCHE_TOKEN", "hidden-1"), ("OTHER_KEY", "hidden-2")],
+    );
     let id = gateway.open(json!({})).await;
     assert_eq!(gateway.rest(&format!("POST /sessions/{id}/screenshot"), json!({})).await.0, 200);
 
@@ -84,7 +86,7 @@ async fn a_session_is_private_to_its_user_and_gone_once_closed() {
 
 #[tokio::test]
 async fn the_ttl_ends_a_session_that_is_in_use_and_none_may_ask_for_more() {
-    let gateway = Gateway::with_policy("{limits: {ttl: 15s}}", &[]);
+    let gateway = Gateway::with_policy("{limits: {ttl: 15s}}", &[NO_WARM_BROWSER]);
     let id = gateway.open(json!({ "ttl": "1h" })).await;
     let ended = async || {
         let result = gateway.call(&id, "browser_wait_for", json!({ "time": 0.5 })).await;
@@ -97,7 +99,7 @@ async fn the_ttl_ends_a_session_that_is_in_use_and_none_may_ask_for_more() {
 
 #[tokio::test]
 async fn calls_keep_a_session_alive_and_listing_it_does_not() {
-    let gateway = Gateway::with_policy("{limits: {idleTimeout: 4s}}", &[]);
+    let gateway = Gateway::with_policy("{limits: {idleTimeout: 4s}}", &[NO_WARM_BROWSER]);
     let rpc = Rpc::connect(&gateway.url, OLD).await;
     opened(&rpc.call("browser_wait_for", json!({ "time": 6 })).await);
     assert!(rpc.call("browser_snapshot", json!({})).await.starts_with("Page: "));
@@ -120,7 +122,7 @@ async fn max_sessions_holds_when_callers_race() {
 
 #[tokio::test]
 async fn a_dead_browser_shows_as_failed_and_its_connection_gets_a_new_one() {
-    let gateway = Gateway::start(&[]);
+    let gateway = Gateway::start(&[NO_WARM_BROWSER]);
     let rpc = Rpc::connect(&gateway.url, OLD).await;
     let id = opened(&rpc.call("browser_snapshot", json!({})).await);
     kill_process(Pid::from_raw(child(&gateway)).unwrap(), Signal::KILL).unwrap();
@@ -143,7 +145,7 @@ async fn a_browser_that_cannot_start_says_why_and_leaves_no_session() {
     let script = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     fs::write(&script, "#!/bin/sh\necho 'libnss3.so is missing' >&2\nexit 127\n").unwrap();
     fs::set_permissions(&script, fs::Permissions::from_mode(0o700)).unwrap();
-    let gateway = Gateway::start(&["--chromium", script.to_str().unwrap()]);
+    let gateway = Gateway::start(&[NO_WARM_BROWSER, "--chromium", script.to_str().unwrap()]);
     let (status, answer) = gateway.rest("POST /sessions", json!({})).await;
     assert_eq!((status, &answer["error"]["code"]), (502, &json!("session_failed")));
     assert!(answer["error"]["message"].as_str().unwrap().contains("libnss3.so"), "{answer}");
@@ -179,7 +181,7 @@ async fn shutdown_does_not_wait_for_streams_calls_or_silent_clients() {
 
 #[tokio::test]
 async fn what_a_killed_process_tree_left_is_removed_at_the_next_start_and_a_live_folder_is_not() {
-    let (site, mut killed) = shop(&[]);
+    let (site, mut killed) = shop(&[NO_WARM_BROWSER]);
     killed.open(json!({ "start_url": site.url("/login") })).await;
     // Stopped first, so that none of them can clean up after the others.
     kill_process(killed.pid(), Signal::STOP).unwrap();
@@ -189,10 +191,10 @@ async fn what_a_killed_process_tree_left_is_removed_at_the_next_start_and_a_live
     eventually("they had gone", async || processes(&killed).is_empty()).await;
     assert_eq!(killed.session_folders().len(), 1);
 
-    let next = killed.another(&[], &[]);
+    let next = killed.another(&[NO_WARM_BROWSER], &[]);
     eventually("it was removed", async || next.session_folders().is_empty()).await;
     let id = next.open(json!({})).await;
-    let third = killed.another(&[], &[]);
+    let third = killed.another(&[NO_WARM_BROWSER], &[]);
     third.open(json!({})).await;
     assert_eq!(third.session_folders().len(), 2);
     next.ok(&id, "browser_snapshot", json!({})).await;

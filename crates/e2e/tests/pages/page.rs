@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cloche_testkit::{Gateway, Site, eventually, ref_of};
+use cloche_testkit::{Gateway, NO_WARM_BROWSER, Site, eventually, ref_of};
 use serde_json::{Value, json};
 
 pub const SHELL: &str = "chromium-headless-shell";
@@ -27,7 +27,13 @@ impl Page {
         let rules = ["127.0.0.1", "localhost", "shop.localhost"]
             .map(|host| format!("{{host: {host}, ports: [{}]}}", site.port));
         let spec = format!("{{egress: {{allow: [{}]}}, {spec}}}", rules.join(", "));
-        let gateway = Gateway::with_policy(&spec, &["--chromium", program]);
+        // The replacement of a warm full Chromium would cost each test 2.5 s of CPU.
+        let args = if program == FULL {
+            &["--chromium", FULL, NO_WARM_BROWSER][..]
+        } else {
+            &["--chromium", program]
+        };
+        let gateway = Gateway::with_policy(&spec, args);
         let session = gateway.open(json!({})).await;
         Self { gateway, site, session, shown: AtomicUsize::new(0) }
     }

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use cloche_testkit::{Gateway, Site, eventually, ref_of};
+use cloche_testkit::{Gateway, NO_WARM_BROWSER, Site, eventually, ref_of};
 use futures::future::join_all;
 use serde_json::{Value, json};
 use sqlx::ConnectOptions;
@@ -61,7 +61,7 @@ async fn a_fork_has_the_logins_tabs_and_settings_and_then_goes_its_own_way() {
 
 #[tokio::test]
 async fn racing_calls_resume_a_suspended_session_once_and_its_state_ends_with_it() {
-    let (site, gateway) = shop(&[]);
+    let (site, gateway) = shop(&[NO_WARM_BROWSER]);
     let id = log_in(&gateway, &site, json!({})).await;
     open_second_tab(&gateway, &site, &id).await;
     let suspended = done(&gateway, &format!("/sessions/{id}/suspend"), json!({})).await;
@@ -171,7 +171,7 @@ async fn a_headed_start_that_fails_leaves_the_session_as_it_was() {
 
 #[tokio::test]
 async fn a_sessions_totp_code_is_typed_only_on_its_hosts_and_bad_settings_start_no_browser() {
-    let (site, gateway) = shop(&[]);
+    let (site, gateway) = shop(&[NO_WARM_BROWSER]);
     let bad = [
         (json!({ "totp_secret": "no seed!", "totp_hosts": ["a.test"] }), "base32"),
         (json!({ "totp_secret": super::SEED }), "totp_hosts"),

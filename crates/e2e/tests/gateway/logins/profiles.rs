@@ -1,6 +1,6 @@
 //! Saving a login, and using it tomorrow.
 
-use cloche_testkit::{Gateway, Site};
+use cloche_testkit::{Gateway, NO_WARM_BROWSER, Site};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -92,20 +92,21 @@ async fn is_refused(gateway: &Gateway, name: &str, cause: &str) {
 
 #[tokio::test]
 async fn a_stale_profile_is_refused_and_outlives_cleanup() {
-    let brief = ["--allow", "127.0.0.1:1", "--auth-max-age=1s", "--artifact-retention=1s"];
+    let brief =
+        [NO_WARM_BROWSER, "--allow", "127.0.0.1:1", "--auth-max-age=1s", "--artifact-retention=1s"];
     let gateway = Gateway::start(&brief);
     import(&gateway, "shop", state_file("kept")).await;
     let stale = async || get(&gateway, "/auth-profiles/shop").await["auth_state"]["stale"] == true;
     cloche_testkit::eventually("it was stale", stale).await;
     is_refused(&gateway, "shop", "maximum age").await;
     done(&gateway, "/maintenance/cleanup", json!({})).await;
-    let patient = gateway.another(&brief[..2], &[]);
+    let patient = gateway.another(&brief[..3], &[]);
     assert_eq!(get(&patient, "/auth-profiles/shop/export").await["cookies"][0]["value"], "kept");
 }
 
 #[tokio::test]
 async fn a_profile_that_was_damaged_renamed_or_made_younger_is_corrupt() {
-    let gateway = Gateway::start(&["--allow", "127.0.0.1:1"]);
+    let gateway = Gateway::start(&[NO_WARM_BROWSER, "--allow", "127.0.0.1:1"]);
     for name in ["cut", "bank", "old"] {
         import(&gateway, name, state_file(name)).await;
     }
@@ -121,7 +122,8 @@ async fn a_profile_that_was_damaged_renamed_or_made_younger_is_corrupt() {
 #[tokio::test]
 async fn after_a_rotation_the_old_key_can_go_and_what_it_alone_opens_is_refused_and_kept() {
     let site = Site::start();
-    let (old, new, flags) = ("a".repeat(32), "b".repeat(32), ["--allow", &site.host()]);
+    let (old, new, flags) =
+        ("a".repeat(32), "b".repeat(32), [NO_WARM_BROWSER, "--allow", &site.host()]);
     let (key, both) = ("CLOCHE_ENCRYPTION_KEY", format!("{new},{old}"));
     let mut first = Gateway::start_with(&flags, &[(key, &old)]);
     for name in ["rotated", "missed"] {

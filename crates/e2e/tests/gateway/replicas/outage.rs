@@ -68,7 +68,7 @@ async fn no_call_runs_unrecorded_across_a_database_crash_and_the_commands_work_o
         assert!(exit == code && said.contains(words), "{args:?} gave {exit}: {said}");
     };
     let serve = |keys: &str| {
-        let args = ["--allow", &site.host(), "--warm-browsers", "0"];
+        let args = ["--allow", &site.host()];
         Gateway::start_with(&args, &[&variables[..], &[("CLOCHE_ENCRYPTION_KEY", keys)]].concat())
     };
     assert_says(&["mcp"], "", 1, "Set CLOCHE_ENCRYPTION_KEY");

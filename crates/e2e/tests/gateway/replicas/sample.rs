@@ -18,7 +18,7 @@ async fn the_jobs_and_schedules_of_every_stored_dump_are_served() {
         let rest = "UPDATE jobs SET updated_at = 1e14; UPDATE schedules SET next_run_at = NULL";
         Postgres::psql(&url, rest);
         let key = ("CLOCHE_ENCRYPTION_KEY", "the-key-of-the-stored-samples-0001");
-        let args = ["--allow", "example.test", "--warm-browsers", "0"];
+        let args = ["--allow", "example.test"];
         let gateway = Gateway::start_with(&args, &[("CLOCHE_DATABASE_URL", &url), key]);
         let job = Postgres::psql(&url, "SELECT id FROM jobs");
         for path in [&format!("/agent/jobs/{job}"), "/crons"] {
