@@ -22,7 +22,13 @@ from typing import Any
 WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 PAGE = {"url": "https://shop.test/products?page=2", "title": "Products", "status": 200}
 SNAPSHOT = "\n".join(f'- link "Product {number}" [ref=e{number}]' for number in range(64))
-STATUS = {"domainVersion": 1, "browser": "none", "chromiumSandbox": False, "isolation": "NotChecked", "idleMillis": 0}
+STATUS: dict[str, Any] = {
+    "domainVersion": 2,
+    "browser": "none",
+    "chromiumSandbox": False,
+    "isolation": "NotChecked",
+    "idleMillis": 0,
+}
 BUTTON = {"frames": [], "element": {"role": "button", "name": "Add to cart"}}
 CLICK = {"kind": "click", "on": BUTTON, "button": "left", "double": False, "modifiers": []}
 ACT_NUMBERS = itertools.count(1)
@@ -56,6 +62,7 @@ def result_of(request: dict[str, Any], record: Path, address: str) -> dict[str, 
             claims = json.loads(base64.urlsafe_b64decode(request["params"]["binding"].split(".")[1] + "=="))
             known = {"address": address, "proxy": flag("proxy"), "token": claims["body"]["egressToken"]}
             record.write_text(json.dumps(known))
+            STATUS["bound"] = {"sessionUid": claims["body"]["sessionUid"], "policyVersion": 1}
             return STATUS
         case "Cloche.status":
             return STATUS

@@ -35,7 +35,7 @@ tenantNamespaces: []
 # The most that a policy may open: {default: CAPS, namespaces: {NAME: CAPS}}. See docs/capacity.md.
 # Empty: no policy opens a private address, chooses its nodes or reads a blocklist from a file.
 policyCaps: {}
-# How many requests may wait for a place. 0 refuses at once.
+# How many requests may wait for room. 0 refuses at once.
 queueLength: 100
 
 # A Secret with the keys controller, gateway, egress, verdicts, encryption and tokens. Empty: the
@@ -204,7 +204,7 @@ timeouts:
   start: 3m
   # A caller of the gateway waits this long for a new session.
   open: 2m
-  # A request waits this long for a place, under a policy's maxSessions or a quota.
+  # A request waits this long for room, under a policy's maxSessions or a quota.
   queue: 15s
   # One exchange between the controller and a browser.
   link: 10s

@@ -83,7 +83,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Sessions keep waiting for a place. Raise limits.maxSessions or the namespace's quota.
+          summary: Sessions keep waiting for room. Raise limits.maxSessions or the namespace's quota.
       - alert: ClocheNoWarmBrowsers
         expr: |
           cloche_controller_warm_browsers{installation=~".*"} == 0

@@ -45,10 +45,13 @@ impl Browser {
             Some(link) => link,
             None => Link::connect(endpoint, key, Scope::Control, LINK_DEADLINE).await?,
         };
-        let status = match binding {
-            Some(it) => link.bind(key.binding(&endpoint.pod_id, &it)?, LINK_DEADLINE).await?,
+        let status = match &binding {
+            Some(it) => link.bind(key.binding(&endpoint.pod_id, it)?, LINK_DEADLINE).await?,
             None => link.status(LINK_DEADLINE).await?,
         };
+        if binding.is_some() && status.bound.is_none() {
+            return Err("the browser did not take its policy".into());
+        }
         self.link = Some(link);
         Ok(status)
     }
