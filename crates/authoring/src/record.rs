@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cloche_policy::suggest::{Consent, Run};
 use cloche_policy::{Kind, Method};
+use cloche_protocol::AllowedBy;
 use cloche_store::Event;
 use jiff::Timestamp;
+use serde::Deserialize;
 use url::Url;
 
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub struct Record {
     pub run: Run,
     pub sessions: BTreeSet<String>,
     pub secrets: BTreeSet<String>,
+    /// The last write whose event does not say what allowed it, as those of release 0.1 do not.
+    pub last_unexplained: Option<Timestamp>,
     last_unlisted: Option<Timestamp>,
     last_reached: Option<Timestamp>,
 }
@@ -74,12 +78,21 @@ impl Record {
                 }
             }
             ("write", "sent") => {
-                let consent = match text("reason")? {
-                    reason if reason.contains("approved") => Consent::Approved(Kind::Write),
-                    reason if reason.contains("a rule lists") => Consent::Listed,
-                    _ => Consent::Unasked,
+                let url = text("url").filter(|url| Url::parse(url).is_ok())?;
+                let consent = match AllowedBy::deserialize(&event.details["allowed_by"]) {
+                    Ok(
+                        AllowedBy::Approval
+                        | AllowedBy::ActionApproval
+                        | AllowedBy::SessionApproval,
+                    ) => Consent::Approved(Kind::Write),
+                    Ok(AllowedBy::Rule) => Consent::Listed,
+                    Ok(AllowedBy::Mode | AllowedBy::Person) => Consent::Unasked,
+                    Err(_) => {
+                        self.last_unexplained = self.last_unexplained.max(Some(event.timestamp));
+                        return None;
+                    }
                 };
-                self.wrote(event.action.as_ref()?, text("url")?, consent)?;
+                self.wrote(event.action.as_ref()?, url, consent)?;
             }
             ("approval", "executed") => {
                 let consent = Consent::Approved(text("kind")?.parse().ok()?);

@@ -82,6 +82,12 @@ impl<'a> Suggestion<'a> {
              serve --egress audit`, or with egress.mode: Audit, and give the same --data-dir here.");
             return Ok(ExitCode::FAILURE);
         };
+        if let Some(time) = record.last_unexplained {
+            bail!(
+                "the write at {time} was recorded by an earlier release, so it is not known whether it \
+                 needed approval. Run the task again, or give a later time as --since"
+            );
+        }
         let text = yaml::write(record)?;
         cloche_api::read_policy_file("the suggestion", text.as_bytes())?;
         print(text.trim_end());

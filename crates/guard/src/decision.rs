@@ -4,19 +4,18 @@ use std::collections::{HashSet, VecDeque};
 
 use cloche_policy::risk::{Evidence, Finding, Source, is_telemetry};
 use cloche_policy::{Kind, Policy, Refusal, RequestClass, Target};
+use cloche_protocol::AllowedBy;
 use url::{Position, Url};
 
 use crate::{AgentAction, ApprovedScope, Context, Request};
 
 /// The page gets no answer to these, so nothing can be waiting on them.
 const UNANSWERED: [&str; 2] = ["Ping", "CSPViolationReport"];
-const LISTED: &str = "a rule lists its method";
-const BY_MODE: &str = "the mode is Allow";
 
 pub(crate) enum Decision {
     Read,
     /// A write, and why it may leave.
-    Send(&'static str),
+    Send(AllowedBy),
     Hold(Finding),
     Drop,
     Refuse(Refusal),
@@ -60,13 +59,13 @@ impl Judge<'_> {
         let opens_freely = |target: Target| policy.opens_every_socket(&target);
         if request.is_socket() && Target::of_url(&request.url).is_ok_and(opens_freely) {
             return Decision::Send(if class == RequestClass::ListedWrite {
-                LISTED
+                AllowedBy::Rule
             } else {
-                BY_MODE
+                AllowedBy::Mode
             });
         }
         if class != RequestClass::Read && self.cx.person_has_control {
-            return Decision::Send("a person has control");
+            return Decision::Send(AllowedBy::Person);
         }
         let cause = self.cause_of(request);
         let finding = match class {
@@ -79,15 +78,15 @@ impl Judge<'_> {
             (Some(finding), _)
                 if self.approved.is_some_and(|it| it.covers(request, finding.kind)) =>
             {
-                return Decision::Send("its action was approved");
+                return Decision::Send(AllowedBy::ActionApproval);
             }
             (Some(finding), _) => finding,
             (None, RequestClass::Read) => return Decision::Read,
-            (None, RequestClass::ListedWrite) => return Decision::Send(LISTED),
+            (None, RequestClass::ListedWrite) => return Decision::Send(AllowedBy::Rule),
             (None, _) if self.memory.approved_endpoints.contains(&request.endpoint()) => {
-                return Decision::Send("it is approved for the session");
+                return Decision::Send(AllowedBy::SessionApproval);
             }
-            (None, _) => return Decision::Send(BY_MODE),
+            (None, _) => return Decision::Send(AllowedBy::Mode),
         };
         // Nobody is asked about a write that the proxy would refuse.
         match (host_refusal(self.cx, request), cause) {

@@ -1,7 +1,7 @@
 //! What the browser tells the guard, and what the guard makes of it.
 
 use cloche_policy::{Refusal, Target};
-use cloche_protocol::{Code, Delivery, Failure, Fate, Guarded};
+use cloche_protocol::{AllowedBy, Code, Delivery, Failure, Fate, Guarded};
 
 use crate::decision::{Decision, Judge, host_refusal};
 use crate::deliveries::InFlight;
@@ -155,7 +155,7 @@ impl Guard {
     pub(crate) fn send(
         &mut self,
         request: Request,
-        reason: &str,
+        reason: AllowedBy,
         hold: Option<String>,
         cx: &Context,
     ) {
@@ -183,11 +183,12 @@ impl Guard {
     pub(crate) fn follow(
         &mut self,
         request: &Request,
-        reason: &str,
+        reason: AllowedBy,
         hold: Option<String>,
         cx: &Context,
     ) {
-        let entry = self.outbox.announce(request, Fate::Sent, reason, cx);
+        let entry = self.outbox.announce(request, Fate::Sent, reason.reason(), cx);
+        let entry = Guarded { allowed_by: Some(reason), ..entry };
         if let Some(oldest) = self.deliveries.begin(InFlight::new(request, hold, entry, cx)) {
             self.outbox.audit(oldest);
         }

@@ -7,11 +7,10 @@ use std::time::{Duration, Instant};
 
 use cloche_policy::Kind;
 use cloche_policy::risk::Finding;
-use cloche_protocol::{Code, Delivery, Failure, Fate};
+use cloche_protocol::{AllowedBy, Code, Delivery, Failure, Fate};
 use url::Position;
 
 use crate::decision::{Decision, classify};
-use crate::permits::APPROVED;
 use crate::{AgentAction, Context, Effect, Guard, Request, push_bounded};
 
 const MAX_HELD: usize = 32;
@@ -126,7 +125,7 @@ impl Guard {
         let to_restart = (state == HoldState::Cancelled).then(|| request.clone());
         match to_restart {
             Some(_) => self.permit(id, request, action.tab, cx),
-            None => self.send(request, APPROVED, Some(id), cx),
+            None => self.send(request, AllowedBy::Approval, Some(id), cx),
         }
         if remember && finding.kind == Kind::Write {
             self.memory.approved_endpoints.insert(endpoint);

@@ -82,6 +82,7 @@ impl Outbox {
             reason: clip(reason, 500),
             count: 1,
             delivery: None,
+            allowed_by: None,
         };
         self.effects.push(Effect::Announce(entry.clone()));
         entry
@@ -121,7 +122,8 @@ impl Outbox {
         if self.audit.len() >= MAX_AUDIT_ENTRIES && !self.audit.iter().any(|it| is_like(it, &entry))
         {
             (entry.method, entry.url) = ("*".to_owned(), "*".to_owned());
-            (entry.reason, entry.delivery) = ("too many to list".to_owned(), None);
+            entry.reason = "too many to list".to_owned();
+            (entry.delivery, entry.allowed_by) = (None, None);
         }
         match self.audit.iter_mut().find(|it| is_like(it, &entry)) {
             Some(like) => like.count = like.count.saturating_add(1),

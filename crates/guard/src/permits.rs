@@ -2,11 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use cloche_protocol::Delivery;
+use cloche_protocol::{AllowedBy, Delivery};
 
 use crate::{Context, Effect, Guard, Request};
 
-pub(crate) const APPROVED: &str = "it was approved";
 const RESTART_DEADLINE: Duration = Duration::from_secs(30);
 
 /// Lets one request pass that is the same as an approved one.
@@ -58,7 +57,7 @@ impl Guard {
     pub(crate) fn send_permitted(&mut self, at: usize, request: Request, cx: &Context) {
         let Permit { request: mut approved, hold, .. } = self.permits.remove(at);
         approved.network_id.clone_from(&request.network_id);
-        self.follow(&approved, APPROVED, Some(hold), cx);
+        self.follow(&approved, AllowedBy::Approval, Some(hold), cx);
         if !approved.whole || approved.method == "GET" {
             return self.pass(request);
         }

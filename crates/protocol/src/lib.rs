@@ -34,7 +34,7 @@ pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use reply::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, Reply, TabInfo};
 pub use response::{Notice, Records, Release, Report, Response, StepResult};
 pub use text::{clip, quote};
-pub use writes::{ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
+pub use writes::{AllowedBy, ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
 
 /// The version of the `Cloche.*` domain. A browser that speaks an older one is ended. So raise it
 /// when a live browser would misread a message, or when a policy field's default changes.

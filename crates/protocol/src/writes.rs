@@ -121,6 +121,33 @@ pub struct Guarded {
     /// For one that was let out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delivery: Option<Delivery>,
+    /// For one that was let out: what `reason` says, for programs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allowed_by: Option<AllowedBy>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AllowedBy {
+    Approval,
+    ActionApproval,
+    SessionApproval,
+    Rule,
+    Mode,
+    Person,
+}
+
+impl AllowedBy {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Approval => "it was approved",
+            Self::ActionApproval => "its action was approved",
+            Self::SessionApproval => "it is approved for the session",
+            Self::Rule => "a rule lists its method",
+            Self::Mode => "the mode is Allow",
+            Self::Person => "a person has control",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -258,6 +258,7 @@ fn note_lost_write(failure: &mut Failure) {
     reply.delivery = Some(Delivery::unknown(reason));
     let (method, url, delivery) = ("*".to_owned(), "*".to_owned(), reply.delivery.clone());
     reply.guarded.push(Guarded {
+        allowed_by: None,
         method,
         url,
         fate: Fate::Sent,

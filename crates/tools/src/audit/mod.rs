@@ -64,9 +64,12 @@ impl Tools {
         scrubber: &Scrubber,
         caller: &Identity,
     ) {
-        for Guarded { method, url, fate, reason, count, delivery } in guarded {
+        for Guarded { method, url, fate, reason, count, delivery, allowed_by } in guarded {
             let url = redact::without_query(url);
             let mut details = json!({ "url": url, "reason": reason, "count": count });
+            if let Some(allowed_by) = allowed_by {
+                details["allowed_by"] = json!(allowed_by);
+            }
             let mut status = json!(fate);
             if let Some(delivery) = delivery {
                 details["outcome"] = json!(delivery);

@@ -1,3 +1,4 @@
+use cloche_store::Event;
 use cloche_testkit::{Gateway, Site, eventually};
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -47,7 +48,7 @@ async fn the_policy_suggested_by_a_run_in_audit_replays_it_and_refuses_another_h
 #[test]
 fn an_export_is_filtered_by_policy_session_and_time_and_its_text_stays_text() {
     let event = |policy: &str, session: &str, day: u8, status: &str, target: &str| {
-        let mut event = cloche_store::Event::new("egress", status);
+        let mut event = Event::new("egress", status);
         event.timestamp = format!("2026-01-0{day}T00:00:00Z").parse().unwrap();
         (event.namespace, event.policy) = (Some("default".into()), Some(policy.into()));
         (event.session_id, event.action) = (Some(session.into()), Some(target.into()));
@@ -80,6 +81,36 @@ fn an_export_is_filtered_by_policy_session_and_time_and_its_text_stays_text() {
     }
     let Ran { code, stdout, stderr } = folder.run("policy suggest --from audit.jsonl --session z");
     assert!(code == 1 && stdout.is_empty() && stderr.contains("--egress audit"), "{stderr}");
+}
+
+#[test]
+fn a_write_counts_by_what_allowed_it_and_one_from_an_earlier_release_stops_the_suggestion() {
+    let suggest = |allowed_by: Value| {
+        let event = |kind, status, action: &str| Event {
+            action: Some(action.into()),
+            ..Event::new(kind, status).in_session("default", "shop", "a")
+        };
+        let details = json!({"url": "https://shop.test/cart", "reason": "it was approved", "allowed_by": allowed_by});
+        let write = Event { details, ..event("write", "sent", "POST") };
+        let click =
+            Event { details: json!({"effect": "acts"}), ..event("call", "ok", "browser_click") };
+        let events = [event("egress", "allowed", "shop.test:443"), click, write];
+        let export = events.map(|event| format!("{}\r\n", json!(event))).concat();
+        // As PowerShell saves it.
+        let utf16 =
+            Vec::from_iter(format!("\u{feff}{export}").encode_utf16().flat_map(u16::to_le_bytes));
+        let folder = Folder::with(&[]);
+        std::fs::write(folder.path("audit.jsonl"), utf16).unwrap();
+        folder.run("policy suggest --from audit.jsonl")
+    };
+    for (allowed_by, expected) in
+        [("approval", "mode: Confirm"), ("rule", "\"POST\""), ("mode", "mode: Allow")]
+    {
+        let Ran { stdout, stderr, .. } = suggest(allowed_by.into());
+        assert!(stdout.contains(expected), "{allowed_by}: {stdout}{stderr}");
+    }
+    let Ran { code, stdout, stderr } = suggest(Value::Null);
+    assert!(code == 2 && stdout.is_empty() && stderr.contains("an earlier release"), "{stderr}");
 }
 
 #[test]
