@@ -28,7 +28,7 @@ pub enum Code {
     NotActionable,
     DialogOpen,
     HumanInControl,
-    /// A site shows a verification wall, and a person is asked for.
+    /// A site shows a CAPTCHA or its like, and a person is asked for.
     CaptchaDetected,
     /// The command did not run: the browser awaits its saved logins, or is frozen to save them.
     AwaitsRestore,

@@ -9,7 +9,7 @@ use crate::{seeded, spec, url};
 const KINDS: [Kind; 6] = [Write, Post, Upload, AccountChange, Destructive, Payment];
 const FILE: &str = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.txt\"\r\n\r\nx";
 
-/// Gravest first. `request` is a method and a path.
+/// Riskiest first. `request` is a method and a path.
 fn kinds(policy: &Policy, request: &str, body: &str, source: &Source) -> Vec<Kind> {
     let (method, path) = request.split_once(' ').unwrap();
     let (url, body) = (&url(&format!("https://shop.test{path}")), body.as_bytes());

@@ -7,7 +7,7 @@ use crate::{seeded, spec, url};
 
 const MODES: [&str; 3] = ["ReadOnly", "Confirm", "Allow"];
 const WRITES: [&str; 8] = ["POST", "PUT", "PATCH", "DELETE", "WEBSOCKET", "TRACE", "get", "BREW"];
-const GRAVE: [Kind; 5] =
+const HIGH_RISK: [Kind; 5] =
     [Kind::Post, Kind::Upload, Kind::AccountChange, Kind::Destructive, Kind::Payment];
 
 fn shop(mode: &str, rules: &str) -> Policy {
@@ -84,7 +84,7 @@ fn confirm_holds_every_write_but_an_ordinary_one_that_is_listed() {
     assert!(policy.needs_approval(Kind::Write, RequestClass::Write));
     assert!(!policy.needs_approval(Kind::Write, RequestClass::ListedWrite));
     assert!(!policy.needs_approval(Kind::Write, RequestClass::Read));
-    for kind in GRAVE {
+    for kind in HIGH_RISK {
         assert!(policy.needs_approval(kind, RequestClass::ListedWrite), "{kind}");
     }
 }
@@ -93,7 +93,7 @@ fn confirm_holds_every_write_but_an_ordinary_one_that_is_listed() {
 fn allow_holds_only_the_kinds_that_the_policy_lists() {
     let requiring =
         |kinds| spec(&format!("{{actions: {{mode: Allow}}, approvals: {{require: [{kinds}]}}}}"));
-    for kind in GRAVE.into_iter().chain([Kind::Write]) {
+    for kind in HIGH_RISK.into_iter().chain([Kind::Write]) {
         assert!(!requiring("").needs_approval(kind, RequestClass::Write));
         assert!(requiring("Write").needs_approval(kind, RequestClass::Write));
         assert_eq!(
