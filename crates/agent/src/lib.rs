@@ -6,15 +6,17 @@
 
 mod jobs;
 mod models;
+mod operations;
 mod run;
 mod schedules;
 mod task;
 mod text;
 
-pub use jobs::{Jobs, Kind, Workers};
+pub use jobs::{Jobs, Workers};
 pub use models::{AuthMode, Bridge, ModelSettings, Models, Provider, VendorSettings};
-pub use run::{Agents, Run, Status, Step};
-pub use schedules::{Authors, Signed, Standing, schedule_schema};
-pub use task::Task;
+pub use operations::{AgentServices, operations};
+pub use run::{Agents, Run, RunRequest, RunView, START_RUN, Status, StepView};
+pub use schedules::{AuthorStatus, Authors, ScheduleId, Schedules, Signed, Triggered};
+use task::Task;
 
 use self::models::Usage;

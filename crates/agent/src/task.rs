@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cloche_protocol::{Failure, clip};
-use cloche_tools::Arguments;
+use cloche_tools::{Arguments, Input};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,9 +15,11 @@ const SECONDS: RangeInclusive<u32> = 1..=3600;
 const TOKENS: RangeInclusive<u32> = 1..=10_000_000;
 const CONTROLS: RangeInclusive<u32> = 1..=200;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Task {
+    #[schemars(with = "String")]
     pub(crate) provider: Provider,
     pub(crate) goal: String,
     pub(crate) provider_model: Option<String>,
@@ -91,6 +93,19 @@ impl Task {
             },
             "required": ["provider", "goal"],
         })
+    }
+}
+
+/// A task that is read only once its session is found.
+pub struct TaskInput(pub(crate) Arguments);
+
+impl Input for TaskInput {
+    fn decode(arguments: Arguments) -> Result<Self, Failure> {
+        Ok(Self(arguments))
+    }
+
+    fn schema() -> Value {
+        Task::schema()
     }
 }
 

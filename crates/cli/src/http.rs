@@ -152,8 +152,8 @@ impl Listening {
         tokio::join!(serve, async {
             stop.cancelled().await;
             let _ = tokio::time::timeout(self.drain, drained.cancelled()).await;
-            tools.shut_down().await;
+            tools.services.shut_down().await;
         });
-        tools.flush().await;
+        tools.services.flush().await;
     }
 }

@@ -76,14 +76,9 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let (backend, opened) =
         args.local.start(policies, args.tools, address.port(), Callers::One).await?;
     let (tools, models) = opened.start(backend);
-    let agents = Agents::new(tools.for_approvals_only(), models);
-    let approvals = Gateway {
-        tools: tools.for_approvals_only(),
-        agents,
-        job_workers: 0,
-        access,
-        metrics: false,
-    };
+    let agents = Agents::new(tools.dashboard_only(), models);
+    let approvals =
+        Gateway { tools: tools.dashboard_only(), agents, job_workers: 0, access, metrics: false };
     tokio::spawn(approvals.serve(listener, Duration::ZERO, stop.clone()));
     say(format_args!(
         "Approvals: {base}/ui/approvals\nTo sign in there, run `cloche dashboard`, or open {}",
@@ -91,6 +86,6 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
     ));
     say("Cloche is waiting for an MCP client on stdio.");
     let served = cloche_gateway::serve_stdio(tools.clone(), base, stop).await;
-    tools.shut_down().await;
+    tools.services.shut_down().await;
     Ok(served?)
 }

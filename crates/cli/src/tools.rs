@@ -6,9 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context, anyhow, bail, ensure};
 use cloche_agent::Models;
 use cloche_policy::Span;
+use cloche_services::approvals::Webhook;
+use cloche_services::maintenance::Upkeep;
+use cloche_services::sites::Sites;
+use cloche_services::{Services, Settings};
 use cloche_sessions::Backend;
 use cloche_store::{Retention, Store};
-use cloche_tools::{Profile, Settings, Sites, Tools, Upkeep, Webhook};
+use cloche_tools::{Profile, Tools};
 use url::Url;
 
 use crate::models::ModelArgs;
@@ -68,13 +72,13 @@ pub struct ToolsArgs {
 pub struct Opened {
     store: Store,
     settings: Settings,
+    profile: Profile,
     models: Arc<Models>,
 }
 
 impl Opened {
     pub fn start(self, backend: Arc<dyn Backend>) -> (Tools, Arc<Models>) {
-        let tools = Tools::start(backend, self.store, self.settings);
-        (tools.with_vision(self.models.clone()), self.models)
+        (Tools::new(Services::start(backend, self.store, self.settings), self.profile), self.models)
     }
 }
 
@@ -103,8 +107,8 @@ impl ToolsArgs {
         };
         let sites = Sites::load(self.sites_dir.as_deref())
             .map_err(|failure| anyhow!("cannot use --sites-dir: {}", failure.message))?;
-        let settings = Settings { profile: self.tool_profile, upkeep, webhook, sites };
-        Ok(Opened { store, settings, models })
+        let settings = Settings { upkeep, webhook, sites, vision: Some(models.clone()) };
+        Ok(Opened { store, settings, profile: self.tool_profile, models })
     }
 
     fn webhook(&self) -> anyhow::Result<Option<Webhook>> {

@@ -11,9 +11,9 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use cloche_agent::{Authors, Standing};
+use cloche_agent::{AuthorStatus, Authors};
 use cloche_protocol::Code;
-use cloche_tools::RemoteAccess;
+use cloche_services::RemoteAccess;
 use futures::future::BoxFuture;
 use tokio::sync::watch;
 use url::Url;
@@ -40,8 +40,8 @@ pub struct Access {
 }
 
 impl Authors for Access {
-    fn standing<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Standing> {
-        Box::pin(self.authentication.standing(name))
+    fn status<'a>(&'a self, name: &'a str) -> BoxFuture<'a, AuthorStatus> {
+        Box::pin(self.authentication.status(name))
     }
 
     fn renewal(&self) -> Duration {

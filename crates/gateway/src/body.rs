@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{FromRequest, Request};
+
 use axum::http::{HeaderMap, StatusCode, header};
 use cloche_protocol::Code;
 use cloche_tools::Arguments;
 use futures::StreamExt;
-use serde::de::DeserializeOwned;
+
 use tokio::time::timeout;
 
 use crate::error::ApiError;
@@ -39,37 +39,24 @@ pub(crate) async fn read_up_to(
     };
     let message = format!("the body did not arrive within {DEADLINE:?}.");
     let late = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, Code::Timeout, message);
-    let bytes = timeout(DEADLINE, read).await.map_err(late)??;
-    Ok(bytes.strip_prefix(b"\xEF\xBB\xBF").map(<[u8]>::to_vec).unwrap_or(bytes))
+    timeout(DEADLINE, read).await.map_err(late)?
+}
+
+pub(crate) async fn text(headers: &HeaderMap, body: Body) -> Result<String, ApiError> {
+    match encoding_rs::UTF_8.decode(&read(headers, body).await?) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(ApiError::invalid("the body is not UTF-8. Send it as that.")),
+    }
 }
 
 /// A JSON object, whatever the Content-Type says. No body is an empty object.
 pub(crate) async fn object(headers: &HeaderMap, body: Body) -> Result<Arguments, ApiError> {
-    match read(headers, body).await?.trim_ascii() {
-        [] => Ok(Arguments::new()),
-        bytes => serde_json::from_slice(bytes).map_err(|cause| {
+    match text(headers, body).await?.trim_ascii() {
+        "" => Ok(Arguments::new()),
+        text => serde_json::from_str(text).map_err(|cause| {
             let cause: String = cause.to_string().chars().take(200).collect();
             ApiError::invalid(format!("the body is not a JSON object: {cause}."))
         }),
-    }
-}
-
-/// Takes [`object`] from a request.
-pub(crate) struct Object(pub Arguments);
-
-impl<S: Sync> FromRequest<S> for Object {
-    type Rejection = ApiError;
-
-    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
-        let (parts, body) = request.into_parts();
-        object(&parts.headers, body).await.map(Self)
-    }
-}
-
-impl Object {
-    pub fn parse<T: DeserializeOwned>(self) -> Result<T, ApiError> {
-        T::deserialize(self.0)
-            .map_err(|cause| ApiError::invalid(format!("{:.200}.", cause.to_string())))
     }
 }
 

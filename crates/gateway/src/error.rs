@@ -4,41 +4,64 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use cloche_protocol::{Code, Failure};
-use cloche_tools::{Refused, reply_json};
-use serde_json::{Value, json};
+use cloche_services::Channel;
+use cloche_services::approvals::ApprovalView;
+use cloche_tools::{Answer, PageEvents, worded};
+use schemars::JsonSchema;
+use serde::Serialize;
 
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Error")]
 pub(crate) struct ApiError {
+    #[serde(skip)]
     status: StatusCode,
-    body: Value,
+    error: Cause,
+    /// The approval that the call needs, or that is closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approval: Option<Box<ApprovalView>>,
+    /// What happened in the page before the failure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    so_far: Option<Box<PageEvents>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cause {
+    code: Code,
+    message: String,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, code: Code, message: impl Into<String>) -> Self {
-        Self { status, body: json!({ "error": { "code": code, "message": message.into() } }) }
+        Self {
+            status,
+            error: Cause { code, message: message.into() },
+            approval: None,
+            so_far: None,
+        }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Failure::invalid(message).into()
     }
-}
 
-/// Also tells what happened in the session before the failure, and the approval that it needs.
-impl From<Refused> for ApiError {
-    fn from(Refused { mut failure, session_id, approval }: Refused) -> Self {
-        let so_far = failure.so_far.take();
-        let mut error = Self::from(failure);
-        if let Some(approval) = approval {
-            error.body["approval"] = approval;
+    /// The JSON of an operation that is done.
+    pub fn check(answer: Answer) -> Result<serde_json::Value, Self> {
+        match answer.error().cloned() {
+            None => Ok(answer.json.unwrap_or_default()),
+            Some(failure) => {
+                Err(Self { approval: answer.approval, so_far: answer.so_far, ..failure.into() })
+            }
         }
-        if let Some(reply) = so_far {
-            error.body["so_far"] = reply_json(&session_id, &reply);
-        }
-        error
+    }
+
+    pub fn failure(&self) -> Failure {
+        Failure::new(self.error.code, &self.error.message)
     }
 }
 
 impl From<Failure> for ApiError {
-    fn from(Failure { code, message, .. }: Failure) -> Self {
+    fn from(failure: Failure) -> Self {
+        let Failure { code, message, .. } = worded(failure, Channel::Rest);
         let status = match code {
             Code::InvalidArgument => StatusCode::BAD_REQUEST,
             Code::Unauthorized => StatusCode::UNAUTHORIZED,
@@ -61,7 +84,7 @@ impl From<Failure> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (self.status, Json(self.body)).into_response()
+        (self.status, Json(self)).into_response()
     }
 }
 

@@ -8,7 +8,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use cloche_protocol::{Code, Failure};
 use prometheus::{TEXT_FORMAT, TextEncoder};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -24,6 +24,21 @@ pub async fn serve_health(
 ) {
     let routes = move || routes(metrics, ready).fallback(no_route);
     server::run(listener, routes, Duration::ZERO, stop).await;
+}
+
+/// For OpenAPI: each route's path, summary, media type and schema.
+pub(crate) fn described() -> [(&'static str, &'static str, &'static str, Value); 3] {
+    let status = json!({ "type": "object", "properties": { "status": { "type": "string" } } });
+    [
+        ("/healthz", "Whether the process is alive", "application/json", status.clone()),
+        ("/readyz", "Whether it takes calls", "application/json", status),
+        (
+            "/metrics",
+            "Prometheus metrics, unless switched off",
+            "text/plain",
+            json!({ "type": "string" }),
+        ),
+    ]
 }
 
 pub(crate) fn routes(metrics: bool, ready: impl Fn() -> bool + Send + Sync + 'static) -> Router {

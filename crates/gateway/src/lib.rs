@@ -2,7 +2,7 @@
 //! serves any call.
 //!
 //! ```text
-//! request -> Host, Origin -> identity -> /mcp (rmcp) or a REST route -> Tools
+//! request -> Host, Origin -> identity -> /mcp (rmcp) or a REST route -> an operation
 //! ```
 
 mod access;
@@ -25,5 +25,6 @@ pub use identity::{
     SetupError, Tokens,
 };
 pub use mcp::{StdioError, bridge_stdio, serve_stdio};
+pub use rest::declarations;
 pub use server::Gateway;
 pub use tunnel::TunnelState;

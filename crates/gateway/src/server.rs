@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::response::Response;
 use axum::{Extension, Router};
-use cloche_agent::{Jobs, Workers};
+use cloche_agent::{AgentServices, Workers};
 use cloche_tools::Tools;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -21,6 +21,7 @@ use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
 
 use crate::identity::{self, Gate, Neighbour, Peer};
+use crate::rest::Auth;
 use crate::shared::Shared;
 use crate::{Access, access, error, health, mcp, rest, span, ui};
 
@@ -48,21 +49,17 @@ impl Gateway {
     /// Serves until `stop`. Calls in flight then get `drain`, and a few seconds more at most.
     pub async fn serve(self, listener: TcpListener, drain: Duration, stop: CancellationToken) {
         let access = Arc::new(self.access);
-        let jobs = Jobs::new(self.agents.clone(), access.clone());
+        let agent = Arc::new(AgentServices::new(self.agents, access.clone()));
         let public_url = Some(access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty());
-        let webhooks = self.tools.clone().take_over_webhooks(public_url.clone());
+        let announcer = self.tools.services.announcer.clone();
+        let webhooks = announcer.take_over(public_url.clone());
         let workers = Workers { count: self.job_workers, public_url, drain };
-        let shared = Shared {
-            tools: self.tools.into(),
-            agents: self.agents.into(),
-            jobs: jobs.clone().into(),
-            access,
-            stop: stop.clone(),
-        };
+        let shared =
+            Shared { tools: self.tools.into(), agent: agent.clone(), access, stop: stop.clone() };
         let routes = move || routes(shared, self.metrics);
         tokio::join!(
             run(listener, routes, drain, stop.clone()),
-            jobs.work(workers, stop.clone()),
+            agent.jobs.work(workers, stop.clone()),
             stop.run_until_cancelled(webhooks)
         );
     }
@@ -70,11 +67,15 @@ impl Gateway {
 
 fn routes(shared: Shared, metrics: bool) -> Router {
     let (access, stop) = (shared.access.clone(), shared.stop.clone());
-    let gate = Arc::new(Gate::new(access.clone(), shared.tools.clone()));
-    let tickets = Arc::new(rest::cdp::Tickets::new(&shared.tools));
-    let for_holders = rest::watching::routes_for_holders(shared.clone(), gate.clone());
-    let for_webhooks = rest::jobs::routes_for_webhooks(shared.clone(), gate.clone());
-    (mcp::routes(shared.clone()).merge(rest::routes().with_state(shared)))
+    let gate = Arc::new(Gate::new(access.clone(), shared.tools.services.clone()));
+    let tickets = Arc::new(rest::cdp::Tickets::new(shared.tools.services.clone()));
+    let for_holders = rest::routes(Auth::ShareLink, &shared)
+        .route_layer(from_fn_with_state(gate.clone(), rest::watching::identify_holder));
+    let for_webhooks = rest::routes(Auth::Signature, &shared).route_layer(from_fn_with_state(
+        (shared.clone(), gate.clone()),
+        rest::webhook::identify_sender,
+    ));
+    (mcp::routes(shared.clone()).merge(rest::routes(Auth::Identity, &shared)))
         .route_layer(from_fn_with_state(gate.clone(), identity::identify))
         .route_layer(from_fn_with_state((tickets, gate.clone()), rest::cdp::redeem))
         .merge(identity::metadata::routes(access.clone()))

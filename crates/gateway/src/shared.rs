@@ -1,11 +1,10 @@
 //! What every handler needs.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
-use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
 use axum::http::request::Parts;
+use cloche_agent::AgentServices;
 use cloche_tools::{Call, Tools};
 use tokio_util::sync::CancellationToken;
 
@@ -15,8 +14,7 @@ use crate::Access;
 #[derive(Clone)]
 pub(crate) struct Shared {
     pub tools: Arc<Tools>,
-    pub agents: Arc<cloche_agent::Agents>,
-    pub jobs: Arc<cloche_agent::Jobs>,
+    pub agent: Arc<AgentServices>,
     pub access: Arc<Access>,
     pub stop: CancellationToken,
 }
@@ -33,15 +31,5 @@ impl Shared {
             caller: extensions.get().cloned().unwrap_or_default(),
             ..Call::default()
         }
-    }
-}
-
-pub(crate) struct RestCall(pub Call);
-
-impl FromRequestParts<Shared> for RestCall {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, shared: &Shared) -> Result<Self, Infallible> {
-        Ok(Self(Call { over_rest: true, ..shared.call(parts) }))
     }
 }

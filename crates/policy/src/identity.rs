@@ -1,5 +1,6 @@
 //! Who is calling, and what they may touch.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Policy;
@@ -13,7 +14,9 @@ pub fn is_local(name: &str) -> bool {
 }
 
 /// Each role may do all that the ones before it may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Agent,
@@ -22,7 +25,7 @@ pub enum Role {
 }
 
 /// A role, and where it holds. `None` is every namespace, or every policy in the namespace.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reach {
     pub role: Role,
     pub namespace: Option<String>,
@@ -62,6 +65,12 @@ impl Identity {
     /// Whether it is an operator of this policy, or more.
     pub fn operates(&self, namespace: &str, policy: &str) -> bool {
         self.role_in(namespace, policy) >= Some(Role::Operator)
+    }
+
+    /// Whether it is an admin of the whole namespace, and not only of one policy there.
+    pub fn administers(&self, namespace: &str) -> bool {
+        let is_whole = |it: &&Reach| it.role == Role::Admin && it.policy.is_none();
+        self.reach.iter().filter(is_whole).any(|it| it.covers(namespace, ""))
     }
 
     pub fn role_in(&self, namespace: &str, policy: &str) -> Option<Role> {

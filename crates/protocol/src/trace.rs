@@ -47,7 +47,7 @@ pub struct Step {
     pub left_out: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct ConsoleLine {
     pub time: u64,
@@ -58,7 +58,7 @@ pub struct ConsoleLine {
 }
 
 /// A request, without its headers and bodies.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Exchange {
     pub started: u64,

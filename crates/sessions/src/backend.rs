@@ -148,7 +148,7 @@ pub struct Session {
 }
 
 /// What contains a renderer that has been taken over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub enum Sandbox {
     Chromium,
     Pod,

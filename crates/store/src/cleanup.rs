@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
 use crate::audit::trim;
 use crate::database::Sql;
@@ -25,7 +24,7 @@ pub struct Retention {
     pub pictures: Duration,
 }
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Removed {
     pub artifacts: u64,
     pub uploads: u64,
@@ -34,8 +33,10 @@ pub struct Removed {
     pub events: u64,
 }
 
-#[derive(Debug)]
-pub struct Cleaned {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct CleanupReport {
+    #[schemars(with = "String")]
+    pub ran_at: Timestamp,
     pub removed: Removed,
     /// Where the audit trail is broken. Nothing from there on is removed.
     pub audit_flaw: Option<String>,
@@ -46,7 +47,7 @@ fn ago(age: Duration) -> Timestamp {
 }
 
 impl Store {
-    pub async fn clean(&self, retention: Retention) -> Result<Cleaned> {
+    pub async fn clean(&self, retention: Retention) -> Result<CleanupReport> {
         // Either half may free the disk that the other has failed on.
         let artifacts = self.clean_files(false, ago(retention.artifacts)).await;
         let uploads = self.clean_files(true, ago(retention.uploads)).await;
@@ -67,29 +68,25 @@ impl Store {
         self.clean_leases().await?;
         let (artifacts, uploads) = (artifacts?, uploads?);
         let removed = Removed { artifacts, uploads, approvals, sessions, events };
-        Ok(Cleaned { removed, audit_flaw })
+        Ok(CleanupReport { ran_at: now(), removed, audit_flaw })
     }
 
-    /// What `report_cleanup` was last given, by any process. Null at first.
-    pub async fn last_cleanup(&self) -> Result<Value> {
+    /// What `report_cleanup` was last given, by any process.
+    pub async fn last_cleanup(&self) -> Result<Option<CleanupReport>> {
         let last = Sql::new("SELECT report FROM reports WHERE name = 'cleanup'");
         let last: Option<(String,)> = self.database.optional(last).await?;
-        let last: Value = last.and_then(|(it,)| serde_json::from_str(&it).ok()).unwrap_or_default();
-        metrics::CHAIN_BROKEN.set(last["audit_flaw"].is_string().into());
+        let last: Option<CleanupReport> = last.and_then(|(it,)| serde_json::from_str(&it).ok());
+        metrics::CHAIN_BROKEN.set(last.as_ref().is_some_and(|it| it.audit_flaw.is_some()).into());
         Ok(last)
     }
 
-    /// Gives the report that it keeps.
-    pub async fn report_cleanup(&self, Cleaned { removed, audit_flaw }: &Cleaned) -> Result<Value> {
-        metrics::CHAIN_BROKEN.set(audit_flaw.is_some().into());
-        let report =
-            serde_json::json!({ "ran_at": now(), "removed": removed, "audit_flaw": audit_flaw });
+    pub async fn report_cleanup(&self, report: &CleanupReport) -> Result<()> {
+        metrics::CHAIN_BROKEN.set(report.audit_flaw.is_some().into());
         let keep = Sql::new(
             "INSERT INTO reports (name, report) VALUES ('cleanup', $1) \
              ON CONFLICT (name) DO UPDATE SET report = excluded.report",
         );
-        self.database.execute(keep.bind(report.to_string())).await?;
-        Ok(report)
+        self.database.execute(keep.bind(serde_json::to_string(report)?)).await.map(drop)
     }
 
     /// `$1` in `old` is the time that lies `age` back.

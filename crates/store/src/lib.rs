@@ -45,7 +45,7 @@ use crate::private::private_folder;
 pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite, Unsettled};
 pub use artifacts::{Artifact, Bucket, NewArtifact};
 pub use audit::{Event, EventFilter, Operator, Trail, Verdict};
-pub use cleanup::{Cleaned, Removed, Retention};
+pub use cleanup::{CleanupReport, Removed, Retention};
 pub use database::DatabaseUrl;
 pub use error::Error;
 pub use folder::{DataFolder, read_text};

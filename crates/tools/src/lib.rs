@@ -1,59 +1,42 @@
-//! The tool catalogue, and the one path for every call.
+//! Every operation, declared once, and its reply as text or JSON.
 //!
 //! ```text
-//! MCP tool, alias, REST route --parse--> Request --Tools::run--> Outcome --> text or JSON
-//!       (check reach and policy, record, fill in secrets, run, store a held write, audit)
+//! arguments --Input--> Pipeline::run(spec) --handler--> a service --Output--> Answer
 //! ```
 //!
-//! A tool is declared once, in `catalogue`. Its listing, its REST routes, its aliases, the OpenAPI
-//! document and the reference page all come from there.
+//! `catalogue` declares the MCP tools, `routes` the REST routes that are Cloche's own, and
+//! `auto_browser` the routes and aliases that give tools Auto Browser's shapes. The MCP listing,
+//! the router, OpenAPI, the reference pages and the tenant isolation test all come from those.
 
-mod approvals;
+mod answer;
 mod arguments;
-mod audit;
-mod bounds;
-mod call;
+mod auto_browser;
 mod catalogue;
-mod context;
-mod drive;
-mod export;
-mod files;
-mod history;
-mod keeping;
-mod links;
-mod listing;
-mod logins;
-mod maintenance;
-mod models;
-mod outcome;
-mod pieces;
-pub mod raw;
-mod reach;
-mod remote;
+mod operation;
 mod render;
+mod routes;
 mod schema;
-mod secrets;
-mod service;
-mod sessions;
-mod sites;
-mod span;
 mod tool;
-pub mod traces;
-pub mod unattended;
-mod vision;
-pub mod watching;
+mod tools;
 
-pub use approvals::{Answered, Question, Webhook};
-pub use call::{Answer, Refused};
+use std::sync::LazyLock;
+
+pub use answer::{Answer, CallStatus};
+pub use arguments::Input;
+pub use auto_browser::PageEvents;
 pub use catalogue::catalogue;
-pub use context::Call;
-pub use export::Language;
-pub use files::artifact_path;
-pub use maintenance::Upkeep;
-pub use outcome::reply_json;
-pub use remote::RemoteAccess;
-pub use service::{Settings, Tools};
-pub use sessions::Connection;
-pub use sites::Sites;
-pub use tool::{Arguments, Form, Profile, Route, Tool};
-pub use vision::{Sighting, Vision};
+use cloche_services::Services;
+pub use cloche_services::{Arguments, Call};
+pub use operation::{Declaration, InputSource, Operation, Produces, Route};
+pub use render::worded;
+
+pub use tool::{Profile, Tool};
+pub use tools::{LIST_TOOLS, Tools};
+
+/// All but the MCP tools.
+pub fn operations() -> &'static [Operation<Services>] {
+    static ALL: LazyLock<Vec<Operation<Services>>> = LazyLock::new(|| {
+        auto_browser::operations().into_iter().chain(routes::operations()).collect()
+    });
+    &ALL
+}

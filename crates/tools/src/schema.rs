@@ -20,6 +20,13 @@ fn plain(schema: &Value) -> Value {
     if let Some(only) = schema["anyOf"].as_array().and_then(|any| any.iter().find(not_null)) {
         return plain(only);
     }
+    // A choice whose words have doc comments.
+    if let Some(choices) = schema["oneOf"].as_array() {
+        let words = choices
+            .iter()
+            .flat_map(|it| it["enum"].as_array().into_iter().flatten().chain(it.get("const")));
+        return json!({ "type": "string", "enum": Vec::from_iter(words) });
+    }
     let mut kept = Map::new();
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         let value = match (keyword.as_str(), value) {

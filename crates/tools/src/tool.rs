@@ -1,23 +1,21 @@
-//! What a tool's declaration holds.
+//! What an MCP tool's declaration holds.
 
 use std::str::FromStr;
 
 use cloche_policy::Grant;
+use cloche_policy::identity::Role;
 use cloche_protocol::commands::Parameters;
 use cloche_protocol::{Command, Effect, Failure};
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use cloche_services::{Context, Reply, Services, Spec};
+use serde_json::{Value, json};
 
-use crate::arguments;
-use crate::outcome::Outcome;
-use crate::schema::schema_of;
-use crate::sessions::CreateSession;
+use crate::answer::Output;
+use crate::arguments::accept_playwright;
+use crate::operation::{Handler, Runner};
+use crate::render::Text;
+use crate::{Answer, Arguments, Input};
 
-pub type Arguments = Map<String, Value>;
-type Parser = Box<dyn Fn(Arguments) -> Result<Request, Failure> + Send + Sync>;
-/// Makes a form's JSON reply from the call's arguments and its outcome.
-pub(crate) type Shape = fn(&Arguments, &Outcome) -> Value;
+type ToCommand = Box<dyn Fn(Arguments) -> Result<Command, Failure> + Send + Sync>;
 
 /// Which tools are listed. Any tool can be called in either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,72 +36,85 @@ impl FromStr for Profile {
     }
 }
 
-/// What a call asks for, whichever way it came in.
-pub(crate) enum Request {
-    Page(Command),
-    /// The command that was held, again, with the id of its approval.
-    Repeat(Command, String),
-    AwaitApproval(String, std::time::Duration),
-    AskForPerson(crate::watching::AskForPerson),
-    FindByVision(String),
-    ExportScript(crate::Language),
-    Site(Box<crate::sites::Errand>),
-    Logins(crate::logins::Ask),
-    /// Opens a tab and goes back to the one that was active.
-    BackgroundTab(Option<String>),
-    /// Opens a session, and answers with the command's reply.
-    Create(Box<CreateSession>, Command),
-    List(crate::listing::Page),
-    Get,
-    Close,
-}
-
-impl<P: Parameters> From<P> for Request {
-    fn from(parameters: P) -> Self {
-        Self::Page(parameters.into())
-    }
-}
-
+/// An operation that answers in text, for a model.
 pub struct Tool {
-    pub name: &'static str,
+    pub spec: Spec,
     pub description: &'static str,
     pub profile: Profile,
-    pub grant: Option<Grant>,
-    pub effect: Effect,
     pub input_schema: Value,
-    pub forms: Vec<Form>,
-    parser: Parser,
     adapt: fn(&mut Arguments),
+    describe: fn(Value) -> Text,
+    run: Run,
+}
+
+enum Run {
+    /// One command on the page, which can be a step of a batch.
+    Command(ToCommand),
+    Service(Runner<Services>),
 }
 
 impl Tool {
     /// A tool whose arguments are one command's parameters.
-    pub(crate) fn page<P>(name: &'static str, description: &'static str) -> Self
-    where
-        P: Parameters + DeserializeOwned + JsonSchema + 'static,
-    {
-        let tool = Self::new(name, description, P::EFFECT, |input: P| Ok(Request::from(input)));
-        Self { grant: P::GRANT, ..tool }
+    pub(crate) fn page<P: Parameters + Input>(
+        name: &'static str,
+        description: &'static str,
+    ) -> Self {
+        let mut tool = Self::command(name, description, P::EFFECT, |params: P| Ok(params.into()));
+        tool.spec.grant = P::GRANT;
+        tool
     }
 
-    pub(crate) fn new<I: DeserializeOwned + JsonSchema + 'static>(
+    /// A tool whose input comes to one command.
+    pub(crate) fn command<I: Input>(
         name: &'static str,
         description: &'static str,
         effect: Effect,
-        request: fn(I) -> Result<Request, Failure>,
+        to_command: fn(I) -> Result<Command, Failure>,
     ) -> Self {
-        let mut input_schema = schema_of::<I>();
+        let run = Run::Command(Box::new(move |arguments| to_command(I::decode(arguments)?)));
+        Self::with(name, description, effect, I::schema(), run)
+    }
+
+    /// A tool that a service handles. `parse` makes the handler's input of the tool's.
+    pub(crate) fn new<A: Input, Service, I: Send + 'static, T: 'static>(
+        (name, description): (&'static str, &'static str),
+        effect: Effect,
+        parse: fn(A) -> Result<I, Failure>,
+        handler: impl for<'a> Handler<'a, Service, I, Reply<T>>,
+        describe: fn(T, &Reply) -> Text,
+    ) -> Self
+    where
+        Services: AsRef<Service>,
+        Service: Sync + 'static,
+    {
+        let runner: Runner<Services> = Box::new(move |services, cx, arguments| {
+            Box::pin(async move {
+                let input =
+                    parsed(services, cx, arguments.and_then(A::decode).and_then(parse)).await?;
+                let reply = handler.handle(services.as_ref(), cx, input).await?;
+                Ok(Answer::new(cx, reply, |output, rest| Output::Text(describe(output, rest))))
+            })
+        });
+        Self::with(name, description, effect, A::schema(), Run::Service(runner))
+    }
+
+    fn with(
+        name: &'static str,
+        description: &'static str,
+        effect: Effect,
+        mut input_schema: Value,
+        run: Run,
+    ) -> Self {
         input_schema["properties"]["session_id"] = json!({ "type": "string" });
+        let spec = Spec::new(name, Role::Agent, effect);
         Self {
-            name,
+            spec,
             description,
             profile: Profile::Default,
-            grant: None,
-            effect,
             input_schema,
-            forms: Vec::new(),
-            parser: parser(request),
             adapt: |_| {},
+            describe: |_| Text::default(),
+            run,
         }
     }
 
@@ -112,11 +123,15 @@ impl Tool {
     }
 
     pub(crate) fn under(self, grant: Grant) -> Self {
-        Self { grant: Some(grant), ..self }
+        Self { spec: Spec { grant: Some(grant), ..self.spec }, ..self }
     }
 
     pub(crate) fn counts_as(self, effect: Effect) -> Self {
-        Self { effect, ..self }
+        Self { spec: Spec { effect, ..self.spec }, ..self }
+    }
+
+    pub(crate) fn with_spec(self, change: fn(Spec) -> Spec) -> Self {
+        Self { spec: change(self.spec), ..self }
     }
 
     /// Accepts other spellings of the arguments, by rewriting them first.
@@ -132,32 +147,55 @@ impl Tool {
         self
     }
 
-    /// Lists `risk`, which every tool takes.
-    pub(crate) fn labelled(mut self) -> Self {
+    /// For a page command whose report leaves out a part of its output.
+    pub(crate) fn describing(self, describe: fn(Value) -> Text) -> Self {
+        Self { describe, ..self }
+    }
+
+    /// Its action can cause a write, so it lists `risk`, which every tool takes.
+    pub(crate) fn may_write(mut self) -> Self {
         self.input_schema["properties"]["risk"] = json!({ "type": "string" });
         self
     }
 
-    pub(crate) fn form(mut self, form: Form) -> Self {
-        self.forms.push(form);
-        self
+    /// None for a tool that is no page command.
+    pub(crate) fn to_command(&self, arguments: Arguments) -> Option<Result<Command, Failure>> {
+        let Run::Command(to_command) = &self.run else { return None };
+        Some(to_command(self.adapted(arguments)))
     }
 
-    pub(crate) fn parse(&self, mut arguments: Arguments) -> Result<Request, Failure> {
-        arguments::accept_playwright(&mut arguments);
+    pub(crate) async fn run(
+        &self,
+        services: &Services,
+        cx: &Context,
+        arguments: Result<Arguments, Failure>,
+    ) -> Result<Answer, Failure> {
+        let arguments = arguments.map(|it| self.adapted(it));
+        match &self.run {
+            Run::Service(runner) => runner(services, cx, arguments).await,
+            Run::Command(to_command) => {
+                let command = parsed(services, cx, arguments.and_then(to_command)).await?;
+                let reply = services.pages.run_command(cx, command).await?;
+                Ok(Answer::new(cx, reply, |output, _| Output::Text((self.describe)(output))))
+            }
+        }
+    }
+
+    fn adapted(&self, mut arguments: Arguments) -> Arguments {
+        accept_playwright(&mut arguments);
         (self.adapt)(&mut arguments);
-        (self.parser)(arguments)
+        arguments
     }
 
     /// The tool as MCP lists it. A hint at MCP's default is left out.
     pub fn listing(&self) -> Value {
-        let annotations = match self.effect {
+        let annotations = match self.spec.effect {
             Effect::Reads => json!({ "readOnlyHint": true }),
             Effect::Moves => json!({ "destructiveHint": false }),
             Effect::Acts => json!({ "destructiveHint": true }),
         };
         json!({
-            "name": self.name,
+            "name": self.spec.name,
             "description": self.description,
             "inputSchema": self.input_schema,
             "annotations": annotations,
@@ -165,43 +203,14 @@ impl Tool {
     }
 }
 
-/// A tool as a REST route, as one of Auto Browser's tools, or both. It answers in JSON.
-pub struct Form {
-    pub route: Option<Route>,
-    pub alias: Option<&'static str>,
-    pub input_schema: Value,
-    pub(crate) parser: Parser,
-    pub(crate) shape: Shape,
-}
-
-#[derive(Clone, Copy)]
-pub struct Route {
-    pub method: &'static str,
-    /// `{id}` stands for the session.
-    pub path: &'static str,
-    pub summary: &'static str,
-}
-
-impl Form {
-    pub(crate) fn new<I: DeserializeOwned + JsonSchema + 'static>(
-        request: fn(I) -> Result<Request, Failure>,
-        shape: Shape,
-    ) -> Self {
-        let input_schema = schema_of::<I>();
-        Self { route: None, alias: None, input_schema, parser: parser(request), shape }
+/// Finds the call's session before it refuses the input, so that its tenant sees this refusal too.
+pub(crate) async fn parsed<I>(
+    services: &Services,
+    cx: &Context,
+    input: Result<I, Failure>,
+) -> Result<I, Failure> {
+    if input.is_err() {
+        let _ = Box::pin(services.resolver.of(cx)).await;
     }
-
-    /// `line` is a method and a path, such as `GET /sessions`.
-    pub(crate) fn route(self, line: &'static str, summary: &'static str) -> Self {
-        let route = line.split_once(' ').map(|(method, path)| Route { method, path, summary });
-        Self { route, ..self }
-    }
-
-    pub(crate) fn alias(self, name: &'static str) -> Self {
-        Self { alias: Some(name), ..self }
-    }
-}
-
-fn parser<I: DeserializeOwned + 'static>(request: fn(I) -> Result<Request, Failure>) -> Parser {
-    Box::new(move |arguments| request(arguments::decode(arguments)?))
+    input
 }

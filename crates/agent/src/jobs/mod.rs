@@ -5,31 +5,38 @@
 //!    ^          \--> completed | failed | cancelled | interrupted --resume--> queued
 //! ```
 
-pub(crate) mod order;
+mod dispatcher;
 mod own_session;
-mod tending;
+pub(crate) mod spec;
 mod worker;
 
 use std::sync::Arc;
 
-use cloche_policy::identity::Role;
 use cloche_protocol::{Code, Failure};
+use cloche_services::{Context, Services, unavailable};
 use cloche_store::Store;
 use cloche_store::jobs::{Job, JobFilter, JobStatus, MAX_OPEN_JOBS};
-use cloche_tools::unattended::{Recorded, store_failure};
-use cloche_tools::{Arguments, Call};
-pub use order::Kind;
-use serde_json::Value;
-pub use tending::Workers;
+pub use dispatcher::Workers;
 use tokio::sync::Notify;
 
-use self::order::{Order, encode, job_json};
-use crate::{Agents, Authors, Standing, Task};
+use self::spec::{JobSpec, JobView, Kind, encode};
+use crate::task::TaskInput;
+use crate::{Agents, AuthorStatus, Authors, Task};
 
 /// A worker may store a step between our reading a job and our changing it.
 const ATTEMPTS: usize = 10;
 
-/// Jobs and schedules. Cheap to clone.
+cloche_services::inputs! {
+    JobId { id: String, }
+    Resume {
+        id: String,
+        ..
+        /// To go on in another session
+        session_id: String,
+    }
+}
+
+/// Cheap to clone.
 #[derive(Clone)]
 pub struct Jobs {
     pub(crate) agents: Agents,
@@ -39,135 +46,144 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub fn new(agents: Agents, authors: Arc<dyn Authors>) -> Self {
-        Self { agents, authors, wake: Arc::default() }
+    pub(crate) fn services(&self) -> &Services {
+        &self.agents.tools.services
     }
 
     pub(crate) fn store(&self) -> &Store {
-        self.agents.tools.store()
+        &self.services().store
     }
 
-    pub async fn queue(
+    pub(crate) async fn queue_step(
         &self,
+        cx: &Context,
+        task: TaskInput,
+    ) -> Result<JobView, Failure> {
+        self.queue(cx, Kind::AgentStep, task).await
+    }
+
+    pub(crate) async fn queue_run(
+        &self,
+        cx: &Context,
+        task: TaskInput,
+    ) -> Result<JobView, Failure> {
+        self.queue(cx, Kind::AgentRun, task).await
+    }
+
+    async fn queue(
+        &self,
+        cx: &Context,
         kind: Kind,
-        session_id: &str,
-        body: Arguments,
-        call: &Call,
-    ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("jobs.queue", call)?;
-        let queued = async {
-            let tenant = record.tenant_of(session_id).await?;
-            let mut task = Task::parse(body)?;
-            if kind == Kind::AgentStep {
-                task.max_steps = 1;
-            }
-            self.agents.check(&task)?;
-            let mut order = Order::new(kind, task, call.caller.clone());
-            order.for_operator = call.caller.operates(&tenant.namespace, &tenant.policy);
-            let local = self.agents.tools.is_local();
-            let mut job = Job::new(&tenant.namespace, &tenant.policy, local, encode(&order));
-            job.created_by = Some(call.caller.name.clone());
-            job.session_id = Some(session_id.to_owned());
-            if !self.store().add_job(&job, &call.caller).await.map_err(store_failure)? {
-                return Err(queue_full());
-            }
-            self.wake.notify_one();
-            job_json(&job)
-        };
-        let queued = queued.await;
-        record.finish(queued)
+        TaskInput(task): TaskInput,
+    ) -> Result<JobView, Failure> {
+        let session = self.services().resolver.of(cx).await?;
+        let mut task = Task::parse(task)?;
+        if kind == Kind::AgentStep {
+            task.max_steps = 1;
+        }
+        self.agents.check(&task)?;
+        let mut spec = JobSpec::new(kind, task, cx.caller().clone());
+        spec.for_operator = cx.caller().operates(&session.namespace, &session.policy);
+        let mut job = Job::new(
+            &session.namespace,
+            &session.policy,
+            self.services().is_local(),
+            encode(&spec),
+        );
+        (job.created_by, job.session_id) = (Some(cx.caller().name.clone()), Some(session.id));
+        if !self.store().add_job(&job, cx.caller()).await.map_err(unavailable)? {
+            return Err(queue_full());
+        }
+        self.wake.notify_one();
+        JobView::of(&job)
     }
 
-    pub async fn list(&self, filter: &JobFilter, call: &Call) -> Result<Value, Failure> {
-        let record = self.agents.tools.recorded("jobs.list", call)?;
-        let listed = async {
-            record.reach(Role::Agent)?;
-            let jobs = self.store().jobs(filter, &self.agents.tools.visibility(call)).await;
-            jobs.map_err(store_failure)?.iter().map(job_json).collect()
-        };
-        let listed = listed.await;
-        record.finish_poll("", listed)
-    }
-
-    pub async fn get(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("jobs.get", call)?;
-        let found = self.find(id, &mut record).await.and_then(|job| job_json(&job));
-        record.finish_poll(id, found)
-    }
-
-    pub async fn cancel(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("jobs.cancel", call)?;
-        let cancelled = async {
-            for _ in 0..ATTEMPTS {
-                let mut job = self.find(id, &mut record).await?;
-                if job.status == JobStatus::Cancelled {
-                    return job_json(&job);
-                }
-                if !job.status.is_open() {
-                    let message = format!("this job has ended: it is {}.", job.status.name());
-                    return Err(Failure::new(Code::NotActionable, message));
-                }
-                let why = format!("{} cancelled it.", call.caller.name);
-                Order::of(&job)?.end(&mut job, JobStatus::Cancelled, why);
-                if self.save(&mut job, &call.caller).await? {
-                    self.withdraw_approval_of(&job).await;
-                    self.wake.notify_one();
-                    return job_json(&job);
-                }
-            }
-            Err(changed_meanwhile())
-        };
-        let cancelled = cancelled.await;
-        record.finish(cancelled)
-    }
-
-    /// With `session_id`, the job goes on in that session.
-    pub async fn resume(
+    pub(crate) async fn list(
         &self,
-        id: &str,
-        session_id: Option<String>,
-        call: &Call,
-    ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("jobs.resume", call)?;
-        let resumed = async {
-            let mut job = self.find(id, &mut record).await?;
-            let mut order = Order::of(&job)?;
-            order.check_resumable(&job)?;
-            self.agents.check(&order.task)?;
-            if job.owns_session {
-                let message = "this job's session is being closed. Try again in a moment.";
+        cx: &Context,
+        filter: JobFilter,
+    ) -> Result<Vec<JobView>, Failure> {
+        cx.scope()?;
+        let jobs = self.store().jobs(&filter, &cx.visibility()).await;
+        jobs.map_err(unavailable)?.iter().map(JobView::of).collect()
+    }
+
+    pub(crate) async fn get(&self, cx: &Context, JobId { id }: JobId) -> Result<JobView, Failure> {
+        JobView::of(&self.find(cx, &id).await?)
+    }
+
+    pub(crate) async fn cancel(
+        &self,
+        cx: &Context,
+        JobId { id }: JobId,
+    ) -> Result<JobView, Failure> {
+        for _ in 0..ATTEMPTS {
+            let mut job = self.find(cx, &id).await?;
+            if job.status == JobStatus::Cancelled {
+                return JobView::of(&job);
+            }
+            if !job.status.is_open() {
+                let message = format!("this job has ended: it is {}.", job.status.name());
                 return Err(Failure::new(Code::NotActionable, message));
             }
-            job.session_id = session_id.or(job.session_id.filter(|_| order.scheduled.is_none()));
-            if let Some(session_id) = &job.session_id {
-                let tenant = record.tenant_of(session_id).await.map_err(offer_another_session)?;
-                if (&tenant.namespace, &tenant.policy) != (&job.namespace, &job.policy) {
-                    let policy = &job.policy;
-                    return Err(Failure::invalid(format!("give a session of policy {policy:?}.")));
-                }
+            let why = format!("{} cancelled it.", cx.caller().name);
+            JobSpec::of(&job)?.end(&mut job, JobStatus::Cancelled, why);
+            if self.save(&mut job, cx.caller()).await? {
+                self.withdraw_approval_of(&job).await;
+                self.wake.notify_one();
+                return JobView::of(&job);
             }
-            self.check_requester(&order, &job).await?;
-            // It goes on as whoever wrote its goal, or they could approve its writes.
-            order.for_operator |= call.caller.operates(&job.namespace, &job.policy);
-            (order.error, order.is_resumed) = (None, true);
-            (job.status, job.order) = (JobStatus::Queued, encode(&order));
-            job.local = self.agents.tools.is_local();
-            if !self.save(&mut job, &call.caller).await? {
-                let is_same = self.load(id).await?.is_some_and(|it| it.version() == job.version());
-                return Err(if is_same { queue_full() } else { changed_meanwhile() });
-            }
-            self.wake.notify_one();
-            job_json(&job)
-        };
-        let resumed = resumed.await;
-        record.finish(resumed)
+        }
+        Err(changed_meanwhile())
     }
 
-    async fn check_requester(&self, order: &Order, job: &Job) -> Result<(), Failure> {
-        let name = &order.requester.name;
-        match self.authors.standing(name).await {
-            Standing::Unknown => Ok(()),
-            Standing::Current(now) if now.role_in(&job.namespace, &job.policy).is_some() => Ok(()),
+    pub(crate) async fn resume(
+        &self,
+        cx: &Context,
+        Resume { id, session_id }: Resume,
+    ) -> Result<JobView, Failure> {
+        let mut job = self.find(cx, &id).await?;
+        let mut spec = JobSpec::of(&job)?;
+        spec.check_resumable(&job)?;
+        self.agents.check(&spec.task)?;
+        if job.owns_session {
+            let message = "this job's session is being closed. Try again in a moment.";
+            return Err(Failure::new(Code::NotActionable, message));
+        }
+        job.session_id = session_id.or(job.session_id.filter(|_| spec.scheduled.is_none()));
+        if let Some(session_id) = &job.session_id {
+            let session = self
+                .services()
+                .resolver
+                .get(cx, session_id)
+                .await
+                .map_err(offer_another_session)?;
+            if (&session.namespace, &session.policy) != (&job.namespace, &job.policy) {
+                let policy = &job.policy;
+                return Err(Failure::invalid(format!("give a session of policy {policy:?}.")));
+            }
+        }
+        self.check_requester(&spec, &job).await?;
+        // It goes on as whoever wrote its goal, or they could approve its writes.
+        spec.for_operator |= cx.caller().operates(&job.namespace, &job.policy);
+        (spec.error, spec.is_resumed) = (None, true);
+        (job.status, job.order) = (JobStatus::Queued, encode(&spec));
+        job.local = self.services().is_local();
+        if !self.save(&mut job, cx.caller()).await? {
+            let is_same = self.load(&id).await?.is_some_and(|it| it.version() == job.version());
+            return Err(if is_same { queue_full() } else { changed_meanwhile() });
+        }
+        self.wake.notify_one();
+        JobView::of(&job)
+    }
+
+    async fn check_requester(&self, spec: &JobSpec, job: &Job) -> Result<(), Failure> {
+        let name = &spec.requester.name;
+        match self.authors.status(name).await {
+            AuthorStatus::Unknown => Ok(()),
+            AuthorStatus::Current(now) if now.role_in(&job.namespace, &job.policy).is_some() => {
+                Ok(())
+            }
             _ => {
                 let message =
                     format!("this job acts as {name}, who has lost that right. Queue a new one.");
@@ -178,15 +194,18 @@ impl Jobs {
 
     pub(super) async fn withdraw_approval_of(&self, job: &Job) {
         if let Some(id) = &job.approval_id {
-            self.agents.tools.withdraw_approval(id, "its job was cancelled").await;
+            self.services().writes.withdraw(id, "its job was cancelled").await;
         }
     }
 
-    async fn find(&self, id: &str, record: &mut Recorded<'_>) -> Result<Job, Failure> {
-        let missing = Failure::new(Code::NotFound, "there is no such job. /agent/jobs lists them.");
-        let job = self.load(id).await?.ok_or_else(|| missing.clone())?;
-        record.enter_owned((&job.namespace, &job.policy), job.created_by.as_deref(), missing)?;
-        Ok(job)
+    async fn find(&self, cx: &Context, id: &str) -> Result<Job, Failure> {
+        let is_visible = |job: &Job| {
+            cx.visibility().sees(&job.namespace, &job.policy, job.created_by.as_deref())
+        };
+        let missing =
+            || Failure::new(Code::NotFound, "there is no such job. /agent/jobs lists them.");
+        let job = self.load(id).await?.filter(is_visible).ok_or_else(missing)?;
+        cx.enter(&job.namespace, &job.policy).map(|()| job)
     }
 }
 

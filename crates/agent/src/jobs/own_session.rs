@@ -2,12 +2,12 @@
 
 use cloche_policy::identity::Identity;
 use cloche_protocol::{Code, Failure};
+use cloche_services::unavailable;
 use cloche_store::jobs::Job;
-use cloche_tools::unattended::store_failure;
 use cloche_tools::{Arguments, Call};
 
 use super::Jobs;
-use super::order::Order;
+use super::spec::JobSpec;
 
 /// A session that no stored job names yet. Dropping this closes it.
 pub(super) struct Unrecorded {
@@ -47,7 +47,7 @@ impl Jobs {
         let opening = tokio::spawn(async move {
             let tools = &jobs.agents.tools;
             let opened = tools.call("browser.create_session", settings, call.clone()).await?;
-            opened.failure.map_or(Ok(()), Err)?;
+            opened.error().cloned().map_or(Ok(()), Err)?;
             let id = opened.json.and_then(|session| Some(session["id"].as_str()?.to_owned()));
             Ok(Unrecorded { id, jobs, call })
         });
@@ -60,15 +60,15 @@ impl Jobs {
         let has_ended = |job: &Job| job.owns_session && !job.status.is_open();
         let Some(mut job) = self.load(id).await?.filter(has_ended) else { return Ok(()) };
         if let Some(session_id) = job.session_id.clone() {
-            self.close_session(session_id, Order::of(&job)?.call(&job, None)).await?;
+            self.close_session(session_id, JobSpec::of(&job)?.call(&job, None)).await?;
         }
         (job.owns_session, job.run) = (false, None);
-        self.store().save_job(&mut job, &Identity::default()).await.map_err(store_failure).map(drop)
+        self.store().save_job(&mut job, &Identity::default()).await.map_err(unavailable).map(drop)
     }
 
     async fn close_session(&self, id: String, call: Call) -> Result<(), Failure> {
         let call = Call { session_id: Some(id), cancel: None, ..call };
         let closed = self.agents.tools.call("browser_close", Arguments::new(), call).await?;
-        closed.failure.filter(|it| it.code != Code::SessionNotFound).map_or(Ok(()), Err)
+        closed.error().cloned().filter(|it| it.code != Code::SessionNotFound).map_or(Ok(()), Err)
     }
 }

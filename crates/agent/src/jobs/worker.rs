@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::Jobs;
-use super::order::{Order, decode};
+use super::spec::{JobSpec, decode};
 use crate::Run;
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -30,11 +30,11 @@ pub(super) struct Worker {
 
 pub(super) struct Claimed {
     job: Job,
-    order: Order,
+    spec: JobSpec,
 }
 
 /// The version of the job that is ours.
-struct Hold {
+struct Claim {
     version: AtomicI64,
     /// Held while the version changes, so that a heartbeat never goes by an old one.
     changing: Mutex<()>,
@@ -47,10 +47,10 @@ impl Jobs {
         let waits =
             |job: &Job| matches!(job.status, JobStatus::Queued | JobStatus::ApprovalRequired);
         let Some(mut job) = self.load(id).await?.filter(waits) else { return Ok(None) };
-        let order = Order::of(&job)?;
+        let spec = JobSpec::of(&job)?;
         job.status = JobStatus::Running;
-        let is_ours = self.save(&mut job, &order.requester).await?;
-        Ok(is_ours.then_some(Claimed { job, order }))
+        let is_ours = self.save(&mut job, &spec.requester).await?;
+        Ok(is_ours.then_some(Claimed { job, spec }))
     }
 }
 
@@ -58,24 +58,24 @@ impl Worker {
     pub async fn work(&self, claimed: Claimed) {
         let id = claimed.job.id.clone();
         let (version, lost) = (claimed.job.version().into(), CancellationToken::new());
-        let hold = Hold { version, changing: Mutex::new(()), lost };
+        let claim = Claim { version, changing: Mutex::new(()), lost };
         tokio::select! {
-            () = self.run(claimed, &hold) => return,
-            () = self.keep_alive(&id, &hold) => hold.lost.cancel(),
+            () = self.run(claimed, &claim) => return,
+            () = self.keep_alive(&id, &claim) => claim.lost.cancel(),
             () = self.cut.cancelled() => {}
         }
         // This changes nothing if it was cancelled.
-        let _ = self.jobs.interrupt(&id, hold.version.into_inner()).await;
+        let _ = self.jobs.interrupt(&id, claim.version.into_inner()).await;
     }
 
     /// Ends when the job is no longer ours.
-    async fn keep_alive(&self, id: &str, hold: &Hold) {
+    async fn keep_alive(&self, id: &str, claim: &Claim) {
         let mut heard = Instant::now();
         loop {
             let beat = async {
                 sleep(HEARTBEAT).await;
-                let _still = hold.changing.lock().await;
-                let (asked, version) = (Instant::now(), hold.version.load(Ordering::Relaxed));
+                let _still = claim.changing.lock().await;
+                let (asked, version) = (Instant::now(), claim.version.load(Ordering::Relaxed));
                 (asked, self.jobs.store().keep_job_alive(id, version).await)
             };
             match timeout_at(heard + JOB_SILENCE - MARGIN, beat).await {
@@ -86,27 +86,27 @@ impl Worker {
         }
     }
 
-    async fn run(&self, Claimed { mut job, mut order }: Claimed, hold: &Hold) {
-        let cancel = Some(hold.lost.clone().into());
-        let call = Call { cancel, ..order.call(&job, self.public_url.clone()) };
-        let mut run = match self.begin(&mut job, &order, &call, hold).await {
+    async fn run(&self, Claimed { mut job, mut spec }: Claimed, claim: &Claim) {
+        let cancel = Some(claim.lost.clone().into());
+        let call = Call { cancel, ..spec.call(&job, self.public_url.clone()) };
+        let mut run = match self.begin(&mut job, &spec, &call, claim).await {
             Ok(run) => run,
             Err(failure) => {
-                order.end(&mut job, JobStatus::Failed, failure);
-                self.store(&mut job, &call, hold).await;
+                spec.end(&mut job, JobStatus::Failed, failure);
+                self.store(&mut job, &call, claim).await;
                 return;
             }
         };
         loop {
             self.jobs.agents.advance(&mut run, &call).await;
-            order.follow(&run, &mut job);
+            spec.follow(&run, &mut job);
             if job.status == JobStatus::Running && self.stop.is_cancelled() {
                 match job.local {
-                    true => order.end(&mut job, JobStatus::Interrupted, "its gateway was stopped."),
+                    true => spec.end(&mut job, JobStatus::Interrupted, "its gateway was stopped."),
                     false => job.status = JobStatus::Queued,
                 }
             }
-            if !self.store(&mut job, &call, hold).await {
+            if !self.store(&mut job, &call, claim).await {
                 return self.jobs.withdraw_approval_of(&job).await;
             }
             if job.status != JobStatus::Running {
@@ -118,23 +118,23 @@ impl Worker {
     async fn begin(
         &self,
         job: &mut Job,
-        order: &Order,
+        spec: &JobSpec,
         call: &Call,
-        hold: &Hold,
+        claim: &Claim,
     ) -> Result<Run, Failure> {
-        let session_id = match (job.session_id.clone(), &order.scheduled) {
+        let session_id = match (job.session_id.clone(), &spec.scheduled) {
             (Some(id), _) => id,
             (None, settings) => {
                 let settings = settings.as_ref().map(|(_, it)| it.clone()).unwrap_or_default();
-                self.open_session(job, settings, call, hold).await?
+                self.open_session(job, settings, call, claim).await?
             }
         };
         // With no step stored, a resumed job may still have been cut off in its first action.
         let mut run = match &job.run {
             Some(stored) => decode(stored)?,
-            None => self.jobs.agents.start_job(order.task.clone(), &session_id, call).await?,
+            None => self.jobs.agents.start_job(spec.task.clone(), &session_id, call).await?,
         };
-        if order.is_resumed {
+        if spec.is_resumed {
             run.session_id = session_id;
             run.resume();
         }
@@ -146,12 +146,12 @@ impl Worker {
         job: &mut Job,
         settings: Arguments,
         call: &Call,
-        hold: &Hold,
+        claim: &Claim,
     ) -> Result<String, Failure> {
         let session = self.jobs.open_session(settings, call).await?;
         (job.session_id, job.owns_session) = (session.id(), true);
         match session.id() {
-            Some(id) if self.store(job, call, hold).await => {
+            Some(id) if self.store(job, call, claim).await => {
                 session.keep();
                 Ok(id)
             }
@@ -160,11 +160,11 @@ impl Worker {
     }
 
     /// False if the job is no longer ours. Tries until the heartbeat gives up.
-    async fn store(&self, job: &mut Job, call: &Call, hold: &Hold) -> bool {
+    async fn store(&self, job: &mut Job, call: &Call, claim: &Claim) -> bool {
         loop {
-            let changing = hold.changing.lock().await;
+            let changing = claim.changing.lock().await;
             if let Ok(saved) = self.jobs.save(job, &call.caller).await {
-                hold.version.store(job.version(), Ordering::Relaxed);
+                claim.version.store(job.version(), Ordering::Relaxed);
                 return saved;
             }
             drop(changing);

@@ -36,7 +36,7 @@ impl Api {
         let [key_name, base_name] =
             ["API_KEY", "BASE_URL"].map(|name| format!("{}_{name}", provider.prefix()));
         let read = |name: &str| {
-            let value = variable(name)?.trim_start_matches('\u{feff}').trim().to_owned();
+            let value = encoding_rs::UTF_8.decode(variable(name)?.as_bytes()).0.trim().to_owned();
             Some(value).filter(|value| !value.is_empty())
         };
         let (key, base) = (read(&key_name), read(&base_name));

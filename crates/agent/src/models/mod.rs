@@ -18,7 +18,6 @@ use std::path::PathBuf;
 pub use cli::bridge::Bridge;
 use cloche_protocol::{Code, Failure};
 pub use provider::{AuthMode, Provider};
-use serde_json::{Value, json};
 pub(crate) use usage::Usage;
 
 use self::api::Api;
@@ -110,7 +109,7 @@ impl Models {
         .map_err(|missing| not_set_up(provider, &missing))
     }
 
-    pub(crate) async fn describe(&self, provider: Provider) -> Value {
+    pub(crate) async fn describe(&self, provider: Provider) -> ProviderStatus {
         let Vendor { model, way } = self.vendor(provider);
         let (auth_mode, state, login_command) = match way {
             Way::Api(Ok(_)) => ("api", Ok("it has its settings. Only a run tries them."), None),
@@ -120,14 +119,27 @@ impl Models {
                 ("cli", cli.probe().await.map(|()| found), Some(cli.login_command()))
             }
         };
-        json!({
-            "provider": provider,
-            "configured": state.is_ok(),
-            "model": model,
-            "auth_mode": auth_mode,
-            "detail": state.map_or_else(|missing| missing, str::to_owned),
-            "login_command": login_command,
-        })
+        ProviderStatus {
+            provider,
+            configured: state.is_ok(),
+            model: model.clone(),
+            auth_mode,
+            detail: state.map_or_else(|missing| missing, str::to_owned),
+            login_command,
+        }
+    }
+}
+
+cloche_services::outputs! {
+    ProviderStatus {
+        #[schemars(with = "String")]
+        provider: Provider,
+        configured: bool,
+        model: Option<String>,
+        /// `api` or `cli`.
+        auth_mode: &'static str,
+        detail: String,
+        login_command: Option<&'static str>,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cloche_protocol::{Code, Failure, Image};
-use cloche_tools::{Sighting, Vision};
+use cloche_services::vision::{Sighting, Vision};
 use futures::future::BoxFuture;
 use genai::chat::{ChatMessage, ChatRequest, ContentPart, MessageContent};
 use serde_json::Value;

@@ -1,12 +1,14 @@
-//! One step: look, ask the model, and make its call as the caller, through the one path.
+//! One step: look, ask the model, and make its call as the caller, through the pipeline.
 
 use cloche_protocol::{Code, Failure, clip};
-use cloche_tools::{Answer, Arguments, Call, Tool};
+use cloche_store::ApprovalStatus;
+use cloche_tools::{Answer, Arguments, Call, CallStatus, Tool};
+use futures::future::BoxFuture;
 use genai::chat::MessageContent;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
-use super::agents::{Agents, bound, failed};
+use super::agents::{Agents, TAKE_STEP, bound};
 use super::{Run, Status, Step, offer};
 use crate::Usage;
 
@@ -16,7 +18,11 @@ const WAIT_FOR_APPROVAL: &str = "browser_wait_for_approval";
 
 impl Agents {
     /// Takes one step, if the run can. It does not wait for a person's decision.
-    pub async fn advance(&self, run: &mut Run, call: &Call) {
+    pub fn advance<'a>(&'a self, run: &'a mut Run, call: &'a Call) -> BoxFuture<'a, ()> {
+        Box::pin(self.advance_once(run, call))
+    }
+
+    async fn advance_once(&self, run: &mut Run, call: &Call) {
         let (started, mut step) = (Instant::now(), Step::new(Status::Acted, run.page.clone()));
         let taken = match run.status {
             Status::Acted => self.take_step(run, &mut step, call).await,
@@ -41,7 +47,7 @@ impl Agents {
 
     async fn take_step(&self, run: &mut Run, step: &mut Step, call: &Call) -> Result<(), Failure> {
         let deadline = Instant::now() + run.time_left();
-        let granted = self.admit("agent.step", run, Ok(()), call).await?;
+        let granted = self.admit_as(TAKE_STEP, run, call).await?;
         if run.transcript.compact() || !run.has_looked {
             let seen = self.look(run, call).await?;
             *step = Step::new(Status::Acted, run.page.clone());
@@ -74,15 +80,13 @@ impl Agents {
         arguments.remove("idempotency_key");
         let mut answer = match offer::check(&asked.fn_name, &arguments, &run.session_id) {
             Ok(()) => self.call(run, &asked.fn_name, arguments, call).await,
-            Err(refusal) => {
-                failed(self.tools.refuse_model(&asked.fn_name, refusal, &bound(run, call)).await)
-            }
+            Err(refusal) => self.refuse(run, &asked.fn_name, refusal, call).await,
         };
         step.execute(&answer);
         run.transcript.record(said, for_model(&answer));
         run.transcript.picture = answer.image.take();
         run.follow(&answer)?;
-        if asked.fn_name == "browser_request_human_takeover" && answer.failure.is_none() {
+        if asked.fn_name == "browser_request_human_takeover" && answer.error().is_none() {
             run.status = Status::Takeover;
         }
         if run.status == Status::Takeover {
@@ -114,10 +118,10 @@ impl Agents {
     }
 
     async fn look(&self, run: &mut Run, call: &Call) -> Result<Answer, Failure> {
-        let session = self.call(run, "browser_get_session", Arguments::new(), call).await;
+        let secrets = self.tools.secret_lines(bound(run, call)).await;
         let seen = self.call(run, "browser_snapshot", Arguments::new(), call).await;
-        let secrets = session.text.lines().filter(|line| line.starts_with("Secret: "));
-        let (mut lines, mut refs) = (Vec::from_iter(secrets), 0);
+
+        let (mut lines, mut refs) = (Vec::from_iter(secrets.iter().map(String::as_str)), 0);
         for line in for_model(&seen).lines() {
             refs += u32::from(line.contains("[ref="));
             if run.task.observation_limit.is_some_and(|most| refs > most) {
@@ -145,17 +149,16 @@ impl Agents {
             ("timeout".into(), 0.into()),
         ]);
         let answer = self.call(run, WAIT_FOR_APPROVAL, arguments, call).await;
-        let code = answer.failure.as_ref().map(|failure| failure.code);
-        let is_same = answer.approval.as_ref().is_some_and(|approval| approval["id"] == id);
-        if code == Some(Code::ApprovalRequired) && is_same {
+        if matches!(&answer.status, CallStatus::Held(held, _) if id == held.approval.id) {
             return Ok(false);
         }
         step.decide(WAIT_FOR_APPROVAL, &json!({ "approval_id": id }));
         step.execute(&answer);
-        let was_rejected = answer.approval.as_ref().is_some_and(|it| it["status"] == "rejected");
-        match answer.failure {
+        let was_rejected =
+            answer.approval.as_ref().is_some_and(|it| it.status == ApprovalStatus::Rejected);
+        match answer.error() {
             // The approval is kept, so that a resumed run tries again.
-            Some(failure) if failure.code == Code::Unavailable => return Err(failure),
+            Some(failure) if failure.code == Code::Unavailable => return Err(failure.clone()),
             // A person's no is an outcome like any other.
             Some(Failure { code: Code::ApprovalClosed, .. }) if was_rejected => {
                 (step.status, step.error) = (Status::Acted, None);
@@ -177,13 +180,19 @@ impl Run {
     /// Stops the run where the model can do nothing about an answer.
     fn follow(&mut self, answer: &Answer) -> Result<(), Failure> {
         self.page = answer.page.clone().or(self.page.take());
-        let Some(failure) = &answer.failure else { return Ok(()) };
-        match failure.code {
-            Code::ApprovalRequired if answer.approval.is_some() => {
-                (self.status, self.approval) = (Status::ApprovalRequired, answer.approval.clone());
+        match &answer.status {
+            CallStatus::Held(..) => {
+                (self.status, self.approval) =
+                    (Status::ApprovalRequired, Some(json!(answer.approval)))
             }
-            Code::HumanInControl => self.status = Status::Takeover,
-            Code::SessionNotFound | Code::SessionFailed => return Err(failure.clone()),
+            CallStatus::Failed(Failure { code: Code::HumanInControl, .. }) => {
+                self.status = Status::Takeover
+            }
+            CallStatus::Failed(failure)
+                if matches!(failure.code, Code::SessionNotFound | Code::SessionFailed) =>
+            {
+                return Err(failure.clone());
+            }
             _ => {}
         }
         Ok(())
@@ -192,10 +201,8 @@ impl Run {
 
 /// The usual text of a held write names a tool that this model does not have.
 fn for_model(answer: &Answer) -> &str {
-    match &answer.failure {
-        Some(Failure { code: Code::ApprovalRequired, .. }) => {
-            "approval_required: a write is held until a person decides."
-        }
+    match answer.status {
+        CallStatus::Held(..) => "approval_required: a write is held until a person decides.",
         _ => &answer.text,
     }
 }

@@ -2,32 +2,41 @@
 
 use std::sync::Arc;
 
-use cloche_protocol::Failure;
+use cloche_policy::identity::Role;
+use cloche_protocol::{Effect, Failure};
+use cloche_services::{Channel, Context, Nothing, Spec};
 use cloche_tools::{Answer, Arguments, Call, Tool, Tools};
 use serde_json::Value;
 
-use super::Run;
-use super::seats::Seats;
+use super::limits::RunLimits;
+use super::{Run, RunRequest};
+use crate::models::ProviderStatus;
 use crate::{Models, Provider, Task};
+
+pub const START_RUN: Spec = Spec::new("agent.start", Role::Agent, Effect::Acts);
+pub(super) const TAKE_STEP: Spec = Spec::new("agent.step", Role::Agent, Effect::Acts);
+const REFUSED_CALL: Spec = Spec::new("agent.call", Role::Agent, Effect::Reads);
 
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Agents {
     pub(crate) tools: Tools,
     pub(super) models: Arc<Models>,
-    seats: Arc<Seats>,
+    permits: Arc<RunLimits>,
 }
 
 impl Agents {
     pub fn new(tools: Tools, models: Arc<Models>) -> Self {
-        Self { tools, models, seats: Arc::default() }
+        Self { tools, models, permits: Arc::default() }
     }
 
     /// What is ready and what is missing, for each provider.
-    pub async fn providers(&self, call: &Call) -> Result<Value, Failure> {
-        self.tools.admit_listing_providers(call)?;
-        let described = Provider::ALL.map(|provider| self.models.describe(provider));
-        Ok(futures::future::join_all(described).await.into())
+    pub(crate) async fn providers(
+        &self,
+        _: &Context,
+        _: Nothing,
+    ) -> Result<Vec<ProviderStatus>, Failure> {
+        Ok(futures::future::join_all(Provider::ALL.map(|it| self.models.describe(it))).await)
     }
 
     /// Whether the task's provider is set up.
@@ -36,15 +45,21 @@ impl Agents {
     }
 
     /// Checks and records the start. No model is asked, and nothing is done.
-    pub async fn start(&self, task: Task, session_id: &str, call: &Call) -> Result<Run, Failure> {
+    pub async fn start(
+        &self,
+        cx: &Context,
+        RunRequest { task, continuation, approval_id }: RunRequest,
+    ) -> Result<Run, Failure> {
+        let session_id = cx.call.session_id.as_deref().unwrap_or_default();
         let mut run = Run::new(task, session_id, &self.models);
-        let seat = self.seats.take(&call.caller.name, session_id);
-        self.admit("agent.start", &run, seat.clone().map(drop), call).await?;
-        run.seat = seat.ok();
+        let permit = self.permits.take(&cx.caller().name, session_id);
+        self.admit(cx, &run, permit.clone().map(drop)).await?;
+        run.permit = permit.ok();
+        self.take_up(cx, &mut run, continuation.as_deref(), approval_id.as_deref()).await?;
         Ok(run)
     }
 
-    /// The same for a job, which needs no seat: the number of workers bounds those.
+    /// The same for a job, which needs no permit: the number of workers bounds those.
     pub(crate) async fn start_job(
         &self,
         task: Task,
@@ -52,7 +67,7 @@ impl Agents {
         call: &Call,
     ) -> Result<Run, Failure> {
         let run = Run::new(task, session_id, &self.models);
-        self.admit("agent.start", &run, Ok(()), call).await?;
+        self.admit_as(START_RUN, &run, call).await?;
         Ok(run)
     }
 
@@ -62,17 +77,53 @@ impl Agents {
         answer.json.unwrap_or_default()
     }
 
-    /// Gives the tools that the model may have. A want of `room` is recorded like any refusal.
-    pub(super) async fn admit(
+    pub(super) async fn admit_as(
         &self,
-        action: &str,
+        spec: Spec,
         run: &Run,
-        room: Result<(), Failure>,
         call: &Call,
     ) -> Result<Vec<&'static Tool>, Failure> {
+        self.tools
+            .pipeline
+            .run(spec, bound(run, call), |cx| async move { self.admit(&cx, run, Ok(())).await })
+            .await
+    }
+
+    /// Records that the session is about to be shown to a model, and gives the tools that its policy
+    /// grants. A want of `room` is told only to a caller who reaches the session.
+    async fn admit(
+        &self,
+        cx: &Context,
+        run: &Run,
+        room: Result<(), Failure>,
+    ) -> Result<Vec<&'static Tool>, Failure> {
         let model = format!("{} {}", run.task.provider, run.model.as_deref().unwrap_or("default"));
-        let ready = self.check(&run.task).and(room);
-        self.tools.admit_model(action, &model, ready, &bound(run, call)).await
+        cx.audit().detail("model", &model);
+        let services = &self.tools.services;
+        let policy = services.policies.of(&services.resolver.of(cx).await?)?;
+        self.check(&run.task).and(room)?;
+        cx.record_start().await?;
+        Ok(self.tools.granted_by(&[policy]))
+    }
+
+    /// Records a call that the model made and may not make.
+    pub(super) async fn refuse(
+        &self,
+        run: &Run,
+        tool: &str,
+        refusal: Failure,
+        call: &Call,
+    ) -> Answer {
+        let refuse = |cx: Context| async move {
+            cx.audit().detail("name", tool);
+            let _ = self.tools.services.resolver.of(&cx).await;
+            Err(refusal)
+        };
+        self.tools
+            .pipeline
+            .run(REFUSED_CALL, bound(run, call), refuse)
+            .await
+            .unwrap_or_else(Answer::failed)
     }
 
     pub(super) async fn call(
@@ -82,7 +133,7 @@ impl Agents {
         arguments: Arguments,
         call: &Call,
     ) -> Answer {
-        self.tools.call(tool, arguments, bound(run, call)).await.unwrap_or_else(failed)
+        self.tools.call(tool, arguments, bound(run, call)).await.unwrap_or_else(Answer::failed)
     }
 }
 
@@ -91,11 +142,7 @@ pub(super) fn bound(run: &Run, call: &Call) -> Call {
     Call {
         session_id: Some(run.session_id.clone()),
         idempotency_key: None,
-        over_rest: false,
+        channel: Channel::Mcp,
         ..call.clone()
     }
-}
-
-pub(super) fn failed(failure: Failure) -> Answer {
-    Answer { text: failure.to_string(), failure: Some(failure), ..Answer::default() }
 }

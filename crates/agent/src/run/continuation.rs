@@ -4,13 +4,44 @@ use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use cloche_protocol::Failure;
-use cloche_tools::Call;
+use cloche_services::Context;
+use cloche_services::approvals::ApprovalId;
+use cloche_tools::{Arguments, Call, Input};
 use serde_json::{Value, json};
 
 use super::transcript::Transcript;
 use super::{Agents, Run, Status};
+use crate::Task;
 
 type Memory = (Transcript, Option<Value>);
+
+pub struct RunRequest {
+    pub(super) task: Task,
+    pub(super) continuation: Option<String>,
+    pub(super) approval_id: Option<String>,
+}
+
+impl Input for RunRequest {
+    fn decode(mut body: Arguments) -> Result<Self, Failure> {
+        let mut text = |name| {
+            serde_json::from_value(body.remove(name).unwrap_or_default())
+                .map_err(|_| Failure::invalid(format!("{name} must be a string.")))
+        };
+        Ok(Self {
+            continuation: text("continuation")?,
+            approval_id: text("approval_id")?,
+            task: Task::parse(body)?,
+        })
+    }
+
+    fn schema() -> Value {
+        let mut schema = Task::schema();
+        for name in ["approval_id", "continuation"] {
+            schema["properties"][name] = json!({ "type": "string" });
+        }
+        schema
+    }
+}
 
 impl Agents {
     /// What lets a later request go on from where `run` stopped.
@@ -27,16 +58,16 @@ impl Agents {
     }
 
     /// Gives a new run the memory of an earlier one, or an approval to start from, or both.
-    pub async fn take_up(
+    pub(super) async fn take_up(
         &self,
+        cx: &Context,
         run: &mut Run,
         continuation: Option<&str>,
         approval_id: Option<&str>,
-        call: &Call,
     ) -> Result<(), Failure> {
         let mut awaited = None;
         if let Some(continuation) = continuation {
-            (run.transcript, awaited) = self.open(continuation, run, call).ok_or_else(|| {
+            (run.transcript, awaited) = self.open(continuation, run, &cx.call).ok_or_else(|| {
                 Failure::invalid(
                     "continuation is not one that you were given for this session, provider and \
                      model. Send it unchanged, or leave it out.",
@@ -45,11 +76,12 @@ impl Agents {
         }
         let awaited = awaited.as_ref().and_then(|approval| approval["id"].as_str());
         if let Some(id) = approval_id.or(awaited) {
-            let approval = self.tools.approval(id, call).await?;
-            if approval["session_id"] != run.session_id {
+            let approval =
+                self.tools.services.approvals.get(cx, ApprovalId { id: id.to_owned() }).await?;
+            if approval.session_id != run.session_id {
                 return Err(Failure::invalid(format!("approval {id} is for another session.")));
             }
-            (run.status, run.approval) = (Status::ApprovalRequired, Some(approval));
+            (run.status, run.approval) = (Status::ApprovalRequired, Some(json!(approval)));
         }
         Ok(())
     }
@@ -62,7 +94,7 @@ impl Agents {
     }
 
     fn key(&self) -> hmac::Key {
-        hmac::Key::new(hmac::HMAC_SHA256, &self.tools.derive_key("agent continuation"))
+        hmac::Key::new(hmac::HMAC_SHA256, &self.tools.services.derive_key("agent continuation"))
     }
 }
 

@@ -8,25 +8,28 @@
 mod advancing;
 mod agents;
 mod continuation;
+mod limits;
 mod offer;
-mod seats;
 mod step;
 mod transcript;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use agents::Agents;
+pub use agents::{Agents, START_RUN};
 use cloche_protocol::{Failure, PageState};
+use cloche_services::approvals::ApprovalView;
+pub use continuation::RunRequest;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-pub use step::Step;
+use serde_json::Value;
+pub(crate) use step::Step;
+pub use step::StepView;
 
-use self::seats::Seat;
+use self::limits::RunPermit;
 use self::transcript::Transcript;
-use crate::{Models, Task, Usage};
+use crate::{Models, Provider, Task, Usage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// It can go on. A new run is in this state too.
@@ -46,7 +49,7 @@ pub struct Run {
     task: Task,
     pub(crate) session_id: String,
     pub status: Status,
-    pub steps: Vec<Step>,
+    pub(crate) steps: Vec<Step>,
     pub(crate) usage: Usage,
     pub error: Option<Failure>,
     /// `None` where a CLI chooses.
@@ -59,7 +62,29 @@ pub struct Run {
     spent: Spent,
     transcript: Transcript,
     #[serde(skip)]
-    seat: Option<Arc<Seat>>,
+    permit: Option<Arc<RunPermit>>,
+}
+
+cloche_services::outputs! {
+    /// Auto Browser's result of a run.
+    #[schemars(rename = "Run")]
+    RunView {
+        #[serde(flatten)]
+        task: Heading,
+        status: Status,
+        answer: Option<String>,
+        error: Option<String>,
+        #[schemars(with = "Option<ApprovalView>")]
+        approval: Option<Value>,
+        usage: Usage,
+        steps: Vec<StepView>,
+    }
+    Heading {
+        #[schemars(with = "String")]
+        provider: Provider,
+        model: String,
+        goal: String,
+    }
 }
 
 /// What counts against the task's limits, since the start or the last resume.
@@ -85,8 +110,12 @@ impl Run {
             has_looked: false,
             spent: Spent::default(),
             transcript: Transcript::default(),
-            seat: None,
+            permit: None,
         }
+    }
+
+    pub fn last_step_error(&self) -> Option<Failure> {
+        self.steps.last()?.error.clone()
     }
 
     /// The model's last word, once it is done.
@@ -114,34 +143,29 @@ impl Run {
         );
     }
 
-    /// Auto Browser's result of a run, less `final_session`.
-    pub fn json(&self) -> Value {
-        self.headed(json!({
-            "status": self.status,
-            "answer": self.answer(),
-            "error": self.error.as_ref().map(ToString::to_string),
-            "approval": self.approval,
-            "usage": self.usage,
-            "steps": Value::from_iter(self.steps.iter().map(|step| self.headed(step.json()))),
-        }))
-    }
-
-    /// Auto Browser's result of a step, for the last one.
-    pub fn step_json(&self) -> Value {
-        let none = || Step::new(self.status, self.page.clone()).json();
-        let mut json = self.headed(self.steps.last().map_or_else(none, Step::json));
-        json["approval"] = json!(self.approval);
-        json
-    }
-
-    fn headed(&self, fields: Value) -> Value {
-        let model = self.model.as_deref().unwrap_or("default");
-        let mut json =
-            json!({ "provider": self.task.provider, "model": model, "goal": self.task.goal });
-        if let (Some(all), Value::Object(fields)) = (json.as_object_mut(), fields) {
-            all.extend(fields);
+    pub fn view(&self) -> RunView {
+        RunView {
+            task: self.heading(),
+            status: self.status,
+            answer: self.answer().map(str::to_owned),
+            error: self.error.as_ref().map(ToString::to_string),
+            approval: self.approval.clone(),
+            usage: self.usage,
+            steps: self.steps.iter().map(|step| step.view(self.heading())).collect(),
         }
-        json
+    }
+
+    pub fn last_step(&self) -> StepView {
+        let none = Step::new(self.status, self.page.clone());
+        StepView {
+            approval: Some(self.approval.clone()),
+            ..self.steps.last().unwrap_or(&none).view(self.heading())
+        }
+    }
+
+    fn heading(&self) -> Heading {
+        let model = self.model.clone().unwrap_or_else(|| "default".to_owned());
+        Heading { provider: self.task.provider, model, goal: self.task.goal.clone() }
     }
 
     fn time_left(&self) -> Duration {

@@ -17,15 +17,17 @@ fn is_for_models(short_name: &str) -> bool {
 /// Of the tools that the session's policy grants, those to tell the model of.
 pub(super) fn offered(granted: &[&Tool], takes_pictures: bool) -> Vec<genai::chat::Tool> {
     let is_offered = |tool: &&&Tool| {
-        is_for_models(tool.name.trim_start_matches("browser_"))
-            && (takes_pictures || tool.name != "browser_take_screenshot")
+        is_for_models(tool.spec.name.trim_start_matches("browser_"))
+            && (takes_pictures || tool.spec.name != "browser_take_screenshot")
     };
     let declare = |tool: &&Tool| {
         let mut schema = tool.input_schema.clone();
         if let Some(properties) = schema["properties"].as_object_mut() {
             properties.shift_remove("session_id");
         }
-        genai::chat::Tool::new(tool.name).with_description(tool.description).with_schema(schema)
+        genai::chat::Tool::new(tool.spec.name)
+            .with_description(tool.description)
+            .with_schema(schema)
     };
     granted.iter().filter(is_offered).map(declare).collect()
 }

@@ -1,11 +1,12 @@
 //! The record of one step, for whoever started the run.
 
 use cloche_protocol::{Code, Failure, PageState, clip};
-use cloche_tools::Answer;
+use cloche_services::approvals::ApprovalView;
+use cloche_tools::{Answer, CallStatus};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Status;
+use super::{Heading, Status};
 use crate::Usage;
 
 const MAX_RESULT_BYTES: usize = 2000;
@@ -24,6 +25,35 @@ pub struct Step {
     execution: Value,
 }
 
+cloche_services::outputs! {
+    /// Auto Browser's result of a step.
+    #[schemars(rename = "Step")]
+    StepView {
+        #[serde(flatten)]
+        task: Heading,
+        status: Status,
+        observation: Observation,
+        /// `action`, `reason`, `element_id`, `url`, `risk_category`, `tool` and `arguments`.
+        decision: Value,
+        /// `action`, `result`, `after`, `outcome` and `approval`.
+        execution: Value,
+        usage: Usage,
+        raw_text: Option<String>,
+        error: Option<String>,
+        error_code: Option<u16>,
+        /// Where the step is the whole reply.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<ApprovalView>")]
+        approval: Option<Option<Value>>,
+    }
+    /// The page that a step began on. Empty before the first.
+    #[schemars(rename = "StepObservation")]
+    Observation {
+        #[serde(flatten)]
+        page: Option<PageState>,
+    }
+}
+
 impl Step {
     pub(super) fn new(status: Status, observation: Option<PageState>) -> Self {
         Self {
@@ -38,7 +68,7 @@ impl Step {
     }
 
     pub(super) fn fail(&mut self, failure: Failure) {
-        (self.status, self.error) = (Status::Error, Some(Failure { so_far: None, ..failure }));
+        (self.status, self.error) = (Status::Error, Some(failure));
     }
 
     pub(super) fn finish(&mut self) {
@@ -77,39 +107,36 @@ impl Step {
             "action": self.decision["action"],
             "result": clip(&answer.text, MAX_RESULT_BYTES),
             "after": answer.page,
-            "outcome": answer.delivery.as_ref().map(|it| json!(it)).or_else(|| {
-                Some(answer.approval.as_ref()?["outcome"].clone())
-            }),
-            "approval": answer.approval.as_ref().map(|approval| {
-                let shown = ["id", "kind", "status", "reason", "url"];
-                Value::from_iter(shown.map(|name| (name, approval[name].clone())))
+            "outcome": answer.delivery.as_ref().or(answer.approval.as_ref().and_then(|it| it.outcome.as_ref())),
+            "approval": answer.approval.as_deref().map(|ApprovalView { id, kind, status, reason, url, .. }| {
+                json!({ "id": id, "kind": kind, "status": status, "reason": reason, "url": url })
             }),
         });
-        match &answer.failure {
-            Some(failure) if failure.code == Code::ApprovalRequired => {
-                self.status = Status::ApprovalRequired;
-            }
-            Some(failure) => self.fail(failure.clone()),
-            None => {}
+        match &answer.status {
+            CallStatus::Done => {}
+            CallStatus::Held(..) => self.status = Status::ApprovalRequired,
+            CallStatus::Failed(failure) => self.fail(failure.clone()),
         }
     }
 
-    pub(super) fn json(&self) -> Value {
+    pub(super) fn view(&self, task: Heading) -> StepView {
         let error_code = self.error.as_ref().and_then(|failure| match failure.code {
             Code::RateLimited => Some(429),
             Code::Unavailable => Some(503),
             Code::Timeout => Some(504),
             _ => None,
         });
-        json!({
-            "status": self.status,
-            "observation": self.observation.as_ref().map_or_else(|| json!({}), |page| json!(page)),
-            "decision": self.decision,
-            "execution": self.execution,
-            "usage": self.usage,
-            "raw_text": self.raw_text,
-            "error": self.error.as_ref().map(ToString::to_string),
-            "error_code": error_code,
-        })
+        StepView {
+            task,
+            status: self.status,
+            observation: Observation { page: self.observation.clone() },
+            decision: self.decision.clone(),
+            execution: self.execution.clone(),
+            usage: self.usage,
+            raw_text: self.raw_text.clone(),
+            error: self.error.as_ref().map(ToString::to_string),
+            error_code,
+            approval: None,
+        }
     }
 }

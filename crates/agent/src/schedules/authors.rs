@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use jiff::Timestamp;
 
 /// What the gateway knows of an identity that is not calling it.
-pub enum Standing {
+pub enum AuthorStatus {
     Current(Identity),
     Revoked,
     /// Only its provider knows, and says so only when it signs in.
@@ -16,32 +16,32 @@ pub enum Standing {
 }
 
 pub trait Authors: Send + Sync {
-    fn standing<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Standing>;
+    fn status<'a>(&'a self, name: &'a str) -> BoxFuture<'a, AuthorStatus>;
 
-    /// How long a schedule of unknown standing runs after its author last saved it.
+    /// How long a schedule of unknown status runs after its author last saved it.
     fn renewal(&self) -> Duration;
 }
 
 #[derive(Default)]
-pub(super) struct Mandate {
+pub(super) struct Authority {
     pub renew_by: Option<Timestamp>,
     /// Why the schedule does not run.
     pub stopped: Option<String>,
 }
 
-impl Mandate {
+impl Authority {
     pub async fn of(schedule: &Schedule, author: &str, authors: &dyn Authors) -> Self {
         let (namespace, policy) = (&schedule.namespace, &schedule.policy);
-        match authors.standing(author).await {
-            Standing::Current(now) if now.operates(namespace, policy) => Self::default(),
-            Standing::Current(_) | Standing::Revoked => {
+        match authors.status(author).await {
+            AuthorStatus::Current(now) if now.operates(namespace, policy) => Self::default(),
+            AuthorStatus::Current(_) | AuthorStatus::Revoked => {
                 let why = format!(
                     "it acts as {author}, who is no longer an operator of its policy. To have it \
                      act as you, edit what it does."
                 );
                 Self { renew_by: None, stopped: Some(why) }
             }
-            Standing::Unknown => {
+            AuthorStatus::Unknown => {
                 let renew_by = schedule.renewed_at.checked_add(authors.renewal()).ok();
                 let stopped = renew_by.filter(|end| *end <= Timestamp::now()).map(|end| {
                     format!(

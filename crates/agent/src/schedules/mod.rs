@@ -5,143 +5,138 @@ mod settings;
 mod starting;
 mod timetable;
 
-pub use authors::{Authors, Standing};
-use cloche_policy::identity::Role;
+pub use authors::{AuthorStatus, Authors};
 use cloche_protocol::{Code, Failure};
+use cloche_services::sessions::CreateSession;
+use cloche_services::{Context, Nothing, unavailable};
 use cloche_store::jobs::JobFilter;
 use cloche_store::schedules::{MAX_SCHEDULES, Schedule};
-use cloche_tools::unattended::{Recorded, store_failure};
-use cloche_tools::{Arguments, Call};
+use cloche_tools::{Arguments, Input};
 use jiff::Timestamp;
-use serde_json::{Value, json};
-pub use settings::schedule_schema;
-pub use starting::Signed;
+pub use starting::{Signed, Triggered};
 
-use self::authors::Mandate;
-use self::settings::{Settings, schedule_json};
+use self::authors::Authority;
+use self::settings::{NewSchedule, SavedSchedule, ScheduleChanges, ScheduleView, Settings};
 use crate::Jobs;
 use crate::jobs::changed_meanwhile;
-use crate::jobs::order::{encode, job_json};
+use crate::jobs::spec::{JobView, encode};
 
-fn missing() -> Failure {
-    Failure::new(Code::NotFound, "there is no such schedule. /crons lists them.")
+cloche_services::inputs! {
+    ScheduleId { id: String, }
+    RunsOf { id: String, .. limit: u32, }
 }
 
-impl Jobs {
-    pub async fn create_schedule(&self, fields: Arguments, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("crons.create", call)?;
-        let created = self.save_schedule(None, fields, call, &mut record).await;
-        record.finish(created)
+cloche_services::outputs! {
+    DeletedSchedule {
+        deleted: bool,
+        job_id: String,
     }
+}
 
-    pub async fn update_schedule(
+pub struct Schedules {
+    pub(crate) jobs: Jobs,
+}
+
+impl Schedules {
+    pub(crate) async fn create(
         &self,
-        id: &str,
-        changes: Arguments,
-        call: &Call,
-    ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("crons.update", call)?;
-        let updated = match self.find_schedule(id, &mut record).await {
-            Ok(schedule) => self.save_schedule(Some(schedule), changes, call, &mut record).await,
-            Err(failure) => Err(failure),
-        };
-        record.finish(updated)
+        cx: &Context,
+        NewSchedule(fields): NewSchedule,
+    ) -> Result<SavedSchedule, Failure> {
+        self.save(cx, None, fields).await
     }
 
-    pub async fn schedules(&self, call: &Call) -> Result<Value, Failure> {
-        let record = self.agents.tools.recorded("crons.list", call)?;
-        let listed = async {
-            let all = self.store().schedules(&record.reach(Role::Operator)?).await;
-            let mut listed = Vec::new();
-            for schedule in all.map_err(store_failure)? {
-                listed.push(self.describe_schedule(&schedule).await?);
-            }
-            Ok(listed.into())
-        };
-        let listed = listed.await;
-        record.finish_poll("", listed)
-    }
-
-    pub async fn schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("crons.get", call)?;
-        let found =
-            async { self.describe_schedule(&self.find_schedule(id, &mut record).await?).await };
-        let found = found.await;
-        record.finish_poll(id, found)
-    }
-
-    pub async fn schedule_runs(
+    pub(crate) async fn update(
         &self,
-        id: &str,
-        limit: Option<u32>,
-        call: &Call,
-    ) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("crons.runs", call)?;
-        let listed = async {
-            let schedule_id = Some(self.find_schedule(id, &mut record).await?.id);
-            let filter = JobFilter { schedule_id, limit, ..JobFilter::default() };
-            let jobs = self.store().jobs(&filter, &self.agents.tools.visibility(call)).await;
-            jobs.map_err(store_failure)?.iter().map(job_json).collect()
-        };
-        let listed = listed.await;
-        record.finish_poll(id, listed)
+        cx: &Context,
+        ScheduleChanges { id, changes }: ScheduleChanges,
+    ) -> Result<SavedSchedule, Failure> {
+        self.save(cx, Some(self.find(cx, &id).await?), changes).await
     }
 
-    pub async fn delete_schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("crons.delete", call)?;
-        let deleted = async {
-            let schedule = self.find_schedule(id, &mut record).await?;
-            self.store().delete_schedule(&schedule, &call.caller).await.map_err(store_failure)?;
-            Ok(json!({ "deleted": true, "job_id": id }))
-        };
-        let deleted = deleted.await;
-        record.finish(deleted)
-    }
-
-    async fn mandate(&self, schedule: &Schedule, settings: &Settings) -> Mandate {
-        Mandate::of(schedule, &settings.saved_by.name, &*self.authors).await
-    }
-
-    async fn describe_schedule(&self, schedule: &Schedule) -> Result<Value, Failure> {
-        let Mandate { renew_by, stopped } = self.mandate(schedule, &Settings::of(schedule)?).await;
-        let mut json = schedule_json(schedule)?;
-        (json["renew_by"], json["stopped"]) = (json!(renew_by), json!(stopped));
-        Ok(json)
-    }
-
-    async fn find_schedule(
+    pub(crate) async fn list(
         &self,
-        id: &str,
-        record: &mut Recorded<'_>,
-    ) -> Result<Schedule, Failure> {
-        let schedule =
-            self.store().schedule(id).await.map_err(store_failure)?.ok_or_else(missing)?;
-        record.enter((&schedule.namespace, &schedule.policy), Role::Operator, missing())?;
-        Ok(schedule)
+        cx: &Context,
+        _: Nothing,
+    ) -> Result<Vec<ScheduleView>, Failure> {
+        let mut listed = Vec::new();
+        for schedule in self.jobs.store().schedules(&cx.scope()?).await.map_err(unavailable)? {
+            listed.push(self.view(schedule).await?);
+        }
+        Ok(listed)
     }
 
-    async fn save_schedule(
+    pub(crate) async fn get(
         &self,
+        cx: &Context,
+        ScheduleId { id }: ScheduleId,
+    ) -> Result<ScheduleView, Failure> {
+        self.view(self.find(cx, &id).await?).await
+    }
+
+    pub(crate) async fn runs(
+        &self,
+        cx: &Context,
+        RunsOf { id, limit }: RunsOf,
+    ) -> Result<Vec<JobView>, Failure> {
+        let schedule_id = Some(self.find(cx, &id).await?.id);
+        self.jobs.list(cx, JobFilter { schedule_id, limit, ..JobFilter::default() }).await
+    }
+
+    pub(crate) async fn delete(
+        &self,
+        cx: &Context,
+        ScheduleId { id }: ScheduleId,
+    ) -> Result<DeletedSchedule, Failure> {
+        let schedule = self.find(cx, &id).await?;
+        self.jobs.store().delete_schedule(&schedule, cx.caller()).await.map_err(unavailable)?;
+        Ok(DeletedSchedule { deleted: true, job_id: id })
+    }
+
+    async fn authority(&self, schedule: &Schedule, settings: &Settings) -> Authority {
+        Authority::of(schedule, &settings.saved_by.name, &*self.jobs.authors).await
+    }
+
+    async fn view(&self, schedule: Schedule) -> Result<ScheduleView, Failure> {
+        let settings = Settings::of(&schedule)?;
+        let authority = self.authority(&schedule, &settings).await;
+        Ok(ScheduleView::new(schedule, settings, authority))
+    }
+
+    async fn find(&self, cx: &Context, id: &str) -> Result<Schedule, Failure> {
+        let found = self.jobs.store().schedule(id).await.map_err(unavailable)?;
+        let found = found.filter(|it| cx.caller().role_in(&it.namespace, &it.policy).is_some());
+        let schedule = found.ok_or_else(|| {
+            Failure::new(Code::NotFound, "there is no such schedule. /crons lists them.")
+        })?;
+        cx.enter(&schedule.namespace, &schedule.policy).map(|()| schedule)
+    }
+
+    async fn save(
+        &self,
+        cx: &Context,
         stored: Option<Schedule>,
         changes: Arguments,
-        call: &Call,
-        record: &mut Recorded<'_>,
-    ) -> Result<Value, Failure> {
-        record.reach(Role::Operator)?;
+    ) -> Result<SavedSchedule, Failure> {
         let before = stored.as_ref().map(Settings::of).transpose()?;
         let mut fields = before.as_ref().map(Settings::fields).unwrap_or_default();
         let only_disables = changes.len() == 1 && changes.get("enabled") == Some(&false.into());
         fields.extend(changes);
         let old_key = before.as_ref().and_then(|before| before.webhook_key.clone());
-        let mut settings = Settings::read(fields, old_key.clone(), &call.caller)?;
+        let mut settings = Settings::read(fields, old_key.clone(), cx.caller())?;
         let is_new = stored.is_none();
         let mut schedule = match stored {
             // One whose provider, policy or profile has gone must still be stoppable.
             Some(schedule) if only_disables => schedule,
             stored => {
-                let tenant = record.check_opening(settings.session.clone()).await?;
-                record.enter((&tenant.namespace, &tenant.policy), Role::Operator, missing())?;
-                self.agents.check(&settings.task)?;
+                let tenant = self
+                    .jobs
+                    .services()
+                    .opener
+                    .check(cx, CreateSession::decode(settings.session.clone())?)
+                    .await?;
+
+                self.jobs.agents.check(&settings.task)?;
                 let new = || Schedule::new(&tenant.namespace, &tenant.policy);
                 let mut schedule = stored.unwrap_or_else(new);
                 (schedule.namespace, schedule.policy) = (tenant.namespace, tenant.policy);
@@ -154,13 +149,13 @@ impl Jobs {
         if let Some(before) = before.filter(|before| before.does_the_same_as(&settings)) {
             settings.saved_by = before.saved_by;
         }
-        if settings.saved_by.name == call.caller.name {
+        if settings.saved_by.name == cx.caller().name {
             schedule.renewed_at = Timestamp::now();
         }
         let timetable = settings.timetable()?.filter(|_| settings.enabled);
         schedule.next_run_at = timetable.and_then(|it| it.next_after(Timestamp::now()));
         schedule.settings = encode(&settings);
-        match self.store().save_schedule(&schedule, &call.caller).await.map_err(store_failure)? {
+        match self.jobs.store().save_schedule(&schedule, cx.caller()).await.map_err(unavailable)? {
             true => {}
             false if is_new => {
                 let message = format!("this namespace has {MAX_SCHEDULES} schedules. Delete one.");
@@ -168,8 +163,7 @@ impl Jobs {
             }
             false => return Err(changed_meanwhile()),
         }
-        let mut json = self.describe_schedule(&schedule).await?;
-        json["webhook_key"] = json!(settings.webhook_key.filter(|_| old_key.is_none()));
-        Ok(json)
+        let webhook_key = settings.webhook_key.filter(|_| old_key.is_none());
+        Ok(SavedSchedule { schedule: self.view(schedule).await?, webhook_key })
     }
 }

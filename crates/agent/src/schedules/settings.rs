@@ -2,15 +2,18 @@
 
 use cloche_policy::identity::Identity;
 use cloche_protocol::Failure;
+use cloche_store::jobs::JobStatus;
 use cloche_store::schedules::Schedule;
-use cloche_tools::Arguments;
+use cloche_tools::{Arguments, Input};
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::authors::Authority;
 use super::timetable::{Timetable, time_zone};
 use crate::Task;
-use crate::jobs::order::decode;
+use crate::jobs::spec::decode;
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_SETTING_BYTES: usize = 8192;
@@ -109,28 +112,113 @@ impl Settings {
     }
 }
 
-/// The JSON schema of a schedule's fields.
-pub fn schedule_schema() -> Value {
-    let mut schema = Task::schema();
-    for name in ["name", "schedule", "timezone"].into_iter().chain(OF_SESSION) {
-        schema["properties"][name] = json!({ "type": "string" });
-    }
-    for name in ["enabled", "webhook_enabled"] {
-        schema["properties"][name] = json!({ "type": "boolean" });
-    }
-    schema["required"] = json!(["name", "goal"]);
-    schema
+/// Its fields stay JSON, since a change is merged with what is stored, and null clears one.
+pub struct NewSchedule(pub Arguments);
+
+pub struct ScheduleChanges {
+    pub id: String,
+    pub changes: Arguments,
 }
 
-pub(super) fn schedule_json(schedule: &Schedule) -> Result<Value, Failure> {
-    let settings = Settings::of(schedule)?;
-    let mut json = Value::Object(settings.fields());
-    json["id"] = schedule.id.as_str().into();
-    json["saved_by"] = settings.saved_by.name.into();
-    json["created_at"] = json!(schedule.created_at);
-    json["next_run_at"] = json!(schedule.next_run_at);
-    json["last_run_at"] = json!(schedule.last_run.map(|(at, _)| at));
-    json["last_status"] = json!(schedule.last_run.map(|(_, status)| status));
-    json["run_count"] = schedule.run_count.into();
-    Ok(json)
+impl Input for NewSchedule {
+    fn decode(fields: Arguments) -> Result<Self, Failure> {
+        Ok(Self(fields))
+    }
+
+    fn schema() -> Value {
+        let mut schema = Task::schema();
+        for name in ["name", "schedule", "timezone"].into_iter().chain(OF_SESSION) {
+            schema["properties"][name] = json!({ "type": "string" });
+        }
+        for name in ["enabled", "webhook_enabled"] {
+            schema["properties"][name] = json!({ "type": "boolean" });
+        }
+        schema["required"] = json!(["name", "goal"]);
+        schema
+    }
+}
+
+impl Input for ScheduleChanges {
+    fn decode(mut changes: Arguments) -> Result<Self, Failure> {
+        Ok(Self { id: take(&mut changes, "id")?.unwrap_or_default(), changes })
+    }
+
+    fn schema() -> Value {
+        let mut schema = NewSchedule::schema();
+        schema["required"] = json!([]);
+        schema
+    }
+}
+
+cloche_services::outputs! {
+    #[schemars(rename = "Schedule")]
+    ScheduleView {
+        id: String,
+        name: String,
+        schedule: Option<String>,
+        timezone: String,
+        enabled: bool,
+        webhook_enabled: bool,
+        #[serde(flatten)]
+        task: Task,
+        namespace: String,
+        policy: String,
+        start_url: Option<String>,
+        auth_profile: Option<String>,
+        proxy_persona: Option<String>,
+        saved_by: String,
+        #[schemars(with = "String")]
+        created_at: Timestamp,
+        #[schemars(with = "Option<String>")]
+        next_run_at: Option<Timestamp>,
+        #[schemars(with = "Option<String>")]
+        last_run_at: Option<Timestamp>,
+        last_status: Option<JobStatus>,
+        run_count: i64,
+        #[schemars(with = "Option<String>")]
+        renew_by: Option<Timestamp>,
+        /// Why it does not run.
+        stopped: Option<String>,
+    }
+    SavedSchedule {
+        #[serde(flatten)]
+        schedule: ScheduleView,
+        /// Only in the reply that made it.
+        webhook_key: Option<String>,
+    }
+}
+
+impl ScheduleView {
+    pub(super) fn new(
+        stored: Schedule,
+        settings: Settings,
+        Authority { renew_by, stopped }: Authority,
+    ) -> Self {
+        let Settings { name, schedule, timezone, enabled, webhook_key, task, session, saved_by } =
+            settings;
+        let setting = |name| session.get(name).and_then(Value::as_str).map(str::to_owned);
+        let (last_run_at, last_status) = stored.last_run.unzip();
+        Self {
+            id: stored.id,
+            name,
+            schedule,
+            timezone,
+            enabled,
+            webhook_enabled: webhook_key.is_some(),
+            task,
+            namespace: stored.namespace,
+            policy: stored.policy,
+            start_url: setting("start_url"),
+            auth_profile: setting("auth_profile"),
+            proxy_persona: setting("proxy_persona"),
+            saved_by: saved_by.name,
+            created_at: stored.created_at,
+            next_run_at: stored.next_run_at,
+            last_run_at,
+            last_status,
+            run_count: stored.run_count,
+            renew_by,
+            stopped,
+        }
+    }
 }

@@ -3,19 +3,18 @@
 use std::time::Duration;
 
 use aws_lc_rs::hmac;
-use cloche_policy::identity::Identity;
+use cloche_policy::identity::{Identity, Reach, Role};
 use cloche_protocol::{Code, Failure};
+use cloche_services::Context;
+use cloche_services::unavailable;
 use cloche_store::jobs::{Job, JobStatus};
 use cloche_store::schedules::{Obstacle, Schedule};
-use cloche_tools::Call;
-use cloche_tools::unattended::store_failure;
 use jiff::Timestamp;
-use serde_json::{Value, json};
 
 use super::settings::Settings;
-use crate::jobs::order::{Order, Trigger, encode, job_json};
+use super::{ScheduleId, Schedules};
+use crate::jobs::spec::{JobSpec, JobView, Kind, Trigger, encode};
 use crate::jobs::{changed_meanwhile, queue_full};
-use crate::{Jobs, Kind};
 
 /// How far a webhook's timestamp may be from our clock.
 const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
@@ -56,18 +55,34 @@ fn refusal(obstacle: Obstacle) -> Failure {
     }
 }
 
-impl Jobs {
-    pub async fn run_schedule(&self, id: &str, call: &Call) -> Result<Value, Failure> {
-        let mut record = self.agents.tools.recorded("crons.run", call)?;
-        let started = match self.find_schedule(id, &mut record).await {
-            Ok(schedule) => self.start_now(&schedule, Trigger::Manual, &call.caller).await,
-            Err(failure) => Err(failure),
-        };
-        record.finish(started)
+cloche_services::outputs! {
+    Triggered {
+        triggered: bool,
+        job_id: String,
+        queued_job: JobView,
+    }
+}
+
+impl Schedules {
+    pub(crate) async fn run(
+        &self,
+        cx: &Context,
+        ScheduleId { id }: ScheduleId,
+    ) -> Result<Triggered, Failure> {
+        self.start_now(&self.find(cx, &id).await?, Trigger::Manual, cx.caller()).await
     }
 
-    /// Without the key, a caller does not learn whether the schedule exists.
-    pub async fn trigger_schedule(&self, id: &str, signed: Signed<'_>) -> Result<Value, Failure> {
+    /// For the sender that [`Self::authenticate`] gave.
+    pub async fn trigger(
+        &self,
+        cx: &Context,
+        ScheduleId { id }: ScheduleId,
+    ) -> Result<Triggered, Failure> {
+        self.start_now(&self.find(cx, &id).await?, Trigger::Webhook, cx.caller()).await
+    }
+
+    /// Gives a webhook's sender. Without the key, a caller does not learn whether the schedule exists.
+    pub async fn authenticate(&self, id: &str, signed: Signed<'_>) -> Result<Identity, Failure> {
         let refuse = |message: &str| Failure::new(Code::Unauthorized, message);
         let wrong = || {
             refuse(
@@ -75,7 +90,8 @@ impl Jobs {
                  sha256= with the HMAC of TIMESTAMP.BODY under the schedule's webhook_key.",
             )
         };
-        let schedule = self.store().schedule(id).await.map_err(store_failure)?.ok_or_else(wrong)?;
+        let schedule =
+            self.jobs.store().schedule(id).await.map_err(unavailable)?.ok_or_else(wrong)?;
         let settings = Settings::of(&schedule)?;
         let signature =
             settings.webhook_key.and_then(|key| signed.verify(&key)).ok_or_else(wrong)?;
@@ -84,7 +100,7 @@ impl Jobs {
         }
         // Spent even if no run starts, or it could be replayed once one can.
         let name = format!("webhook {id} {signature}");
-        if !self.store().spend_once(&name, REMEMBERED).await.map_err(store_failure)? {
+        if !self.jobs.store().spend_once(&name, REMEMBERED).await.map_err(unavailable)? {
             return Err(refuse("this signature has been used. Sign each request anew."));
         }
         if !settings.enabled {
@@ -93,8 +109,12 @@ impl Jobs {
                 "this schedule is disabled. Enable it first.",
             ));
         }
-        let sender = Identity { name: format!("webhook:{id}"), ..Identity::default() };
-        self.start_now(&schedule, Trigger::Webhook, &sender).await
+        let reach = vec![Reach {
+            role: Role::Agent,
+            namespace: Some(schedule.namespace),
+            policy: Some(schedule.policy),
+        }];
+        Ok(Identity { name: format!("webhook:{id}"), reach, ..Identity::default() })
     }
 
     async fn start_now(
@@ -102,20 +122,20 @@ impl Jobs {
         schedule: &Schedule,
         trigger: Trigger,
         by: &Identity,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Triggered, Failure> {
         let settings = Settings::of(schedule)?;
-        if let Some(why) = self.mandate(schedule, &settings).await.stopped {
+        if let Some(why) = self.authority(schedule, &settings).await.stopped {
             return Err(Failure::new(Code::Forbidden, format!("this schedule is stopped: {why}")));
         }
         let (job, _) = self.job_of(schedule, settings, trigger);
-        let queued = self.store().trigger_schedule(schedule, &job, by).await;
-        queued.map_err(store_failure)?.map(refusal).map_or(Ok(()), Err)?;
-        self.wake.notify_one();
-        Ok(json!({ "triggered": true, "job_id": job.id, "queued_job": job_json(&job)? }))
+        let queued = self.jobs.store().trigger_schedule(schedule, &job, by).await;
+        queued.map_err(unavailable)?.map(refusal).map_or(Ok(()), Err)?;
+        self.jobs.wake.notify_one();
+        Ok(Triggered { triggered: true, queued_job: JobView::of(&job)?, job_id: job.id })
     }
 
-    pub(crate) async fn start_due_schedules(&self) -> Result<(), Failure> {
-        for id in self.store().due_schedules().await.map_err(store_failure)? {
+    pub(crate) async fn start_due_runs(&self) -> Result<(), Failure> {
+        for id in self.jobs.store().due_schedules().await.map_err(unavailable)? {
             if let Err(failure) = self.start_due(&id).await {
                 tracing::warn!(schedule = id, %failure, "a schedule cannot start");
             }
@@ -124,36 +144,36 @@ impl Jobs {
     }
 
     async fn start_due(&self, id: &str) -> Result<(), Failure> {
-        let (found, now) = (self.store().schedule(id).await, Timestamp::now());
+        let (found, now) = (self.jobs.store().schedule(id).await, Timestamp::now());
         let is_due = |schedule: &Schedule| schedule.next_run_at.is_some_and(|at| at <= now);
-        let Some(schedule) = found.map_err(store_failure)?.filter(is_due) else { return Ok(()) };
+        let Some(schedule) = found.map_err(unavailable)?.filter(is_due) else { return Ok(()) };
         let settings = Settings::of(&schedule)?;
         let timetable = settings.timetable()?;
         let next = timetable.as_ref().and_then(|it| it.next_after(now));
         let is_missed = !timetable.is_some_and(|it| it.is_fresh(now));
-        let stopped = self.mandate(&schedule, &settings).await.stopped;
-        let (mut job, mut order) = self.job_of(&schedule, settings, Trigger::Schedule);
+        let stopped = self.authority(&schedule, &settings).await.stopped;
+        let (mut job, mut spec) = self.job_of(&schedule, settings, Trigger::Schedule);
         let job = |obstacle: Option<Obstacle>| {
             let missed =
                 is_missed.then(|| "no gateway was running within 10 minutes of its time.".into());
             if let Some(why) = stopped.or(missed).or(obstacle.map(|it| refusal(it).message)) {
-                order.end(&mut job, JobStatus::Skipped, why);
+                spec.end(&mut job, JobStatus::Skipped, why);
             }
             job
         };
         let nobody = Identity::default();
-        self.store().run_due_schedule(&schedule, next, job, &nobody).await.map_err(store_failure)
+        self.jobs.store().run_due_schedule(&schedule, next, job, &nobody).await.map_err(unavailable)
     }
 
-    fn job_of(&self, schedule: &Schedule, settings: Settings, trigger: Trigger) -> (Job, Order) {
+    fn job_of(&self, schedule: &Schedule, settings: Settings, trigger: Trigger) -> (Job, JobSpec) {
         let Settings { name, task, mut session, saved_by, .. } = settings;
         session.insert("name".into(), name.into());
-        let mut order = Order::new(Kind::AgentRun, task, saved_by);
-        (order.scheduled, order.for_operator) = (Some((trigger, session)), true);
-        let local = self.agents.tools.is_local();
-        let mut job = Job::new(&schedule.namespace, &schedule.policy, local, encode(&order));
+        let mut spec = JobSpec::new(Kind::AgentRun, task, saved_by);
+        (spec.scheduled, spec.for_operator) = (Some((trigger, session)), true);
+        let local = self.jobs.services().is_local();
+        let mut job = Job::new(&schedule.namespace, &schedule.policy, local, encode(&spec));
         job.schedule_id = Some(schedule.id.clone());
-        job.created_by = Some(order.requester.name.clone());
-        (job, order)
+        job.created_by = Some(spec.requester.name.clone());
+        (job, spec)
     }
 }

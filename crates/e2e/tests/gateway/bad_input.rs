@@ -22,7 +22,7 @@ async fn bad_requests_are_refused_in_one_shape_and_the_session_goes_on() {
         (&click, "{\"selector\":".into(), 400, "not a JSON object"),
         (&click, "[1]".into(), 400, "not a JSON object"),
         (&click, format!("{{\"x\":{}", "[".repeat(100_000)).into(), 400, "recursion"),
-        (&click, vec![0xff, 0xfe].into(), 400, "not a JSON object"),
+        (&click, vec![0xff, 0xff].into(), 400, "not UTF-8"),
         ("/mcp", "{".into(), 400, "not JSON"),
         (&click, r#"{"selecter":"a"}"#.into(), 400, "selecter"),
         (&click, r#"{"x":"left","y":1}"#.into(), 400, "x: invalid type"),

@@ -16,10 +16,13 @@ use std::time::Duration;
 use cloche_backends::{LocalBackend, LocalConfig};
 use cloche_policy::identity::Identity;
 use cloche_policy::{ActionMode, Policy};
+use cloche_services::approvals::Webhook;
+use cloche_services::maintenance::Upkeep;
+use cloche_services::{Services, Settings};
 use cloche_sessions::{Backend, SessionControl, SessionSource};
 use cloche_store::{Retention, Store};
 use cloche_testkit::{OPERATOR_TOKEN, Site, http, ref_of};
-use cloche_tools::{Answer, Call, Profile, Settings, Tools, Upkeep, Webhook};
+use cloche_tools::{Answer, Call, Profile, Tools};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -29,7 +32,7 @@ use crate::rpc::{OLD, Rpc};
 const KEY: &str = "the-key-that-both-replicas-share";
 
 /// Runs `calls` against a new gateway, which is gone afterwards.
-async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) -> T {
+pub async fn on_a_replica<T>(tools: &Tools, calls: impl AsyncFnOnce(String) -> T) -> T {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (url, stop) =
         (format!("http://{}", listener.local_addr().unwrap()), CancellationToken::new());
@@ -82,14 +85,14 @@ fn call(session: &str) -> Call {
 
 async fn tool(tools: &Tools, session: &str, name: &str, arguments: Value) -> Answer {
     let arguments = serde_json::from_value(arguments).unwrap();
-    Box::pin(tools.call(name, arguments, call(session))).await.unwrap()
+    tools.call(name, arguments, call(session)).await.unwrap()
 }
 
 /// A cluster's gateway would refuse the site's address as a `start_url`.
 async fn open(tools: &Tools, url: &str) -> String {
     let opened = tool(tools, "", "browser.create_session", json!({})).await;
     let id = opened.json.expect(&opened.text)["id"].as_str().unwrap().to_owned();
-    assert_eq!(tool(tools, &id, "browser_navigate", json!({ "url": url })).await.failure, None);
+    assert_eq!(tool(tools, &id, "browser_navigate", json!({ "url": url })).await.error(), None);
     id
 }
 
@@ -111,9 +114,8 @@ fn start_tools(backend: Arc<dyn Backend>, store: Store, webhook: Option<Webhook>
     let retention = Retention { events: day, artifacts: day, uploads: day, pictures: day };
     let upkeep =
         Upkeep { retention, auth_max_age: day, interval: day, artifact_bytes_per_policy: 1 << 30 };
-    let settings =
-        Settings { profile: Profile::Default, upkeep, webhook, sites: Default::default() };
-    Tools::start(backend, store, settings)
+    let settings = Settings { upkeep, webhook, sites: Default::default(), vision: None };
+    Tools::new(Services::start(backend, store, settings), Profile::Default)
 }
 
 #[tokio::test]

@@ -8,9 +8,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use cloche_policy::identity::Identity;
 use cloche_protocol::{Code, Failure};
-use cloche_tools::Tools;
-use cloche_tools::unattended::store_failure;
-use cloche_tools::watching::Holder;
+use cloche_services::live::Holder;
+use cloche_services::{Services, unavailable};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -62,16 +61,16 @@ pub(super) fn is_from_a_browser(headers: &HeaderMap) -> bool {
 
 pub(crate) struct Gate {
     pub access: Arc<Access>,
-    pub(super) tools: Arc<Tools>,
+    pub(super) services: Arc<Services>,
     cookie_key: [u8; 32],
     calls: Calls,
     guesses: Guesses,
 }
 
 impl Gate {
-    pub fn new(access: Arc<Access>, tools: Arc<Tools>) -> Self {
-        let cookie_key = tools.derive_key("dashboard cookies");
-        Self { access, tools, cookie_key, calls: Calls::default(), guesses: Guesses::default() }
+    pub fn new(access: Arc<Access>, services: Arc<Services>) -> Self {
+        let cookie_key = services.derive_key("dashboard cookies");
+        Self { access, services, cookie_key, calls: Calls::default(), guesses: Guesses::default() }
     }
 
     pub fn jar(&self, headers: &HeaderMap) -> Jar<'_> {
@@ -83,14 +82,14 @@ impl Gate {
         let Some(sign_in) = self.jar(headers).open::<SignIn>(SIGNED_IN, headers) else {
             return Ok(None);
         };
-        let has_ended = self.tools.store().is_spent(&sign_in.name()).await;
-        let has_ended = has_ended.map_err(|cause| Refusal::Link(store_failure(cause)))?;
+        let has_ended = self.services.store.is_spent(&sign_in.name()).await;
+        let has_ended = has_ended.map_err(|cause| Refusal::Link(unavailable(cause)))?;
         Ok((!has_ended).then_some(sign_in.credential))
     }
 
     pub async fn sign_out(&self, headers: &HeaderMap) -> Result<(), Failure> {
         if let Some(sign_in) = self.jar(headers).open::<SignIn>(SIGNED_IN, headers) {
-            self.tools.spend_once(&sign_in.name(), SIGNED_IN.lifetime).await?;
+            self.services.spend_once(&sign_in.name(), SIGNED_IN.lifetime).await?;
         }
         Ok(())
     }
@@ -100,7 +99,7 @@ impl Gate {
         let used = Refusal::Wrong("this link has been used, or has expired");
         let operator = self.access.authentication.operator.as_ref();
         let Some((id, token)) = operator.and_then(|it| it.redeem(code)) else { return Err(used) };
-        let is_first = self.tools.spend_once(&format!("link {id}"), LINK_LIFETIME).await;
+        let is_first = self.services.spend_once(&format!("link {id}"), LINK_LIFETIME).await;
         is_first.map_err(Refusal::Link)?.then_some(Credential::Token(token)).ok_or(used)
     }
 
@@ -179,7 +178,7 @@ impl Gate {
         if let Some(wait) = self.guesses.bar(peer).filter(|_| !self.guesses.has_passed(&hash)) {
             return Err(Refusal::Guessing(wait));
         }
-        let holder = self.tools.holder_of(token).await.map_err(|failure| {
+        let holder = self.services.shares.holder_of(token).await.map_err(|failure| {
             if failure.code == Code::Unauthorized {
                 self.guesses.fail(peer, hash);
             }
@@ -216,7 +215,7 @@ impl Gate {
         }
         let accounts = ways.service_accounts.as_ref().filter(|it| it.is_addressed(&claims));
         let accounts = accounts.ok_or(UNKNOWN)?;
-        let policies = self.tools.policies();
+        let policies = self.services.policies.all();
         let names = policies.iter().map(|it| (it.namespace.clone(), it.name.clone())).collect();
         accounts.identify(token, has_passed, &names).await
     }

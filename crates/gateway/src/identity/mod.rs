@@ -1,4 +1,4 @@
-//! Who is calling. What they may then do is for `cloche_tools` to say.
+//! Who is calling. What they may then do is for the pipeline to say.
 //!
 //! ```text
 //! bearer token or cookie -> our tokens | OIDC | the API server -> rate limit -> Identity
@@ -22,7 +22,7 @@ mod token_file;
 mod tokens;
 
 use aws_lc_rs::digest::{SHA256, digest};
-use cloche_agent::Standing;
+use cloche_agent::AuthorStatus;
 use cloche_policy::identity::{Identity, Reach, is_local};
 
 pub(crate) use self::cookies::{SIGNED_IN, SIGNING_IN};
@@ -60,18 +60,22 @@ impl Authentication {
     }
 
     /// What is known now of an identity that signed in earlier.
-    pub(crate) async fn standing(&self, name: &str) -> Standing {
+    pub(crate) async fn status(&self, name: &str) -> AuthorStatus {
         let has_provider = match name.split(':').next() {
-            _ if is_local(name) && !self.is_on() => return Standing::Current(Identity::local()),
+            _ if is_local(name) && !self.is_on() => return AuthorStatus::Current(Identity::local()),
             Some("token") => {
-                return self.tokens.named(name).await.map_or(Standing::Revoked, Standing::Current);
+                return self
+                    .tokens
+                    .named(name)
+                    .await
+                    .map_or(AuthorStatus::Revoked, AuthorStatus::Current);
             }
             Some("kubernetes") => self.service_accounts.is_some(),
             Some("oidc") => self.oidc.is_some(),
             Some("cloudflare") => self.cloudflare.is_some(),
             _ => false,
         };
-        if has_provider { Standing::Unknown } else { Standing::Revoked }
+        if has_provider { AuthorStatus::Unknown } else { AuthorStatus::Revoked }
     }
 
     fn has_a_provider(&self) -> bool {

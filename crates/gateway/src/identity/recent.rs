@@ -1,10 +1,11 @@
 //! Bounded memories, which forget what was least recently used.
 
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hashlink::LruCache;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::OnceCell;
 
 const CAPACITY: usize = 8192;
@@ -19,7 +20,7 @@ impl<K: Eq + Hash, V> Default for Recent<K, V> {
 
 impl<K: Eq + Hash, V> Recent<K, V> {
     pub fn lock(&self) -> MutexGuard<'_, LruCache<K, V>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     /// Works on the key's value, which `new` makes if there is none.

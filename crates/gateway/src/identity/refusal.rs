@@ -91,7 +91,7 @@ impl Gate {
         };
         let stranger = Identity { name, ..Identity::default() };
         let what = format!("{:.16} {:.200}", request.method.as_str(), request.uri.path());
-        self.tools.record_refusal(caller.unwrap_or(&stranger), &what, &refusal.failure());
+        self.services.refusals.record(caller.unwrap_or(&stranger), &what, &refusal.failure());
     }
 
     /// Records the refusal, and gives the answer. `caller` is there if they were identified.

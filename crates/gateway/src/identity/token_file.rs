@@ -22,9 +22,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Holders, String> {
     if bytes.len() > MAX_BYTES {
         return Err("it is larger than 1 MiB".into());
     }
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or("it is not UTF-8 text. Save it as UTF-8")?;
-    let text = text.replace('\u{feff}', "").replace("\r\n", "\n");
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return Err("it is not UTF-8 text. Save it as UTF-8".into());
+    }
+    let text = text.replace("\r\n", "\n");
     let mut holders = Holders::new();
     for (number, line) in (1..).zip(text.split(['\r', '\n'])) {
         let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cloche_tools::Answered;
+use cloche_services::approvals::Answered;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResponse, CancelledNotificationParam,
     ClientRequest, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,

@@ -2,9 +2,10 @@
 //! sessions here. It works where both reach the same replica.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use cloche_tools::Call;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +19,7 @@ impl Running {
     pub fn note(&self, call: &Call, message: &Value) -> Option<Arc<CancellationToken>> {
         let connection = call.connection.as_ref()?.id();
         let key = |id: &Value| json!([connection, call.caller.name, id]).to_string();
-        let mut running = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut running = self.0.lock();
         running.retain(|_, token| token.strong_count() > 0);
         if message["method"] == "notifications/cancelled" {
             running.get(&key(&message["params"]["requestId"]))?.upgrade()?.cancel();

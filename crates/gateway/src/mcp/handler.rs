@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use axum::http::request::Parts;
 use cloche_protocol::{Code, Failure};
-use cloche_tools::{Answer, Answered, Call, Tools};
-use futures::FutureExt;
+use cloche_services::approvals::Answered;
+use cloche_tools::{Answer, Call, LIST_TOOLS, Tools};
+
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -61,7 +62,7 @@ impl Handler {
         let mut call = Call { answered, ..self.call(context) };
         let cancel = call.cancel.get_or_insert_with(|| context.ct.clone().into()).clone();
         let span = context.extensions.get::<Parts>().and_then(|it| it.extensions.get().cloned());
-        let work = self.tools.call(&request.name, arguments, call).boxed();
+        let work = self.tools.call(&request.name, arguments, call);
         let work = cancel.run_until_cancelled(work.instrument(span.unwrap_or(Span::none())));
         let answer = with_progress(context, work).await?.ok_or_else(cancelled)?;
         let unknown = |failure: Failure| ErrorData::invalid_params(failure.to_string(), None);
@@ -86,7 +87,13 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.tools.listed(&self.call(&context)).map_err(resource_error)?;
+        let list = |cx| async move { Ok(self.tools.listed(&cx)) };
+        let tools = self
+            .tools
+            .pipeline
+            .run(LIST_TOOLS, self.call(&context), list)
+            .await
+            .map_err(resource_error)?;
         let tools = tools.iter().map(|tool| serde_json::from_value(tool.listing()));
         let tools = tools.collect::<Result<_, _>>();
         let tools = tools.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
@@ -143,13 +150,13 @@ fn resource_error(failure: Failure) -> ErrorData {
     }
 }
 
-pub(crate) fn tool_result(Answer { text, image, json, failure, .. }: Answer) -> CallToolResult {
+pub(crate) fn tool_result(answer: Answer) -> CallToolResult {
+    let is_done = answer.error().is_none();
+    let Answer { text, image, json, .. } = answer;
     let mut content = vec![ContentBlock::text(text)];
     content.extend(image.map(|image| ContentBlock::image(image.base64, image.mime_type)));
-    let mut result = match failure {
-        None => CallToolResult::success(content),
-        Some(_) => CallToolResult::error(content),
-    };
+    let mut result =
+        if is_done { CallToolResult::success(content) } else { CallToolResult::error(content) };
     result.structured_content = json;
     result
 }

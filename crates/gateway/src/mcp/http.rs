@@ -2,7 +2,7 @@
 //! need to remember nothing: the id itself names the connection's browser.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
@@ -12,10 +12,12 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use cloche_protocol::{Code, Failure};
-use cloche_tools::{Call, Connection};
+use cloche_services::sessions::Connection;
+use cloche_tools::Call;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt, stream};
+use parking_lot::{Mutex, MutexGuard};
 use rmcp::model::{ErrorData, ProtocolVersion};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -67,7 +69,7 @@ async fn exchange(
     request: Request,
 ) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
-    let bytes = body::read(&parts.headers, body).await?;
+    let bytes = body::text(&parts.headers, body).await?.into_bytes();
     let message = match serde_json::from_slice::<Value>(&bytes) {
         Ok(message) => message,
         Err(cause) => {
@@ -134,7 +136,7 @@ async fn hang_up(
         return Err(ApiError::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidArgument, message));
     };
     let call = Call { connection: Some(connection.clone()), ..call };
-    endpoint.shared.tools.hang_up(&call).await?;
+    endpoint.shared.tools.hang_up(call.clone()).await?;
     let mut ended = endpoint.ended();
     ended.push_front((connection, call.caller.name));
     ended.truncate(MAX_ENDED);
@@ -143,7 +145,7 @@ async fn hang_up(
 
 impl Endpoint {
     fn ended(&self) -> MutexGuard<'_, VecDeque<(Connection, String)>> {
-        self.ended.lock().unwrap_or_else(PoisonError::into_inner)
+        self.ended.lock()
     }
 
     fn connection_of(

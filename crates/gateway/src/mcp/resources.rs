@@ -2,7 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use cloche_protocol::{Code, Failure};
+use cloche_policy::identity::Role;
+use cloche_protocol::{Code, Effect, Failure};
+use cloche_services::Spec;
+use cloche_services::files::{Contents, READ_FILE};
 use cloche_tools::{Answer, Call, Tools};
 use futures::TryStreamExt;
 use percent_encoding::percent_decode_str;
@@ -36,7 +39,9 @@ pub(super) fn templates() -> Vec<ResourceTemplate> {
 pub(super) async fn list(tools: &Tools, call: &Call) -> Result<Vec<Resource>, Failure> {
     let all = Resource::new(SESSIONS, "sessions").with_description("The sessions");
     let mut resources = vec![all.with_mime_type(JSON)];
-    for id in tools.session_ids(call).await? {
+    let spec = Spec::new("resources.list", Role::Agent, Effect::Reads);
+    let list = |cx| async move { tools.services.sessions.visible(&cx).await };
+    for id in tools.pipeline.run(spec, call.clone(), list).await?.into_iter().map(|it| it.id) {
         resources.extend(VIEWS.map(|(view, kind, description)| {
             Resource::new(format!("browser://{id}/{view}"), format!("{id} {view}"))
                 .with_mime_type(kind)
@@ -76,7 +81,11 @@ pub(super) async fn read(
         "network" => Ok(text(field("browser.get_network_log", "entries").await?.to_string(), JSON)),
         _ => {
             let name = percent_decode_str(view.strip_prefix("files/").ok_or_else(unknown)?);
-            let (size, pieces) = tools.read_file(id, &name.decode_utf8_lossy(), &asked).await?;
+            let read = |cx| async move {
+                tools.services.files.read(&cx, id, &name.decode_utf8_lossy()).await
+            };
+            let Contents { size, pieces } =
+                tools.pipeline.run(READ_FILE, asked.clone(), read).await?;
             if asked.base_url.is_some() && size > MAX_FILE_BYTES_OVER_HTTP {
                 let message = "the file is over 8 MiB. Fetch it by its /artifacts/ link.";
                 return Err(Failure::new(Code::LimitExceeded, message));
@@ -100,6 +109,6 @@ async fn call(
 ) -> Result<Answer, Failure> {
     let call =
         Call { session_id: session_id.map(str::to_owned), idempotency_key: None, ..asked.clone() };
-    let mut answer = tools.call(name, Default::default(), call).await?;
-    answer.failure.take().map_or(Ok(answer), Err)
+    let answer = tools.call(name, Default::default(), call).await?;
+    answer.error().cloned().map_or(Ok(answer), Err)
 }

@@ -1,8 +1,8 @@
 //! MCP on standard input and output, which is one connection.
 
 use cloche_policy::identity::Identity;
-use cloche_tools::{Call, Connection, Tools};
-use futures::FutureExt;
+use cloche_services::sessions::Connection;
+use cloche_tools::{Call, Tools};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ServerHandler, ServiceExt};
@@ -32,7 +32,7 @@ pub async fn serve_stdio(
     let handler = Handler { tools: tools.clone().into(), call: call.clone() };
     let served = serve(handler, stop.clone()).await;
     // Should this fail, the session ends with the process.
-    let _ = stop.run_until_cancelled(tools.hang_up(&call).boxed()).await;
+    let _ = stop.run_until_cancelled(tools.hang_up(call)).await;
     served
 }
 

@@ -3,100 +3,82 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use axum::{Json, Router};
-use cloche_agent::{Run, Status, Task};
+use cloche_agent::{Run, RunRequest, RunView, START_RUN, Status, StepView};
 use cloche_protocol::{Code, Failure};
-use cloche_tools::{Arguments, Call};
+use cloche_services::{Context, outputs};
+use cloche_tools::{Call, Produces};
 use futures::{FutureExt, stream};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::declared::Declared;
-use super::openapi::input;
-use crate::body::Object;
+use super::endpoint::Responding;
+use super::{Answer, Endpoint};
 use crate::error::ApiError;
-use crate::shared::{RestCall, Shared};
+use crate::shared::Shared;
 
 /// Ingresses and load balancers cut a connection that is silent for 30 or 60 seconds.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    Step,
-    Run,
-}
-
-pub(super) fn routes() -> Router<Shared> {
-    let drive = |extent| {
-        post(move |State(shared), Path(id), RestCall(call), body| {
-            drive(extent, shared, id, call, body)
-        })
-    };
-    Router::new()
-        .route("/agent/providers", get(providers))
-        .route("/sessions/{id}/agent/step", drive(Extent::Step))
-        .route("/sessions/{id}/agent/run", drive(Extent::Run))
-}
-
-pub(super) fn declared() -> Vec<Declared> {
-    let mut schema = Task::schema();
-    for name in ["approval_id", "continuation"] {
-        schema["properties"][name] = json!({ "type": "string" });
+outputs! {
+    StepReply {
+        #[serde(flatten)]
+        step: StepView,
+        continuation: Option<String>,
     }
-    let task = input("POST", &schema);
-    vec![
-        (
-            "GET /agent/providers",
-            "Which model providers are ready, and what is missing",
-            Value::Null,
-        ),
-        ("POST /sessions/{id}/agent/step", "Have a model take one step to a goal", task.clone()),
-        ("POST /sessions/{id}/agent/run", "Have a model work until a goal is reached", task),
-    ]
-}
-
-async fn providers(
-    State(shared): State<Shared>,
-    RestCall(call): RestCall,
-) -> Result<Json<Value>, ApiError> {
-    Ok(Json(shared.agents.providers(&call).await?))
-}
-
-async fn drive(
-    extent: Extent,
-    shared: Shared,
-    session_id: String,
-    call: Call,
-    Object(mut body): Object,
-) -> Result<Response, ApiError> {
-    let continuation = take_text(&mut body, "continuation")?;
-    let approval_id = take_text(&mut body, "approval_id")?;
-    let mut run = shared.agents.start(Task::parse(body)?, &session_id, &call).await?;
-    shared.agents.take_up(&mut run, continuation.as_deref(), approval_id.as_deref(), &call).await?;
-    Ok(keeping_alive(HEARTBEAT, work(extent, shared, run, call)).await)
-}
-
-fn take_text(body: &mut Arguments, name: &str) -> Result<Option<String>, ApiError> {
-    serde_json::from_value(body.remove(name).unwrap_or_default())
-        .map_err(|_| ApiError::invalid(format!("{name} must be a string.")))
+    RunReply {
+        #[serde(flatten)]
+        run: RunView,
+        /// As `GET /sessions/{id}` has it.
+        final_session: Value,
+        continuation: Option<String>,
+    }
 }
 
 /// A result, and the failure that it comes to if there is still time to choose a status.
 type Worked = (Value, Option<Failure>);
 
-async fn work(
-    extent: Extent,
-    Shared { agents, stop, .. }: Shared,
-    mut run: Run,
-    call: Call,
-) -> Worked {
+pub(super) fn endpoints() -> Vec<Endpoint> {
+    let step = ("POST /sessions/{id}/agent/step", "Have a model take one step to a goal");
+    let run = ("POST /sessions/{id}/agent/run", "Have a model work until a goal is reached");
+    let all = [
+        Endpoint::new(step, START_RUN, Produces::json::<StepReply>(), |shared, cx, asked, _| {
+            start(shared, cx, asked, take_step)
+        }),
+        Endpoint::new(run, START_RUN, Produces::json::<RunReply>(), |shared, cx, asked, _| {
+            start(shared, cx, asked, run_to_the_end)
+        }),
+    ];
+    Endpoint::group("Agents", all)
+}
+
+async fn start<F>(
+    shared: Shared,
+    cx: Context,
+    asked: RunRequest,
+    work: fn(Shared, Run, Call) -> F,
+) -> Answer<Responding>
+where
+    F: Future<Output = Worked> + Send + 'static,
+{
+    let run = shared.agent.agents.start(&cx, asked).await?;
+    Ok(Responding::Later(keeping_alive(HEARTBEAT, work(shared, run, cx.call.clone())).boxed()))
+}
+
+async fn take_step(Shared { agent, .. }: Shared, mut run: Run, call: Call) -> Worked {
+    agent.agents.advance(&mut run, &call).await;
+    let reply =
+        StepReply { step: run.last_step(), continuation: agent.agents.continuation(&run, &call) };
+    (json!(reply), run.last_step_error())
+}
+
+async fn run_to_the_end(Shared { agent, stop, .. }: Shared, mut run: Run, call: Call) -> Worked {
+    let agents = &agent.agents;
     agents.advance(&mut run, &call).await;
-    while extent == Extent::Run && run.status == Status::Acted {
+    while run.status == Status::Acted {
         if stop.is_cancelled() {
             let message =
                 "this gateway is stopping. Send the request again, with its continuation.";
@@ -105,16 +87,9 @@ async fn work(
         }
         agents.advance(&mut run, &call).await;
     }
-    let (mut json, failure) = match extent {
-        Extent::Step => (run.step_json(), run.steps.last().and_then(|step| step.error.clone())),
-        Extent::Run => {
-            let mut json = run.json();
-            json["final_session"] = agents.final_session(&run, &call).await;
-            (json, None)
-        }
-    };
-    json["continuation"] = agents.continuation(&run, &call).into();
-    (json, failure)
+    let (final_session, continuation) =
+        (agents.final_session(&run, &call).await, agents.continuation(&run, &call));
+    (json!(RunReply { run: run.view(), final_session, continuation }), None)
 }
 
 /// Answers when `work` ends. If that takes long, the status is sent ahead as 200, and then newlines,

@@ -1,4 +1,4 @@
-//! `/openapi.json`, made from the catalogue, and `/docs`, which shows it.
+//! `/openapi.json`, made from the routes' declarations, and `/docs`, which shows it.
 
 use std::sync::LazyLock;
 
@@ -7,9 +7,15 @@ use axum::http::header;
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::get;
-use cloche_tools::{Route, catalogue};
-use serde_json::{Value, json};
+use cloche_tools::{Declaration, InputSource, Produces, Route};
+use schemars::SchemaGenerator;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
 use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use super::{Auth, ENDPOINTS};
+use crate::error::ApiError;
+use crate::health;
 
 const DOCUMENT: &str = "/openapi.json";
 /// Holds the page to its own files, so that it calls no CDN and no validator.
@@ -20,7 +26,11 @@ pub(crate) fn documentation() -> Router {
     // As text, and only once it is asked for: the tree takes many times the memory.
     static TEXT: LazyLock<String> = LazyLock::new(|| document().to_string());
     let document = get(async || ([(header::CONTENT_TYPE, "application/json")], TEXT.as_str()));
-    let config = Config::new([DOCUMENT]).use_base_layout().validator_url("none");
+    // Drawing every schema below the routes takes the page seconds.
+    let config = Config::new([DOCUMENT])
+        .use_base_layout()
+        .validator_url("none")
+        .default_models_expand_depth(-1);
     let page = Router::from(SwaggerUi::new("/docs").config(config));
     page.route(DOCUMENT, document).layer(map_response(async |response: Response| {
         ([(header::CONTENT_SECURITY_POLICY, PAGE_POLICY)], response)
@@ -28,9 +38,40 @@ pub(crate) fn documentation() -> Router {
 }
 
 fn document() -> Value {
-    let text = json!({ "type": "string" });
-    let error = json!({ "type": "object", "properties": { "code": text, "message": text } });
-    let mut document = json!({
+    let settings = SchemaSettings::draft2020_12().for_serialize();
+    let mut schemas =
+        settings.with(|it| it.definitions_path = "/components/schemas".into()).into_generator();
+    let error = json!({ "application/json": { "schema": schemas.subschema_for::<ApiError>() } });
+    let mut paths = json!({});
+    for endpoint in ENDPOINTS.iter() {
+        let Some(route) = endpoint.declaration.route else { continue };
+        let mut operation = operation(route, &endpoint.declaration, &mut schemas);
+        for (name, value) in endpoint.openapi.as_object().into_iter().flatten() {
+            match (&mut operation[name], value) {
+                (Value::Array(items), Value::Array(more)) => items.extend(more.iter().cloned()),
+                (field, _) => *field = value.clone(),
+            }
+        }
+        if endpoint.auth == Auth::Signature {
+            operation["security"] = json!([]);
+        }
+        paths[route.path][route.method.to_lowercase()] = operation;
+    }
+    for (path, summary, media_type, schema) in health::described() {
+        let responses = json!({ "200": { "description": "Done", "content": { media_type: { "schema": schema } } } });
+        let id = format!("get{}", path.replace('/', "_"));
+        paths[path]["get"] = json!({ "operationId": id, "summary": summary, "tags": ["Health"], "security": [], "responses": responses });
+    }
+    let operations = paths
+        .as_object_mut()
+        .into_iter()
+        .flat_map(Map::values_mut)
+        .filter_map(Value::as_object_mut);
+    for operation in operations.flat_map(Map::values_mut) {
+        operation["responses"]["default"] =
+            json!({ "description": "Refused or failed", "content": error });
+    }
+    json!({
         "openapi": "3.1.0",
         "info": {
             "title": "Cloche",
@@ -41,75 +82,57 @@ fn document() -> Value {
         "security": [{ "bearer": [] }],
         "components": {
             "securitySchemes": { "bearer": { "type": "http", "scheme": "bearer" } },
-            "schemas": { "Error": { "type": "object", "properties": { "error": error } } },
+            "schemas": schemas.take_definitions(true),
         },
+        "paths": paths,
+    })
+}
+
+fn operation(route: Route, declaration: &Declaration, schemas: &mut SchemaGenerator) -> Value {
+    let text = json!({ "type": "string" });
+    let in_path = |name| json!({ "name": name, "in": "path", "required": true, "schema": text });
+    let mut parameters = Vec::from_iter(route.parameters().map(in_path));
+    let name = route.path.replace(['{', '}'], "").replace(['/', '-'], "_");
+    let mut operation = json!({
+        "operationId": format!("{}{name}", route.method.to_lowercase()),
+        "summary": route.summary,
+        "tags": [route.group],
+        "x-role": declaration.spec.role,
+        "responses": { declaration.produces.status.to_string(): response(declaration.produces, schemas) },
     });
-    let mut add = |route: Route, tag: &str, more: Value| {
-        let mut operation = operation(route, tag);
-        for (name, value) in more.as_object().into_iter().flatten() {
-            match (&mut operation[name], value) {
-                (Value::Array(items), Value::Array(more)) => items.extend(more.iter().cloned()),
-                (field, _) => *field = value.clone(),
-            }
+    let mut fields =
+        Map::from_iter(declaration.fields().map(|(name, schema)| (name.clone(), schema.clone())));
+    if declaration.source == InputSource::QueryAndBody {
+        if route.group == "Actions" {
+            fields.extend(["risk", "approval_id"].map(|name| (name.to_owned(), text.clone())));
         }
-        // A WebSocket route refuses as any other does.
-        operation["responses"]["default"] = responses("application/json")["default"].take();
-        document["paths"][route.path][route.method.to_lowercase()] = operation;
-    };
-    for tool in catalogue() {
-        for (form, route) in tool.forms.iter().filter_map(|form| Some((form, form.route?))) {
-            let tag = match route.path {
-                "/sessions" | "/sessions/{id}" => "Sessions",
-                path if path.contains("/actions/") => "Actions",
-                _ if tool.name.ends_with("_session") || tool.name.contains("shadow") => "Sessions",
-                _ if tool.name.contains("_auth_") => "Logins",
-                _ => "Pages",
-            };
-            let mut schema = form.input_schema.clone();
-            if tag == "Actions" {
-                for name in ["risk", "approval_id"] {
-                    schema["properties"][name] = text.clone();
-                }
-            }
-            add(route, tag, input(route.method, &schema));
-        }
+        let required = declaration.input_schema["required"].as_array().into_iter().flatten();
+        let required = Vec::from_iter(
+            required.filter(|name| name.as_str().is_some_and(|it| fields.contains_key(it))),
+        );
+        let schema = json!({ "type": "object", "properties": fields, "required": required });
+        // Left to itself, the page offers a body with every optional field set to "string".
+        operation["requestBody"]["content"]["application/json"] =
+            json!({ "example": smallest(&schema), "schema": schema });
+    } else {
+        parameters.extend(
+            fields
+                .iter()
+                .map(|(name, schema)| json!({ "name": name, "in": "query", "schema": schema })),
+        );
     }
-    for (route, tag, more) in super::declared::routes() {
-        add(route, tag, more);
-    }
-    document
+    operation["parameters"] = parameters.into();
+    operation
 }
 
-fn operation(Route { method, path, summary }: Route, tag: &str) -> Value {
-    let in_path = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
-    let parameter = |name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } });
-    let name = path.replace(['{', '}'], "").replace(['/', '-'], "_");
-    json!({
-        "operationId": format!("{}{name}", method.to_lowercase()),
-        "summary": summary,
-        "tags": [tag],
-        "parameters": in_path.map(parameter).collect::<Value>(),
-        "responses": responses("application/json"),
-    })
-}
-
-pub(super) fn responses(kind: &str) -> Value {
-    let error = json!({ "schema": { "$ref": "#/components/schemas/Error" } });
-    json!({
-        "200": { "description": "Done", "content": { kind: {} } },
-        "default": { "description": "Refused or failed", "content": { "application/json": error } },
-    })
-}
-
-pub(super) fn input(method: &str, schema: &Value) -> Value {
-    let fields = schema["properties"].as_object().into_iter().flatten();
-    if method != "POST" {
-        let parameter = |(name, schema)| json!({ "name": name, "in": "query", "schema": schema });
-        return json!({ "parameters": fields.map(parameter).collect::<Value>() });
+fn response(Produces { json, media_type, .. }: Produces, schemas: &mut SchemaGenerator) -> Value {
+    let other = media_type
+        .map(|kind| (kind, json!({ "schema": { "type": "string", "contentMediaType": kind } })));
+    let json = json.map(|schema| ("application/json", json!({ "schema": schema(schemas) })));
+    match Vec::from_iter(other.into_iter().chain(json)) {
+        content if content.is_empty() => json!({ "description": "A WebSocket" }),
+        content => json!({ "description": "Done", "content": Value::from_iter(content) }),
     }
-    // Left to itself, the page offers a body with every optional field set to "string".
-    let body = json!({ "schema": schema, "example": smallest(schema) });
-    json!({ "requestBody": { "content": { "application/json": body } } })
 }
 
 /// A value with only the required fields.

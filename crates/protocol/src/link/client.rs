@@ -22,7 +22,7 @@ use super::wire::{BIND, BindParams, Incoming, Request, STATUS, WATCH};
 use crate::tokens::{Scope, SigningKey};
 use crate::{Command, Event, Extras, Failure, Reply, Response, Status};
 
-type Socket = WebSocketStream<TlsStream<TcpStream>>;
+pub type Socket = WebSocketStream<TlsStream<TcpStream>>;
 type Answer = oneshot::Sender<Result<Value, Failure>>;
 
 const MAX_EVENT_BYTES: usize = 64 * 1024;

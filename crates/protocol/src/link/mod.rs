@@ -9,7 +9,7 @@ mod server;
 mod tls;
 mod wire;
 
-pub use client::{Endpoint, Link, LinkError};
+pub use client::{Endpoint, Link, LinkError, Socket};
 pub use raw::{MAX_RAW_MESSAGE_BYTES, RawCall, RawReport};
 pub use server::{Acceptor, Connection};
 pub use tls::Fingerprint;

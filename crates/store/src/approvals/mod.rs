@@ -1,19 +1,17 @@
-//! Approvals.
-//!
-//! ```text
-//! pending --> approved <--> executed --> closed, once it is known that nothing left
-//!     either of the first two --> rejected, expired, closed
-//! ```
+//! Approvals. `lifecycle` says which change may follow which.
 
 mod announcing;
+mod lifecycle;
 mod record;
 
 use cloche_policy::identity::{Identity, Visibility};
 use cloche_protocol::{ApproverCopy, Delivery};
+pub use lifecycle::Change;
 pub use record::{Approval, ApprovalStatus, HeldWrite};
 use serde::Deserialize;
 use serde_json::json;
 
+use self::lifecycle::State;
 use self::record::{COLUMNS, Row};
 use crate::database::{Sql, push_equal, push_visible};
 use crate::error::Result;
@@ -21,7 +19,6 @@ use crate::{Store, now};
 
 pub(crate) const OPEN: &str = "status IN ('pending', 'approved')";
 
-const IN_FLIGHT: &str = "status = 'executed' AND in_flight";
 /// For this long after its execution, a write's answer is still asked for.
 const FLIGHT_MILLIS: i64 = 600_000;
 
@@ -34,33 +31,12 @@ pub struct Unsettled {
     pub in_flight: bool,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApprovalFilter {
     pub status: Option<ApprovalStatus>,
     pub session_id: Option<String>,
     pub limit: Option<u32>,
-}
-
-pub enum Change {
-    Approve {
-        by: String,
-        scope: &'static str,
-        comment: Option<String>,
-    },
-    Reject {
-        by: String,
-        comment: Option<String>,
-    },
-    /// Claims the one execution. Until the browser answers, the write may have left.
-    Execute,
-    /// Gives that claim back: the browser has said that it still holds the write.
-    Postpone,
-    /// What became of an executed write. One that was not sent closes the approval.
-    Deliver(Delivery),
-    Expire,
-    /// Ends one that is not executed, for this reason.
-    Close(String),
 }
 
 impl Store {
@@ -107,17 +83,12 @@ impl Store {
         change: Change,
         caller: &Identity,
     ) -> Result<bool> {
-        use ApprovalStatus::*;
-        let (to, from, in_time) = match change {
-            Change::Approve { .. } => (Approved, "status = 'pending'", true),
-            Change::Reject { .. } => (Rejected, OPEN, true),
-            Change::Execute => (Executed, "status = 'approved'", true),
-            Change::Postpone => (Approved, IN_FLIGHT, false),
-            Change::Deliver(Delivery::NotSent { .. }) => (Closed, IN_FLIGHT, false),
-            Change::Deliver(_) => (Executed, IN_FLIGHT, false),
-            Change::Expire => (Expired, OPEN, false),
-            Change::Close(_) => (Closed, OPEN, false),
+        let Some(to) = State::ALL.into_iter().find_map(|state| state.after(&change, false)) else {
+            return Ok(false);
         };
+        let (in_flight, to) = (to == State::InFlight, to.status());
+        let [from, from_if_overdue] =
+            [false, true].map(|is_overdue| states_before(&change, is_overdue));
         let (now, mut event) = (now().as_millisecond(), approval.event(to).by(caller));
         let mut sql = Sql::new("UPDATE approvals SET status = ");
         sql.push_bind(to.to_string()).push(", updated_at = ").push_bind(now);
@@ -132,14 +103,14 @@ impl Store {
             _ => None,
         };
         sql.push(", delivery = ").push_bind(delivery.as_ref().map(|it| json!(it).to_string()));
-        sql.push(", in_flight = ").push_bind(delivery.as_ref().is_some_and(|it| !it.is_final()));
+        sql.push(", in_flight = ").push_bind(in_flight);
         match &change {
             Change::Postpone => event.status = "postponed".to_owned(),
             Change::Deliver(_) | Change::Close(_) => event.details["outcome"] = json!(delivery),
             _ => {}
         }
         // The write's own event tells the site's answer.
-        let is_news = to != Executed || matches!(change, Change::Execute);
+        let is_news = to != ApprovalStatus::Executed || matches!(change, Change::Execute);
         match change {
             Change::Approve { by, comment, .. } | Change::Reject { by, comment } => {
                 event.details["decided_by"] = json!(by);
@@ -148,13 +119,11 @@ impl Store {
                 sql.push(", comment = ").push_bind(comment)
             }
             Change::Execute => sql.push(", executed_at = ").push_bind(now),
-            _ if to == Executed => &mut sql,
+            _ if to == ApprovalStatus::Executed => &mut sql,
             _ => sql.push(", executed_at = NULL"),
         };
-        sql.push(" WHERE id = ").push_bind(&approval.id).push(" AND ").push(from);
-        if in_time {
-            sql.push(" AND expires_at > ").push_bind(now);
-        }
+        sql.push(" WHERE id = ").push_bind(&approval.id).push(" AND CASE WHEN expires_at > ");
+        sql.push_bind(now).push(format_args!(" THEN {from} ELSE {from_if_overdue} END"));
         self.change_once(sql, is_news.then_some(event)).await
     }
 
@@ -244,6 +213,17 @@ impl Store {
         };
         Ok(rows.into_iter().filter_map(open).collect())
     }
+}
+
+/// A condition on a row: it is in a state that takes the change.
+fn states_before(change: &Change, is_overdue: bool) -> String {
+    let allowed = State::ALL.into_iter().filter(|state| state.after(change, is_overdue).is_some());
+    let is_in = |state: State| match state {
+        State::InFlight => "status = 'executed' AND in_flight".to_owned(),
+        State::Delivered => "status = 'executed' AND NOT in_flight".to_owned(),
+        other => format!("status = '{}'", other.status()),
+    };
+    allowed.fold("FALSE".to_owned(), |all, state| format!("{all} OR {}", is_in(state)))
 }
 
 fn select() -> Sql {

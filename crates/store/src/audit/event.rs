@@ -10,10 +10,11 @@ use crate::database::storable;
 /// PostgreSQL indexes no long text, and an event that it refused would take its batch with it.
 const MAX_SESSION_ID_BYTES: usize = 1024;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Event {
     /// Its place in the chain, from 1. Set when it is stored, as is `hash`.
     pub id: i64,
+    #[schemars(with = "String")]
     pub timestamp: Timestamp,
     pub event_type: String,
     pub status: String,
@@ -29,7 +30,7 @@ pub struct Event {
 }
 
 /// What the operator headers claimed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Operator {
     pub id: Option<String>,
     pub name: Option<String>,

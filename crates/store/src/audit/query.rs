@@ -9,7 +9,7 @@ use crate::Store;
 use crate::database::{Sql, push_equal, push_reach};
 use crate::error::Result;
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EventFilter {
     pub event_type: Option<String>,
@@ -21,7 +21,9 @@ pub struct EventFilter {
     pub approval_id: Option<String>,
     pub identity: Option<String>,
     pub operator_id: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub since: Option<Timestamp>,
+    #[schemars(with = "Option<String>")]
     pub until: Option<Timestamp>,
     pub before: Option<i64>,
     /// Also turns the order to oldest first.

@@ -23,7 +23,7 @@ const SESSION_IS_FREE: &str = "NOT EXISTS (SELECT 1 FROM jobs AS other \
     WHERE other.session_id = jobs.session_id AND other.id <> jobs.id \
     AND other.status IN ('running', 'approval_required'))";
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JobFilter {
     pub status: Option<JobStatus>,

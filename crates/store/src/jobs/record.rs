@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::{Event, Keys, fresh_id, now, time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum JobStatus {
     Queued,

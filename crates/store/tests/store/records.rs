@@ -113,10 +113,8 @@ async fn what_one_replica_keeps_another_reads_within_its_tenant_until_it_is_old(
         assert_eq!(cleaned.removed, all);
         assert!(one.steps(&session, 0, 1).await.unwrap().is_empty() && place.files().is_empty());
         assert_eq!(one.labels(Shelf::Profile, None).await.unwrap().len(), 3);
-        assert_eq!(
-            one.report_cleanup(&cleaned).await.unwrap(),
-            other.last_cleanup().await.unwrap()
-        );
+        one.report_cleanup(&cleaned).await.unwrap();
+        assert_eq!(other.last_cleanup().await.unwrap().as_ref(), Some(&cleaned));
         assert!(matches!(place.verify(KEY).await, Verdict::Whole { trimmed: 6, last: 6, .. }));
     }
 }

@@ -78,7 +78,7 @@ async fn assert_delegated(store: &Store) {
     for json in [job.order, job.run.unwrap(), schedule.settings] {
         assert!(String::from_utf8(json).unwrap().contains("Read the sample"));
     }
-    assert!(store.last_cleanup().await.unwrap()["ran_at"].is_string());
+    assert!(store.last_cleanup().await.unwrap().is_some());
 }
 
 /// What was stored before anything had an owner is every agent's, and its schedule goes on.

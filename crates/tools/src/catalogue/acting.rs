@@ -1,97 +1,61 @@
 //! Tools that give a page input.
 
 use cloche_protocol::commands::{
-    Click, Drag, FillForm, HandleDialog, Hover, OptionMatch, PressKey, SelectOption, Type,
+    Batch, Click, Drag, FillForm, HandleDialog, Hover, PressKey, SelectOption, Type,
 };
-use cloche_protocol::{Effect, Failure};
+use cloche_protocol::{Command, Effect, Failure};
+use cloche_services::inputs;
 use serde_json::{Value, json};
 
-use super::{acted, target};
-use crate::arguments::{accept_playwright, as_text, ignore, inputs};
-use crate::outcome::Outcome;
-use crate::tool::Request;
-use crate::{Arguments, Form, Tool};
+use crate::arguments::{accept_playwright, as_text, ignore};
+use crate::tools::no_tool;
+use crate::{Arguments, Tool};
 
 inputs! {
-    Point {
+    Steps { steps: Vec<Step>, }
+    Step {
+        /// Such as browser_click
+        #[serde(alias = "name")]
+        tool: String,
         ..
-        selector: String,
-        /// A ref
-        element_id: String,
-        x: f64,
-        y: f64,
-    }
-    TypeInto {
-        text: String,
-        ..
-        selector: String,
-        /// A ref
-        element_id: String,
-        /// Default true
-        clear_first: bool,
-        /// Hides the text from now on, and leaves the page's changes out of the reply
-        sensitive: bool,
-    }
-    Choose {
-        ..
-        selector: String,
-        /// A ref
-        element_id: String,
-        value: String,
-        label: String,
-        index: usize,
-    }
-    DragDrop {
-        ..
-        source_selector: String,
-        source_x: f64,
-        source_y: f64,
-        target_selector: String,
-        target_x: f64,
-        target_y: f64,
+        #[serde(alias = "args")]
+        arguments: Arguments,
     }
 }
 
 pub(super) fn tools() -> Vec<Tool> {
+    let clicking = "Click target (a ref or a unique CSS selector), or x,y. Returns what changed.";
+    let batching = "Run page tools in order, in one call. Stops at the first failure.";
     vec![
-        Tool::page::<Click>(
-            "browser_click",
-            "Click target (a ref or a unique CSS selector), or x,y. Returns what changed.",
-        )
-        .form(
-            Form::new(click, |_, done| acted("click", done))
-                .route("POST /sessions/{id}/actions/click", "Click an element or a point"),
-        ),
+        explaining_risk(Tool::page::<Click>("browser_click", clicking).may_write()),
         Tool::page::<Type>("browser_type", "Replace a field's text.")
-            .adapting(|arguments| arguments.get_mut("text").into_iter().for_each(as_text))
-            .form(Form::new(type_into, typed).route("POST /sessions/{id}/actions/type", "Type")),
-        Tool::page::<FillForm>("browser_fill_form", "Fill several fields.").adapting(plain_fields),
-        Tool::page::<PressKey>("browser_press_key", "Press a key.").form(
-            Form::new(|press: PressKey| Ok(press.into()), |_, done| acted("press", done))
-                .route("POST /sessions/{id}/actions/press", "Press a key"),
-        ),
-        Tool::page::<Hover>("browser_hover", "Hover over target, or x,y.").form(
-            Form::new(hover, |_, done| acted("hover", done))
-                .route("POST /sessions/{id}/actions/hover", "Hover over an element or a point"),
-        ),
+            .may_write()
+            .adapting(|arguments| arguments.get_mut("text").into_iter().for_each(as_text)),
+        Tool::page::<FillForm>("browser_fill_form", "Fill several fields.")
+            .may_write()
+            .adapting(plain_fields),
+        Tool::page::<PressKey>("browser_press_key", "Press a key.").may_write(),
+        Tool::page::<Hover>("browser_hover", "Hover over target, or x,y."),
         Tool::page::<SelectOption>("browser_select_option", "Choose in a select.")
+            .may_write()
             .adapting(|arguments| {
                 let values = arguments.get_mut("values").and_then(Value::as_array_mut);
                 values.into_iter().flatten().for_each(as_text);
-            })
-            .form(
-                Form::new(choose, |_, done| acted("select_option", done))
-                    .route("POST /sessions/{id}/actions/select-option", "Choose in a select"),
-            ),
-        Tool::page::<Drag>("browser_drag", "Drag and drop. Either end may be x,y.")
-            .form(Form::new(drag, |_, done| acted("drag_drop", done)).alias("browser.drag_drop")),
+            }),
+        Tool::page::<Drag>("browser_drag", "Drag and drop. Either end may be x,y.").may_write(),
         Tool::page::<HandleDialog>("browser_handle_dialog", "Answer the open dialog.")
-            .counts_as(Effect::Acts)
-            .form(
-                Form::new(|it: HandleDialog| Ok(it.into()), |_, done| acted("dialog", done))
-                    .route("POST /sessions/{id}/actions/dialog", "Answer the open dialog"),
-            ),
+            .may_write()
+            .counts_as(Effect::Acts),
+        Tool::command("browser_batch", batching, Effect::Acts, batch).may_write(),
     ]
+}
+
+/// The values of `risk` are spelt out on one tool only.
+fn explaining_risk(mut tool: Tool) -> Tool {
+    let risk = &mut tool.input_schema["properties"]["risk"];
+    risk["enum"] = json!(["write", "post", "upload", "account_change", "destructive", "payment"]);
+    risk["description"] = "What it does, if more than reading. Only adds approvals".into();
+    tool
 }
 
 /// Playwright MCP has the caller name each field and its kind. Here the element says both.
@@ -104,58 +68,19 @@ fn plain_fields(arguments: &mut Arguments) {
     }
 }
 
-pub(super) fn click(point: Point) -> Result<Request, Failure> {
-    let Hover { target, x, y } = aim(point)?;
-    Ok(Click { target, x, y, ..Click::default() }.into())
-}
-
-pub(super) fn hover(point: Point) -> Result<Request, Failure> {
-    Ok(aim(point)?.into())
-}
-
-fn aim(Point { selector, element_id, x, y }: Point) -> Result<Hover, Failure> {
-    match (element_id.or(selector), x, y) {
-        (Some(target), ..) => Ok(Hover { target: Some(target), x: None, y: None }),
-        (None, Some(_), Some(_)) => Ok(Hover { target: None, x, y }),
-        _ => Err(Failure::invalid("give element_id, selector, or x and y.")),
-    }
-}
-
-pub(super) fn type_into(asked: TypeInto) -> Result<Request, Failure> {
-    let target = target(asked.element_id, asked.selector)?;
-    let append = asked.clear_first == Some(false);
-    let sensitive = asked.sensitive == Some(true);
-    Ok(Type { target, text: asked.text, append, sensitive, ..Type::default() }.into())
-}
-
-pub(super) fn typed(asked: &Arguments, done: &Outcome) -> Value {
-    let mut reply = acted("type", done);
-    if asked.get("sensitive") == Some(&json!(true))
-        && let Some(fields) = reply.as_object_mut()
-    {
-        ignore(fields, &["changes", "snapshot"]);
-    }
-    reply
-}
-
-pub(super) fn choose(asked: Choose) -> Result<Request, Failure> {
-    let (values, by, index) = match (asked.value, asked.label, asked.index) {
-        (Some(value), ..) => (vec![value], OptionMatch::Value, None),
-        (None, Some(label), _) => (vec![label], OptionMatch::Label, None),
-        (None, None, Some(index)) => (Vec::new(), OptionMatch::Any, Some(index)),
-        (None, None, None) => return Err(Failure::invalid("give value, label or index.")),
-    };
-    Ok(SelectOption { target: target(asked.element_id, asked.selector)?, values, index, by }.into())
-}
-
-fn drag(asked: DragDrop) -> Result<Request, Failure> {
-    let end = |name: &str, selector: Option<String>, x: Option<f64>, y: Option<f64>| {
-        let target = selector.or(x.zip(y).map(|(x, y)| format!("{x},{y}")));
-        target.ok_or_else(|| {
-            Failure::invalid(format!("give {name}_selector, or {name}_x and {name}_y."))
+fn batch(Steps { steps }: Steps) -> Result<Command, Failure> {
+    let commands = steps.into_iter().enumerate().map(|(index, step)| {
+        command(step).map_err(|failure| {
+            Failure::invalid(format!("steps[{index}]: {} No step was run.", failure.message))
         })
-    };
-    let start_target = end("source", asked.source_selector, asked.source_x, asked.source_y)?;
-    let end_target = end("target", asked.target_selector, asked.target_x, asked.target_y)?;
-    Ok(Drag { start_target, end_target }.into())
+    });
+    Ok(Batch { steps: commands.collect::<Result<_, _>>()? }.into())
+}
+
+fn command(Step { tool, arguments }: Step) -> Result<Command, Failure> {
+    let name = format!("browser_{}", tool.strip_prefix("browser_").unwrap_or(&tool));
+    let command =
+        super::find(&name).ok_or_else(|| no_tool(&name))?.to_command(arguments.unwrap_or_default());
+    command
+        .ok_or_else(|| Failure::invalid(format!("{name} is no page tool. Call it by itself.")))?
 }

@@ -1,8 +1,8 @@
 //! Tools that measure a page or read its scripts, under the Diagnostics grant.
 
 use cloche_protocol::commands::{
-    CollectGarbage, Coverage, CpuProfile, HeapDiff, HeapSnapshot, ListScripts, PerformanceTrace,
-    ReadScript, SearchScripts, WebVitals,
+    CollectGarbage, Coverage, CpuProfile, HeapDiff, HeapSnapshot, Lighthouse, ListScripts,
+    PerformanceTrace, ReadScript, SearchScripts, WebVitals,
 };
 
 use crate::Tool;
@@ -34,6 +34,10 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::page::<ListScripts>("browser_list_scripts", "List the page's scripts."),
         Tool::page::<ReadScript>("browser_read_script", "Read a part of a script."),
         Tool::page::<SearchScripts>("browser_search_scripts", "Find text in the page's scripts."),
+        Tool::page::<Lighthouse>(
+            "browser_lighthouse",
+            "Audit a page with Lighthouse, in a new tab: scores, findings and a report.",
+        ),
     ];
     tools.map(Tool::full).into()
 }

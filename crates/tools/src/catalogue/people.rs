@@ -1,21 +1,28 @@
-//! Asking for a person.
+//! Tools that wait for a person. No tool makes a person's decision.
 
 use std::time::Duration;
 
 use cloche_protocol::{Effect, Failure};
-use serde_json::{Value, json};
+use cloche_services::approvals::HeldWrites;
+use cloche_services::inputs;
+use cloche_services::live::{TakeoverRequest, Takeovers};
 
-use crate::arguments::inputs;
-use crate::outcome::Outcome;
-use crate::tool::Request;
-use crate::watching::AskForPerson;
-use crate::{Arguments, Form, Tool};
+use crate::Tool;
+use crate::render::Text;
 
-/// Clients give up on a call after a minute, and the page is still to be read.
-const MAX_WAIT: Duration = Duration::from_secs(45);
+/// Clients give up on a call after a minute.
+const MAX_APPROVAL_WAIT: Duration = Duration::from_secs(50);
+/// Shorter, since the page is still to be read.
+const MAX_TAKEOVER_WAIT: Duration = Duration::from_secs(45);
 
 inputs! {
-    Ask {
+    AwaitApproval {
+        approval_id: String,
+        ..
+        /// Seconds
+        timeout: f64,
+    }
+    AskForPerson {
         ..
         reason: String,
         /// Seconds
@@ -24,30 +31,46 @@ inputs! {
 }
 
 pub(super) fn tools() -> Vec<Tool> {
-    let description = "Ask a person to take over, as for a login. Gives a link for them. Call \
-        again to wait for the hand-back.";
-    let tool = Tool::new("browser_request_human_takeover", description, Effect::Moves, |asked| {
-        request(asked, Some(MAX_WAIT))
-    });
-    let form = Form::new(|asked| request(asked, None), answer)
-        .route("POST /sessions/{id}/takeover", "Ask for a person, or wait for the hand-back")
-        .alias("browser.request_human_takeover");
-    vec![tool.form(form)]
+    let waiting = "Wait up to 50 s for a person's decision. Sends the held write if approved.";
+    let asking = "Ask a person to take over, as for a login. Gives a link for them. Call again to wait \
+        for the hand-back.";
+    let wait = |AwaitApproval { approval_id, timeout }| {
+        Ok((approval_id, up_to(MAX_APPROVAL_WAIT, timeout)?.unwrap_or(MAX_APPROVAL_WAIT)))
+    };
+    let ask = |asked| takeover(asked, Some(MAX_TAKEOVER_WAIT));
+    vec![
+        Tool::new(
+            ("browser_wait_for_approval", waiting),
+            Effect::Acts,
+            wait,
+            HeldWrites::execute_once_approved,
+            Text::none,
+        )
+        .hiding(&["session_id"]),
+        Tool::new(
+            ("browser_request_human_takeover", asking),
+            Effect::Moves,
+            ask,
+            Takeovers::request,
+            Text::none,
+        ),
+    ]
 }
 
-fn request(Ask { reason, timeout }: Ask, wait_again: Option<Duration>) -> Result<Request, Failure> {
-    let wait = timeout.map(|it| Duration::try_from_secs_f64(it.min(MAX_WAIT.as_secs_f64())));
-    let wait = wait.transpose().map_err(|_| Failure::invalid("timeout is below 0."))?;
-    let reason = reason.filter(|reason| !reason.trim().is_empty());
-    Ok(Request::AskForPerson(AskForPerson {
+fn up_to(most: Duration, seconds: Option<f64>) -> Result<Option<Duration>, Failure> {
+    let wait = seconds.map(|it| Duration::try_from_secs_f64(it.min(most.as_secs_f64())));
+    wait.transpose().map_err(|_| Failure::invalid("timeout is below 0."))
+}
+
+pub(crate) fn takeover(
+    AskForPerson { reason, timeout }: AskForPerson,
+    wait_again: Option<Duration>,
+) -> Result<TakeoverRequest, Failure> {
+    let (wait, reason) =
+        (up_to(MAX_TAKEOVER_WAIT, timeout)?, reason.filter(|it| !it.trim().is_empty()));
+    Ok(TakeoverRequest {
         reason: reason.unwrap_or_else(|| "The agent needs a person.".to_owned()),
         wait_first: wait.unwrap_or_default(),
         wait_again: wait.or(wait_again),
-    }))
-}
-
-fn answer(_: &Arguments, outcome: &Outcome) -> Value {
-    let mut json = outcome.json(outcome.reply.data.clone());
-    json["remote_access"] = json!(outcome.remote_access);
-    json
+    })
 }

@@ -1,114 +1,153 @@
-//! Tools that open, list and close sessions.
+//! Tools on sessions as a whole, and on their logins.
 
 use cloche_protocol::commands::{PageInfo, Snapshot};
-use cloche_protocol::{Effect, Failure};
-use serde_json::{Value, json};
+use cloche_protocol::{Command, Effect, Failure};
+use cloche_services::export::{Script, Scripts};
+use cloche_services::logins::{LoginSaver, Named, Profile, Profiles, Within};
+use cloche_services::sessions::{
+    CreateSession, Described, ListRange, LiveSession, SessionList, Sessions,
+};
+use cloche_services::{Context, Nothing, Reply, Spec, inputs};
 
-use crate::arguments::{Nothing, inputs};
-use crate::listing::Page;
-use crate::outcome::{Outcome, ended_json, seen_json};
-use crate::secrets::{SESSION_TOTP, names_json};
-use crate::sessions::CreateSession;
-use crate::tool::Request;
-use crate::{Form, Tool};
+use crate::Tool;
+use crate::arguments::accept_state;
+use crate::render::{Text, ended_line, secret_line, session_line};
 
-const MAX_LISTED: usize = 500;
 /// Each costs a model a line.
 const LISTED_FOR_A_MODEL: usize = 50;
 
 inputs! {
     ListLive { .. offset: usize, }
-    ListAll {
-        ..
-        /// From 1 to 500, the default
-        limit: usize,
-        /// How many to skip
-        offset: usize,
-    }
+    GetProfile { profile_name: String, .. namespace: String, }
 }
 
 pub(super) fn tools() -> Vec<Tool> {
-    let get = |_: Nothing| Ok(Request::Get);
-    let close = |_: Nothing| Ok(Request::Close);
-    let open = |asked: CreateSession| Ok(Request::Create(asked.into(), PageInfo {}.into()));
-    let mut open = Form::new(open, |_, done| created(done));
-    open.input_schema["properties"]["storage_state"]["type"] = "object".into();
-    vec![
+    sessions().into_iter().chain(logins()).chain(browsers().map(Tool::full)).collect()
+}
+
+fn sessions() -> [Tool; 4] {
+    let create =
+        ("browser_create_session", "Open a separate browser. Pass its session_id to other tools.");
+    let range = |ListLive { offset }| {
+        Ok(ListRange {
+            with_ended: false,
+            offset: offset.unwrap_or_default(),
+            limit: LISTED_FOR_A_MODEL,
+        })
+    };
+    let closed =
+        |(), reply: &Reply| Text::lines([format!("Session: {} is closed.", reply.session_id())]);
+    [
+        Tool::new(create, Effect::Moves, with_first_look, Sessions::create, Text::none)
+            .adapting(accept_state)
+            .hiding(&["session_id"])
+            // These are for whoever sets a session up, and would cost a model tokens.
+            .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
+            .hiding(&["locale", "totp_allow_http", "timezone", "trace", "headed"]),
         Tool::new(
-            "browser_create_session",
-            "Open a separate browser. Pass its session_id to other tools.",
-            Effect::Moves,
-            create,
+            ("browser_list_sessions", "List the sessions."),
+            Effect::Reads,
+            range,
+            Sessions::list,
+            listed,
         )
         .hiding(&["session_id"])
-        // These are for whoever sets a session up, and would cost a model tokens.
-        .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
-        .hiding(&["locale", "totp_allow_http", "timezone", "trace", "headed"])
-        .form(open.route("POST /sessions", "Open a session").alias("browser.create_session")),
-        Tool::new("browser_list_sessions", "List the sessions.", Effect::Reads, list_live)
-            .hiding(&["session_id"])
-            .form(
-                Form::new(list_all, |_, done| listed(done))
-                    .route("GET /sessions", "List the sessions, live and ended")
-                    .alias("browser.list_sessions"),
-            ),
-        Tool::new("browser_get_session", "A session's state and page.", Effect::Reads, get)
-            .full()
-            .form(
-                Form::new(get, |_, done| with_secrets(listed(done)[0].clone(), done))
-                    .route("GET /sessions/{id}", "Get a session")
-                    .alias("browser.get_session"),
-            ),
-        Tool::new("browser_close", "Close the session.", Effect::Acts, close).form(
-            Form::new(close, |_, done| done.json(json!({ "closed": true })))
-                .route("DELETE /sessions/{id}", "Close a session")
-                .alias("browser.close_session"),
+        .with_spec(|it| it.for_dashboard().polled()),
+        Tool::new(
+            ("browser_get_session", "A session's state and page."),
+            Effect::Reads,
+            Ok,
+            Sessions::get,
+            described,
+        )
+        .full()
+        .with_spec(|it| it.for_dashboard().polled()),
+        Tool::new(
+            ("browser_close", "Close the session."),
+            Effect::Acts,
+            Ok,
+            Sessions::close,
+            closed,
         ),
     ]
 }
 
-fn list_live(ListLive { offset }: ListLive) -> Result<Request, Failure> {
-    let offset = offset.unwrap_or_default();
-    Ok(Request::List(Page { with_ended: false, offset, limit: LISTED_FOR_A_MODEL }))
+fn logins() -> [Tool; 5] {
+    let save =
+        ("browser_save_auth_profile", "Save the logins, for a later session's auth_profile.");
+    let list = ("browser_list_auth_profiles", "List the saved logins.");
+    let get = ("browser_get_auth_profile", "A saved login's sites and age.");
+    let save_state = ("browser_save_auth_state", "Save the logins under a name of this session's.");
+    let get_state = ("browser_get_auth_state", "What this session has saved.");
+    [
+        Tool::new(save, Effect::Acts, Ok, LoginSaver::save_profile, Text::none)
+            .with_spec(Spec::for_dashboard),
+        Tool::new(list, Effect::Reads, Ok, list_profiles, Text::json).hiding(&["session_id"]),
+        Tool::new(get, Effect::Reads, Ok, get_profile, Text::json).full().hiding(&["session_id"]),
+        Tool::new(save_state, Effect::Acts, Ok, LoginSaver::save_state, Text::none).full(),
+        Tool::new(get_state, Effect::Reads, Ok, LoginSaver::states, Text::json).full(),
+    ]
 }
 
-fn list_all(ListAll { limit, offset }: ListAll) -> Result<Request, Failure> {
-    let (limit, offset) = (limit.unwrap_or(MAX_LISTED), offset.unwrap_or_default());
-    if !(1..=MAX_LISTED).contains(&limit) {
-        return Err(Failure::invalid(format!("limit is {limit}. Use 1 to {MAX_LISTED}.")));
-    }
-    Ok(Request::List(Page { with_ended: true, offset, limit }))
+fn browsers() -> [Tool; 5] {
+    let fork = ("browser_fork_session", "Open a separate browser with this one's logins and tabs.");
+    let suspend = (
+        "browser_suspend_session",
+        "Free the browser, and keep its logins and tabs. The next call resumes it.",
+    );
+    let resume = ("browser_resume_session", "Resume a session now.");
+    let switch = (
+        "browser_shadow_browse",
+        "Switch between headless and headed, keeping the logins and tabs.",
+    );
+    let export = ("browser_export_script", "The session so far as a Playwright script.");
+    let line = |session: LiveSession, _: &Reply| Text::lines([session_line(&session)]);
+    let script =
+        |Script { script, .. }, _: &Reply| Text { content: Some(script), ..Text::default() };
+    [
+        Tool::new(fork, Effect::Moves, Ok, Sessions::fork, Text::none),
+        Tool::new(suspend, Effect::Moves, Ok, Sessions::suspend, line),
+        Tool::new(resume, Effect::Moves, Ok, Sessions::resume, line).with_spec(Spec::for_dashboard),
+        Tool::new(switch, Effect::Moves, Ok, Sessions::switch, line),
+        Tool::new(export, Effect::Reads, Ok, Scripts::export, script),
+    ]
 }
 
-fn create(asked: CreateSession) -> Result<Request, Failure> {
+fn with_first_look(asked: CreateSession) -> Result<(CreateSession, Command), Failure> {
     let look = match asked.start_url {
         Some(_) => Snapshot::default().into(),
         None => PageInfo {}.into(),
     };
-    Ok(Request::Create(asked.into(), look))
+    Ok((asked, look))
 }
 
-pub(super) fn created(done: &Outcome) -> Value {
-    let mut session = done.json(done.session_json());
-    if let Some(fields) = session.as_object_mut() {
-        fields.shift_remove("session");
-    }
-    with_secrets(session, done)
+fn listed(SessionList { live, .. }: SessionList, _: &Reply) -> Text {
+    let none = live.is_empty().then(|| "There are no sessions.".to_owned());
+    Text::lines(live.iter().map(session_line).chain(none))
 }
 
-fn with_secrets(mut session: Value, done: &Outcome) -> Value {
-    if let Some(policy) = &done.policy {
-        session["secrets"] = names_json(policy);
+fn described(session: Described, _: &Reply) -> Text {
+    match session {
+        Described::Live(live, secrets) => {
+            Text::lines([session_line(&live)].into_iter().chain(secrets.iter().map(secret_line)))
+        }
+        Described::Ended(record) => Text::lines(ended_line(&record)),
     }
-    let all = session.get_mut("secrets").and_then(Value::as_array_mut);
-    if let (Some(hosts), Some(all)) = (&done.totp_hosts, all) {
-        all.push(json!({ "name": SESSION_TOTP, "hosts": hosts, "totp": true }));
-    }
-    session
 }
 
-fn listed(done: &Outcome) -> Value {
-    let sessions = done.sessions.iter().flatten();
-    let live = sessions.map(|(session, seen)| seen_json(session, seen, done));
-    live.chain(done.ended.iter().map(ended_json)).collect()
+pub(crate) async fn list_profiles(
+    profiles: &Profiles,
+    cx: &Context,
+    _: Nothing,
+) -> Result<Reply<Vec<Profile>>, Failure> {
+    Ok(Reply::done(profiles.list(cx, Within { namespace: None }).await?, None))
+}
+
+pub(crate) async fn get_profile(
+    profiles: &Profiles,
+    cx: &Context,
+    asked: GetProfile,
+) -> Result<Reply<Profile>, Failure> {
+    let named = Named { name: asked.profile_name, namespace: asked.namespace };
+    Ok(Reply::done(profiles.get(cx, named).await?, None))
 }

@@ -1,75 +1,65 @@
-//! Tools that reach behind the page, each under a grant.
+//! Tools that reach behind the page: its logs, the session's files, scripts, cookies and storage.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cloche_policy::Grant;
 use cloche_protocol::commands::{
-    Evaluate, GetCookies, GetStorage, SetCookies, SetStorage, StorageArea,
+    Console, Evaluate, GetCookies, GetStorage, ListDownloads, Network, PrintPdf, SetCookies,
+    SetStorage, Upload, WriteFile,
 };
+use cloche_protocol::outputs::DownloadList;
+use cloche_protocol::{Command, Effect, Failure};
+use cloche_services::inputs;
 use serde_json::json;
 
-use crate::arguments::{ignore, inputs};
-use crate::{Form, Tool};
+use crate::arguments::ignore;
+use crate::render::Text;
+use crate::{Arguments, Tool};
 
-inputs! {
-    EvalJs { expression: String, }
-    GetItem {
-        ..
-        storage_type: StorageArea,
-        key: String,
-    }
-    SetItem {
-        key: String,
-        value: String,
-        ..
-        storage_type: StorageArea,
-    }
-}
+inputs! { Stage { name: String, .. text: String, base64: String, } }
 
 pub(super) fn tools() -> Vec<Tool> {
-    let eval_js = Form::new(
-        |asked: EvalJs| Ok(Evaluate { function: asked.expression, target: None }.into()),
-        |_, done| done.json(json!({ "result": done.data("result") })),
-    );
-    let get_cookies = Form::new(
-        |asked: GetCookies| Ok(asked.into()),
-        |_, done| done.json(json!({ "cookies": done.data("cookies") })),
-    );
-    let set_cookies = Form::new(
-        |asked: SetCookies| Ok(asked.into()),
-        |asked, done| {
-            let count = asked.get("cookies").and_then(|all| all.as_array()).map(Vec::len);
-            done.json(json!({ "set": count }))
-        },
-    );
-    let get_item = Form::new(
-        |GetItem { storage_type, key }| {
-            Ok(GetStorage { area: storage_type.unwrap_or_default(), key }.into())
-        },
-        |asked, done| match asked.get("key").and_then(|key| key.as_str()) {
-            Some(key) => done.json(json!({ "key": key, "value": done.data("items")[key] })),
-            None => done.json(json!({ "storage": done.data("items") })),
-        },
-    );
-    let set_item = Form::new(
-        |SetItem { key, value, storage_type }| {
-            Ok(SetStorage { key, value: Some(value), area: storage_type.unwrap_or_default() }
-                .into())
-        },
-        |asked, done| done.json(json!({ "key": asked.get("key"), "set": true })),
-    );
+    let for_logs = |arguments: &mut Arguments| ignore(arguments, &["all", "filename"]);
+    let unnamed = |arguments: &mut Arguments| ignore(arguments, &["filename"]);
+    let listed = |output| {
+        let DownloadList { downloads } = serde_json::from_value(output).unwrap_or_default();
+        Text { downloads, ..Text::default() }
+    };
     vec![
+        Tool::page::<Console>("browser_console_messages", "Console messages and page errors.")
+            .adapting(for_logs),
+        Tool::page::<Network>("browser_network_requests", "The network log.").adapting(for_logs),
+        Tool::page::<Upload>("browser_file_upload", "Give files to the open chooser, or target.")
+            .may_write()
+            .adapting(|arguments| {
+                arguments.entry("paths").or_insert(json!([]));
+            }),
+        Tool::command("browser_stage_file", "Make a file to upload.", Effect::Moves, stage)
+            .under(Grant::Uploads),
+        Tool::page::<ListDownloads>("browser_list_downloads", "List the session's downloads.")
+            .full()
+            .describing(listed),
+        Tool::page::<PrintPdf>("browser_pdf_save", "Print the page to a PDF file.")
+            .full()
+            .adapting(unnamed),
         Tool::page::<Evaluate>("browser_evaluate", "Run JavaScript in the page.")
-            .adapting(|arguments| ignore(arguments, &["filename"]))
-            .form(eval_js.alias("browser.eval_js")),
-        Tool::page::<GetCookies>("browser_get_cookies", "Read cookies.")
-            .full()
-            .form(get_cookies.alias("browser.get_cookies")),
+            .may_write()
+            .adapting(unnamed),
+        Tool::page::<GetCookies>("browser_get_cookies", "Read cookies.").full(),
         Tool::page::<SetCookies>("browser_set_cookies", "Set cookies, by default for this page.")
-            .full()
-            .form(set_cookies.alias("browser.set_cookies")),
+            .full(),
         Tool::page::<GetStorage>("browser_get_storage", "Read localStorage or sessionStorage.")
-            .full()
-            .form(get_item.alias("browser.get_local_storage")),
+            .full(),
         Tool::page::<SetStorage>("browser_set_storage", "Write localStorage or sessionStorage.")
-            .full()
-            .form(set_item.alias("browser.set_local_storage")),
+            .full(),
     ]
+}
+
+fn stage(Stage { name, text, base64 }: Stage) -> Result<Command, Failure> {
+    let base64 = match (text, base64) {
+        (Some(text), None) => STANDARD.encode(text),
+        (None, Some(base64)) => base64.split_ascii_whitespace().collect(),
+        _ => return Err(Failure::invalid("give either text or base64.")),
+    };
+    Ok(WriteFile { name, offset: 0, base64, last: true }.into())
 }

@@ -25,12 +25,14 @@ pub struct Ids {
 pub struct Probe {
     /// `METHOD /path`, or `MCP method`.
     pub line: String,
+    /// The role that its route is declared with.
+    pub role: Value,
     pub body: Value,
 }
 
 impl Probe {
     pub fn new(line: &str, body: Value) -> Self {
-        Self { line: line.to_owned(), body }
+        Self { line: line.to_owned(), role: Value::Null, body }
     }
 
     pub fn mentions(&self, text: &str) -> bool {
@@ -79,19 +81,18 @@ impl Probe {
 
 pub async fn all(gateway: &Gateway, ids: &Ids) -> Vec<Probe> {
     let mut probes = routes(&ok(gateway, "root", "GET /openapi.json", Value::Null).await);
-    for tool in cloche_tools::catalogue() {
-        let aliases = tool.forms.iter().filter_map(|form| Some((form.alias?, &form.input_schema)));
-        for (name, schema) in [(tool.name, &tool.input_schema)].into_iter().chain(aliases) {
-            let mut arguments = arguments(name, schema);
-            let sessionless =
-                ["create_session", "list_sessions", "approval", "list_auth", "get_auth_profile"];
-            if !sessionless.iter().any(|it| name.contains(it)) {
-                arguments["session_id"] = "SESSION".into();
-            }
-            let call = json!({ "name": name, "arguments": arguments });
-            probes.push(Probe::new("MCP tools/call", call.clone()));
-            probes.push(Probe::new("POST /mcp/tools/call", call));
+    let tools = cloche_tools::catalogue().iter().map(|tool| (tool.spec.name, &tool.input_schema));
+    let forms = cloche_tools::operations().iter().map(|it| &it.declaration);
+    for (name, schema) in tools.chain(forms.filter_map(|it| Some((it.alias?, &it.input_schema)))) {
+        let mut arguments = arguments(name, schema);
+        let sessionless =
+            ["create_session", "list_sessions", "approval", "list_auth", "get_auth_profile"];
+        if !sessionless.iter().any(|it| name.contains(it)) {
+            arguments["session_id"] = "SESSION".into();
         }
+        let call = json!({ "name": name, "arguments": arguments });
+        probes.push(Probe::new("MCP tools/call", call.clone()));
+        probes.push(Probe::new("POST /mcp/tools/call", call));
     }
     let templates = Probe::new("MCP resources/templates/list", json!({}));
     let listed = templates.send(gateway, "root", ids).await;
@@ -112,7 +113,7 @@ fn routes(document: &Value) -> Vec<Probe> {
             let line = format!("{} {}{query}", method.to_uppercase(), fill(path));
             let schema = &operation["requestBody"]["content"]["application/json"]["schema"];
             let body = if method == "post" { arguments(path, schema) } else { Value::Null };
-            probes.push(Probe { line, body });
+            probes.push(Probe { line, role: operation["x-role"].clone(), body });
         }
     }
     probes

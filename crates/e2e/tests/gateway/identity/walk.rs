@@ -153,35 +153,26 @@ async fn a_role_cannot_do_what_belongs_to_a_higher_one() {
     let tenants = Tenants::with_model(&model);
     let (gateway, ids) = (&tenants.gateway, belongings(&tenants).await);
     let before = state(&tenants, &ids).await;
-    let refused = [
-        ("agent", "POST /approvals/APPROVAL/approve"),
-        ("agent", "POST /approvals/APPROVAL/reject"),
-        ("agent", "GET /sessions/SESSION/live"),
-        ("agent", "GET /sessions/SESSION/desktop"),
-        ("agent", "GET /sessions/SESSION/logs"),
-        ("agent", "POST /sessions/SESSION/share"),
-        ("agent", "GET /sessions/SESSION/shares"),
-        ("agent", "DELETE /sessions/SESSION/shares/SHARE"),
-        ("agent", "GET /auth-profiles/PROFILE/export"),
+    let mut refused = Vec::new();
+    for probe in probes::all(gateway, &ids).await {
+        let too_low = match probe.role.as_str() {
+            Some("operator") => &["agent"][..],
+            Some("admin") => &["agent", "operator"],
+            _ => &[],
+        };
+        for token in too_low {
+            let answer = probe.send(gateway, token, &ids).await;
+            assert!(answer.starts_with("403 "), "{probe:?} as {token}: {answer}");
+            refused.push(format!("{token} {}", probe.line));
+        }
+    }
+    // So that a route cannot lose its role unnoticed.
+    assert_eq!(refused.len(), 28, "{refused:#?}");
+    for (token, line) in [
         ("agent", "POST /auth-profiles/PROFILE/import"),
-        ("agent", "DELETE /auth-profiles/PROFILE"),
-        ("operator", "DELETE /proxy-personas/PERSONA"),
-        ("agent", "GET /crons"),
-        ("agent", "POST /crons"),
-        ("agent", "GET /crons/SCHEDULE"),
-        ("agent", "PATCH /crons/SCHEDULE"),
-        ("agent", "DELETE /crons/SCHEDULE"),
-        ("agent", "GET /crons/SCHEDULE/runs"),
-        ("agent", "POST /crons/SCHEDULE/run"),
-        ("agent", "GET /audit/events"),
         ("agent", "GET /audit/events?format=jsonl"),
-        ("agent", "GET /maintenance/status"),
-        ("agent", "POST /maintenance/cleanup"),
-        ("operator", "GET /maintenance/status"),
-        ("operator", "POST /maintenance/cleanup"),
         ("other-namespace", "POST /maintenance/cleanup"),
-    ];
-    for (token, line) in refused {
+    ] {
         let answer = Probe::new(line, Value::Null).send(gateway, token, &ids).await;
         assert!(answer.starts_with("403 "), "{line} as {token}: {answer}");
     }

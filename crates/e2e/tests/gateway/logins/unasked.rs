@@ -1,7 +1,7 @@
 //! Sessions that no call opened, as those from kubectl.
 
 use cloche_policy::identity::Identity;
-use cloche_protocol::Failure;
+
 use cloche_sessions::{NewSession, PolicySource, SessionControl, SessionSettings};
 use cloche_testkit::{Site, eventually, http};
 use cloche_tools::Call;
@@ -14,8 +14,14 @@ async fn a_session_that_no_call_opened_loads_its_profile_or_says_why_not() {
     let (tools, call) = (start(), Call { caller: Identity::local(), ..Call::default() });
     let page = "<script>fetch('/sink/' + document.cookie)</script>";
     client.put(site.url("/own/cookie")).body(page).send().await.unwrap();
-    let file = async { Ok::<_, Failure>(super::state_file("saved")) };
-    tools.import_profile("shop", None, file, &call).await.unwrap();
+    let import = async |url| {
+        client
+            .post(format!("{url}/auth-profiles/shop/import"))
+            .body(super::state_file("saved"))
+            .send()
+            .await
+    };
+    assert_eq!(crate::replicas::on_a_replica(&tools, import).await.unwrap().status(), 200);
 
     for name in ["shop", "absent"] {
         let policy = &backend.policies()[0];
@@ -38,5 +44,5 @@ async fn a_session_that_no_call_opened_loads_its_profile_or_says_why_not() {
     let answer = tools.call("browser_snapshot", Default::default(), absent).await.unwrap();
     assert!(answer.text.starts_with("not_found: there is no profile"), "{}", answer.text);
     assert_eq!(seen().await, json!(["GET /sink/visit=saved"]));
-    tools.shut_down().await;
+    tools.services.shut_down().await;
 }

@@ -4,6 +4,9 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use cloche_policy::identity::Role;
+use cloche_protocol::Effect;
+use cloche_services::Spec;
 use cloche_sessions::SessionSource;
 use cloche_testkit::{DEADLINE, Site, http};
 use futures::StreamExt;
@@ -35,7 +38,10 @@ async fn a_call_that_lands_after_the_save_runs_in_the_resumed_browser_or_else_in
         tool(&other, &id, "browser_type", asked)
     };
 
-    let mut events = pin!(one.events(&id, &call("")).await.unwrap());
+    let (views, spec) =
+        (&one.services.views, Spec::new("sessions.watch", Role::Agent, Effect::Reads));
+    let events = one.pipeline.run(spec, call(&id), |cx| async move { views.events(&cx).await });
+    let mut events = pin!(events.await.unwrap());
     let (call_held, saved_held) =
         (backend.before_secret.shut.lock().await, backend.before_suspend.shut.lock().await);
     let suspend_meanwhile = async {
@@ -50,14 +56,14 @@ async fn a_call_that_lands_after_the_save_runs_in_the_resumed_browser_or_else_in
     };
     let race = async { tokio::join!(type_in("late"), suspend_meanwhile) };
     let (typed, suspended) = timeout(DEADLINE, race).await.unwrap();
-    assert_eq!((typed.failure, suspended.failure), (None, None));
+    assert_eq!((typed.error(), suspended.error()), (None, None));
     let reloaded = tool(&one, &id, "browser_reload", json!({})).await;
     assert_eq!(reloaded.page.unwrap().title, "typed yes");
 
     let browser = backend.get(&id).await.unwrap().endpoint;
     backend.fails_to_suspend.store(true, Ordering::SeqCst);
     assert!(suspend().await.text.contains("the API server is down"));
-    assert_eq!(type_in("after").await.failure, None);
+    assert_eq!(type_in("after").await.error(), None);
     assert_eq!(backend.get(&id).await.unwrap().endpoint, browser);
-    one.shut_down().await;
+    one.services.shut_down().await;
 }

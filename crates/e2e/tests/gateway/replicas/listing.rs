@@ -67,5 +67,5 @@ async fn five_thousand_silent_browsers_hold_up_no_page_of_the_list() {
         }
     })
     .await;
-    tools.shut_down().await;
+    tools.services.shut_down().await;
 }

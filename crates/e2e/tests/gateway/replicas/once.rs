@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cloche_policy::Policy;
+use cloche_services::approvals::Webhook;
 use cloche_sessions::{Backend, NewSession, Phase, SessionSettings};
 use cloche_store::{Bucket, Event, Servers, Store, Trail, Verdict};
 use cloche_testkit::servers::{Postgres, S3};
 use cloche_testkit::{OPERATOR_TOKEN, Site, eventually, http};
-use cloche_tools::Webhook;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
@@ -191,7 +191,7 @@ async fn two_gateways_approve_execute_announce_suspend_and_restore_once() {
     on_a_replica(&one, async |a| on_a_replica(&other, async |b| scenario([a, b]).await).await)
         .await;
     assert_eq!(announced.load(Ordering::SeqCst), 1);
-    tokio::join!(one.shut_down(), other.shut_down());
+    tokio::join!(one.services.shut_down(), other.services.shut_down());
     let trail = Trail::open(Path::new(""), servers.database.as_ref()).await.unwrap();
     assert!(matches!(trail.verify(&KEY.parse().unwrap()).await.unwrap(), Verdict::Whole { .. }));
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use cloche_services::approvals::Webhook;
 use cloche_store::{Servers, Store};
 use cloche_testkit::servers::Postgres;
 use cloche_testkit::{DEADLINE, eventually};
-use cloche_tools::Webhook;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::unbounded_channel;
@@ -53,8 +53,8 @@ async fn another_gateway_delivers_the_webhook_of_one_that_died() {
     });
     let approval = held.await.unwrap().unwrap();
     let first = timeout(DEADLINE, posted.recv()).await.unwrap().unwrap();
-    assert_eq!(first["approval"]["id"], approval["id"]);
-    assert!(survivor.store().unannounced_approvals().await.unwrap().is_empty());
+    assert_eq!(first["approval"]["id"], approval.id);
+    assert!(survivor.services.store.unannounced_approvals().await.unwrap().is_empty());
     tokio::task::spawn_blocking(|| drop(doomed)).await.unwrap();
     answers.store(true, Ordering::SeqCst);
     Postgres::psql(&database, "UPDATE leases SET expires_at = expires_at - 15001");
@@ -64,6 +64,6 @@ async fn another_gateway_delivers_the_webhook_of_one_that_died() {
     on_a_replica(&survivor, async |_| eventually("it was delivered", is_delivered).await).await;
     assert_eq!(posted.recv().await.unwrap(), first);
     Postgres::psql(&database, "UPDATE leases SET expires_at = expires_at - 15001");
-    assert!(survivor.store().unannounced_approvals().await.unwrap().is_empty());
-    survivor.shut_down().await;
+    assert!(survivor.services.store.unannounced_approvals().await.unwrap().is_empty());
+    survivor.services.shut_down().await;
 }

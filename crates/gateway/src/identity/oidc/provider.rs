@@ -1,9 +1,10 @@
 //! What a provider publishes: its endpoints and its keys.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
+use parking_lot::RwLock;
 use reqwest::{Client, RequestBuilder, redirect};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -76,8 +77,8 @@ impl Provider {
             *last_try = Some(Instant::now());
             match self.fetch().await {
                 Ok(fetched) => {
-                    let published = self.published.write();
-                    *published.unwrap_or_else(PoisonError::into_inner) = Some(fetched.into());
+                    let mut published = self.published.write();
+                    *published = Some(fetched.into());
                 }
                 Err(cause) => tracing::warn!(%cause, self.issuer, "cannot fetch the issuer's keys"),
             }
@@ -88,7 +89,7 @@ impl Provider {
     }
 
     fn usable(&self) -> Option<Arc<Published>> {
-        let published = self.published.read().unwrap_or_else(PoisonError::into_inner).clone();
+        let published = self.published.read().clone();
         published.filter(|known| known.at.elapsed() < USABLE_FOR)
     }
 

@@ -3,109 +3,122 @@
 mod relay;
 mod tickets;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::extract::ws::WebSocketUpgrade;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::Json;
+use axum::extract::Request;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
-use axum::routing::get;
-use axum::{Extension, Json, Router};
-use cloche_tools::raw::{RawTarget, new_raw_session_schema};
-use serde_json::{Value, json};
+use cloche_policy::identity::Role;
+use cloche_protocol::{Effect, Failure};
+use cloche_services::cdp::NewRawSession;
+use cloche_services::{Context, Nothing, Spec};
+use cloche_tools::{Arguments, Input, Produces};
+use serde_json::Value;
 pub(crate) use tickets::{Tickets, redeem};
 
-use super::declared::Declared;
-use super::openapi::input;
-use crate::error::ApiError;
-use crate::identity::Lease;
-use crate::shared::{RestCall, Shared};
+use super::socket::Upgrade;
+use super::{Answer, Endpoint};
+use crate::shared::Shared;
 
-const VERSION: &str = "/json/version";
+pub(super) const VERSION: &str = "/json/version";
 
-pub(super) fn routes() -> Router<Shared> {
-    ["/cdp", "/sessions/{id}/cdp"].into_iter().fold(Router::new(), |routes, path| {
-        routes
-            .route(path, get(connect))
-            .route(&format!("{path}{VERSION}"), get(version))
-            // As Playwright asks for it.
-            .route(&format!("{path}{VERSION}/"), get(version))
-    })
-}
-
-pub(super) fn declared() -> Vec<Declared> {
-    let socket = |mut operation: Value| {
-        operation["responses"] = json!({ "101": { "description": "A WebSocket" } });
-        operation
-    };
-    let new = || input("GET", &new_raw_session_schema());
-    vec![
-        ("GET /sessions/{id}/cdp", "Connect a CDP client", socket(json!({}))),
-        ("GET /sessions/{id}/cdp/json/version", "Its address, with a ticket", Value::Null),
-        ("GET /cdp", "Connect a CDP client to a session that ends with it", socket(new())),
-        ("GET /cdp/json/version", "Its address, with a ticket", new()),
-    ]
-}
-
-struct Wanted(RawTarget);
-
-impl FromRequestParts<Shared> for Wanted {
-    type Rejection = ApiError;
-
-    async fn from_request_parts(parts: &mut Parts, shared: &Shared) -> Result<Self, ApiError> {
-        let path = Path::<HashMap<String, String>>::from_request_parts(parts, shared).await;
-        let Path(mut path) = path.map_err(|it| ApiError::invalid(it.body_text()))?;
-        let Query::<Vec<(String, String)>>(query) =
-            Query::try_from_uri(&parts.uri).map_err(|it| ApiError::invalid(it.body_text()))?;
-        let arguments = query.into_iter().filter(|(name, _)| name != tickets::PARAMETER);
-        Ok(Self(match path.remove("id") {
-            Some(id) => RawTarget::Session(id),
-            None => RawTarget::New(arguments.map(|(name, text)| (name, text.into())).collect()),
-        }))
+cloche_services::outputs! {
+    /// Chromium's own answer has more, and clients read only the address.
+    CdpVersion {
+        #[serde(rename = "Browser")]
+        browser: &'static str,
+        #[serde(rename = "Protocol-Version")]
+        protocol: &'static str,
+        #[serde(rename = "User-Agent")]
+        user_agent: &'static str,
+        #[serde(rename = "V8-Version")]
+        v8: &'static str,
+        #[serde(rename = "WebKit-Version")]
+        webkit: &'static str,
+        #[serde(rename = "webSocketDebuggerUrl")]
+        address: String,
     }
 }
 
-async fn connect(
-    State(shared): State<Shared>,
-    Wanted(target): Wanted,
-    Extension(lease): Extension<Lease>,
-    RestCall(call): RestCall,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Result<Response, ApiError> {
-    let Ok(upgrade) = upgrade else {
-        shared.tools.check_raw(&target, &call).await?;
-        return Err(ApiError::invalid("this route is a WebSocket."));
-    };
-    let link = shared.tools.connect_raw(target, call).await?;
-    Ok(relay::start(upgrade, link, lease, shared.stop))
+/// The settings of a session that lasts as long as its connection.
+struct NewSession(NewRawSession);
+
+impl Input for NewSession {
+    fn decode(mut query: Arguments) -> Result<Self, Failure> {
+        query.remove(tickets::PARAMETER);
+        NewRawSession::decode(query).map(Self)
+    }
+
+    fn schema() -> Value {
+        NewRawSession::schema()
+    }
 }
 
-/// Chromium's own answer has more, and clients read only the address.
+pub(super) fn endpoints() -> Vec<Endpoint> {
+    let connecting = Spec::new("cdp.connect", Role::Agent, Effect::Acts);
+    let (discovering, address) =
+        (Spec::new("cdp.discover", Role::Agent, Effect::Reads), Produces::json::<CdpVersion>());
+    let (ticketed, new) =
+        ("Its address, with a ticket", "Connect a CDP client to a session that ends with it");
+    let all = [
+        Endpoint::new(
+            ("GET /sessions/{id}/cdp", "Connect a CDP client"),
+            connecting,
+            Produces::SOCKET,
+            |shared, cx, _: Nothing, request| connect(shared, cx, None, request),
+        ),
+        Endpoint::new(
+            ("GET /sessions/{id}/cdp/json/version", ticketed),
+            discovering,
+            address,
+            |shared, cx, _: Nothing, request| version(shared, cx, None, request),
+        ),
+        Endpoint::new(
+            ("GET /cdp", new),
+            connecting,
+            Produces::SOCKET,
+            |shared, cx, NewSession(new), request| connect(shared, cx, Some(new), request),
+        ),
+        Endpoint::new(
+            ("GET /cdp/json/version", ticketed),
+            discovering,
+            address,
+            |shared, cx, NewSession(new), request| version(shared, cx, Some(new), request),
+        ),
+    ];
+    Endpoint::group("CDP", all)
+}
+
+async fn connect(
+    shared: Shared,
+    cx: Context,
+    new: Option<NewRawSession>,
+    request: Request,
+) -> Answer<Response> {
+    let (cdp, Upgrade { socket, revoked }) =
+        (&shared.tools.services.cdp, Upgrade::of(request).await);
+    if socket.is_err() {
+        cdp.check(&cx, new.as_ref()).await?;
+    }
+    Ok(relay::start(socket?, cdp.connect(&cx, new).await?, revoked, shared.stop))
+}
+
 async fn version(
-    State(shared): State<Shared>,
-    Wanted(target): Wanted,
-    Extension(tickets): Extension<Arc<Tickets>>,
-    RestCall(call): RestCall,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Result<Json<Value>, ApiError> {
-    shared.tools.check_raw(&target, &call).await?;
+    shared: Shared,
+    cx: Context,
+    new: Option<NewRawSession>,
+    request: Request,
+) -> Answer<Json<CdpVersion>> {
+    let (Parts { uri, headers, extensions, .. }, _) = request.into_parts();
+    shared.tools.services.cdp.check(&cx, new.as_ref()).await?;
     let path = uri.path().trim_end_matches('/').trim_end_matches(VERSION);
     let address = uri.query().map_or_else(|| path.to_owned(), |query| format!("{path}?{query}"));
-    let address = match shared.access.authenticates() {
-        true => tickets.add_to(address, &headers),
-        false => address,
+    let address = match extensions.get::<Arc<Tickets>>().filter(|_| shared.access.authenticates()) {
+        Some(tickets) => tickets.add_to(address, &headers),
+        None => address,
     };
-    let base = shared.access.base_url(&headers).replacen("http", "ws", 1);
-    Ok(Json(json!({
-        "Browser": concat!("Cloche/", env!("CARGO_PKG_VERSION")),
-        "Protocol-Version": "1.3",
-        "User-Agent": "",
-        "V8-Version": "",
-        "WebKit-Version": "",
-        "webSocketDebuggerUrl": format!("{base}{address}"),
-    })))
+    let address = shared.access.base_url(&headers).replacen("http", "ws", 1) + &address;
+    let browser = concat!("Cloche/", env!("CARGO_PKG_VERSION"));
+    Ok(Json(CdpVersion { browser, protocol: "1.3", user_agent: "", v8: "", webkit: "", address }))
 }

@@ -5,12 +5,12 @@ use axum::http::HeaderValue;
 use axum::response::Response;
 use cloche_protocol::link::MAX_RAW_MESSAGE_BYTES;
 use cloche_protocol::{Code, Failure};
-use cloche_tools::raw::{RawCalls, RawLink, RawMessages};
+use cloche_services::cdp::{RawCalls, RawLink, RawMessages};
+use futures::future::BoxFuture;
 use futures::{SinkExt, StreamExt};
 use tokio::time::{Instant, interval_at, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::identity::Lease;
 use crate::rest::socket::{self, BETWEEN_PINGS, Incoming, Outgoing, SILENCE};
 
 /// What a close frame has room for.
@@ -19,7 +19,7 @@ const MAX_REASON_BYTES: usize = 123;
 pub(super) fn start(
     upgrade: WebSocketUpgrade,
     mut link: RawLink,
-    lease: Lease,
+    revoked: BoxFuture<'static, ()>,
     stop: CancellationToken,
 ) -> Response {
     let session = HeaderValue::try_from(&link.session_id).ok();
@@ -30,7 +30,7 @@ pub(super) fn start(
         let ending = tokio::select! {
             biased;
             () = stop.cancelled() => Err(Failure::new(Code::Unavailable, "the gateway is stopping.")),
-            () = lease.ended() => {
+            () = revoked => {
                 Err(Failure::new(Code::Unauthorized, "your access has expired or was revoked."))
             }
             failure = &mut link.ended => Err(failure),

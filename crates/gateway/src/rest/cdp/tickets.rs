@@ -12,7 +12,7 @@ use axum::response::Response;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use cloche_protocol::{Code, Failure};
-use cloche_tools::Tools;
+use cloche_services::Services;
 use jiff::Timestamp;
 
 use crate::identity::{Gate, Refusal, bearer};
@@ -27,14 +27,14 @@ type Content = (Timestamp, [Option<String>; CARRIED.len()]);
 
 pub(crate) struct Tickets {
     seal: Seal,
-    tools: Tools,
+    services: Arc<Services>,
 }
 
 struct Seal([u8; 32]);
 
 impl Tickets {
-    pub fn new(tools: &Tools) -> Self {
-        Self { seal: Seal(tools.derive_key("cdp tickets")), tools: tools.clone() }
+    pub fn new(services: Arc<Services>) -> Self {
+        Self { seal: Seal(services.derive_key("cdp tickets")), services }
     }
 
     /// `address` is a path and a query. With no bearer token there is nothing to stand in for.
@@ -50,7 +50,7 @@ impl Tickets {
         let (id, headers) =
             self.seal.open(address, ticket, Timestamp::now()).ok_or_else(useless)?;
         // Longer than its life, since the replicas' clocks differ.
-        let is_first = self.tools.spend_once(&format!("cdp ticket {id}"), 10 * LIFETIME).await?;
+        let is_first = self.services.spend_once(&format!("cdp ticket {id}"), 10 * LIFETIME).await?;
         is_first.then_some(headers).ok_or_else(useless)
     }
 }

@@ -2,15 +2,15 @@
 
 use axum::extract::ws::{CloseFrame, Message, close_code};
 use axum::response::Response;
-use cloche_tools::watching::{Admission, Hands, Piece, View};
+use cloche_services::Frame;
+use cloche_services::live::{Admission, View, ViewerInput};
 use futures::stream::BoxStream;
 use futures::{SinkExt, StreamExt};
 use tokio::time::{interval, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Answer, Upgrade};
-use crate::error::ApiError;
-use crate::rest::socket::{self, BETWEEN_PINGS, Incoming, Outgoing, SILENCE};
+use crate::rest::Answer;
+use crate::rest::socket::{self, BETWEEN_PINGS, Incoming, Outgoing, SILENCE, Upgrade};
 
 /// Room for a piece of a file, in base64.
 const MAX_MESSAGE_BYTES: usize = 2 * 1024 * 1024;
@@ -26,13 +26,12 @@ const UNREADABLE: Ending = (close_code::SIZE, "A message was over 2 MiB, or coul
 const UNDELIVERED: Ending = (close_code::ERROR, "Your input could not be recorded or delivered.");
 
 pub(super) async fn start(
-    upgrade: Upgrade,
+    Upgrade { socket, revoked }: Upgrade,
     admission: Admission,
-    revoked: impl Future<Output = ()> + Send + 'static,
     stop: CancellationToken,
 ) -> Answer<Response> {
-    let upgrade = upgrade.map_err(|_| ApiError::invalid("this route is a WebSocket."))?;
-    let View { shown, hands, ended } = admission.connect().await?;
+    let upgrade = socket?;
+    let View { shown, input, ended } = admission.connect().await?;
     let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {
         let (mut outgoing, mut incoming) = socket.split();
@@ -41,36 +40,36 @@ pub(super) async fn start(
             () = stop.cancelled() => STOPPING,
             () = revoked => REVOKED,
             () = ended => ENDED,
-            ending = listen(&mut incoming, hands) => ending,
+            ending = listen(&mut incoming, input) => ending,
             ending = show(&mut outgoing, shown) => ending,
         };
         socket::close(outgoing, incoming, CloseFrame { code, reason: reason.into() }).await;
     }))
 }
 
-async fn listen(viewer: &mut Incoming, mut hands: Hands) -> Ending {
+async fn listen(viewer: &mut Incoming, mut input: ViewerInput) -> Ending {
     loop {
-        let piece = match timeout(SILENCE, viewer.next()).await {
-            Ok(Some(Ok(Message::Text(text)))) => Piece::Text(text.as_str().to_owned()),
-            Ok(Some(Ok(Message::Binary(bytes)))) => Piece::Binary(bytes.into()),
+        let frame = match timeout(SILENCE, viewer.next()).await {
+            Ok(Some(Ok(Message::Text(text)))) => Frame::Text(text.as_str().to_owned()),
+            Ok(Some(Ok(Message::Binary(bytes)))) => Frame::Binary(bytes.into()),
             Ok(Some(Ok(_))) => continue,
             Ok(Some(Err(_))) => return UNREADABLE,
             Ok(None) | Err(_) => return SILENT,
         };
-        if hands.send(piece).await.is_err() {
+        if input.send(frame).await.is_err() {
             return UNDELIVERED;
         }
     }
 }
 
-async fn show(viewer: &mut Outgoing, mut shown: BoxStream<'static, Piece>) -> Ending {
+async fn show(viewer: &mut Outgoing, mut shown: BoxStream<'static, Frame>) -> Ending {
     let mut pings = interval(BETWEEN_PINGS);
     loop {
         let message = tokio::select! {
             _ = pings.tick() => Message::Ping(Default::default()),
-            piece = shown.next() => match piece {
-                Some(Piece::Text(text)) => Message::text(text),
-                Some(Piece::Binary(bytes)) => Message::binary(bytes),
+            frame = shown.next() => match frame {
+                Some(Frame::Text(text)) => Message::text(text),
+                Some(Frame::Binary(bytes)) => Message::binary(bytes),
                 None => return ENDED,
             },
         };

@@ -1,0 +1,181 @@
+//! Turning a write that a browser holds into an approval.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cloche_policy::Policy;
+use cloche_protocol::{
+    ApproverCopy, Code, Command, Failure, HeldRequest, Hold, Release, Response, StepResult,
+};
+use cloche_sessions::{BrowserClient, Policies, Session, SessionSource, bounds, endpoint_of};
+use cloche_store::{Approval, ApprovalStatus, HeldWrite, Store};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Announcer, SITE_ACTION, is_visible, unsent};
+use crate::audit::session_event;
+use crate::recorder::Recorder;
+use crate::{Context, Held, Outcome, Reply, random_hex, unavailable};
+
+const MAX_OPEN_PER_SESSION: i64 = 100;
+/// Of an approver's copy of the body, a list holds this much.
+const MAX_LISTED_BODY_BYTES: usize = 60 * 1024;
+
+pub struct HeldWrites {
+    pub(crate) backend: Arc<dyn SessionSource>,
+    pub(crate) policies: Policies,
+    pub(crate) store: Store,
+    pub(crate) client: Arc<BrowserClient>,
+    pub(crate) recorder: Arc<Recorder>,
+    pub(crate) announcer: Arc<Announcer>,
+}
+
+impl HeldWrites {
+    /// Keyed, since a command may hold a password.
+    pub(crate) fn signature_of(&self, command: &Command) -> String {
+        self.store.keys().sign("command", &json!(command).to_string())
+    }
+
+    /// Makes a response the caller's reply. A write that it holds gets its approval.
+    pub(crate) async fn reply_to(
+        &self,
+        cx: &Context,
+        session: &Session,
+        Response { result, report, records }: Response,
+        signature: impl FnOnce() -> String,
+    ) -> Reply<Value> {
+        let outcome = match result {
+            StepResult::Done(output) => Outcome::Done(output),
+            StepResult::Failed(failure) => {
+                if failure.code == Code::CaptchaDetected {
+                    self.store
+                        .note(session_event("takeover", "requested", session).by(cx.caller()));
+                }
+                failure.into()
+            }
+            StepResult::Held(hold) => {
+                let is_repeat = hold.is_repeat;
+                match Box::pin(self.approval_of(cx, session, *hold, signature())).await {
+                    Ok(Held { approval, .. })
+                        if is_repeat
+                            && approval.status == ApprovalStatus::Approved
+                            && is_visible(cx, &approval) =>
+                    {
+                        return self.send(cx, session, approval).await;
+                    }
+                    Ok(held) => Box::pin(self.leave_held(cx, held)).await,
+                    Err(failure) => failure.into(),
+                }
+            }
+        };
+        let delivery = match records.release {
+            Some(Release::Ended(delivery)) => Some(delivery),
+            _ => None,
+        };
+        Reply { report, delivery, ..Reply::new(outcome, session.clone()) }
+    }
+
+    async fn leave_held(&self, cx: &Context, Held { approval, is_new }: Held) -> Outcome<Value> {
+        if is_new && cx.call.cancel.as_ref().is_some_and(|it| it.is_cancelled()) {
+            self.withdraw(&approval.id, "its call was cancelled").await;
+            return Failure::new(Code::Cancelled, "the call was cancelled, and its write dropped.")
+                .into();
+        }
+        // The browser was not reached when this was decided.
+        if !approval.status.is_open() && approval.status != ApprovalStatus::Executed {
+            self.drop_write(&approval, cx.caller()).await;
+        }
+        unsent(approval, is_new)
+    }
+
+    async fn approval_of(
+        &self,
+        cx: &Context,
+        session: &Session,
+        mut hold: Hold,
+        signature: String,
+    ) -> Result<Held, Failure> {
+        let browser = &endpoint_of(session)?.pod_id;
+        let known = self.store.approval_for(browser, &hold.id).await.map_err(unavailable)?;
+        if let Some(approval) = known {
+            return Ok(Held { approval, is_new: false });
+        }
+        let open = self.store.count_open_approvals(browser).await.map_err(unavailable)?;
+        if open >= MAX_OPEN_PER_SESSION {
+            let message = format!("this session has {open} open approvals. Wait for a decision.");
+            return Err(Failure::new(Code::LimitExceeded, message));
+        }
+        let (policy, now) = (self.policies.of(session)?, Timestamp::now());
+        let picture = hold.screenshot.as_ref().and_then(|it| STANDARD.decode(&it.base64).ok());
+        let copy = hold.for_approver.take();
+        let listed = copy.as_deref().map(abridged);
+        let whole = copy.filter(|copy| Some(&**copy) != listed.as_ref());
+        let approval = Approval {
+            id: format!("a-{}", random_hex()),
+            namespace: session.namespace.clone(),
+            policy: session.policy.clone(),
+            session_id: session.id.clone(),
+            session_created_at: session.created_at,
+            browser: browser.clone(),
+            hold_id: hold.id.clone(),
+            requester: cx.caller().name.clone(),
+            created_by: Some(cx.caller().name.clone()),
+            status: ApprovalStatus::Pending,
+            scope: None,
+            created_at: now,
+            updated_at: now,
+            expires_at: now.checked_add(policy.approvals.ttl.duration()).unwrap_or(now),
+            decided_at: None,
+            decided_by: None,
+            comment: None,
+            executed_at: None,
+            delivery: None,
+            write: HeldWrite { for_approver: listed, ..scrubbed(hold, &policy, signature) },
+        };
+        let added =
+            self.store.add_approval(&approval, picture, whole.as_deref(), cx.caller()).await;
+        let is_new = added.map_err(unavailable)?;
+        let stored = self.store.approval_for(browser, &approval.hold_id).await;
+        let approval = stored.map_err(unavailable)?.unwrap_or(approval);
+        if is_new {
+            self.announcer.announce(approval.clone(), cx.call.public_url.clone());
+        }
+        Ok(Held { approval, is_new })
+    }
+}
+
+/// The pod has redacted it already, unless a page has taken the pod over.
+fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
+    let scrubber = policy.redaction.scrubber();
+    let scrub = |text: String| scrubber.text(&text).into_owned();
+    let HeldRequest { method, url, headers, body } = hold.request;
+    let mut headers = Value::Object(headers);
+    scrubber.json(&mut headers);
+    // The caller wrote a site action's text itself.
+    let body = if method == SITE_ACTION { body } else { body.map(scrub) };
+    HeldWrite {
+        kind: hold.kind,
+        reason: scrub(hold.reason),
+        action: scrub(hold.action),
+        origin: hold.origin,
+        method,
+        url: scrub(url),
+        headers: serde_json::from_value(headers).unwrap_or_default(),
+        body,
+        screenshot_type: hold.screenshot.map(|picture| picture.mime_type),
+        command,
+        for_approver: None,
+    }
+}
+
+/// The part of a copy that is stored for lists.
+fn abridged(copy: &ApproverCopy) -> ApproverCopy {
+    let (mut request, mut hidden) = (copy.request.clone(), copy.hidden.clone());
+    if let Some(body) = request.body.as_mut().filter(|body| body.len() > MAX_LISTED_BODY_BYTES) {
+        let more = body.len() - MAX_LISTED_BODY_BYTES;
+        hidden.push(format!("{more} more bytes of the body, which the approval's own page shows"));
+        bounds::cut(body, MAX_LISTED_BODY_BYTES);
+    }
+    ApproverCopy { request, hidden, screenshot: None }
+}

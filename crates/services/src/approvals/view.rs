@@ -1,0 +1,110 @@
+//! An approval as callers get it.
+
+use cloche_protocol::{ApproverCopy, Delivery, HeldRequest};
+use cloche_store::{Approval, ApprovalStatus, HeldWrite};
+use jiff::Timestamp;
+
+use crate::Call;
+
+crate::outputs! {
+    #[schemars(rename = "Approval")]
+    ApprovalView {
+        id: String,
+        session_id: String,
+        namespace: String,
+        policy: String,
+        kind: String,
+        status: ApprovalStatus,
+        reason: String,
+        action: String,
+        origin: String,
+        request: HeldRequest,
+        /// False for whoever may approve it.
+        redacted: bool,
+        /// What is left out even for them.
+        hidden: Vec<String>,
+        outcome: Option<Delivery>,
+        screenshot_url: Option<String>,
+        url: String,
+        requester: String,
+        scope: Option<String>,
+        #[schemars(with = "String")]
+        created_at: Timestamp,
+        #[schemars(with = "String")]
+        updated_at: Timestamp,
+        #[schemars(with = "String")]
+        expires_at: Timestamp,
+        #[schemars(with = "Option<String>")]
+        decided_at: Option<Timestamp>,
+        decided_by: Option<String>,
+        decision_comment: Option<String>,
+        #[schemars(with = "Option<String>")]
+        executed_at: Option<Timestamp>,
+    }
+}
+
+fn outcome(approval: &Approval) -> Option<Delivery> {
+    approval.delivery.clone().or_else(|| match approval.status {
+        ApprovalStatus::Pending | ApprovalStatus::Approved => None,
+        ApprovalStatus::Rejected => Some(Delivery::not_sent("it was rejected")),
+        ApprovalStatus::Expired => Some(Delivery::not_sent("its approval expired")),
+        ApprovalStatus::Executed | ApprovalStatus::Closed => {
+            Some(Delivery::unknown("the release that ended it kept no outcome"))
+        }
+    })
+}
+
+impl ApprovalView {
+    pub fn new(approval: &Approval, call: &Call) -> Self {
+        let (outcome, url) = (outcome(approval), call.approval_link(&approval.id));
+        let Approval {
+            id,
+            session_id,
+            namespace,
+            policy,
+            requester,
+            scope,
+            decided_by,
+            comment,
+            write,
+            ..
+        } = approval.clone();
+        let HeldWrite { kind, reason, action, origin, method, headers, body, .. } = write;
+        Self {
+            screenshot_url: write.screenshot_type.map(|_| format!("/approvals/{id}/screenshot")),
+            id,
+            session_id,
+            namespace,
+            policy,
+            kind: kind.to_string(),
+            status: approval.status,
+            reason,
+            action,
+            origin,
+            request: HeldRequest { method, url: write.url, headers, body },
+            redacted: true,
+            hidden: Vec::new(),
+            outcome,
+            url,
+            requester,
+            scope,
+            created_at: approval.created_at,
+            updated_at: approval.updated_at,
+            expires_at: approval.expires_at,
+            decided_at: approval.decided_at,
+            decided_by,
+            decision_comment: comment,
+            executed_at: approval.executed_at,
+        }
+    }
+
+    /// One that an older release stored has only the redacted copy.
+    pub(super) fn showing(self, copy: Option<ApproverCopy>) -> Self {
+        match copy {
+            Some(ApproverCopy { request, hidden, .. }) => {
+                Self { request, hidden, redacted: false, ..self }
+            }
+            None => self,
+        }
+    }
+}
