@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use cloche_protocol::{Code, FILE_CHUNK_BYTES, Failure, FileInfo, MAX_FILE_BYTES};
+use cloche_protocol::{Advice, Code, FILE_CHUNK_BYTES, Failure, FileInfo, MAX_FILE_BYTES};
 pub use large::Format;
 
 use crate::text::quote;
@@ -207,14 +207,14 @@ impl Files {
     pub fn path(&self, name: &str, kinds: &[Kind]) -> Result<PathBuf, Failure> {
         match self.files.get(name) {
             Some((_, kind)) if kinds.contains(kind) => Ok(self.folder.join(name)),
-            _ => Err(Failure::new(
-                Code::NotFound,
-                format!(
-                    "this session has no file {}. Use the name of a download, or of a file staged with \
-                     POST /sessions/{{id}}/uploads. A path on a server is never read.",
+            _ => {
+                let problem = format!(
+                    "this session has no file {}. Use the name of a download or of a staged file. \
+         A path on a server is never read.",
                     quote(name, 200)
-                ),
-            )),
+                );
+                Err(Failure::new(Code::NotFound, problem).advising(Advice::StageFile))
+            }
         }
     }
 

@@ -148,3 +148,18 @@ fn restored_answer(answer: Value) -> Response {
     response.report.notices = vec![RAN_BEFORE.into()];
     response
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_saved_answer_keeps_the_form_that_stores_hold() {
+        for stored in [
+            json!({ "Ok": { "page": { "url": "u", "title": "t" }, "text": "a", "data": { "set": 1 } } }),
+            json!({ "Err": { "code": "not_found", "message": "no dialog is open." } }),
+        ] {
+            assert_eq!(saved_answer(restored_answer(stored.clone())), stored);
+        }
+    }
+}

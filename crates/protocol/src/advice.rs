@@ -20,6 +20,7 @@ pub enum Advice {
     ClickOrPress,
     SelectOption,
     Upload,
+    StageFile,
     AnswerChooser,
     AnswerDialog,
     SelectTab,

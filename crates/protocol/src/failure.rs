@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Advice, Reply};
+use crate::Advice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -32,7 +32,7 @@ pub enum Code {
     CaptchaDetected,
     /// The command did not run: the browser awaits its saved logins, or is frozen to save them.
     AwaitsRestore,
-    /// The command did not run: it names files that only the store has. `so_far.new_files` lists them.
+    /// The command did not run: it names files that only the store has. `missing_files` lists them.
     AwaitsFiles,
     /// Its caller cancelled it, or its browser is being evicted.
     Cancelled,
@@ -62,22 +62,15 @@ pub struct Failure {
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
-    /// What happened before the failure, such as the steps of a batch or a dialog that opened.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub so_far: Option<Box<Reply>>,
 }
 
 impl Failure {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), advice: None, so_far: None }
+        Self { code, message: message.into(), advice: None }
     }
 
     pub fn advising(self, advice: Advice) -> Self {
         Self { advice: Some(advice), ..self }
-    }
-
-    pub fn with(self, so_far: Reply) -> Self {
-        Self { so_far: Some(Box::new(so_far)), ..self }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -88,13 +81,5 @@ impl Failure {
 impl From<cloche_policy::Refusal> for Failure {
     fn from(refusal: cloche_policy::Refusal) -> Self {
         Self::new(Code::BlockedByPolicy, refusal.to_string())
-    }
-}
-
-/// The reply, or as much of one as a failure has.
-pub fn reply_in(result: &mut Result<Reply, Failure>) -> &mut Reply {
-    match result {
-        Ok(reply) => reply,
-        Err(failure) => failure.so_far.get_or_insert_default(),
     }
 }

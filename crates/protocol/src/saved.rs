@@ -22,7 +22,7 @@ use crate::Download;
 pub use file::MAX_COOKIES;
 pub use setup::Setup;
 pub use summary::Summary;
-pub use transfer::{Piece, collect};
+pub use transfer::Piece;
 
 /// The most that a state's JSON text may take.
 pub const MAX_STATE_BYTES: usize = 32 * 1024 * 1024;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::commands::Level;
 use crate::{Failure, PageState, Viewport};
 
-/// The data of the answer to `Cloche.readTrace`.
+/// The output of `Cloche.readTrace`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Recorded {

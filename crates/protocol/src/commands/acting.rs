@@ -66,7 +66,6 @@ parameters! {
     }
 
     /// Sends or drops a held write. A sent one is answered like the action that it belongs to.
-    /// Data, also in a failure's `so_far`: `sent`.
     Decide {
         hold: String,
         send: bool,

@@ -36,12 +36,11 @@ parameters! {
         last: bool,
     }
 
-    /// Answers with `file`, and in data `base64`: the next piece from `offset`.
+    /// Answers with `file`, and the next piece from `offset`.
     ReadFile {
         name: String,
         offset: u64,
     }
 
-    /// Data: `downloads`, a list of [`crate::Download`].
     ListDownloads {}
 }

@@ -8,8 +8,7 @@ choices! {
 }
 
 parameters! {
-    /// Loads a page in a tab of its own. Answers with the report as `file`, and in data `url`,
-    /// `scores`, `metrics`, `findings` and `warnings`.
+    /// Loads a page in a tab of its own. Answers with the report as `file`.
     Lighthouse {
         ..
         /// The default is the active tab's

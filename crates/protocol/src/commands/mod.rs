@@ -179,6 +179,11 @@ macro_rules! control_commands {
         impl ControlCommand {
             const METHODS: &[&str] = &[$($method),*];
         }
+
+        $(impl Method for $name {
+            const NAME: &'static str = $method;
+            type Output = $output;
+        })*
     };
 }
 
@@ -231,19 +236,8 @@ commands! {
         "Cloche.survey" Survey -> SiteItems, Reads;
     }
     alone {
-        "Cloche.decide" Decide -> Empty, Moves;
         "Cloche.batch" Batch -> BatchProgress, Reads;
         "Cloche.writeFile" WriteFile -> Empty, Moves Uploads;
-        "Cloche.readFile" ReadFile -> FilePiece, Reads;
-        "Cloche.reserveFiles" ReserveFiles -> Empty, Reads;
-        "Cloche.restoreFile" RestoreFile -> Empty, Reads;
-        "Cloche.cancel" Cancel -> Empty, Reads;
-        "Cloche.flush" Flush -> Empty, Reads;
-        "Cloche.freeze" Freeze -> Empty, Reads;
-        "Cloche.saveState" SaveState -> Piece, Reads;
-        "Cloche.restore" Restore -> Restored, Moves;
-        "Cloche.readTrace" ReadTrace -> Recorded, Reads;
-        "Cloche.readActs" ReadActs -> Empty, Reads;
         "Cloche.perform" Perform -> Performed, Acts;
         "Cloche.requestTakeover" RequestTakeover -> Takeover, Moves;
         "Cloche.lighthouse" Lighthouse -> LighthouseSummary, Moves Diagnostics;
@@ -329,7 +323,7 @@ impl Command {
     }
 }
 
-/// Runs its steps in order, and stops at the first that fails. The reply holds the answers of the
+/// Runs its steps in order, and stops at the first that fails. The response holds the answers of the
 /// reading steps, and what the acting steps changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -8,7 +8,6 @@ parameters! {
     Forward {}
     Reload {}
 
-    /// Data: `tabs`, a list of [`crate::TabInfo`].
     Tabs {
         action: TabAction,
         ..

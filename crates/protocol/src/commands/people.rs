@@ -6,7 +6,7 @@ parameters! {
     /// While frozen, a browser refuses with `awaits_restore` what its saved state would lack.
     Freeze { frozen: bool, }
 
-    /// Offset 0 takes the state anew. Data: a [`crate::saved::Piece`] of its JSON text.
+    /// Offset 0 takes the state anew.
     SaveState { offset: usize, }
 
     /// Takes a saved state's JSON text in pieces, and loads it with the `last`.
@@ -22,9 +22,9 @@ parameters! {
     /// Answers at once with what no reply has told yet, even while another command runs.
     Flush {}
 
-    /// Data: the [`crate::trace::Recorded`] steps after number `after`.
+    /// The steps after number `after`.
     ReadTrace { after: u64, }
 
-    /// Asks for a person. Data: a [`crate::live::Takeover`].
+    /// Asks for a person.
     RequestTakeover { reason: String, }
 }

@@ -11,7 +11,6 @@ parameters! {
         max_bytes: Option<usize>,
     }
 
-    /// Data: `total`, the number of matches.
     Find {
         text: String,
         ..
@@ -19,7 +18,6 @@ parameters! {
         offset: usize,
     }
 
-    /// Data: `content`, `page` and `pages`.
     Read {
         ..
         format: ReadFormat,
@@ -32,14 +30,13 @@ parameters! {
         max_bytes: Option<usize>,
     }
 
-    /// Data: `total`, and `elements` with `ref`, `tag`, `text`, `href`, `value`, `bbox` and `visible`.
     Query {
         selector: String,
         ..
         limit: Option<usize>,
     }
 
-    /// Answers with `image` or, under `save`, with `file`. Data: `width` and `height`.
+    /// Answers with `image` or, under `save`, with `file`.
     Screenshot {
         ..
         target: Option<String>,
@@ -57,9 +54,7 @@ parameters! {
         landscape: bool,
     }
 
-    /// Answers with a screenshot as `file`. Data: `url`, `title`, `text_excerpt`, `dom_outline`,
-    /// `accessibility_outline`, `ocr`, `interactables`, `console_messages`, `page_errors`,
-    /// `request_failures` and `tabs`.
+    /// Answers with a screenshot as `file`.
     Observe {
         ..
         /// Most interactables
@@ -68,14 +63,12 @@ parameters! {
         ocr: Option<bool>,
     }
 
-    /// Data: `messages` with `level`, `text` and `location`, and `page_errors`.
     Console {
         ..
         level: Level,
         limit: Option<usize>,
     }
 
-    /// Data: `entries`. With `id`, the one entry also has its headers and bodies.
     Network {
         ..
         /// Part of the URL

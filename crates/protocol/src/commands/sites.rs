@@ -14,7 +14,7 @@ parameters! {
     ReadActs {}
 }
 
-/// Runs a recipe. Data: `ending`, `typed` and `approved`.
+/// Runs a recipe.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Perform {
@@ -48,7 +48,7 @@ pub enum Consent {
     Given(Kind),
 }
 
-/// Reads a page's posts, comments or profile. Data: `items`.
+/// Reads a page's posts, comments or profile.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Survey {

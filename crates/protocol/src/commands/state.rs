@@ -3,7 +3,6 @@
 use super::{choices, parameters};
 
 parameters! {
-    /// Data: `result`.
     Evaluate {
         /// () => …, or (element) => … with target
         function: String,
@@ -11,7 +10,6 @@ parameters! {
         target: Option<String>,
     }
 
-    /// Data: `cookies`.
     GetCookies {
         ..
         urls: Vec<String>,
@@ -34,7 +32,6 @@ parameters! {
         same_site: Option<SameSite>,
     }
 
-    /// Data: `items`, an object of keys and values.
     GetStorage {
         ..
         area: StorageArea,

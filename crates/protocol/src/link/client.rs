@@ -20,10 +20,10 @@ use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message};
 use super::tls::{self, Fingerprint};
 use super::wire::{BIND, BindParams, Incoming, Request, STATUS, WATCH};
 use crate::tokens::{Scope, SigningKey};
-use crate::{Command, Event, Extras, Failure, Reply, Response, Status};
+use crate::{Event, Extras, Failure, Response, Status};
 
 pub type Socket = WebSocketStream<TlsStream<TcpStream>>;
-type Answer = oneshot::Sender<Result<Value, Failure>>;
+type Caller = oneshot::Sender<Result<Value, Failure>>;
 
 const MAX_EVENT_BYTES: usize = 64 * 1024;
 
@@ -56,7 +56,7 @@ pub enum LinkError {
 /// An open link. Calls may overlap. It closes when its last clone is dropped.
 #[derive(Clone)]
 pub struct Link {
-    calls: mpsc::Sender<(Request, Answer)>,
+    calls: mpsc::Sender<(Request, Caller)>,
     events: broadcast::WeakSender<Event>,
     fingerprint: Fingerprint,
 }
@@ -133,16 +133,6 @@ impl Link {
         self.call(BIND, BindParams { binding }, Extras::default(), within).await
     }
 
-    pub async fn run(
-        &self,
-        command: &Command,
-        extras: Extras,
-        within: Duration,
-    ) -> Result<Reply, LinkError> {
-        let response = self.send(command.method(), command.params(), extras, within).await?;
-        Ok(Result::<Reply, Failure>::from(response)?)
-    }
-
     /// A command that fails is answered all the same. An error is the link's, or the request's.
     pub async fn send(
         &self,
@@ -189,11 +179,11 @@ impl Link {
 /// Ends at the first fault. That drops the waiting answers, so no call is left hanging.
 async fn exchange(
     mut socket: Socket,
-    mut queue: mpsc::Receiver<(Request, Answer)>,
+    mut queue: mpsc::Receiver<(Request, Caller)>,
     events: broadcast::Sender<Event>,
 ) -> Option<()> {
     const SEND_DEADLINE: Duration = Duration::from_secs(30);
-    let mut waiting = HashMap::<u64, Answer>::new();
+    let mut waiting = HashMap::<u64, Caller>::new();
     let mut last_id = 0;
     loop {
         tokio::select! {

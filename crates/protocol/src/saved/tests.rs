@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{Code, Command, Reply};
+use crate::{Code, Report};
 
 fn sample() -> Value {
     let items = json!([{ "name": "token", "value": "hush-é" }]);
@@ -162,12 +162,11 @@ async fn pieces_of_two_takes_are_never_joined() {
         state.to_json()
     });
     let mut calls = 0;
-    let collected = collect(|command| {
-        let Command::SaveState(save) = command else { panic!("another command") };
+    let collected = SavedState::take(|save| {
         let take = usize::from(calls > 0);
         calls += 1;
-        let data = json!(Piece::of(&texts[take], take as u64, save.offset));
-        async { Ok(Reply { data, ..Reply::default() }) }
+        let piece = Piece::of(&texts[take], take as u64, save.offset);
+        async { Ok((piece, Report::default())) }
     });
     assert!(collected.await.unwrap().0.to_json() == texts[1]);
 }

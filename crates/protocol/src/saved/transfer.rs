@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{MAX_STATE_BYTES, SavedState};
 use crate::commands::{Restore, SaveState};
-use crate::{Code, Command, FILE_CHUNK_BYTES, Failure, Notice, Reply, Report};
+use crate::{Code, FILE_CHUNK_BYTES, Failure, Notice, Report};
 
 const ATTEMPTS: usize = 3;
 
-/// The data of the answer to `Cloche.saveState`.
+/// The output of `Cloche.saveState`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Piece {
     piece: String,
@@ -23,49 +23,6 @@ impl Piece {
         let rest = text.get(offset..).unwrap_or_default();
         let piece = rest[..rest.floor_char_boundary(FILE_CHUNK_BYTES)].to_owned();
         Self { piece, total: text.len(), take }
-    }
-}
-
-/// Takes a browser's state, and the notices of what could not be saved. `run` runs one command.
-pub async fn collect<Answer: Future<Output = Result<Reply, Failure>>>(
-    mut run: impl FnMut(Command) -> Answer,
-) -> Result<(SavedState, Vec<String>), Failure> {
-    let garbled = || Failure::new(Code::Internal, "the browser's saved state is garbled.");
-    for _ in 0..ATTEMPTS {
-        let (mut text, mut notices, mut first_take) = (String::new(), Vec::new(), None);
-        loop {
-            let reply = run(SaveState { offset: text.len() }.into()).await?;
-            let Piece { piece, total, take } =
-                serde_json::from_value(reply.data).map_err(|_| garbled())?;
-            if *first_take.get_or_insert(take) != take {
-                break;
-            }
-            let is_short = piece.len() < FILE_CHUNK_BYTES / 2 && text.len() + piece.len() < total;
-            if is_short || total > MAX_STATE_BYTES {
-                return Err(garbled());
-            }
-            text.push_str(&piece);
-            notices.extend(reply.notices);
-            if text.len() >= total {
-                return Ok((SavedState::from_json(text.as_bytes())?, notices));
-            }
-        }
-    }
-    Err(Failure::new(Code::Unavailable, "other calls keep saving this session. Try again."))
-}
-
-impl SavedState {
-    /// To be run in order. The reply to the last one has the notices, and the data `restored`,
-    /// which is false if the browser had been given its state already.
-    pub fn restore_commands(&self) -> Vec<Command> {
-        let (text, mut commands, mut offset) = (self.to_json(), Vec::new(), 0);
-        while offset < text.len() {
-            let piece = Piece::of(&text, 0, offset).piece;
-            let end = offset + piece.len();
-            commands.push(Restore { offset, piece, last: end == text.len() }.into());
-            offset = end;
-        }
-        commands
     }
 }
 

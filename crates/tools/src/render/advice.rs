@@ -41,6 +41,10 @@ fn words(advice: Advice, channel: Channel) -> &'static str {
             "Use POST /sessions/{id}/actions/select-option on the select.",
         ),
         Advice::Upload => ("Use browser_file_upload.", "Use POST /sessions/{id}/actions/upload."),
+        Advice::StageFile => (
+            "Stage one with browser_stage_file, or with POST /sessions/{id}/uploads.",
+            "Stage one with POST /sessions/{id}/uploads.",
+        ),
         Advice::AnswerChooser => (
             "Answer it with browser_file_upload.",
             "Answer it with POST /sessions/{id}/actions/upload.",

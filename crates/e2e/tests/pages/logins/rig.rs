@@ -3,7 +3,7 @@
 use cloche_policy::Policy;
 
 use cloche_protocol::link::Link;
-use cloche_protocol::saved::{SavedState, collect};
+use cloche_protocol::saved::SavedState;
 use cloche_protocol::tokens::Scope;
 use cloche_protocol::{Command, Extras, Report, Response};
 use cloche_testkit::DEADLINE;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::site::Site;
 use crate::bare_browser::BareBrowser;
-use crate::responses::Expect;
+use crate::responses::{Expect, texts};
 
 pub const SHOP: &str = "127.0.0.1";
 pub const OTHER: &str = "localhost";
@@ -80,15 +80,18 @@ impl Rig {
 
     /// Through JSON, as from the store.
     pub async fn save(&self) -> (SavedState, Vec<String>) {
-        let save = async |command: Command| self.run("saveState", command.params()).await.into();
-        let (state, notices) = collect(save).await.unwrap();
-        (SavedState::from_json(state.to_json().as_bytes()).unwrap(), notices)
+        let save = async |piece| {
+            let response = self.run("saveState", json!(piece)).await;
+            Ok((serde_json::from_value(response.clone().output()).unwrap(), response.report))
+        };
+        let (state, notices) = SavedState::take(save).await.unwrap();
+        (SavedState::from_json(state.to_json().as_bytes()).unwrap(), texts(notices))
     }
 
     pub async fn restore(&self, state: &SavedState) -> Response {
-        let mut pieces = state.restore_commands().into_iter().peekable();
+        let mut pieces = state.restore_pieces().into_iter().peekable();
         loop {
-            let response = self.run("restore", pieces.next().unwrap().params()).await;
+            let response = self.run("restore", json!(pieces.next())).await;
             if response.failure().is_some() || pieces.peek().is_none() {
                 return response;
             }
