@@ -9,7 +9,6 @@
 //! `state` is what Chromium's events have said so far. `driver` runs one command at a time, by its
 //! handler in `commands`. `page` reaches the active tab through the scripts of this crate's `page/`.
 
-mod acts;
 mod attach;
 mod cdp;
 mod chromium;
@@ -32,6 +31,7 @@ mod ocr;
 mod page;
 mod pdf;
 mod raw;
+mod recording;
 mod scripts;
 mod secrets;
 mod session;

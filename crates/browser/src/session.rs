@@ -229,10 +229,11 @@ impl Session {
                 let records = browser.update(|state| state.take_records(true));
                 with_records(browser.reply_redactor().scrub(records)?)
             }
-            ControlCommand::ReadActs(_) => {
-                let acts =
-                    browser.reply_redactor().scrub(browser.read(|state| state.acts.newest()))?;
-                with_records(Records { acts, ..Records::default() })
+            ControlCommand::ReadRecording(_) => {
+                let steps = browser
+                    .reply_redactor()
+                    .scrub(browser.read(|state| state.recording.newest()))?;
+                with_records(Records { steps, ..Records::default() })
             }
             ControlCommand::ReadTrace(ReadTrace { after }) => respond::<ReadTrace>(Ok(
                 Done::silent(browser.read(|state| state.trace.read(after))),

@@ -1,7 +1,7 @@
 //! What the browser tells the guard, and what the guard makes of it.
 
 use cloche_policy::{Refusal, Target};
-use cloche_protocol::{AllowedBy, Code, Delivery, Failure, Fate, Guarded};
+use cloche_protocol::{AllowedBy, Code, Delivery, Disposition, Failure, Guarded};
 
 use crate::decision::{Decision, Judge, host_refusal};
 use crate::deliveries::InFlight;
@@ -130,14 +130,19 @@ impl Guard {
         );
         action.refusal = Some(Failure::new(Code::NotActionable, problem));
         self.stop(request);
-        self.outbox.not_sent(request, Fate::Dropped, "a reload would have sent it again", cx);
+        self.outbox.not_sent(
+            request,
+            Disposition::Dropped,
+            "a reload would have sent it again",
+            cx,
+        );
         true
     }
 
     fn refuse(&mut self, request: &Request, refusal: &Refusal, cx: &Context) {
         let reason = (cx.redact)(&refusal.to_string());
         self.stop(request);
-        self.outbox.not_sent(request, Fate::Refused, &reason, cx);
+        self.outbox.not_sent(request, Disposition::Refused, &reason, cx);
         match (self.action.as_mut(), host_refusal(cx, request)) {
             (Some(action), _) if action.navigates_by(request) => {
                 action.refusal = Some(Failure::new(Code::BlockedByPolicy, reason));
@@ -187,7 +192,7 @@ impl Guard {
         hold: Option<String>,
         cx: &Context,
     ) {
-        let entry = self.outbox.announce(request, Fate::Sent, reason.reason(), cx);
+        let entry = self.outbox.announce(request, Disposition::Sent, reason.reason(), cx);
         let entry = Guarded { allowed_by: Some(reason), ..entry };
         if let Some(oldest) = self.deliveries.begin(InFlight::new(request, hold, entry, cx)) {
             self.outbox.audit(oldest);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use cloche_policy::Kind;
 use cloche_policy::risk::Finding;
-use cloche_protocol::{AllowedBy, Code, Delivery, Failure, Fate};
+use cloche_protocol::{AllowedBy, Code, Delivery, Disposition, Failure};
 use url::Position;
 
 use crate::decision::{Decision, classify};
@@ -150,7 +150,7 @@ impl Guard {
     pub(crate) fn hold(&mut self, request: Request, finding: Finding, cx: &Context) {
         let Some(action) = self.action.clone().filter(|_| self.held.len() < MAX_HELD) else {
             self.stop(&request);
-            self.outbox.not_sent(&request, Fate::Dropped, "too many writes are waiting", cx);
+            self.outbox.not_sent(&request, Disposition::Dropped, "too many writes are waiting", cx);
             let notice = format!("{MAX_HELD} writes are waiting for approval, so one was dropped.");
             return self.outbox.effects.push(Effect::Notify(notice));
         };
@@ -242,7 +242,7 @@ impl Guard {
             if state == HoldState::Paused {
                 self.stop(&request);
             }
-            self.outbox.not_sent(&request, Fate::Dropped, reason, cx);
+            self.outbox.not_sent(&request, Disposition::Dropped, reason, cx);
             if is_offered {
                 self.deliveries.end_hold(&id, Delivery::not_sent(reason));
             } else {

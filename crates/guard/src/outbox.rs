@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use cloche_policy::Target;
-use cloche_protocol::{Fate, Guarded, clip};
+use cloche_protocol::{Disposition, Guarded, clip};
 use serde_json::{Map, Value};
 
 use crate::{Context, Request, push_bounded};
@@ -71,14 +71,14 @@ impl Outbox {
     pub fn announce(
         &mut self,
         request: &Request,
-        fate: Fate,
+        disposition: Disposition,
         reason: &str,
         cx: &Context,
     ) -> Guarded {
         let entry = Guarded {
             method: clip(&request.likely_method(), 20),
             url: clip(&(cx.redact)(&request.bare_url()), 300),
-            fate,
+            disposition,
             reason: clip(reason, 500),
             count: 1,
             delivery: None,
@@ -88,15 +88,21 @@ impl Outbox {
         entry
     }
 
-    pub fn not_sent(&mut self, request: &Request, fate: Fate, reason: &str, cx: &Context) {
-        let verb = if fate == Fate::Dropped { "dropped: " } else { "" };
+    pub fn not_sent(
+        &mut self,
+        request: &Request,
+        disposition: Disposition,
+        reason: &str,
+        cx: &Context,
+    ) {
+        let verb = if disposition == Disposition::Dropped { "dropped: " } else { "" };
         self.keep_cause(request, format!("{verb}{reason}"));
-        let entry = self.announce(request, fate, reason, cx);
+        let entry = self.announce(request, disposition, reason, cx);
         self.audit(entry);
     }
 
     pub fn dropped_unprompted(&mut self, request: &Request, cx: &Context) {
-        self.not_sent(request, Fate::Dropped, "no action was waiting on it", cx);
+        self.not_sent(request, Disposition::Dropped, "no action was waiting on it", cx);
         let next = " If the task needs it, repeat the action with risk: \"write\".";
         let (name, next) =
             (request.name(cx.redact), if self.notified.is_empty() { next } else { "" });

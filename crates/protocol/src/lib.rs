@@ -6,12 +6,12 @@
 //!             (CDP on WebSocket+TLS) +----------------+
 //! ```
 
-pub mod acts;
 mod advice;
 pub mod commands;
 pub mod egress;
 mod extras;
 mod failure;
+pub mod recording;
 
 mod lifecycle;
 pub mod link;
@@ -34,7 +34,9 @@ pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use page::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, TabInfo};
 pub use response::{Notice, Records, Release, Report, Response, StepResult};
 pub use text::{clip, quote};
-pub use writes::{AllowedBy, ApproverCopy, Delivery, EndedHold, Fate, Guarded, HeldRequest, Hold};
+pub use writes::{
+    AllowedBy, ApproverCopy, Delivery, Disposition, EndedHold, Guarded, HeldRequest, Hold,
+};
 
 /// The version of the `Cloche.*` domain. A browser that speaks an older one is ended. So raise it
 /// when a live browser would misread a message, or when a policy field's default changes.

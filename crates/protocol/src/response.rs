@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::acts::Act;
+use crate::recording::RecordedStep;
 use crate::{
     Advice, Blocked, Delivery, Dialog, Download, EndedHold, Failure, FileInfo, Guarded, Hold,
     Image, PageState, TabInfo,
@@ -70,7 +70,7 @@ pub struct Records {
     pub new_downloads: Vec<String>,
     pub ended_holds: Vec<EndedHold>,
     pub guarded: Vec<Guarded>,
-    pub acts: Vec<Act>,
+    pub steps: Vec<RecordedStep>,
 }
 
 /// What became of the write that `Cloche.decide` was to send.

@@ -114,7 +114,9 @@ pub struct Guarded {
     pub method: String,
     /// With no query.
     pub url: String,
-    pub fate: Fate,
+    /// The audit trail and events have it under that name.
+    #[serde(rename = "fate")]
+    pub disposition: Disposition,
     pub reason: String,
     /// How many such requests there were.
     pub count: u32,
@@ -152,7 +154,7 @@ impl AllowedBy {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub enum Disposition {
     Sent,
     /// It needed an approval that nobody was asked for, or that never came.
     Dropped,

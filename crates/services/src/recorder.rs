@@ -53,7 +53,7 @@ impl Recorder {
     ) -> Response {
         let (records, has_room) =
             (&mut response.records, self.activity.touch(session).copies.len() < MAX_PENDING_COPIES);
-        self.steps.add(session, std::mem::take(&mut records.acts));
+        self.steps.add(session, std::mem::take(&mut records.steps));
         self.traces.copy_soon(session);
         if let Ok(policy) = self.policies.of(session) {
             let scrubber = policy.redaction.scrubber();

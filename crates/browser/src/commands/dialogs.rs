@@ -1,7 +1,7 @@
 //! Answering a dialog.
 
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::HandleDialog;
+use cloche_protocol::recording::RecordedAction;
 
 use crate::driver::{Handler, Intent, Step, StepKind, Targets};
 use crate::{Done, Result};
@@ -16,7 +16,7 @@ impl Handler for HandleDialog {
         Intent::of_kind(StepKind::Answer(self.clone()))
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Answer { accept: self.accept, text: self.prompt_text.clone() }])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Answer { accept: self.accept, text: self.prompt_text.clone() }])
     }
 }

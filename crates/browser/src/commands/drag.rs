@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::DispatchMouseEventType;
-use cloche_protocol::acts::{Deed, Spot};
 use cloche_protocol::commands::Drag;
+use cloche_protocol::recording::{RecordedAction, Spot};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -73,12 +73,15 @@ impl Handler for Drag {
         Intent::pressing("drop", Subject::Target(self.end_target.clone()))
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         let end = |end: &str| {
             let point = point_of(end).map(|(x, y)| Spot::Point(x, y));
             targets.locator(end).map(Spot::Element).or(point)
         };
-        Some(vec![Deed::Drag { from: end(&self.start_target)?, to: end(&self.end_target)? }])
+        Some(vec![RecordedAction::Drag {
+            from: end(&self.start_target)?,
+            to: end(&self.end_target)?,
+        }])
     }
 }
 

@@ -3,9 +3,9 @@
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
     CallFunctionOnParams, CompileScriptParams, EvaluateParams,
 };
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::Evaluate;
 use cloche_protocol::outputs::Evaluation;
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Code, Failure};
 use serde_json::{Value, json};
 
@@ -88,10 +88,10 @@ impl Handler for Evaluate {
         Intent { verb: "run a script", kind: StepKind::Script, ..Intent::default() }
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
         Some(vec![match self.target {
-            None => Deed::Evaluate { script: self.function.clone() },
-            Some(_) => Deed::Gap { what: "a script that ran on an element".to_owned() },
+            None => RecordedAction::Evaluate { script: self.function.clone() },
+            Some(_) => RecordedAction::Gap { what: "a script that ran on an element".to_owned() },
         }])
     }
 }

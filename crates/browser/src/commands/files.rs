@@ -5,9 +5,9 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use cloche_protocol::acts::{Deed, Spot};
 use cloche_protocol::commands::{ListDownloads, ReadFile, RestoreFile, Upload, WriteFile};
 use cloche_protocol::outputs::{DownloadList, Empty, FilePiece};
+use cloche_protocol::recording::{RecordedAction, Spot};
 use cloche_protocol::{Code, Download, Failure};
 use serde::Deserialize;
 use tokio::time::timeout;
@@ -125,15 +125,18 @@ impl Handler for Upload {
         Intent::filling("give the page a file", Subject::Page)
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
-        let upload = |input| Deed::Upload { input, files: self.paths.clone() };
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
+        let upload = |input| RecordedAction::Upload { input, files: self.paths.clone() };
         let Some(target) = &self.target else { return Some(vec![upload(None)]) };
         let on = targets.locator(target)?;
         if targets.kind(target)? == FieldKind::File {
             return Some(vec![upload(Some(on))]);
         }
         let (on, button) = (Spot::Element(on), "left".to_owned());
-        Some(vec![Deed::Click { on, button, double: false, modifiers: Vec::new() }, upload(None)])
+        Some(vec![
+            RecordedAction::Click { on, button, double: false, modifiers: Vec::new() },
+            upload(None),
+        ])
     }
 }
 

@@ -1,7 +1,7 @@
 //! Selects, check boxes, and whole forms.
 
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{Field, FillForm, SelectOption, Type};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Advice, Code, Failure};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -38,9 +38,9 @@ impl Handler for SelectOption {
         Intent::filling("choose", Subject::Target(self.target.clone()))
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         let on = targets.locator(&self.target)?;
-        Some(vec![Deed::Choose { on, options: self.values.clone(), index: self.index }])
+        Some(vec![RecordedAction::Choose { on, options: self.values.clone(), index: self.index }])
     }
 }
 
@@ -66,14 +66,14 @@ impl Handler for FillForm {
         Intent::filling("fill in a form", Subject::Page)
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         let recorded = |Field { target, value }: &Field| {
             let on = targets.locator(target)?;
             match targets.kind(target)? {
                 FieldKind::Select => {
-                    Some(Deed::Choose { on, options: vec![value.clone()], index: None })
+                    Some(RecordedAction::Choose { on, options: vec![value.clone()], index: None })
                 }
-                FieldKind::Check => Some(Deed::Check { on, checked: as_checked(value)? }),
+                FieldKind::Check => Some(RecordedAction::Check { on, checked: as_checked(value)? }),
                 _ => targets.typing(&Type {
                     target: target.clone(),
                     text: value.clone(),

@@ -3,8 +3,8 @@
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use cloche_policy::redaction::HIDDEN;
 use cloche_policy::secrets::placeholders;
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{PressKey, Type};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Code, Failure};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -74,8 +74,9 @@ impl Handler for Type {
         }
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
-        let enter = self.submit.then(|| Deed::Press { on: None, key: "Enter".to_owned() });
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
+        let enter =
+            self.submit.then(|| RecordedAction::Press { on: None, key: "Enter".to_owned() });
         Some([targets.typing(self)?].into_iter().chain(enter).collect())
     }
 }
@@ -103,9 +104,9 @@ impl Handler for PressKey {
         Intent::pressing("press a key", self.target.clone().map_or(Subject::Focus, Subject::Target))
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         let key = if targets.key_is_secret { HIDDEN.to_owned() } else { self.key.clone() };
-        Some(vec![Deed::Press { on: targets.optional(&self.target)?, key }])
+        Some(vec![RecordedAction::Press { on: targets.optional(&self.target)?, key }])
     }
 }
 

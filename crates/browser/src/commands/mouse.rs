@@ -3,8 +3,8 @@
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
 };
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{Button, Click, Hover};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Code, Failure};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
@@ -81,8 +81,8 @@ impl Handler for Click {
         Intent::pressing("click", subject.unwrap_or_default())
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Click {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Click {
             on: targets.spot(&self.target, self.x.zip(self.y))?,
             button: format!("{:?}", self.button).to_lowercase(),
             double: self.double_click,
@@ -108,8 +108,8 @@ impl Handler for Hover {
         step.finish().await
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Hover { on: targets.spot(&self.target, self.x.zip(self.y))? }])
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Hover { on: targets.spot(&self.target, self.x.zip(self.y))? }])
     }
 }
 

@@ -8,8 +8,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
 };
 use cloche_policy::secrets::placeholders;
 use cloche_policy::{Target, web_url};
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{Back, Forward, Navigate, PageInfo, Reload};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Binding, Code, Failure};
 use tokio::time::{Instant, timeout};
 
@@ -32,7 +32,7 @@ impl Handler for Navigate {
         Intent { verb: "open an address", ..Intent::default() }
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
         Some(vec![opening(&self.url)])
     }
 }
@@ -42,8 +42,8 @@ impl Handler for Back {
         travel(step, -1).await
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Back])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Back])
     }
 }
 
@@ -52,8 +52,8 @@ impl Handler for Forward {
         travel(step, 1).await
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Forward])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Forward])
     }
 }
 
@@ -75,8 +75,8 @@ impl Handler for Reload {
         step.finish().await
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Reload])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Reload])
     }
 }
 

@@ -4,9 +4,9 @@ use std::mem::take;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::{NavigateParams, StopLoadingParams};
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{Navigate, Restore, SaveState};
 use cloche_protocol::outputs::Restored;
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::saved::{MAX_STATE_BYTES, Piece, SavedState, SavedTab};
 use cloche_protocol::{Binding, Code, Failure, Notice, Report, StepResult};
 use futures::future::join_all;
@@ -114,7 +114,7 @@ fn noting<T>(output: T, notices: Vec<String>) -> Done<T> {
 fn note_restored(browser: &Browser) {
     browser.update(|state| {
         let url = state.tabs.open.iter().map(|tab| tab.page.url.clone()).collect();
-        state.acts.add_now(&state.tabs, Deed::Restore { url });
+        state.recording.add_now(&state.tabs, RecordedAction::Restore { url });
     });
 }
 

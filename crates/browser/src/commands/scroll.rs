@@ -1,9 +1,9 @@
 //! Scrolling the page, a pane or a frame.
 
 use cloche_protocol::Failure;
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::Scroll;
 use cloche_protocol::outputs::Empty;
+use cloche_protocol::recording::RecordedAction;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -53,9 +53,9 @@ impl Handler for Scroll {
         Ok(step.finish().await?.with(text, Empty {}))
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         let (x, y) = (self.delta_x, self.delta_y);
         let by = x.or(y).map(|_| (x.unwrap_or_default(), y.unwrap_or_default()));
-        Some(vec![Deed::Scroll { on: targets.optional(&self.target)?, by }])
+        Some(vec![RecordedAction::Scroll { on: targets.optional(&self.target)?, by }])
     }
 }

@@ -5,9 +5,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{
 };
 use chromiumoxide_cdp::cdp::browser_protocol::{network, storage};
 use cloche_policy::web_url;
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{Cookie, GetCookies, GetStorage, SameSite, SetCookies, SetStorage};
 use cloche_protocol::outputs::{CookieCount, CookieList, Empty, StorageItems, StoredCookie};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Code, Failure};
 use serde_json::{Map, Value, json};
 
@@ -78,8 +78,8 @@ impl Handler for SetCookies {
         Ok(Done::new(format!("Cookies set: {count}."), CookieCount { set: count }))
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Gap { what: "cookies that were set".to_owned() }])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Gap { what: "cookies that were set".to_owned() }])
     }
 }
 
@@ -113,8 +113,8 @@ impl Handler for SetStorage {
         ))
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Gap { what: "a change to the page's storage".to_owned() }])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Gap { what: "a change to the page's storage".to_owned() }])
     }
 }
 

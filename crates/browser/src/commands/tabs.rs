@@ -1,9 +1,9 @@
 //! Tabs and their size.
 
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{Resize, TabAction, Tabs};
 use cloche_protocol::outputs::TabList;
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Code, Failure, Viewport};
 
 use super::navigation::{check_address, navigate};
@@ -68,12 +68,15 @@ impl Handler for Tabs {
         Intent::of_kind(if only_lists { StepKind::Log } else { StepKind::Plain })
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         Some(match self.action {
-            TabAction::New => {
-                [Deed::NewTab].into_iter().chain(self.url.as_deref().map(opening)).collect()
+            TabAction::New => [RecordedAction::NewTab]
+                .into_iter()
+                .chain(self.url.as_deref().map(opening))
+                .collect(),
+            TabAction::Close => {
+                vec![RecordedAction::CloseTab { index: self.index.unwrap_or(targets.tab) }]
             }
-            TabAction::Close => vec![Deed::CloseTab { index: self.index.unwrap_or(targets.tab) }],
             TabAction::List | TabAction::Select => Vec::new(),
         })
     }
@@ -95,8 +98,10 @@ impl Handler for Resize {
         step.finish().await
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
-        Some(vec![Deed::Resize { viewport: Viewport { width: self.width, height: self.height } }])
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::Resize {
+            viewport: Viewport { width: self.width, height: self.height },
+        }])
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{ElementState, WaitFor};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Code, Failure};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -63,18 +63,19 @@ impl Handler for WaitFor {
         Intent::of_kind(StepKind::Wait)
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
         let Self { time, text, text_gone, selector, state, .. } = self;
-        let of_text =
-            |text: &Option<String>, shown| text.clone().map(|text| Deed::AwaitText { text, shown });
+        let of_text = |text: &Option<String>, shown| {
+            text.clone().map(|text| RecordedAction::AwaitText { text, shown })
+        };
         // What is only attached may never show, and the next step waits for its own element anyway.
         let selector = selector.clone().filter(|_| *state != ElementState::Attached);
         let shown = *state == ElementState::Visible;
         let all = [
-            time.map(|seconds| Deed::Pause { seconds }),
+            time.map(|seconds| RecordedAction::Pause { seconds }),
             of_text(text, true),
             of_text(text_gone, false),
-            selector.map(|selector| Deed::AwaitSelector { selector, shown }),
+            selector.map(|selector| RecordedAction::AwaitSelector { selector, shown }),
         ];
         Some(all.into_iter().flatten().collect())
     }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
 use cloche_guard::{AgentAction, Held, Request};
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::Decide;
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{
     Code, Effect, Failure, Hold, Image, Method, Records, Report, Response, StepResult,
 };
@@ -129,7 +129,7 @@ impl StepCommand for Decide {
         Intent { verb: self.name(), ..Intent::of_kind(StepKind::Release(self.hold.clone())) }
     }
 
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
         Some(Vec::new())
     }
 

@@ -1,7 +1,7 @@
 //! What a command implements to run as a step: alone, in a batch or in a site action.
 
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::Parameters;
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{Command, Effect, Response};
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ pub trait Handler: Parameters + Clone + Send + Sync {
     }
 
     /// What an exported script does in its place. None if a target could not be described.
-    fn recorded(&self, _: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
         Some(Vec::new())
     }
 }
@@ -31,7 +31,7 @@ pub trait StepCommand: Sync {
     fn params(&self) -> Value;
     fn effect(&self) -> Effect;
     fn intent(&self) -> Intent;
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>>;
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>>;
     fn start<'a>(&'a self, step: &'a mut Step<'_>) -> BoxFuture<'a, Response>;
 
     /// Such as `click`.
@@ -58,7 +58,7 @@ impl<C: Handler> StepCommand for C {
         Intent { verb: if intent.verb.is_empty() { self.name() } else { intent.verb }, ..intent }
     }
 
-    fn recorded(&self, targets: &Targets) -> Option<Vec<Deed>> {
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
         Handler::recorded(self, targets)
     }
 

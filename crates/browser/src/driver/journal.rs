@@ -1,13 +1,13 @@
 //! Noting what each command did, for an exported script.
 //!
 //! ```text
-//! command --> acts --a dialog, or a held write--> waiting --answered, or sent--> final
+//! command --> steps --a dialog, or a held write--> waiting --answered, or sent--> final
 //! ```
 
 use std::collections::VecDeque;
 
 use cloche_guard::push_bounded;
-use cloche_protocol::acts::{Act, Deed};
+use cloche_protocol::recording::{RecordedAction, RecordedStep};
 use cloche_protocol::{Binding, Delivery, StepResult};
 use serde_json::Value;
 
@@ -19,21 +19,21 @@ const MAX_WAITING: usize = 64;
 /// The recorded steps that are not final yet.
 #[derive(Default)]
 pub struct Journal {
-    before_dialog: Vec<Act>,
+    before_dialog: Vec<RecordedStep>,
     /// By the hold that they wait for.
-    held: VecDeque<(String, Vec<Act>)>,
+    held: VecDeque<(String, Vec<RecordedStep>)>,
 }
 
 /// An exported script begins with how its browser was set up.
 pub fn note_start(browser: &Browser, Binding { viewport, setup, .. }: &Binding) {
-    if browser.read(|state| state.acts.is_empty()) {
-        let start = Deed::Start {
+    if browser.read(|state| state.recording.is_empty()) {
+        let start = RecordedAction::Start {
             viewport: *viewport,
             user_agent: setup.user_agent.clone(),
             locale: setup.locale.clone(),
             timezone: setup.timezone.clone(),
         };
-        browser.update(|state| state.acts.add_now(&state.tabs, start));
+        browser.update(|state| state.recording.add_now(&state.tabs, start));
     }
 }
 
@@ -43,11 +43,11 @@ impl Journal {
         &mut self,
         state: &mut State,
         kind: &StepKind,
-        own: Vec<Act>,
+        own: Vec<RecordedStep>,
         result: &StepResult<Value>,
     ) {
         let has_dialog = !state.modals.dialogs.is_empty();
-        let mut acts = match kind {
+        let mut steps = match kind {
             StepKind::Answer(_) => {
                 let earlier = std::mem::take(&mut self.before_dialog);
                 if matches!(result, StepResult::Failed(_)) { Vec::new() } else { earlier }
@@ -63,7 +63,7 @@ impl Journal {
                     Some(_) => {
                         if matches!(result, StepResult::Held(_)) {
                             let what = "one write of a step, unless the rest were approved too";
-                            state.acts.add_gap(&state.tabs, what);
+                            state.recording.add_gap(&state.tabs, what);
                         }
                         self.take_held(hold)
                     }
@@ -72,28 +72,28 @@ impl Journal {
             _ => {
                 // The dialog went without an answer of the agent's.
                 if !has_dialog {
-                    self.before_dialog.drain(..).for_each(|act| state.acts.add(act));
+                    self.before_dialog.drain(..).for_each(|step| state.recording.add(step));
                 }
                 Vec::new()
             }
         };
-        acts.extend(own);
+        steps.extend(own);
         match result {
             StepResult::Held(hold) => {
                 // A page that is stuck on an earlier write has not taken this command.
                 let earlier = self.take_held(&hold.id);
-                let waiting = if earlier.is_empty() { acts } else { earlier };
+                let waiting = if earlier.is_empty() { steps } else { earlier };
                 push_bounded(&mut self.held, (hold.id.clone(), waiting), MAX_WAITING);
             }
             _ if has_dialog && self.before_dialog.len() < MAX_WAITING => {
-                self.before_dialog.extend(acts)
+                self.before_dialog.extend(steps)
             }
-            _ => acts.into_iter().for_each(|act| state.acts.add(act)),
+            _ => steps.into_iter().for_each(|step| state.recording.add(step)),
         }
     }
 
-    fn take_held(&mut self, hold: &str) -> Vec<Act> {
+    fn take_held(&mut self, hold: &str) -> Vec<RecordedStep> {
         let at = self.held.iter().position(|(id, _)| id == hold);
-        at.and_then(|at| self.held.remove(at)).map(|(_, acts)| acts).unwrap_or_default()
+        at.and_then(|at| self.held.remove(at)).map(|(_, steps)| steps).unwrap_or_default()
     }
 }

@@ -20,11 +20,11 @@ mod tracing;
 
 use std::sync::Arc;
 
-use cloche_protocol::acts::Deed;
 use cloche_protocol::commands::{
     Batch, Decide, Freeze, Lighthouse, Perform, RequestTakeover, Restore, SaveState,
 };
 use cloche_protocol::outputs::{Empty, Restored};
+use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::saved::Piece;
 use cloche_protocol::{Binding, Code, Command, Effect, Extras, Failure, Response};
 use futures::FutureExt;
@@ -208,13 +208,14 @@ impl Call<'_> {
         let (browser, intent) = (self.page.browser, command.intent());
         let is_recorded = mode != StepMode::Unrecorded
             && (command.effect() != Effect::Reads || intent.kind == StepKind::Wait);
-        let begun = is_recorded
-            .then(|| browser.update(|state| state.acts.begin(&state.tabs, Deed::Unknown)));
+        let begun = is_recorded.then(|| {
+            browser.update(|state| state.recording.begin(&state.tabs, RecordedAction::Unknown))
+        });
         let mut step = Step {
             page: self.page.reborrow(),
             binding: self.binding,
             extras: self.extras,
-            targets: begun.as_ref().map(|act| Targets::wanted(act.tab.1)).unwrap_or_default(),
+            targets: begun.as_ref().map(|it| Targets::wanted(it.tab.1)).unwrap_or_default(),
             intent,
             gives_input: command.effect() == Effect::Acts,
             action: None,
@@ -223,9 +224,9 @@ impl Call<'_> {
         };
         let response = traced(&mut step, command, self.interrupted).boxed().await;
         if let Some(begun) = begun {
-            let acts = step.targets.acts_of(command, &begun, response.failure().is_none());
+            let steps = step.targets.steps_of(command, &begun, response.failure().is_none());
             browser.update(|state| {
-                self.journal.note(state, &step.intent.kind, acts, &response.result)
+                self.journal.note(state, &step.intent.kind, steps, &response.result)
             });
         }
         (response, step.delivered)

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use cloche_policy::redaction::HIDDEN;
 use cloche_policy::secrets::placeholders;
 use cloche_protocol::Code;
-use cloche_protocol::acts::{Act, Deed, Locator, Selector, Spot};
 use cloche_protocol::commands::Type;
+use cloche_protocol::recording::{Locator, RecordedAction, RecordedStep, Selector, Spot};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -93,19 +93,22 @@ impl Targets {
         Ok(())
     }
 
-    pub(super) fn acts_of(
+    pub(super) fn steps_of(
         &self,
         command: &dyn StepCommand,
-        begun: &Act,
+        begun: &RecordedStep,
         has_run: bool,
-    ) -> Vec<Act> {
+    ) -> Vec<RecordedStep> {
         if !has_run && self.filled == 0 {
             return Vec::new();
         }
-        let gap =
-            || vec![Deed::Gap { what: "a step whose element could not be described".to_owned() }];
-        let deeds = command.recorded(self).unwrap_or_else(gap);
-        deeds.into_iter().map(|deed| Act { deed, ..begun.clone() }).collect()
+        let gap = || {
+            vec![RecordedAction::Gap {
+                what: "a step whose element could not be described".to_owned(),
+            }]
+        };
+        let actions = command.recorded(self).unwrap_or_else(gap);
+        actions.into_iter().map(|action| RecordedStep { action, ..begun.clone() }).collect()
     }
 
     pub fn locator(&self, target: &str) -> Option<Locator> {
@@ -125,11 +128,11 @@ impl Targets {
         self.optional(target)?.map(Spot::Element).or(point)
     }
 
-    pub fn typing(&self, typed: &Type) -> Option<Deed> {
+    pub fn typing(&self, typed: &Type) -> Option<RecordedAction> {
         let field = self.described.get(&typed.target)?;
         let is_secret = typed.sensitive || field.is_secret;
         let text = if is_secret { withheld(&typed.text) } else { typed.text.clone() };
-        Some(Deed::Fill {
+        Some(RecordedAction::Fill {
             on: field.locator.clone(),
             text,
             append: typed.append,
@@ -168,7 +171,7 @@ fn withheld(text: &str) -> String {
 }
 
 /// With all of its login hidden but for placeholders.
-pub fn opening(address: &str) -> Deed {
+pub fn opening(address: &str) -> RecordedAction {
     let url = match split_login(address) {
         Some([scheme, user, password, rest]) => {
             format!("{scheme}://{}:{}@{rest}", withheld(user), withheld(password))
@@ -179,7 +182,7 @@ pub fn opening(address: &str) -> Deed {
             Err(_) => String::new(),
         },
     };
-    Deed::Open { url }
+    RecordedAction::Open { url }
 }
 
 #[cfg(test)]
@@ -194,7 +197,7 @@ mod tests {
             ("http://{{secret:u}}:{{secret:p}}@a.test", "http://{{secret:u}}:{{secret:p}}@a.test"),
             ("https://a.test/?to=a@b", "https://a.test/?to=a@b"),
         ] {
-            assert_eq!(opening(given), Deed::Open { url: kept.to_owned() });
+            assert_eq!(opening(given), RecordedAction::Open { url: kept.to_owned() });
         }
     }
 }

@@ -83,7 +83,7 @@ pub(super) fn take(session: &Arc<Session>, person: &str) {
         let from_agent = state.control.takeover.person.replace(person.to_owned()).is_none();
         state.control.turn += u64::from(from_agent);
         if from_agent {
-            state.acts.add_gap(&state.tabs, "what a person did, who took control here");
+            state.recording.add_gap(&state.tabs, "what a person did, who took control here");
         }
         state.control.note_present(Some(person));
         state.control.announce(&state.notices);

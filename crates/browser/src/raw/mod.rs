@@ -78,7 +78,9 @@ impl Client {
         let client_session = ClientSession::open(browser.cdp.clone()).await?;
         if role == Role::Outsider {
             browser.update(|state| {
-                state.acts.add_gap(&state.tabs, "what a raw CDP client did, which connected here")
+                state
+                    .recording
+                    .add_gap(&state.tabs, "what a raw CDP client did, which connected here")
             });
         }
         let mut targets = Targets::default();

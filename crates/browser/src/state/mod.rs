@@ -32,13 +32,13 @@ use tokio::time::{Instant, timeout_at};
 use self::downloads::Downloads;
 use self::modals::Modals;
 use self::tabs::Change;
-use crate::acts::Acts;
 use crate::cdp::{Cdp, Event};
 use crate::diagnostics::Diagnostics;
 use crate::emulation;
 use crate::files::Files;
 use crate::live::Control;
 use crate::logins::Logins;
+use crate::recording::Recording;
 use crate::secrets::{ContentKind, Redactor, ReplyRedactor, Secrets};
 use crate::trace::Trace;
 
@@ -64,7 +64,7 @@ pub struct State {
     pub control: Control,
     pub logins: Logins,
     pub trace: Trace,
-    pub acts: Acts,
+    pub recording: Recording,
     pub diagnostics: Diagnostics,
     /// The ids of the latest calls that their callers have cancelled.
     pub cancelled: VecDeque<String>,
@@ -91,7 +91,7 @@ impl Browser {
             control,
             logins: Logins::default(),
             trace: Trace::default(),
-            acts: Acts::default(),
+            recording: Recording::default(),
             diagnostics: Diagnostics::default(),
             cancelled: VecDeque::new(),
             is_evicted: false,
@@ -246,7 +246,7 @@ impl State {
     /// What the gateway must keep. `is_last`: the browser is about to go.
     pub fn take_records(&mut self, is_last: bool) -> Records {
         Records {
-            acts: self.acts.take_unreported(),
+            steps: self.recording.take_unreported(),
             guarded: self.guard.take_audit(is_last, Instant::now().into_std()),
             ended_holds: self.guard.take_ended_holds(),
             new_downloads: self.downloads.take_new_files(is_last),

@@ -45,7 +45,7 @@ pub struct Finding {
 }
 
 impl Policy {
-    /// Every kind that the write is of, gravest first. The last is always `Write`.
+    /// Every kind that the write is of, riskiest first. The last is always `Write`.
     pub fn classify(&self, evidence: &Evidence) -> Vec<Finding> {
         let body = Body::read(evidence.content_type, evidence.body);
         let rules = self.approvals.rules.iter().enumerate();

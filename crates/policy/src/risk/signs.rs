@@ -10,7 +10,7 @@ use crate::Kind;
 struct Signs {
     kind: Kind,
     /// In a control's label, an address, or the operation that a body names.
-    deeds: &'static str,
+    actions: &'static str,
     /// In the name of a field that holds something.
     fields: &'static str,
 }
@@ -18,7 +18,7 @@ struct Signs {
 const SIGNS: [Signs; 5] = [
     Signs {
         kind: Kind::Payment,
-        deeds: "pay,payment,payments,checkout,check out,purchase,purchases,buy,charge,charges,\
+        actions: "pay,payment,payments,checkout,check out,purchase,purchases,buy,charge,charges,\
                 billing,donate,donation,transfer,transfers,payout,payouts,withdraw,refund,refunds,\
                 place order,place your order,confirm order,submit order,create order,order now,\
                 send money,subscription,subscriptions",
@@ -27,13 +27,13 @@ const SIGNS: [Signs; 5] = [
     },
     Signs {
         kind: Kind::Destructive,
-        deeds: "delete,remove,destroy,erase,wipe,purge,trash,terminate,revoke,deactivate,\
+        actions: "delete,remove,destroy,erase,wipe,purge,trash,terminate,revoke,deactivate,\
                 uninstall,cancel,close account",
         fields: "delete,destroy",
     },
     Signs {
         kind: Kind::AccountChange,
-        deeds: "change password,update password,reset password,password change,password reset,\
+        actions: "change password,update password,reset password,password change,password reset,\
                 change email,update email,account settings,account update,update account,\
                 update profile,edit profile,save profile,settings,permissions,api key,api keys,\
                 ssh key,ssh keys,sign up,signup,register,create account,invite,disable 2fa,\
@@ -41,10 +41,10 @@ const SIGNS: [Signs; 5] = [
         fields: "new password,old password,confirm password,password confirmation,\
                  password confirm,new email,recovery email,recovery phone",
     },
-    Signs { kind: Kind::Upload, deeds: "upload,uploads,attach,attachments", fields: "" },
+    Signs { kind: Kind::Upload, actions: "upload,uploads,attach,attachments", fields: "" },
     Signs {
         kind: Kind::Post,
-        deeds: "post,posts,publish,send,reply,comment,comments,message,messages,tweet,retweet,\
+        actions: "post,posts,publish,send,reply,comment,comments,message,messages,tweet,retweet,\
                 repost,share,dm,review,reviews",
         fields: "message,comment,tweet,reply,subject,recipient,recipients",
     },
@@ -95,11 +95,11 @@ pub fn find(evidence: &Evidence, body: &Body) -> Vec<Finding> {
         ("the form", &source.fields, false),
         ("the control", std::slice::from_ref(&source.control), true),
     ];
-    for (place, texts, tells_deed) in places {
-        // An RPC field such as method=POST names no deed.
+    for (place, texts, names_action) in places {
+        // An RPC field such as method=POST names no action.
         let texts: Vec<_> = texts.iter().filter(|it| *it != "POST").map(|it| words(it)).collect();
         for signs in &SIGNS {
-            let mut phrases = if tells_deed { signs.deeds } else { signs.fields }.split(',');
+            let mut phrases = if names_action { signs.actions } else { signs.fields }.split(',');
             let seen = phrases.find(|phrase| texts.iter().any(|text| has_phrase(text, phrase)));
             let sign = seen.map(|phrase| format!("\"{phrase}\" in {place}"));
             found.extend(sign.map(|sign| Finding { kind: signs.kind, sign }));

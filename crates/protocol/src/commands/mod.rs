@@ -255,7 +255,7 @@ control_commands! {
     "Cloche.saveState" SaveState -> Piece;
     "Cloche.restore" Restore -> Restored;
     "Cloche.readTrace" ReadTrace -> Recorded;
-    "Cloche.readActs" ReadActs -> Empty;
+    "Cloche.readRecording" ReadRecording -> Empty;
 }
 
 /// A command as a browser receives it.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::{is_default, parameters};
 
 parameters! {
-    /// Answers with the newest `acts`, told or not.
-    ReadActs {}
+    /// Answers with the newest recorded steps, reported or not.
+    ReadRecording {}
 }
 
 /// Runs a recipe.

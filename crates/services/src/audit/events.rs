@@ -34,7 +34,7 @@ pub(crate) fn guard_events(
     all.iter().map(|guarded| {
         let mut details = details_of(guarded, &["method", "fate", "delivery"]);
         details["url"] = without_query(&guarded.url).into();
-        let mut status = json!(guarded.fate);
+        let mut status = json!(guarded.disposition);
         if let Some(delivery) = &guarded.delivery {
             details["outcome"] = json!(delivery);
             status = details["outcome"]["state"].clone();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cloche_protocol::Failure;
-use cloche_protocol::acts::Act;
+use cloche_protocol::recording::RecordedStep;
 use cloche_sessions::Session;
 use cloche_store::Store;
 use serde_json::json;
@@ -23,7 +23,7 @@ pub(crate) struct StepLog {
 
 impl StepLog {
     /// Does not wait. Closing or suspending the session does.
-    pub fn add(self: &Arc<Self>, session: &Session, steps: Vec<Act>) {
+    pub fn add(self: &Arc<Self>, session: &Session, steps: Vec<RecordedStep>) {
         if steps.is_empty() {
             return;
         }
@@ -39,11 +39,11 @@ impl StepLog {
         });
     }
 
-    pub async fn write(&self, session: &Session, steps: Vec<Act>) -> Result<(), Failure> {
+    pub async fn write(&self, session: &Session, steps: Vec<RecordedStep>) -> Result<(), Failure> {
         let Some(endpoint) = session.endpoint.as_ref().filter(|_| !steps.is_empty()) else {
             return Ok(());
         };
-        let as_json = |step: &Act| (step.number, json!(step).to_string().into_bytes());
+        let as_json = |step: &RecordedStep| (step.number, json!(step).to_string().into_bytes());
         let steps = steps.iter().take(MAX_STEPS_AT_ONCE).map(as_json);
         let steps = steps.filter(|(_, json)| json.len() <= MAX_STEP_BYTES).collect();
         self.store.add_acts(&record_of(session), &endpoint.pod_id, steps).await.map_err(unavailable)

@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cloche_protocol::Failure;
-use cloche_protocol::acts::{Act, Deed};
-use cloche_protocol::commands::ReadActs;
+use cloche_protocol::commands::ReadRecording;
+use cloche_protocol::recording::{RecordedAction, RecordedStep};
 use cloche_sessions::BrowserClient;
 use cloche_store::Store;
 pub use language::Language;
@@ -55,52 +55,60 @@ impl Scripts {
         let (record, live) = self.resolver.live_or_ended(cx).await?;
         if let Some(session) = live {
             // Another replica may still be writing them. A browser that has gone has no more to add.
-            let newest = self.client.control(&session, &ReadActs {}).await.records.acts;
+            let newest = self.client.control(&session, &ReadRecording {}).await.records.steps;
             self.log.write(&session, newest).await?;
         }
         let kept = self.store.acts(&record).await.map_err(unavailable)?;
-        let mut acts = in_order(&kept.acts);
-        if let Some(last) = acts.last().filter(|_| kept.is_full) {
-            acts.push(gap_beside(last, "all later steps, since a session keeps only so many"));
+        let mut steps = in_order(&kept.acts);
+        if let Some(last) = steps.last().filter(|_| kept.is_full) {
+            steps.push(gap_beside(last, "all later steps, since a session keeps only so many"));
         }
-        let is_action = |act: &&Act| {
-            !matches!(act.deed, Deed::Start { .. } | Deed::Restore { .. } | Deed::Gap { .. })
+        let is_action = |step: &&RecordedStep| {
+            !matches!(
+                step.action,
+                RecordedAction::Start { .. }
+                    | RecordedAction::Restore { .. }
+                    | RecordedAction::Gap { .. }
+            )
         };
         Ok(Script {
-            script: statements::script(language, &record.id, &acts),
+            script: statements::script(language, &record.id, &steps),
             session_id: record.id,
             language,
-            event_count: acts.len(),
-            action_count: acts.iter().filter(is_action).count(),
+            event_count: steps.len(),
+            action_count: steps.iter().filter(is_action).count(),
         })
     }
 }
 
-fn gap_beside(act: &Act, what: &str) -> Act {
-    Act { deed: Deed::Gap { what: what.to_owned() }, ..act.clone() }
+fn gap_beside(step: &RecordedStep, what: &str) -> RecordedStep {
+    RecordedStep { action: RecordedAction::Gap { what: what.to_owned() }, ..step.clone() }
 }
 
 /// Says where a browser's numbers show that some were lost.
-fn in_order(kept: &[(String, Vec<u8>)]) -> Vec<Act> {
-    let mut browsers = BTreeMap::<_, Vec<Act>>::new();
+fn in_order(kept: &[(String, Vec<u8>)]) -> Vec<RecordedStep> {
+    let mut browsers = BTreeMap::<_, Vec<RecordedStep>>::new();
     for (browser, json) in kept {
-        browsers.entry(browser).or_default().extend(serde_json::from_slice::<Act>(json).ok());
+        browsers
+            .entry(browser)
+            .or_default()
+            .extend(serde_json::from_slice::<RecordedStep>(json).ok());
     }
     let mut all = Vec::new();
-    for mut acts in browsers.into_values() {
-        acts.sort_by_key(|act| act.number);
+    for mut steps in browsers.into_values() {
+        steps.sort_by_key(|step| step.number);
         let (mut whole, mut last) = (Vec::new(), 0);
-        for act in acts {
-            if act.number.saturating_sub(last) > 1 {
-                whole.push(gap_beside(&act, "steps that were lost before they were stored"));
+        for step in steps {
+            if step.number.saturating_sub(last) > 1 {
+                whole.push(gap_beside(&step, "steps that were lost before they were stored"));
             }
-            last = act.number;
-            whole.push(act);
+            last = step.number;
+            whole.push(step);
         }
-        whole.sort_by_key(|act| act.at);
+        whole.sort_by_key(|step| step.at);
         all.push(whole);
     }
-    all.sort_by_key(|acts| acts.first().map(|act| act.at));
+    all.sort_by_key(|steps| steps.first().map(|step| step.at));
     all.concat()
 }
 
@@ -110,21 +118,27 @@ mod tests {
 
     #[test]
     fn a_late_approval_keeps_its_place_and_a_lost_step_is_said() {
-        let kept = |browser: &str, number, at, deed| {
-            let act = Act { number, at, tab: Default::default(), deed };
-            (browser.to_owned(), serde_json::to_vec(&act).unwrap())
+        let kept = |browser: &str, number, at, action| {
+            let step = RecordedStep { number, at, tab: Default::default(), action };
+            (browser.to_owned(), serde_json::to_vec(&step).unwrap())
         };
         let all = [
-            kept("a", 2, 40, Deed::NewTab),
-            kept("b", 3, 15, Deed::Forward),
-            kept("b", 1, 10, Deed::Reload),
-            kept("b", 2, 20, Deed::Back),
+            kept("a", 2, 40, RecordedAction::NewTab),
+            kept("b", 3, 15, RecordedAction::Forward),
+            kept("b", 1, 10, RecordedAction::Reload),
+            kept("b", 2, 20, RecordedAction::Back),
         ];
-        let deeds = Vec::from_iter(in_order(&all).into_iter().map(|act| act.deed));
+        let actions = Vec::from_iter(in_order(&all).into_iter().map(|step| step.action));
         let expected = matches!(
-            deeds[..],
-            [Deed::Reload, Deed::Forward, Deed::Back, Deed::Gap { .. }, Deed::NewTab]
+            actions[..],
+            [
+                RecordedAction::Reload,
+                RecordedAction::Forward,
+                RecordedAction::Back,
+                RecordedAction::Gap { .. },
+                RecordedAction::NewTab
+            ]
         );
-        assert!(expected, "{deeds:?}");
+        assert!(expected, "{actions:?}");
     }
 }

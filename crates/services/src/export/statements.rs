@@ -1,7 +1,7 @@
-//! From acts to a script. `script.py.in` and `script.ts.in` hold what surrounds the statements.
+//! From steps to a script. `script.py.in` and `script.ts.in` hold what surrounds the statements.
 
 use cloche_protocol::Viewport;
-use cloche_protocol::acts::{Act, Deed, Locator, Selector, Spot};
+use cloche_protocol::recording::{Locator, RecordedAction, RecordedStep, Selector, Spot};
 
 use super::inputs::Inputs;
 use super::language::{Language, list, quote};
@@ -22,7 +22,7 @@ struct Writer {
     /// For the browser's context.
     settings: Options,
     opens_closed_roots: bool,
-    /// The id of the tab that `page` is. None: whichever is active at the next act.
+    /// The id of the tab that `page` is. None: whichever is active at the next step.
     tab: Option<String>,
     /// How many browsers the session has had.
     browsers: usize,
@@ -30,9 +30,9 @@ struct Writer {
     action_at: usize,
 }
 
-pub(super) fn script(language: Language, session: &str, acts: &[Act]) -> String {
+pub(super) fn script(language: Language, session: &str, steps: &[RecordedStep]) -> String {
     let mut writer = Writer { language, ..Writer::default() };
-    acts.iter().for_each(|act| writer.act(act));
+    steps.iter().for_each(|step| writer.step(step));
     let Writer { mut lines, inputs: Inputs(inputs), settings, opens_closed_roots, .. } = writer;
     if opens_closed_roots {
         lines.insert(0, language.statement(&language.call("open_closed_roots", &[], &[])));
@@ -88,9 +88,9 @@ impl Writer {
         self.lines.push(self.language.comment(&format!("Not exported: {}", quote(what))));
     }
 
-    fn act(&mut self, Act { tab: (tab, index), deed, .. }: &Act) {
-        match deed {
-            Deed::Start { viewport, user_agent, locale, timezone } => {
+    fn step(&mut self, RecordedStep { tab: (tab, index), action, .. }: &RecordedStep) {
+        match action {
+            RecordedAction::Start { viewport, user_agent, locale, timezone } => {
                 self.browsers += 1;
                 self.tab = None;
                 if self.browsers == 1 {
@@ -101,11 +101,11 @@ impl Writer {
                     self.settings.extend(named.into_iter().flatten());
                 }
             }
-            Deed::Restore { url } => self.restore(url, *index),
-            Deed::Gap { what } => self.gap(what),
-            Deed::Unknown => self.gap("a step of a newer browser"),
+            RecordedAction::Restore { url } => self.restore(url, *index),
+            RecordedAction::Gap { what } => self.gap(what),
+            RecordedAction::Unknown => self.gap("a step of a newer browser"),
             // Playwright needs the answer before the action that opens the dialog.
-            Deed::Answer { accept, text } => {
+            RecordedAction::Answer { accept, text } => {
                 let text = text.as_ref().map(|text| self.inputs.expression(text, "a prompt", None));
                 let arguments =
                     Vec::from_iter([self.language.boolean(*accept)].into_iter().chain(text));
@@ -118,7 +118,7 @@ impl Writer {
                     self.switch_to(&format!("tab({index})"));
                 }
                 self.action_at = self.lines.len();
-                self.action(deed);
+                self.action(action);
                 self.call("", "settle", &[], &[]);
             }
         }
@@ -136,45 +136,47 @@ impl Writer {
         }
         for (index, url) in addresses.iter().enumerate() {
             match index {
-                1.. if self.browsers <= 1 => self.action(&Deed::NewTab),
+                1.. if self.browsers <= 1 => self.action(&RecordedAction::NewTab),
                 _ => self.switch_to(&format!("tab({index})")),
             }
             if url.starts_with("http") {
-                self.action(&Deed::Open { url: url.clone() });
+                self.action(&RecordedAction::Open { url: url.clone() });
             }
         }
         self.switch_to(&format!("tab({active})"));
         self.call("", "settle", &[], &[]);
     }
 
-    fn action(&mut self, deed: &Deed) {
+    fn action(&mut self, action: &RecordedAction) {
         let language = self.language;
-        match deed {
-            Deed::Open { url } => {
+        match action {
+            RecordedAction::Open { url } => {
                 let url = self.inputs.expression(url, "an address", Some("encode"));
                 self.call("", "visit", &["page".to_owned(), url], &[]);
             }
-            Deed::Back => self.call("page", "go_back", &[], &[]),
-            Deed::Forward => self.call("page", "go_forward", &[], &[]),
-            Deed::Reload => self.call("page", "reload", &[], &[]),
-            Deed::NewTab => {
+            RecordedAction::Back => self.call("page", "go_back", &[], &[]),
+            RecordedAction::Forward => self.call("page", "go_forward", &[], &[]),
+            RecordedAction::Reload => self.call("page", "reload", &[], &[]),
+            RecordedAction::NewTab => {
                 self.switch_to(&format!("context.{}", language.call("new_page", &[], &[])));
                 self.tab = None;
             }
-            Deed::CloseTab { index } => {
+            RecordedAction::CloseTab { index } => {
                 self.call("", "close_tab", &[index.to_string()], &[]);
                 self.tab = Some(String::new());
             }
-            Deed::Resize { viewport } => {
+            RecordedAction::Resize { viewport } => {
                 self.call("page", "set_viewport_size", &[size(*viewport)], &[])
             }
-            Deed::Scroll { on, by } => self.scroll(on.as_ref(), *by),
-            Deed::Pause { seconds } => {
+            RecordedAction::Scroll { on, by } => self.scroll(on.as_ref(), *by),
+            RecordedAction::Pause { seconds } => {
                 self.call("page", "wait_for_timeout", &[(seconds * 1000.0).to_string()], &[]);
             }
-            Deed::AwaitText { text, shown } => self.wait("get_by_text", text, *shown),
-            Deed::AwaitSelector { selector, shown } => self.wait("locator", selector, *shown),
-            Deed::Click { on, button, double, modifiers } => {
+            RecordedAction::AwaitText { text, shown } => self.wait("get_by_text", text, *shown),
+            RecordedAction::AwaitSelector { selector, shown } => {
+                self.wait("locator", selector, *shown)
+            }
+            RecordedAction::Click { on, button, double, modifiers } => {
                 let mut options = Options::new();
                 options.extend((button != "left").then(|| ("button", quote(button))));
                 if matches!(on, Spot::Element(_)) && !modifiers.is_empty() {
@@ -183,18 +185,18 @@ impl Writer {
                 let name = if *double { "dblclick" } else { "click" };
                 self.point(on, name, name, &options);
             }
-            Deed::Hover { on } => self.point(on, "hover", "move", &[]),
-            Deed::Drag { from: Spot::Element(from), to: Spot::Element(to) } => {
+            RecordedAction::Hover { on } => self.point(on, "hover", "move", &[]),
+            RecordedAction::Drag { from: Spot::Element(from), to: Spot::Element(to) } => {
                 let (from, to) = (self.locator(from), self.locator(to));
                 self.call(&from, "drag_to", &[to], &[]);
             }
-            Deed::Drag { from, to } => {
+            RecordedAction::Drag { from, to } => {
                 self.point(from, "hover", "move", &[]);
                 self.call("page.mouse", "down", &[], &[]);
                 self.point(to, "hover", "move", &[]);
                 self.call("page.mouse", "up", &[], &[]);
             }
-            Deed::Fill { on, text, append, by_key } => {
+            RecordedAction::Fill { on, text, append, by_key } => {
                 let Selector { css, name, .. } = &on.element;
                 let place = format!("the field {}", quote(css.as_ref().unwrap_or(name)));
                 let (field, text) = (self.locator(on), self.inputs.expression(text, &place, None));
@@ -205,16 +207,16 @@ impl Writer {
                 }
                 self.call(&field, "press_sequentially", &[text], &[]);
             }
-            Deed::Press { on, key } => {
+            RecordedAction::Press { on, key } => {
                 let on = on.as_ref().map_or("page.keyboard".to_owned(), |on| self.locator(on));
                 let key = self.inputs.expression(&playwright_key(key), "a key press", None);
                 self.call(&on, "press", &[key], &[]);
             }
-            Deed::Check { on, checked } => {
+            RecordedAction::Check { on, checked } => {
                 let on = self.locator(on);
                 self.call(&on, "set_checked", &[language.boolean(*checked)], &[]);
             }
-            Deed::Choose { on, options, index } => {
+            RecordedAction::Choose { on, options, index } => {
                 let on = self.locator(on);
                 let all =
                     list(options.iter().map(|it| self.inputs.expression(it, "a choice", None)));
@@ -225,7 +227,7 @@ impl Writer {
                     None => self.call(&on, "select_option", &[all], &[]),
                 }
             }
-            Deed::Upload { input, files } => {
+            RecordedAction::Upload { input, files } => {
                 self.inputs
                     .once("UPLOADS_DIR".to_owned(), "the folder of the files to upload".to_owned());
                 let files = [format!("uploads({})", list(files.iter().map(|name| quote(name))))];
@@ -234,7 +236,7 @@ impl Writer {
                     None => self.call("", "choose_files", &files, &[]),
                 }
             }
-            Deed::Evaluate { script } => {
+            RecordedAction::Evaluate { script } => {
                 let run = format!("(it => typeof it === 'function' ? it() : it)({script}\n)");
                 let run = self.inputs.expression(&run, "a script", None);
                 self.call("page", "evaluate", &[run], &[]);

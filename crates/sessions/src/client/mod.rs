@@ -11,7 +11,7 @@ use cloche_protocol::commands::{DIAGNOSIS_DEADLINE, Decide};
 use cloche_protocol::link::{Endpoint, Link, LinkError, Socket};
 use cloche_protocol::tokens::Scope;
 use cloche_protocol::{
-    Code, Command, Delivery, Effect, Event, Extras, Failure, Fate, Guarded, Method, Release,
+    Code, Command, Delivery, Disposition, Effect, Event, Extras, Failure, Guarded, Method, Release,
     Report, Response, Status, StepResult,
 };
 use serde::de::DeserializeOwned;
@@ -289,7 +289,7 @@ fn note_lost_write(Response { result, records, .. }: &mut Response) {
     records.guarded.push(Guarded {
         method: "*".into(),
         url: "*".into(),
-        fate: Fate::Sent,
+        disposition: Disposition::Sent,
         reason: reason.into(),
         count: 1,
         allowed_by: None,

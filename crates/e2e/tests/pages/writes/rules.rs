@@ -1,6 +1,6 @@
 //! ReadOnly, and the `methods` and `paths` of rules.
 
-use cloche_protocol::{Code, Fate};
+use cloche_protocol::{Code, Disposition};
 use cloche_testkit::eventually;
 use serde_json::json;
 
@@ -91,8 +91,8 @@ on_both_programs! {
         rig.arrives(&["POST /sink/graphql", "POST /sink/graphql/moved", "OPTIONS /sink/cors", "GET /sink/cors", "GET /sink/done"]).await;
         let later = rig.run("pageInfo", json!({})).await;
         assert_eq!([reply.failure(), later.failure()], [None; 2]);
-        let fates: Vec<_> = reply.records.guarded.iter().chain(&later.records.guarded).map(|it| it.fate).collect();
-        assert!(fates.contains(&Fate::Sent) && fates.contains(&Fate::Refused), "{fates:?}");
+        let dispositions: Vec<_> = reply.records.guarded.iter().chain(&later.records.guarded).map(|it| it.disposition).collect();
+        assert!(dispositions.contains(&Disposition::Sent) && dispositions.contains(&Disposition::Refused), "{dispositions:?}");
     }
 
     async fn methods_and_paths_hold_under_allow_and_reach_a_page_that_is_open(program) {

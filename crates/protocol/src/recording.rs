@@ -7,19 +7,21 @@ use serde::{Deserialize, Serialize};
 use crate::Viewport;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Act {
-    /// Counts a browser's acts as they become final, from 1.
+pub struct RecordedStep {
+    /// Counts a browser's steps as they become final, from 1.
     pub number: u64,
-    /// Unix milliseconds. An act that waited for approval keeps its place by this.
+    /// Unix milliseconds. A step that waited for approval keeps its place by this.
     pub at: u64,
-    /// The active tab's id and its index, before the act.
+    /// The active tab's id and its index, before the step.
     pub tab: (String, usize),
-    pub deed: Deed,
+    /// Stores hold it under that name.
+    #[serde(rename = "deed")]
+    pub action: RecordedAction,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Deed {
+pub enum RecordedAction {
     Start {
         viewport: Viewport,
         user_agent: Option<String>,
@@ -138,4 +140,16 @@ pub struct Selector {
     /// Which one, where several match.
     pub nth: Option<usize>,
     pub in_closed_root: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_keeps_the_form_that_stores_hold() {
+        let stored = r#"{"number":1,"at":2,"tab":["t",0],"deed":{"kind":"close_tab","index":3}}"#;
+        let step: RecordedStep = serde_json::from_str(stored).unwrap();
+        assert_eq!(serde_json::to_string(&step).unwrap(), stored);
+    }
 }
