@@ -99,6 +99,7 @@ impl BareBrowser {
             "policy": policy,
             "policyVersion": version,
             "placement": Placement::Local,
+            "setup": {},
             "egressToken": self.egress.egress_token(session).unwrap(),
             "viewport": Viewport::default(),
         });
