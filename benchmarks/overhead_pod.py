@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+DONE = {"result": {"done": None}}
 PAGE = {"url": "https://shop.test/products?page=2", "title": "Products", "status": 200}
 SNAPSHOT = "\n".join(f'- link "Product {number}" [ref=e{number}]' for number in range(64))
 STATUS: dict[str, Any] = {
@@ -31,7 +32,7 @@ STATUS: dict[str, Any] = {
 }
 BUTTON = {"frames": [], "element": {"role": "button", "name": "Add to cart"}}
 CLICK = {"kind": "click", "on": BUTTON, "button": "left", "double": False, "modifiers": []}
-ACT_NUMBERS = itertools.count(1)
+STEP_NUMBERS = itertools.count(1)
 
 
 def frame(text: bytes) -> bytes:
@@ -54,10 +55,11 @@ def read_head(reader: BufferedReader) -> bytes:
 def result_of(request: dict[str, Any], record: Path, address: str) -> dict[str, Any]:
     match request["method"]:
         case "Cloche.snapshot":
-            return {"page": PAGE, "text": SNAPSHOT}
+            return {**DONE, "report": {"page": PAGE, "text": SNAPSHOT}}
         case "Cloche.click":
-            act = {"number": next(ACT_NUMBERS), "at": 0, "tab": ["tab", 0], "deed": CLICK}
-            return {"page": PAGE, "changes": '+ status "Added to the cart"', "acts": [act]}
+            step = {"number": next(STEP_NUMBERS), "at": 0, "tab": ["tab", 0], "deed": CLICK}
+            report = {"page": PAGE, "changes": '+ status "Added to the cart"'}
+            return {**DONE, "report": report, "records": {"steps": [step]}}
         case "Cloche.bind":
             claims = json.loads(base64.urlsafe_b64decode(request["params"]["binding"].split(".")[1] + "=="))
             known = {"address": address, "proxy": flag("proxy"), "token": claims["body"]["egressToken"]}
@@ -66,7 +68,7 @@ def result_of(request: dict[str, Any], record: Path, address: str) -> dict[str, 
             return STATUS
         case "Cloche.status":
             return STATUS
-    return {"page": PAGE}
+    return {**DONE, "report": {"page": PAGE}}
 
 
 def converse(tls: ssl.SSLContext, plain: socket.socket, record: Path, address: str) -> None:
