@@ -1,14 +1,14 @@
 // Examples of files, each given to the program that reads such a file.
 
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 import { parse, parseAllDocuments, stringify } from "yaml";
 
 import { cluster } from "./cluster.js";
 import { serve } from "./laptop.js";
-import { firstPolicy, read } from "./pages.js";
+import { firstPolicy, read, REPOSITORY } from "./pages.js";
 import { folder, run } from "./programs.js";
 
 const POLICY = { apiVersion: "cloche.dev/v1alpha1", kind: "BrowserPolicy", metadata: { name: "example" } };
@@ -31,6 +31,22 @@ async function resources(text) {
   const file = text.includes("kind: BrowserPolicy") ? text : `${stringify(POLICY)}---\n${text}`;
   await run(["cloche", "policy", "check", join(folder({ file }), "file")]);
   await admit(text);
+}
+
+/**
+ * An excerpt may leave lines out, and has `// ...` where it does.
+ *
+ * @param {string} excerpt
+ */
+async function isInTheSource(excerpt) {
+  const dense = (/** @type {string} */ text) => text.replace(/\s/g, "");
+  const parts = excerpt.split("// ...").map(dense);
+  const names = readdirSync(join(REPOSITORY, "crates"), { recursive: true, encoding: "utf8" });
+  const sources = names.filter((name) => name.endsWith(".rs")).map((name) => dense(read(`crates/${name}`)));
+  assert.ok(
+    sources.some((source) => parts.every((part) => source.includes(part))),
+    "No file in crates/ holds this excerpt.",
+  );
 }
 
 /** @param {string} values */
@@ -58,6 +74,7 @@ function yaml(text) {
 
 /** @type {import("./pages.js").Claim[]} */
 export const FILES = [
+  { language: "rust", page: "CONTRIBUTING.md", check: ({ text }) => isInTheSource(text) },
   {
     language: "yaml",
     page: "docs/sites.md",

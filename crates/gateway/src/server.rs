@@ -10,6 +10,7 @@ use axum::response::Response;
 use axum::{Extension, Router};
 use cloche_agent::{AgentServices, Workers};
 use cloche_tools::Tools;
+use futures::future::BoxFuture;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -47,7 +48,17 @@ pub struct Gateway {
 
 impl Gateway {
     /// Serves until `stop`. Calls in flight then get `drain`, and a few seconds more at most.
-    pub async fn serve(self, listener: TcpListener, drain: Duration, stop: CancellationToken) {
+    pub fn serve(
+        self,
+        listener: TcpListener,
+        drain: Duration,
+        stop: CancellationToken,
+    ) -> BoxFuture<'static, ()> {
+        // Boxed, so that it is compiled here and not again in each caller.
+        Box::pin(self.run(listener, drain, stop))
+    }
+
+    async fn run(self, listener: TcpListener, drain: Duration, stop: CancellationToken) {
         let access = Arc::new(self.access);
         let agent = Arc::new(AgentServices::new(self.agents, access.clone()));
         let public_url = Some(access.base_url(&HeaderMap::new())).filter(|it| !it.is_empty());
