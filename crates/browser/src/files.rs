@@ -102,6 +102,7 @@ impl Files {
         offset: u64,
         bytes: &[u8],
         last: bool,
+        read_only: bool,
     ) -> Result<(), Failure> {
         if !self.stored.contains(name) {
             return Ok(());
@@ -111,6 +112,9 @@ impl Files {
             self.files.insert(name.to_owned(), (0, Kind::Partial));
         }
         self.append(name, offset, bytes, last)?;
+        if last && read_only {
+            self.files.entry(name.to_owned()).and_modify(|(_, kind)| *kind = Kind::ReadOnly);
+        }
         self.stored.retain(|other| !last || other != name);
         Ok(())
     }
@@ -218,9 +222,15 @@ impl Files {
         }
     }
 
-    pub fn read(&self, name: &str, offset: u64) -> Result<(FileInfo, Vec<u8>), Failure> {
-        let file =
-            fs::File::open(self.path(name, &[Kind::Whole, Kind::Large])?).map_err(disk_failure)?;
+    pub fn read(
+        &self,
+        name: &str,
+        offset: u64,
+        read_only: bool,
+    ) -> Result<(FileInfo, Vec<u8>), Failure> {
+        let kinds: &[Kind] =
+            if read_only { &[Kind::ReadOnly] } else { &[Kind::Whole, Kind::Large] };
+        let file = fs::File::open(self.path(name, kinds)?).map_err(disk_failure)?;
         let size = self.files[name].0;
         let mut piece = vec![0; size.saturating_sub(offset).min(FILE_CHUNK_BYTES as u64) as usize];
         file.read_exact_at(&mut piece, offset.min(size)).map_err(disk_failure)?;
@@ -266,9 +276,9 @@ mod tests {
             files.reserve(&names[0], MAX_FILE_BYTES + 1).unwrap_err().code,
             Code::LimitExceeded
         );
-        assert_eq!(files.read(&names[0], 0).unwrap_err().code, Code::NotFound);
+        assert_eq!(files.read(&names[0], 0, false).unwrap_err().code, Code::NotFound);
         files.append(&names[0], 0, b"abc", true).unwrap();
-        assert_eq!(files.read(&names[0], 1).unwrap().1, b"bc");
+        assert_eq!(files.read(&names[0], 1, false).unwrap().1, b"bc");
     }
 
     proptest! {

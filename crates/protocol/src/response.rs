@@ -68,6 +68,8 @@ pub struct Records {
     pub missing_files: Vec<String>,
     /// This list and those below hold what happened since the last response.
     pub new_downloads: Vec<String>,
+    /// PDFs that were opened without the Downloads grant.
+    pub new_read_only: Vec<String>,
     pub ended_holds: Vec<EndedHold>,
     pub guarded: Vec<Guarded>,
     pub steps: Vec<RecordedStep>,

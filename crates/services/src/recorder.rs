@@ -14,7 +14,7 @@ use tokio::time::{sleep, timeout};
 use crate::approvals::record_ended_holds;
 use crate::audit::guard_events;
 use crate::export::StepLog;
-use crate::files::{Artifacts, NewFile};
+use crate::files::{Artifacts, FileKind, NewFile};
 use crate::sessions::Activity;
 use crate::traces::TraceCopier;
 
@@ -67,9 +67,19 @@ impl Recorder {
                     .and_then(|file| self.artifacts.written(file, command)),
             );
             if policy.check_grant(Grant::Downloads).is_ok() {
-                let download = |name| NewFile { name, is_upload: false };
-                files.extend(records.new_downloads.drain(..).map(download));
+                files.extend(
+                    records
+                        .new_downloads
+                        .drain(..)
+                        .map(|name| NewFile { name, kind: FileKind::Output }),
+                );
             }
+            files.extend(
+                records
+                    .new_read_only
+                    .drain(..)
+                    .map(|name| NewFile { name, kind: FileKind::ReadOnly }),
+            );
             if has_room || command.is_none() {
                 self.artifacts.copy_soon(session, files);
             }

@@ -30,7 +30,8 @@ struct FileInput {
 }
 
 pub fn read_file(browser: &Browser, command: &ReadFile) -> Result<Done<FilePiece>> {
-    let (file, piece) = browser.read(|state| state.files.read(&command.name, command.offset))?;
+    let (file, piece) =
+        browser.read(|state| state.files.read(&command.name, command.offset, command.read_only))?;
     Ok(Done::silent(FilePiece { base64: STANDARD.encode(piece) }).with_file(Some(file)))
 }
 
@@ -40,8 +41,9 @@ fn decoded(base64: &str) -> Result<Vec<u8>> {
 }
 
 pub fn restore_file(browser: &Browser, command: &RestoreFile) -> Result<Done> {
-    let (RestoreFile { name, offset, last, .. }, piece) = (command, decoded(&command.base64)?);
-    browser.update(|state| state.files.restore(name, *offset, &piece, *last))?;
+    let (RestoreFile { name, offset, last, read_only, .. }, piece) =
+        (command, decoded(&command.base64)?);
+    browser.update(|state| state.files.restore(name, *offset, &piece, *last, *read_only))?;
     Ok(Done::default())
 }
 

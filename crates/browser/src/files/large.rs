@@ -96,9 +96,9 @@ mod tests {
         let refusal = files.extend_large(&second, &SMALL, &[2; 50]).unwrap_err();
         assert!(refusal.message.contains("limit of 100 B for captures"), "{refusal}");
 
-        assert_eq!(files.read(&first, 0).unwrap_err().code, Code::NotFound);
+        assert_eq!(files.read(&first, 0, false).unwrap_err().code, Code::NotFound);
         files.finish_large(&first);
-        assert_eq!(files.read(&first, 0).unwrap().1, [1; 60]);
+        assert_eq!(files.read(&first, 0, false).unwrap().1, [1; 60]);
         files.extend_large(&third, &SMALL, &[3; 50]).unwrap();
         assert!(!folder.path().join("files").join(&first).exists());
         assert!(files.append(&third, 50, b"forged", true).is_err());

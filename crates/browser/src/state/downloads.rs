@@ -39,6 +39,8 @@ struct Record {
     is_reported: bool,
     /// Whether the gateway has been told to keep its file.
     is_kept: bool,
+    /// Of its file, once that is whole.
+    kind: Option<Kind>,
     download: Download,
 }
 
@@ -78,8 +80,8 @@ impl Downloads {
     }
 
     /// `again`: also those that were given before, in case that reply was lost.
-    pub(super) fn take_new_files(&mut self, again: bool) -> Vec<String> {
-        let saved = self.records.iter_mut().filter(|record| record.download.saved);
+    pub(super) fn take_new_files(&mut self, kind: Kind, again: bool) -> Vec<String> {
+        let saved = self.records.iter_mut().filter(|record| record.kind == Some(kind));
         let new = saved.filter_map(|record| {
             let was_kept = std::mem::replace(&mut record.is_kept, true);
             (again || !was_kept).then(|| record.download.name.clone())
@@ -163,6 +165,7 @@ impl Downloads {
             running: true,
             is_reported: false,
             is_kept: false,
+            kind: None,
             download,
         };
         push_bounded(&mut self.records, record, MAX_RECORDS);
@@ -192,6 +195,7 @@ impl Downloads {
             }
         };
         download.size = kept.map_err(|failure| failure.to_string())?;
+        self.records[at].kind = Some(kind);
         if is_pdf(&name) {
             notices.add(Notice::advising("It is a PDF.", Advice::ReadPdf));
             self.opened_pdf = Some(name);

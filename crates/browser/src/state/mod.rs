@@ -35,7 +35,7 @@ use self::tabs::Change;
 use crate::cdp::{Cdp, Event};
 use crate::diagnostics::Diagnostics;
 use crate::emulation;
-use crate::files::Files;
+use crate::files::{Files, Kind};
 use crate::live::Control;
 use crate::logins::Logins;
 use crate::recording::Recording;
@@ -249,7 +249,8 @@ impl State {
             steps: self.recording.take_unreported(),
             guarded: self.guard.take_audit(is_last, Instant::now().into_std()),
             ended_holds: self.guard.take_ended_holds(),
-            new_downloads: self.downloads.take_new_files(is_last),
+            new_downloads: self.downloads.take_new_files(Kind::Whole, is_last),
+            new_read_only: self.downloads.take_new_files(Kind::ReadOnly, is_last),
             ..Records::default()
         }
     }

@@ -144,6 +144,25 @@ async fn a_link_names_one_file_for_good_and_files_outlive_a_suspension() {
 }
 
 #[tokio::test]
+async fn a_pdf_opened_with_no_grant_outlives_a_suspension_and_is_still_only_read() {
+    let (site, gateway) = shop(&["--grant", "uploads"]);
+    let id = gateway.open(json!({ "start_url": site.url("/upload") })).await;
+    gateway.ok(&id, "browser_navigate", json!({ "url": site.url("/invoice.pdf") })).await;
+    let read = json!({ "file": "invoice.pdf" });
+    assert!(gateway.ok(&id, "browser_read", read.clone()).await.contains("Invoice total 42.00"));
+    assert_eq!(gateway.rest(&format!("POST /sessions/{id}/suspend"), json!({})).await.0, 200);
+
+    assert!(gateway.ok(&id, "browser_read", read).await.contains("Invoice total 42.00"));
+    for name in ["invoice.pdf", "read-only%2Finvoice.pdf"] {
+        assert_eq!(fetch(&gateway, &json!(format!("/artifacts/{id}/{name}"))).await.0, 404);
+        let upload = json!({ "selector": "#file", "file_path": name.replace("%2F", "/") });
+        let (status, answer) =
+            gateway.rest(&format!("POST /sessions/{id}/actions/upload"), upload).await;
+        assert!(status == 404 && answer.to_string().contains("has no file"), "{answer}");
+    }
+}
+
+#[tokio::test]
 async fn every_completed_download_has_a_live_link_after_a_close() {
     let (site, gateway) = shop(&["--grant", "downloads", "--rate-limit=0"]);
     let page = "<a id=link></a><button onclick=\"start()\">All</button><script>

@@ -34,12 +34,18 @@ parameters! {
         offset: u64,
         base64: String,
         last: bool,
+        ..
+        /// Its text may be read, and no more.
+        read_only: bool,
     }
 
     /// Answers with `file`, and the next piece from `offset`.
     ReadFile {
         name: String,
         offset: u64,
+        ..
+        /// For a file that may not be fetched, to keep it for the session's next browser.
+        read_only: bool,
     }
 
     ListDownloads {}

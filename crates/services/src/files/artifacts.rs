@@ -20,6 +20,8 @@ use crate::{Context, unavailable};
 /// Of the files that one response names.
 const COPIES_AT_ONCE: usize = 4;
 const NAMES_DEADLINE: Duration = Duration::from_secs(2);
+/// Starts the stored name of a file that is never served. No browser's file has a slash in its name.
+const READ_ONLY: &str = "read-only/";
 
 pub(crate) struct Artifacts {
     pub store: Store,
@@ -30,19 +32,28 @@ pub(crate) struct Artifacts {
 
 pub(crate) struct NewFile {
     pub name: String,
-    pub is_upload: bool,
+    pub kind: FileKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Upload,
+    /// A download or a capture.
+    Output,
+    /// A PDF that was opened without the Downloads grant.
+    ReadOnly,
 }
 
 impl Artifacts {
     /// The file that a command wrote, if it is whole and is to be kept.
     pub fn written(&self, file: &FileInfo, command: Option<&Command>) -> Option<NewFile> {
-        let (is_whole, is_upload) = match command {
-            Some(Command::WriteFile(write)) => (write.last, true),
-            _ => (true, false),
+        let (is_whole, kind) = match command {
+            Some(Command::WriteFile(write)) => (write.last, FileKind::Upload),
+            _ => (true, FileKind::Output),
         };
         // A huge capture would push its policy's other files out. Its browser still serves it.
         let fits = file.size <= MAX_FILE_BYTES.max(self.bytes_per_policy / 2);
-        (is_whole && fits).then(|| NewFile { name: file.name.clone(), is_upload })
+        (is_whole && fits).then(|| NewFile { name: file.name.clone(), kind })
     }
 
     /// Does not wait. Closing the session does.
@@ -65,19 +76,22 @@ impl Artifacts {
     async fn copy(
         &self,
         session: &Session,
-        NewFile { name, is_upload }: NewFile,
+        NewFile { name, kind }: NewFile,
     ) -> Result<(), Failure> {
+        let read_only = kind == FileKind::ReadOnly;
         let new = NewArtifact {
             namespace: session.namespace.clone(),
             policy: session.policy.clone(),
             session_id: session.id.clone(),
             browser: endpoint_of(session)?.pod_id.clone(),
-            name: name.clone(),
-            upload: is_upload,
+            name: if read_only { format!("{READ_ONLY}{name}") } else { name.clone() },
+            upload: kind == FileKind::Upload,
             created_by: session.owner.clone(),
         };
         // Read only if the store does not have it yet.
-        let file = stream::once(self.read_from_browser(session.clone(), name));
+        let file = stream::once(
+            self.read_from_browser(session.clone(), ReadFile { name, offset: 0, read_only }),
+        );
         let pieces =
             file.map_ok(|it| it.pieces).try_flatten().map_err(std::io::Error::other).boxed();
         self.store.keep_artifact(&new, pieces, self.bytes_per_policy).await.map_err(unavailable)
@@ -95,6 +109,7 @@ impl Artifacts {
         let Ok(Ok(names)) = names else { return };
         let (is_empty, mut reserve) = (names.is_empty(), ReserveFiles::default());
         for (name, is_own) in names {
+            let name = name.trim_start_matches(READ_ONLY).to_owned();
             if is_own { &mut reserve.own } else { &mut reserve.others }.push(name);
         }
         if is_empty || self.client.ask(session, &reserve).await.is_ok() {
@@ -109,8 +124,14 @@ impl Artifacts {
         session: &Session,
         name: &str,
     ) -> Result<(), Failure> {
-        let kept = self.store.artifact(&session.id, name, &cx.visibility()).await;
-        let kept = kept.map_err(unavailable)?.ok_or_else(|| {
+        let (visible, hidden_name) = (cx.visibility(), format!("{READ_ONLY}{name}"));
+        let mut kept =
+            self.store.artifact(&session.id, &hidden_name, &visible).await.map_err(unavailable)?;
+        let read_only = kept.is_some();
+        if !read_only {
+            kept = self.store.artifact(&session.id, name, &visible).await.map_err(unavailable)?;
+        }
+        let kept = kept.ok_or_else(|| {
             let message =
                 format!("the file {name:?} is no longer kept. Download or stage it again.");
             Failure::new(Code::NotFound, message)
@@ -121,7 +142,9 @@ impl Artifacts {
             let piece = pieces.try_next().await.map_err(unavailable)?;
             let (last, piece) = (piece.is_none(), piece.unwrap_or_default());
             let (name, base64) = (name.to_owned(), STANDARD.encode(&piece));
-            self.client.ask(session, &RestoreFile { name, offset, base64, last }).await?;
+            self.client
+                .ask(session, &RestoreFile { name, offset, base64, last, read_only })
+                .await?;
             if last {
                 return Ok(());
             }
@@ -135,6 +158,9 @@ impl Artifacts {
         session_id: &str,
         name: &str,
     ) -> Result<Option<Contents>, Failure> {
+        if name.starts_with(READ_ONLY) {
+            return Ok(None);
+        }
         let kept = self.store.artifact(session_id, name, &cx.visibility()).await;
         let Some(kept) = kept.map_err(unavailable)? else { return Ok(None) };
         cx.enter_session(&kept.namespace, &kept.policy, session_id)?;
@@ -146,16 +172,16 @@ impl Artifacts {
     pub async fn read_from_browser(
         &self,
         session: Session,
-        name: String,
+        file: ReadFile,
     ) -> Result<Contents, Failure> {
-        let (size, first) = read_piece(&self.client, &session, &name, 0).await?;
-        let start = (first.len() as u64, self.client.clone(), session, name);
-        let rest = stream::try_unfold(start, move |(offset, client, session, name)| async move {
+        let (size, first) = read_piece(&self.client, &session, &file, 0).await?;
+        let start = (first.len() as u64, self.client.clone(), session, file);
+        let rest = stream::try_unfold(start, move |(offset, client, session, file)| async move {
             if offset >= size {
                 return Ok(None);
             }
-            let (size_now, piece) = read_piece(&client, &session, &name, offset).await?;
-            let next = (offset + piece.len() as u64, client, session, name);
+            let (size_now, piece) = read_piece(&client, &session, &file, offset).await?;
+            let next = (offset + piece.len() as u64, client, session, file);
             if size_now == size { Ok(Some((piece, next))) } else { Err(garbled()) }
         });
         Ok(Contents { size, pieces: stream::iter([Ok(first)]).chain(rest).boxed() })
@@ -166,10 +192,10 @@ impl Artifacts {
 async fn read_piece(
     client: &BrowserClient,
     session: &Session,
-    name: &str,
+    file: &ReadFile,
     offset: u64,
 ) -> Result<(u64, Vec<u8>), Failure> {
-    let (piece, report) = client.ask(session, &ReadFile { name: name.to_owned(), offset }).await?;
+    let (piece, report) = client.ask(session, &ReadFile { offset, ..file.clone() }).await?;
     let size = report.file.ok_or_else(garbled)?.size;
     let piece = STANDARD.decode(piece.base64).map_err(|_| garbled())?;
     let end = offset + piece.len() as u64;

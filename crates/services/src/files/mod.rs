@@ -4,12 +4,12 @@ mod artifacts;
 
 use std::sync::Arc;
 
-pub(crate) use artifacts::{Artifacts, NewFile};
+pub(crate) use artifacts::{Artifacts, FileKind, NewFile};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Grant;
 use cloche_policy::identity::Role;
-use cloche_protocol::commands::WriteFile;
+use cloche_protocol::commands::{ReadFile, WriteFile};
 use cloche_protocol::outputs::Empty;
 use cloche_protocol::{Code, Effect, FILE_CHUNK_BYTES, Failure, FileInfo, MAX_FILE_BYTES};
 use cloche_sessions::{Policies, Session, output_of};
@@ -116,7 +116,12 @@ impl Files {
         cx.audit().detail("name", name);
         let live = async {
             let session = self.resolver.get(cx, session_id).await?;
-            self.artifacts.read_from_browser(session, name.to_owned()).await
+            self.artifacts
+                .read_from_browser(
+                    session,
+                    ReadFile { name: name.to_owned(), ..ReadFile::default() },
+                )
+                .await
         };
         match live.await {
             Err(failure) if failure.code != Code::BlockedByPolicy => {

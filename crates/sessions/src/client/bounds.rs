@@ -93,7 +93,9 @@ fn records(records: &mut Records) {
     if let Some(Release::Ended(ended)) = &mut records.release {
         delivery(ended);
     }
-    for names in [&mut records.missing_files, &mut records.new_downloads] {
+    for names in
+        [&mut records.missing_files, &mut records.new_downloads, &mut records.new_read_only]
+    {
         names.truncate(MAX_NEW_FILES);
         names.iter_mut().for_each(|name| cut(name, MAX_NAME_BYTES));
     }
