@@ -8,6 +8,9 @@ import { SHARED, installChart, ipOf, readySession, statusOf, urlOf } from "./fix
 export function releaseCases() {
   it("an upgrade that replaces every component keeps the keys, and a suspended session resumes", async (test) => {
     test.after(() => kubectl("delete browsersession/upgraded --ignore-not-found"));
+    // The cases before this one leave the store on PostgreSQL, and a saved state stays in its store.
+    await disconnect();
+    await installChart();
     await readySession("upgraded");
     await call("upgraded", "browser_navigate", { url: urlOf("listed") });
     await kubectl("patch browsersession/upgraded --type merge -p", JSON.stringify({ spec: { suspended: true } }));
