@@ -48,6 +48,35 @@ export const scenes = {
     console.log((await click.json()).approval.id);
   },
 
+  async remember() {
+    await page.goto(`${gateway}/ui/approvals`);
+    await signIn("operator");
+    await sees("/sink/items/:id/sort");
+    await look("always");
+    await button("Always allow").click();
+    await sees("Allowed for good by token:operator");
+  },
+
+  async open() {
+    await page.goto(`${gateway}/ui/approvals`);
+    await signIn("operator");
+    await page.getByLabel("cdn.localhost for assets only").check();
+    await look("hosts");
+    await button("Allow for the session").click();
+    await sees("Allowed for the session by token:operator");
+  },
+
+  async revoke() {
+    await page.goto(`${gateway}/ui/rules`);
+    await signIn("operator");
+    await sees("for assets only");
+    await look("rules");
+    const rule = page.getByRole("article", { name: "/sink/items/:id/sort" });
+    await rule.getByRole("button", { name: "Revoke" }).click();
+    await button("Revoke the rule").click();
+    await rule.waitFor({ state: "detached" });
+  },
+
   async link() {
     const address = `${gateway}/ui/approvals/${detail}`;
     await page.goto(address);

@@ -28,10 +28,13 @@ fn walk(schema: &Value, value: &Value, field: &str) -> Result<(), Fault> {
         _ => Ok(()),
     };
     match value {
-        Value::Object(fields) => fields.iter().try_for_each(|(name, value)| {
-            walk(&schema["properties"][name], value, name)
-                .map_err(|it| it.below(Step::Key(name.clone())))
-        }),
+        Value::Object(fields) => {
+            at_most(fields.len() as u64, "maxProperties")?;
+            fields.iter().try_for_each(|(name, value)| {
+                let own = schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
+                walk(own, value, name).map_err(|it| it.below(Step::Key(name.clone())))
+            })
+        }
         Value::Array(items) => {
             at_most(items.len() as u64, "maxItems")?;
             let key = schema["x-kubernetes-list-map-keys"][0].as_str();

@@ -8,14 +8,16 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail, ensure};
 use cloche_egress::Blocklists;
 use cloche_policy::blocklist::BlocklistSource;
-use cloche_policy::risk::{Evidence, Source};
-use cloche_policy::{Host, Kind, Method, Placement, Policy, RequestClass, Route, Target, web_url};
+use cloche_policy::risk::{Evidence, Initiator, Source};
+use cloche_policy::{
+    Content, Host, Kind, Method, Placement, Policy, RequestClass, Route, Target, web_url,
+};
 use cloche_process::print;
 use cloche_sessions::choose_policy;
 use url::Url;
 
 use crate::Files;
-use crate::wording::summary;
+use crate::wording::{open_flows, summary};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -111,7 +113,7 @@ impl Checker {
             notes.extend(missing.map(|it| format!("The {it}, from a cluster or another file.")));
         }
         print(format_args!("valid: {}", summary(policy)));
-        notes.into_iter().for_each(print);
+        open_flows(policy).into_iter().chain(notes).for_each(print);
         Ok(())
     }
 
@@ -142,12 +144,21 @@ impl Checker {
         {
             return Ok(refused(refusal));
         }
-        let class = match policy.check_request(method, url) {
+        let (content, source) = (&Content::of_address(url), &Source::default());
+        let request = Evidence { method, url, content, source, initiator: Initiator::Agent };
+        let checked = policy.check_request(&request).and_then(|class| match class {
+            RequestClass::Write => policy.check_write(&request).map(|()| class),
+            _ => Ok(class),
+        });
+        let class = match checked {
             Ok(class) => class,
             Err(refusal) => return Ok(refused(refusal)),
         };
         let by = format!("{target} by {route} of policy {:?}", policy.name);
-        print(verdict(policy, method, url, class, &by));
+        print(verdict(policy, &request, class, &by));
+        if policy.check_opening(&target).is_err() {
+            print("It is assetsOnly: pages may load it, and the agent cannot open it.");
+        }
         if matches!(target.host, Host::Name(_)) && !target.host.is_localhost() {
             print("The proxy also checks each address that the name resolves to.");
         }
@@ -158,12 +169,11 @@ impl Checker {
     }
 }
 
-fn verdict(policy: &Policy, method: &str, url: &Url, class: RequestClass, by: &str) -> String {
+fn verdict(policy: &Policy, request: &Evidence, class: RequestClass, by: &str) -> String {
     if class == RequestClass::Read {
         return format!("allowed: {by}");
     }
-    let source = &Source::default();
-    let findings = policy.classify(&Evidence { method, url, content_type: "", body: &[], source });
+    let (method, findings) = (request.method, policy.classify(request));
     match findings.iter().find(|found| policy.needs_approval(found.kind, class)) {
         Some(found) => format!(
             "held: this {method} waits for approval, as kind {} ({}). It may go to {by}",

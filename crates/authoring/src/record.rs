@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cloche_policy::suggest::{Consent, Run};
-use cloche_policy::{Kind, Method};
-use cloche_protocol::AllowedBy;
+use cloche_policy::{AllowRule, Flow, Kind};
+use cloche_protocol::{AllowedBy, HeldRequest};
 use cloche_store::Event;
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -64,9 +64,11 @@ impl Records {
 }
 
 impl Record {
-    /// Whatever was refused or dropped is no part of the run. Neither is an event that is damaged.
+    /// Whatever was refused is no part of the run. Neither is an event that is damaged.
     fn add(&mut self, event: &Event) -> Option<()> {
         let text = |key: &str| event.details[key].as_str();
+        let rule = AllowRule::deserialize(&event.details["rule"]).ok();
+        let flows = Vec::<Flow>::deserialize(&event.details["flows"]).unwrap_or_default();
         match (event.event_type.as_str(), event.status.as_str()) {
             ("egress", verdict @ ("allowed" | "unlisted")) => {
                 let range = text("private_range").and_then(|range| range.parse().ok());
@@ -77,37 +79,55 @@ impl Record {
                     self.last_unlisted = self.last_unlisted.max(Some(event.timestamp));
                 }
             }
+            ("write", "sent") if !flows.is_empty() => {
+                flows.into_iter().for_each(|it| self.run.disclosed(it))
+            }
             ("write", "sent") => {
-                let url = text("url").filter(|url| Url::parse(url).is_ok())?;
+                let url = Url::parse(text("url")?).ok()?;
                 let consent = match AllowedBy::deserialize(&event.details["allowed_by"]) {
                     Ok(
                         AllowedBy::Approval
                         | AllowedBy::ActionApproval
                         | AllowedBy::SessionApproval,
                     ) => Consent::Approved(Kind::Write),
-                    Ok(AllowedBy::Rule) => Consent::Listed,
+                    Ok(AllowedBy::Rule | AllowedBy::RememberedRule | AllowedBy::LoadApproval) => {
+                        Consent::Listed
+                    }
+                    Ok(AllowedBy::Query | AllowedBy::SignIn) => Consent::Exempt,
                     Ok(AllowedBy::Mode | AllowedBy::Person) => Consent::Unasked,
                     Err(_) => {
                         self.last_unexplained = self.last_unexplained.max(Some(event.timestamp));
                         return None;
                     }
                 };
-                self.wrote(event.action.as_ref()?, url, consent)?;
+                self.run.wrote(event.action.as_ref()?, &url, rule, consent);
+            }
+            ("write", "dropped") if rule.is_some() => {
+                self.run.wrote(
+                    event.action.as_ref()?,
+                    &Url::parse(text("url")?).ok()?,
+                    rule,
+                    Consent::Dropped,
+                );
             }
             ("approval", "executed") => {
-                let consent = Consent::Approved(text("kind")?.parse().ok()?);
-                self.wrote(text("method")?, text("url")?, consent)?;
+                // An ordinary write has an event of its own, which says more.
+                let kind =
+                    Kind::of_write(text("kind")?).ok().filter(|kind| *kind != Kind::Write)?;
+                let method = text("method")
+                    .filter(|method| *method != HeldRequest::ACTION)
+                    .unwrap_or("POST");
+                self.run.wrote(
+                    method,
+                    &Url::parse(text("url")?).ok()?,
+                    None,
+                    Consent::Approved(kind),
+                );
             }
+            ("rule", "remembered") => self.run.remembered(rule?),
+            ("rule", "revoked") => self.run.revoked(&rule?),
             ("call", "ok" | "approval_required") => self.called(event),
             _ => {}
-        }
-        Some(())
-    }
-
-    fn wrote(&mut self, method: &str, url: &str, consent: Consent) -> Option<()> {
-        // The agent's own label can hold a read, which needs no rule.
-        if !Method::is_read(method) {
-            self.run.wrote(method, &Url::parse(url).ok()?, consent);
         }
         Some(())
     }

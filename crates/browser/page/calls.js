@@ -6,7 +6,7 @@ const CALLS = {
   activity, aim, beginTyping, boxInView, checkKey, chooseOptions, cover, destination, domOutline, drawRefs, drawnFrames, dropSelection, endTyping,
   expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, inputSource, isChecked, measures, nextFrame,
   pressLanded, query, read, replaceWhole, scrollPane, setStorage, showsText, snapshot, submitAgain, throughFrame, uncover,
-  filledPasswords, focusIsSecret, locatorOf, seek, surveyPage,
+  filledPasswords, focusIsSecret, hasPasswordField, locatorOf, seek, surveyPage,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
 };
@@ -39,4 +39,5 @@ function install(greeting) {
   awaitHooks(greeting);
   listenForPresses();
   addEventListener('beforeinput', guardEdit, true);
+  addEventListener('input', noteEdit, true);
 }

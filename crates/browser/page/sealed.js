@@ -50,6 +50,8 @@ function filledPasswords() {
     .map(({ name, id, value }) => ({ names: [name, id].filter(Boolean), value: value.toWellFormed(), isAnonymous: !name && !others.has(value) }));
 }
 
+const hasPasswordField = () => selectAll('input').some(isPassword);
+
 /** @param {Element} field */
 const onlyWhole = (field) => new Refusal('blocked_by_policy',
   `${describe(field)} holds a secret, so it cannot be edited in part.`, 'replace_text');

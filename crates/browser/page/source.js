@@ -6,6 +6,9 @@ const PRESSABLE = 'a,button,input,select,textarea,summary,label,[role=button],[r
 const SUBMITTER = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
 const TEXT_ENTRY = 'input:not([type=submit],[type=image],[type=button],[type=reset]),select,textarea,[contenteditable]:not([contenteditable=false])';
 const MESSAGE_ENTRY = 'textarea,[contenteditable]';
+// Editors of code switch the spelling check off.
+const NOT_PROSE = '[role=combobox],[role=searchbox],[spellcheck=false]';
+const CHOICE = 'select,[type=checkbox],[type=radio]';
 
 /** @param {Element} element */
 const labelOf = (element) => clip(nameOf(element, roleOf(element)) || visibleText(element, 100), 200);
@@ -13,8 +16,23 @@ const labelOf = (element) => clip(nameOf(element, roleOf(element)) || visibleTex
 /** @param {any} field */
 const isFilled = (field) => (matches(field, '[type=checkbox],[type=radio]') ? field.checked : Boolean(field.value ?? rawText(field)?.trim()));
 
-/** @param {{ref?: number, point?: Point, presses: boolean, clicks: boolean}} request */
-function inputSource({ ref, point, presses, clicks }) {
+/** The fields that have had input. A script's framework may keep their defaults in step with them. */
+const edited = new WeakSet();
+
+/** @param {Event} event */
+function noteEdit(event) {
+  edited.add(event.composedPath()[0]);
+}
+
+/** @param {any} field */
+function isChanged(field) {
+  if (edited.has(field)) return true;
+  if (matches(field, '[type=checkbox],[type=radio]')) return field.checked !== field.defaultChecked;
+  return matches(field, 'input,textarea') && field.value !== field.defaultValue;
+}
+
+/** @param {{ref?: number, point?: Point, presses: boolean, clicks: boolean, types: boolean}} request */
+function inputSource({ ref, point, presses, clicks, types }) {
   const hit = ref ? elementOf(ref) : point ? elementAt(point.x, point.y) : focusedElement();
   if (!hit) return {};
   if (FRAME_TAGS.has(tagOf(hit))) {
@@ -30,15 +48,19 @@ function inputSource({ ref, point, presses, clicks }) {
   const submits = presses && !(isEntry && clicks);
   // Enter in a field presses its form's first button.
   const pressed = isEntry ? form && firstWithin(form, SUBMITTER) : control;
-  const filled = [...(form ? Element.prototype.querySelectorAll.call(form, TEXT_ENTRY) : [])].filter(isFilled);
-  const sent = submits ? [...(isEntry ? [control] : []), ...filled].slice(0, MAX_SOURCE_FIELDS) : [];
+  const shown = [...(form ? Element.prototype.querySelectorAll.call(form, TEXT_ENTRY) : [])].filter((field) => attr(field, 'type') !== 'hidden');
+  const all = submits ? [...(isEntry ? [control] : []), ...shown.filter(isFilled)] : [];
+  const changed = all.filter((field) => isChanged(field) || field === control && types);
+  // A form that is sent as it came, such as the last page of a checkout, is about all of its text.
+  const sent = (changed.length ? changed : all.filter((field) => !matches(field, CHOICE))).slice(0, MAX_SOURCE_FIELDS);
   return {
     element: describe(control),
     source: {
       control: submits && pressed && pressed !== document.body ? labelOf(pressed) : '',
-      fields: sent.filter((field) => attr(field, 'type') !== 'hidden').flatMap((field) =>
-        [attr(field, 'name'), attr(field, 'autocomplete'), nameOf(field, 'textbox')].map((text) => cut(text ?? '', 100))),
-      hasMessage: sent.some((field) => matches(field, MESSAGE_ENTRY) && !matches(field, '[role=combobox],[role=searchbox]') && isVisible(field)),
+      fields: sent.flatMap((field) => [attr(field, 'name'), attr(field, 'autocomplete'), nameOf(field, 'textbox')].map((text) => cut(text ?? '', 100))),
+      unchanged: all.filter((field) => !sent.includes(field)).slice(0, 5 * MAX_SOURCE_FIELDS).map((field) => cut(attr(field, 'name') ?? '', 100)),
+      isSearch: changed.length > 0 && changed.every((field) => matches(field, '[type=search],[role=searchbox]')),
+      hasMessage: sent.some((field) => matches(field, MESSAGE_ENTRY) && !matches(field, NOT_PROSE) && isVisible(field)),
     },
   };
 }

@@ -24,7 +24,8 @@ pub async fn until_saved(browser: &Browser, proxy: SocketAddr) {
     let Some(binding) = bound else { return };
     loop {
         let probe = ask_proxy(proxy, SESSION_PROBE, &binding.egress_token);
-        if let Ok(Ok((407, ..))) = timeout(PROBE_DEADLINE, probe).await {
+        if matches!(timeout(PROBE_DEADLINE, probe).await, Ok(Ok((answer, _))) if answer.status == 407)
+        {
             return;
         }
         sleep(BETWEEN_PROBES).await;

@@ -259,6 +259,15 @@ fn disk_failure(error: io::Error) -> Failure {
     Failure::new(Code::Unavailable, format!("the session's folder cannot be used: {error}."))
 }
 
+/// Of the files that a page is given.
+pub fn smallest_size(paths: &[String]) -> u64 {
+    paths
+        .iter()
+        .map(|path| std::fs::metadata(path).map_or(0, |it| it.len()))
+        .min()
+        .unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

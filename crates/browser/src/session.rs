@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_guard::push_bounded;
+use cloche_policy::AllowRule;
 use cloche_protocol::commands::{
     Cancel, Decide, Flush, Freeze, Navigate, ReadFile, ReadTrace, ReserveFiles, Restore,
     RestoreFile, SaveState, WriteFile,
@@ -11,7 +12,7 @@ use cloche_protocol::commands::{
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::{
     AnyCommand, Binding, Bound, Code, Command, ControlCommand, DOMAIN_VERSION, Extras, Failure,
-    Isolation, Method, Records, Release, Response, Status, StepResult,
+    Isolation, Method, Records, Release, Response, Standing, Status, StepResult,
 };
 use futures::FutureExt;
 use parking_lot::Mutex;
@@ -112,9 +113,11 @@ impl Session {
     /// Binds once. After that it takes only newer policies for the same session.
     pub fn bind(self: &Arc<Self>, signed: &str) -> Result<Status, Failure> {
         let verified = self.controller_key.verify_binding(signed, &self.pod_id);
-        let binding = Arc::new(
-            verified.map_err(|error| Failure::new(Code::Unauthorized, error.to_string()))?,
-        );
+        let mut binding =
+            verified.map_err(|error| Failure::new(Code::Unauthorized, error.to_string()))?;
+        let opened = self.binding.borrow().as_deref().map(opened_hosts).unwrap_or_default();
+        binding.policy = binding.policy.with_opened(&opened, binding.placement);
+        let binding = Arc::new(binding);
         binding.viewport.check()?;
         if !self.isolation.borrow().permits_pages() {
             return Err(Failure::new(
@@ -200,7 +203,7 @@ impl Session {
             let records = Records { missing_files, ..Records::default() };
             return Ok(Response { records, ..Failure::new(Code::AwaitsFiles, problem).into() });
         }
-        let (mut driver, binding) = self.take_turn().await?;
+        let (mut driver, binding) = self.take_turn(extras).await?;
         // The policy may have narrowed while this call waited its turn.
         command.check(&binding.policy)?;
         Ok(self.report(command.method(), driver.run(command, extras, &binding).await))
@@ -227,7 +230,7 @@ impl Session {
             }
             ControlCommand::Flush(_) => {
                 let records = browser.update(|state| state.take_records(true));
-                with_records(browser.reply_redactor().scrub(records)?)
+                with_records(browser.reply_redactor().records(records)?)
             }
             ControlCommand::ReadRecording(_) => {
                 let steps = browser
@@ -238,15 +241,17 @@ impl Session {
             ControlCommand::ReadTrace(ReadTrace { after }) => respond::<ReadTrace>(Ok(
                 Done::silent(browser.read(|state| state.trace.read(after))),
             )),
-            ControlCommand::Freeze(it) => respond::<Freeze>(self.take_turn().await?.0.freeze(it)),
+            ControlCommand::Freeze(it) => {
+                respond::<Freeze>(self.take_turn(extras).await?.0.freeze(it))
+            }
             ControlCommand::SaveState(it) => {
-                let (mut driver, binding) = self.take_turn().await?;
+                let (mut driver, binding) = self.take_turn(extras).await?;
                 self.for_store(respond::<SaveState>(
                     driver.save(it, &self.keyed_calls, &binding).await,
                 ))
             }
             ControlCommand::Restore(it) => {
-                let (mut driver, binding) = self.take_turn().await?;
+                let (mut driver, binding) = self.take_turn(extras).await?;
                 self.for_store(respond::<Restore>(
                     driver.restore(it, &self.keyed_calls, &binding).await,
                 ))
@@ -257,7 +262,7 @@ impl Session {
 
     /// Says what became of the write, however the command ended.
     async fn decide(&self, decide: &Decide, extras: &Extras) -> Response {
-        let mut response = match self.take_turn().await {
+        let mut response = match self.take_turn(extras).await {
             Ok((mut driver, binding)) => {
                 self.report(Decide::NAME, driver.decide(decide, extras, &binding).await)
             }
@@ -275,10 +280,33 @@ impl Session {
         response
     }
 
-    async fn take_turn(&self) -> Result<(tokio::sync::MutexGuard<'_, Driver>, Arc<Binding>)> {
+    async fn take_turn(
+        &self,
+        extras: &Extras,
+    ) -> Result<(tokio::sync::MutexGuard<'_, Driver>, Arc<Binding>)> {
         let problem = "earlier calls of this session are still running, and this one did not start. Try again.";
         let driver = timeout(LONGEST_QUEUE_WAIT, self.driver.lock()).await;
-        Ok((driver.map_err(|_| Failure::new(Code::Timeout, problem))?, self.binding()?))
+        let driver = driver.map_err(|_| Failure::new(Code::Timeout, problem))?;
+        extras.standing.iter().for_each(|standing| self.take_standing(standing));
+        Ok((driver, self.binding()?))
+    }
+
+    fn take_standing(&self, standing: &Standing) {
+        self.browser.update(|state| state.guard.take_standing(standing));
+        self.binding.send_if_modified(|current| {
+            let Some(own) =
+                current.as_mut().filter(|own| opened_hosts(own).len() + standing.hosts.len() > 0)
+            else {
+                return false;
+            };
+            let policy = own.policy.with_opened(&standing.hosts, own.placement);
+            let is_new = policy != own.policy;
+            if is_new {
+                *own = Arc::new(Binding { policy, ..(**own).clone() });
+                self.browser.update(|state| state.bind(own.clone()));
+            }
+            is_new
+        });
     }
 
     /// A saved login goes to the store and not to a model, and is of no use scrubbed.
@@ -324,4 +352,8 @@ impl Session {
         self.activity.lock().0 += 1;
         Busy(&self.activity)
     }
+}
+
+fn opened_hosts(binding: &Binding) -> Vec<AllowRule> {
+    binding.policy.egress.allow.iter().filter(|rule| rule.is_opened).cloned().collect()
 }

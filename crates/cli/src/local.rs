@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail, ensure};
-use cloche_authoring::{Files, explain};
+use anyhow::Context;
+use cloche_authoring::{Files, Sources, Versions, explain, load_blocklists};
 use cloche_backends::{LocalBackend, LocalConfig, LocalOptions};
 use cloche_browser::CdpUrl;
-use cloche_egress::Blocklists;
+
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
 use cloche_process::say;
 use cloche_sessions::{PolicySource, Sandbox, SessionControl};
@@ -27,7 +27,8 @@ pub enum Callers {
 
 #[derive(clap::Args)]
 pub struct LocalArgs {
-    /// A YAML file of BrowserPolicy documents, and of the Secrets that they use. Repeatable
+    /// A YAML file of BrowserPolicy documents, and of the Secrets that they use. It is read again
+    /// when it changes. Repeatable
     #[arg(long, env = "CLOCHE_POLICY", value_name = "FILE", value_delimiter = ',')]
     policy: Vec<PathBuf>,
     /// A host that the policy "default" reaches, on ports 80 and 443 unless told. Repeatable
@@ -36,7 +37,7 @@ pub struct LocalArgs {
     /// For the policy "default": enforce, or audit to record unlisted hosts and let them through
     #[arg(long, env = "CLOCHE_EGRESS_MODE", value_name = "MODE")]
     egress: Option<EgressMode>,
-    /// For the policy "default": read-only, confirm (writes wait for you; the default) or allow
+    /// For the policy "default": read-only, no-writes, confirm (writes wait for you; the default) or allow
     #[arg(long, env = "CLOCHE_ACTIONS", value_name = "MODE")]
     actions: Option<ActionMode>,
     /// A grant for the policy "default": evaluate, uploads, downloads, storage, diagnostics or
@@ -62,26 +63,19 @@ pub struct LocalArgs {
 }
 
 impl LocalArgs {
-    pub fn policies(&self) -> anyhow::Result<Files> {
-        let mut files = Files::default();
+    pub fn policies(&self) -> anyhow::Result<(Files, Versions)> {
+        let sources = self.sources();
+        let versions = sources.versions();
+        Ok((sources.read()?, versions))
+    }
+
+    fn sources(&self) -> Sources {
         let by_flags = !self.allow.is_empty()
             || self.egress.is_some()
             || self.actions.is_some()
             || !self.grant.is_empty();
-        if by_flags || self.policy.is_empty() {
-            files.add(self.policy_of_flags(), "--allow, --egress, --actions or --grant")?;
-        }
-        for path in &self.policy {
-            files.add_file(path, Files::parse(path)?)?;
-        }
-        ensure!(!files.policies.is_empty(), "no --policy file holds a BrowserPolicy");
-        if let Some(need) = files.policies.iter().flat_map(|it| files.missing_secrets(it)).next() {
-            bail!("{need}. Add that Secret to a --policy file");
-        }
-        for name in &files.with_pod {
-            say(format_args!("Note: spec.pod of policy {name:?} applies only in a cluster."));
-        }
-        Ok(files)
+        let of_flags = (by_flags || self.policy.is_empty()).then(|| self.policy_of_flags());
+        Sources { of_flags, paths: self.policy.clone(), is_attached: self.cdp_url.is_some() }
     }
 
     fn policy_of_flags(&self) -> Policy {
@@ -94,26 +88,25 @@ impl LocalArgs {
         policy.auth_profiles = vec![NamePattern::any()];
         policy.proxy_personas = vec![NamePattern::any()];
         // Whoever passes flags sits at the MCP client too.
-        policy.approvals.elicitation = true;
+        (policy.approvals.elicitation, policy.approvals.hosts) = (true, true);
         policy
     }
 
     /// The store is opened while the first browser starts.
     pub async fn start(
         &self,
-        Files { policies, secrets, config_maps, .. }: Files,
+        (files, versions): (Files, Versions),
         tools: ToolsArgs,
         gateway_port: u16,
         callers: Callers,
     ) -> anyhow::Result<(Arc<LocalBackend>, Opened)> {
-        let blocklists = Blocklists::local(config_maps);
-        for policy in policies.iter().filter(|it| !it.egress.deny_from.is_empty()) {
-            say(format_args!("Loading the blocklists of policy {:?}…", policy.name));
-            blocklists.follow(policy).loaded().await.map_err(|problem| anyhow!(problem))?;
-        }
+        let blocklists = load_blocklists(&files).await?;
+        let Files { policies, secrets, .. } = files;
         let (chromium, name) = match &self.cdp_url {
             // No child starts that program.
-            Some(url) => ("chromium".into(), running_chrome(url, &policies).await?),
+            Some(url) => {
+                ("chromium".into(), format!("your {} on port {}", url.version().await?, url.port()))
+            }
             None => {
                 let found = cloche_browser::find_chromium(self.chromium.as_deref())?;
                 (found.clone(), found.display().to_string())
@@ -143,7 +136,14 @@ impl LocalArgs {
             Ok(_) => self.announce(&backend, &name),
             Err(_) => backend.shut_down().await,
         }
-        Ok((Arc::new(backend), opened?))
+        let (backend, opened) = (Arc::new(backend), opened?);
+        if !self.policy.is_empty() {
+            let backend = backend.clone();
+            let replace =
+                move |it: Files| backend.replace_policies(it.policies, it.secrets, it.config_maps);
+            tokio::spawn(self.sources().follow(versions, replace));
+        }
+        Ok((backend, opened))
     }
 
     fn announce(&self, backend: &LocalBackend, browser: &str) {
@@ -158,19 +158,4 @@ impl LocalArgs {
         say("Local mode: the proxy holds pages to the policy, with no NetworkPolicy underneath.");
         backend.policies().iter().for_each(|policy| explain(policy));
     }
-}
-
-/// Gives its name, if sessions can safely share it with its user.
-async fn running_chrome(url: &CdpUrl, policies: &[Policy]) -> anyhow::Result<String> {
-    for policy in policies {
-        for grant in [Grant::Diagnostics, Grant::RawCdp] {
-            ensure!(
-                policy.check_grant(grant).is_err(),
-                "policy {:?} grants {grant:?}, which could see your own tabs. Remove that grant, \
-                 or --cdp-url",
-                policy.name
-            );
-        }
-    }
-    Ok(format!("your {} on port {}", url.version().await?, url.port()))
 }

@@ -6,7 +6,7 @@ use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use cloche_policy::{AllowedAddress, Placement, Policy, Target};
+use cloche_policy::{AllowRule, AllowedAddress, Placement, Policy, Target};
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::tunnel::SESSION_PROBE;
 use futures::future::BoxFuture;
@@ -21,7 +21,8 @@ use crate::blocklists::{Blocklists, Followed};
 use crate::connect::{self, Connect};
 use crate::dial::{self, Resolver};
 use crate::directory::{Directory, Member};
-use crate::personas::{self, Personas};
+use crate::lookup::{Lookup, RECHECK};
+use crate::personas;
 use crate::relay::relay;
 use crate::report::Reporter;
 use crate::tokens::Tokens;
@@ -38,7 +39,7 @@ pub struct Proxy {
     resolver: Resolver,
     is_own_port: Box<dyn Fn(u16) -> bool + Send + Sync>,
     blocklists: Blocklists,
-    personas: Personas,
+    lookup: Lookup,
     reporter: Option<Reporter>,
     drain: Duration,
 }
@@ -64,7 +65,7 @@ impl Proxy {
             resolver,
             is_own_port,
             blocklists,
-            personas: Personas::default(),
+            lookup: Lookup::default(),
             reporter: None,
             drain: Duration::ZERO,
         }
@@ -80,9 +81,9 @@ impl Proxy {
         Self { blocklists, ..self }
     }
 
-    /// Without this, a session that has a persona reaches nothing.
-    pub fn with_personas(self, personas: Personas) -> Self {
-        Self { personas, ..self }
+    /// Without this, a session that has a persona reaches nothing, and no approval opens a host.
+    pub fn with_lookup(self, lookup: Lookup) -> Self {
+        Self { lookup, ..self }
     }
 
     pub fn with_reporter(self, reporter: Reporter) -> Self {
@@ -172,10 +173,11 @@ impl Proxy {
         subject.namespace = Some(policy.namespace.clone());
         subject.policy = Some(policy.name.clone());
 
+        let _slot = member.tunnels.clone().try_acquire_owned().map_err(|_| Denial::TooMany)?;
+        let policy = self.policy_for(policy, &member.label, &target).await?;
         let permit = policy.check(&target, self.placement)?;
         let persona = member.persona.clone();
         persona.iter().try_for_each(|name| policy.check_persona(name))?;
-        let _slot = member.tunnels.clone().try_acquire_owned().map_err(|_| Denial::TooMany)?;
         let mut lists = self.blocklists.follow(&policy);
         // Before the lookup, which would itself tell the domain's owner something.
         lists.check(&target.host, &[]).await.map_err(Denial::Blocklisted)?;
@@ -200,13 +202,33 @@ impl Proxy {
             reason = self.revocation(&mut member, lists, &target, address, hop.as_ref()) => {
                 subject.record("revoked", &reason);
             }
-            outcome = relay(client, &mut site, &target, early) => {
+            outcome = relay(client, &mut site, &target, early, address.is_private(&policy)) => {
                 if let Err(denial) = outcome {
                     subject.record(denial.verdict(), &denial.to_string());
                 }
             }
         }
         Ok(())
+    }
+
+    /// Whether only a person's approval could allow it.
+    fn needs_approval(&self, policy: &Policy, target: &Target) -> bool {
+        policy.approvals.hosts
+            && policy.check(target, self.placement).is_err()
+            && policy.check_access_request(&AllowRule::for_target(target), self.placement).is_ok()
+    }
+
+    async fn policy_for(
+        &self,
+        policy: Arc<Policy>,
+        session: &str,
+        target: &Target,
+    ) -> Result<Arc<Policy>, Denial> {
+        if !self.needs_approval(&policy, target) {
+            return Ok(policy);
+        }
+        let opened = self.lookup.opened_hosts(&policy, session).await?;
+        Ok(policy.with_opened(&opened, self.placement).into())
     }
 
     /// Connects to one of `sites` through the persona's upstream, whose address is checked too.
@@ -216,7 +238,7 @@ impl Proxy {
         persona: &str,
         sites: Vec<AllowedAddress>,
     ) -> Result<((TcpStream, AllowedAddress), Hop), Denial> {
-        let upstream = self.personas.upstream(&policy.namespace, persona).await?;
+        let upstream = self.lookup.upstream(&policy.namespace, persona).await?;
         let server = personas::server_of(&upstream)?;
         let resolved = dial::resolve(&server.host, &self.resolver).await?;
         let is_own = |socket| self.is_own(socket);
@@ -238,18 +260,28 @@ impl Proxy {
     ) -> String {
         let mut replaced = std::pin::pin!(async {
             let Some(hop) = hop else { return std::future::pending().await };
-            self.personas.replaced(&hop.namespace, &hop.persona, &hop.upstream).await;
+            self.lookup.replaced(&hop.namespace, &hop.persona, &hop.upstream).await;
             format!("persona {:?} was changed or deleted.", hop.persona)
         });
         loop {
+            let is_opened = self.needs_approval(&member.policy.borrow(), target);
             tokio::select! {
+                () = sleep(RECHECK), if is_opened => {}
                 changed = member.policy.changed() => if changed.is_err() {
                     return "the session has ended.".to_owned();
                 },
                 () = lists.changed() => {}
                 reason = &mut replaced => return reason,
             }
-            let policy = member.policy.borrow_and_update().clone();
+            let own = member.policy.borrow_and_update().clone();
+            let policy = match self.policy_for(own.clone(), &member.label, target).await {
+                Ok(policy) => policy,
+                // A gateway that restarts cuts no tunnel.
+                Err(_) if is_opened => {
+                    own.with_opened(&[AllowRule::for_target(target)], self.placement).into()
+                }
+                Err(denial) => return denial.to_string(),
+            };
             let permit = policy.check(target, self.placement);
             let admitted = permit.and_then(|permit| permit.admit(&[to.socket().ip()], |_| false));
             let admitted = admitted.and_then(|sites| {

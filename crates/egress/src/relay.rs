@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use cloche_policy::Target;
+use cloche_protocol::tunnel::PRIVATE_HEADER;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{ReadHalf, WriteHalf};
@@ -23,8 +24,10 @@ pub(crate) async fn relay(
     site: &mut TcpStream,
     target: &Target,
     early: Vec<u8>,
+    is_private: bool,
 ) -> Result<(), Denial> {
-    if client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.is_err() {
+    let header = if is_private { format!("{PRIVATE_HEADER}: 1\r\n") } else { String::new() };
+    if client.write_all(format!("HTTP/1.1 200 OK\r\n{header}\r\n").as_bytes()).await.is_err() {
         return Ok(());
     }
     let mut byte = [0];

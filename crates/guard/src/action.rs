@@ -18,12 +18,14 @@ pub struct AgentAction {
     pub source: Source,
     /// Whether scripts' writes are its own: it gave the page input, and that page is still there.
     pub owns_scripts: bool,
-    /// Whether one of its writes was approved, which satisfies the model's label.
+    /// Whether one of its writes was approved, which satisfies the model's label and its control's.
     pub approved: bool,
     /// Why the navigation that it led to was refused.
     pub refusal: Option<Failure>,
     /// Whether it loads a page again, by reloading or through the history, and that has not come yet.
     pub revisits: bool,
+    /// Whether it has led to a request for a page or for data.
+    pub has_requested: bool,
 }
 
 impl AgentAction {

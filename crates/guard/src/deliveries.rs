@@ -123,6 +123,10 @@ impl Deliveries {
         })
     }
 
+    pub fn unsent(&mut self, id: &str, reason: &str) -> Option<(InFlight, Delivery)> {
+        self.end(id, |_| Some(Delivery::not_sent(reason)))
+    }
+
     fn end(
         &mut self,
         network_id: &str,

@@ -5,16 +5,18 @@
 
 use std::time::{Duration, Instant};
 
-use cloche_policy::Kind;
-use cloche_policy::risk::Finding;
-use cloche_protocol::{AllowedBy, Code, Delivery, Disposition, Failure};
-use url::Position;
+use cloche_policy::risk::{Finding, Source};
+use cloche_policy::{AllowRule, Flow, Kind, RequestClass};
+use cloche_protocol::{Advice, AllowedBy, Code, Delivery, Disposition, Failure, Notice};
 
-use crate::decision::{Decision, classify};
-use crate::{AgentAction, Context, Effect, Guard, Request, push_bounded};
+use crate::decision::{Decision, Judge, classify};
+use crate::messages::{MAX_WAITING, MAX_WAITING_BYTES};
+use crate::sign_ins::is_callback;
+use crate::{AgentAction, Context, Effect, Guard, Request};
 
 const MAX_HELD: usize = 32;
-const MAX_WRITE_URLS: usize = 200;
+/// Many providers take a sign-on's code for a minute, and some for half of that.
+const CALLBACK_LIFE: Duration = Duration::from_secs(25);
 /// The gateway's clock starts a moment after ours, and is the one that people see.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -22,7 +24,12 @@ pub struct Held {
     pub id: String,
     pub action: AgentAction,
     pub request: Request,
+    /// For a message, those of the same action that came after it on its socket.
+    pub followers: Vec<Request>,
     pub finding: Finding,
+    /// For a disclosure: what it opens, and the write that it is as well.
+    pub flows: Vec<Flow>,
+    pub also: Option<Finding>,
     pub since: Instant,
     pub(crate) deadline: Instant,
     /// Whether a person has been asked.
@@ -49,10 +56,53 @@ impl Held {
     pub fn is_repeat(&self) -> bool {
         self.awaits_repeat && self.is_paused()
     }
+
+    /// What `always` would keep. Empty if any of it cannot be written as a rule.
+    pub fn rules(&self) -> Vec<AllowRule> {
+        let all: Option<Vec<_>> = self.requests().map(Request::narrowest_rule).collect();
+        let mut rules = Vec::new();
+        for rule in all.filter(|_| self.finding.kind == Kind::Write).into_iter().flatten() {
+            rules.extend(Some(rule).filter(|rule| !rules.contains(rule)));
+        }
+        rules
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = &Request> {
+        std::iter::once(&self.request).chain(&self.followers)
+    }
+
+    /// As an approver is shown it: a socket's messages, one on each line.
+    pub fn joined(&self) -> Request {
+        let mut all = self.request.clone();
+        for message in &self.followers {
+            all.body.push(b'\n');
+            all.body.extend(&message.body);
+            all.whole &= message.whole;
+        }
+        all
+    }
+
+    /// Whether its answer is likely to be a file.
+    pub fn is_export(&self) -> bool {
+        self.request.evidence(&self.request.method, &self.action.source, true).is_export()
+    }
 }
 
-fn deadline(cx: &Context) -> Instant {
+pub(crate) fn deadline(cx: &Context) -> Instant {
     cx.now + cx.policy.approvals.ttl.duration() + GRACE
+}
+
+/// The policy may have changed while it waited.
+fn check_again(
+    Held { request, flows, .. }: &Held,
+    cx: &Context,
+) -> Result<(), cloche_policy::Refusal> {
+    let (method, source) = (request.likely_method(), Source::default());
+    let class = classify(cx.policy, request, &source, true)?;
+    if class != RequestClass::ListedWrite {
+        cx.policy.check_write(&request.evidence(&method, &source, true))?;
+    }
+    cx.policy.holds_disclosure(flows).map(drop)
 }
 
 impl Guard {
@@ -66,14 +116,37 @@ impl Guard {
 
     /// Oldest first.
     pub fn paused(&self) -> impl Iterator<Item = &Held> {
-        self.held.iter().filter(|held| held.is_paused())
+        self.held.iter().filter(|held| held.is_paused() && !held.request.is_message())
+    }
+
+    /// Whether a message that came after its action waits, and nobody has been asked.
+    pub fn has_late_message(&self) -> bool {
+        self.held.iter().any(|held| self.is_next_message(held) && !held.is_offered)
+    }
+
+    fn is_next_message(&self, held: &Held) -> bool {
+        let first = self.held.iter().find(|it| it.request.connection == held.request.connection);
+        held.request.is_message() && first.is_some_and(|first| first.id == held.id)
+    }
+
+    /// The writes that have left during this action.
+    pub fn sent_by(&self, action: &str) -> &[String] {
+        if self.sent.0 == action { &self.sent.1 } else { &[] }
     }
 
     /// Gives the hold of this action that a person is asked about next: the riskiest, then the first.
     pub fn offer(&mut self, action: &str, cx: &Context) -> Option<String> {
-        let own = self.held.iter_mut().filter(|held| held.action.id == action);
-        let own = own.filter(|held| !held.awaits_repeat || held.is_repeat());
-        let held = own.rev().max_by_key(|held| (held.is_offered, held.finding.kind))?;
+        let is_own = |held: &Held| match held.request.connection {
+            None => held.action.id == action && (!held.awaits_repeat || held.is_repeat()),
+            socket => {
+                let is_waiting =
+                    |it: &Held| it.request.connection == socket && it.action.id == action;
+                self.is_next_message(held) && (!held.is_offered || self.held.iter().any(is_waiting))
+            }
+        };
+        let own = self.held.iter().enumerate().filter(|(_, held)| is_own(held));
+        let (at, _) = own.rev().max_by_key(|(_, held)| (held.is_offered, held.finding.kind))?;
+        let held = &mut self.held[at];
         if !std::mem::replace(&mut held.is_offered, true) {
             held.deadline = deadline(cx);
         }
@@ -82,6 +155,7 @@ impl Guard {
 
     /// The action's other writes go with a rejected one.
     pub fn reject(&mut self, hold: &str, cx: &Context) {
+        self.reject_proposal(hold, cx);
         if let Some(action) = self.held(hold).map(|held| held.action.id.clone()) {
             self.drop_holds("it was rejected", |held| held.action.id == action, cx);
         }
@@ -106,54 +180,107 @@ impl Guard {
         };
         if self.held[at].state == HoldState::Abandoned {
             let problem = "the page gave the request up while it waited, so it has not been sent. \
-                           It stays approved: do the action again, and that very request is sent once.";
+                           It stays approved: do the action again, and that request is sent once.";
             return Err(Failure::new(Code::NotActionable, problem));
         }
-        if let Err(refusal) = classify(cx.policy, &self.held[at].request) {
+        if let Err(refusal) = check_again(&self.held[at], cx) {
             self.drop_holds("the policy has narrowed", |held| held.id == hold, cx);
             return Err(refusal.into());
         }
-        let Held { id, action, request, finding, state, .. } = self.held.remove(at);
-        if finding.kind >= Kind::Upload {
-            self.memory.tabs_with_file.remove(&action.tab);
-        }
-        if request.is_document() && request.methods() == ["GET"] {
-            let url = request.url[..Position::AfterQuery].to_owned();
-            push_bounded(&mut self.memory.write_urls, (url, finding.kind), MAX_WRITE_URLS);
-        }
-        let endpoint = request.endpoint();
+        let held = self.held.remove(at);
+        self.note_approval(&held, remember, cx);
+        let Held { id, action, request, followers, state, .. } = held;
         let to_restart = (state == HoldState::Cancelled).then(|| request.clone());
         match to_restart {
             Some(_) => self.permit(id, request, action.tab, cx),
             None => self.send(request, AllowedBy::Approval, Some(id), cx),
         }
-        if remember && finding.kind == Kind::Write {
-            self.memory.approved_endpoints.insert(endpoint);
-            self.send_now_allowed(&action.id, cx);
-        }
+        followers.into_iter().for_each(|message| self.send(message, AllowedBy::Approval, None, cx));
+        self.send_now_allowed(&action.id, cx);
         Ok(to_restart)
     }
 
-    /// The action's other writes to an endpoint that has just been allowed.
+    /// What an approval means for later requests.
+    fn note_approval(&mut self, held: &Held, remember: bool, cx: &Context) {
+        let Held { request, finding, also, action, .. } = held;
+        self.pass_disclosure(held.flows.clone(), AllowedBy::Approval);
+        let Some(kind) =
+            (if held.flows.is_empty() { Some(finding) } else { also.as_ref() }).map(|it| it.kind)
+        else {
+            return;
+        };
+        let actions = self.action.iter_mut().chain(&mut self.last_input);
+        actions.filter(|own| own.id == action.id).for_each(|own| own.approved = true);
+        if kind >= Kind::Upload {
+            self.memory.pages.forget_file(request);
+        }
+        if request.is_document() && request.methods() == ["GET"] {
+            self.memory.note_write_url(&request.url, kind);
+        }
+        if remember && finding.kind == Kind::Write {
+            self.memory.approved_endpoints.extend(held.requests().map(Request::endpoint));
+        }
+        if is_callback(request) && cx.now > held.since + CALLBACK_LIFE {
+            self.memory.sign_ins.note_lapsed(request);
+            let notice = "This sign-on callback has waited, and its code may have lapsed. If the site \
+                          refuses it, start the sign-in again: the next callback passes unasked.";
+            self.outbox.effects.push(Effect::Notify(notice.into()));
+        }
+    }
+
+    /// The action's other requests that a rule or a flow has just come to allow.
     fn send_now_allowed(&mut self, action: &str, cx: &Context) {
         for held in std::mem::take(&mut self.held) {
-            let is_own = held.action.id == action && held.finding.kind == Kind::Write;
-            match self.judge(cx).decide(&held.request) {
-                Decision::Send(reason) if is_own && held.is_paused() => {
+            let is_own = held.action.id == action && held.is_paused() && held.followers.is_empty();
+            let judge = Judge { action: Some(&held.action), ..self.judge(cx) };
+            let decision = judge.decide(&held.request);
+            let is_open = is_own && judge.disclosure(&held.request, &decision).is_empty();
+            match decision {
+                Decision::Send(reason) if is_open => {
                     self.send(held.request, reason, held.is_offered.then_some(held.id), cx);
+                }
+                Decision::Read if is_open && !held.is_offered && !held.flows.is_empty() => {
+                    self.pass_read(held.request, cx)
                 }
                 _ => self.held.push(held),
             }
         }
     }
 
-    pub(crate) fn hold(&mut self, request: Request, finding: Finding, cx: &Context) {
-        let Some(action) = self.action.clone().filter(|_| self.held.len() < MAX_HELD) else {
+    /// `also` is the write that a disclosure is as well.
+    pub(crate) fn hold(
+        &mut self,
+        request: Request,
+        (finding, also): (Finding, Option<Finding>),
+        flows: Vec<Flow>,
+        cx: &Context,
+    ) {
+        let action = self.judge(cx).cause_of(&request).cloned();
+        let last = self
+            .held
+            .iter_mut()
+            .rfind(|it| request.is_message() && it.request.connection == request.connection);
+        if let Some(held) = last.filter(|it| {
+            !it.is_offered && action.as_ref().is_some_and(|own| own.id == it.action.id)
+        }) {
+            if finding.kind > held.finding.kind {
+                held.finding = finding;
+            }
+            return held.followers.push(request);
+        }
+        let Some(action) = action.filter(|_| self.held.len() < MAX_HELD) else {
             self.stop(&request);
             self.outbox.not_sent(&request, Disposition::Dropped, "too many writes are waiting", cx);
             let notice = format!("{MAX_HELD} writes are waiting for approval, so one was dropped.");
-            return self.outbox.effects.push(Effect::Notify(notice));
+            return self.outbox.effects.push(Effect::Notify(notice.into()));
         };
+        if self.action.is_none() {
+            let notice =
+                format!("{} came after the last action, and is held.", request.name(cx.redact));
+            self.outbox
+                .effects
+                .push(Effect::Notify(Notice::advising(notice, Advice::AwaitMessage)));
+        }
         let frame = &request.frame;
         let blocks_page = request.is_document()
             && frame.has_own_session
@@ -171,7 +298,10 @@ impl Guard {
             id: self.new_hold_id(),
             action,
             request,
+            followers: Vec::new(),
             finding,
+            flows,
+            also,
             since: cx.now,
             deadline: deadline(cx),
             is_offered: false,
@@ -179,6 +309,19 @@ impl Guard {
             awaits_repeat: false,
         };
         self.held.push(held);
+    }
+
+    /// All of them go, since some of them would mean something else.
+    pub(crate) fn refuse_waiting_messages(&mut self, last: &Request, cx: &Context) {
+        let reason =
+            format!("over {MAX_WAITING} messages or {} MiB were waiting", MAX_WAITING_BYTES >> 20);
+        self.drop_holds(&reason, |held| held.request.connection == last.connection, cx);
+        if let Some(action) = &mut self.action {
+            let problem = format!(
+                "{reason} for approval, so those of this socket were dropped. Send less at a time."
+            );
+            action.refusal = Some(Failure::new(Code::LimitExceeded, problem));
+        }
     }
 
     pub(crate) fn abandon(&mut self, network_id: &str, cx: &Context) {
@@ -199,7 +342,7 @@ impl Guard {
             let is_retried = !is_caused && held.is_offered && held.is_paused();
             let is_free =
                 held.state == HoldState::Abandoned || is_retried || held.is_repeat() && is_caused;
-            is_free && held.request.is_proven_same_as(request)
+            is_free && !request.is_message() && held.request.is_proven_same_as(request)
         };
         let Some(held) = self.held.iter_mut().find(is_same) else { return false };
         if let Some(action) = self.action.as_ref().filter(|_| is_caused || held.awaits_repeat) {
@@ -221,7 +364,8 @@ impl Guard {
         };
         self.drop_holds(reason, is_over, cx);
         self.drop_permits(reason, |permit| permit.tab == frame);
-        for hold in self.site_actions.drop_those_of(frame) {
+        let asked = self.site_actions.drop_those_of(frame).into_iter();
+        for hold in asked.chain(self.proposals.drop_those_of(frame)) {
             self.deliveries.end_hold(&hold, Delivery::not_sent(reason));
         }
     }
@@ -238,16 +382,17 @@ impl Guard {
         cx: &Context,
     ) {
         let over: Vec<_> = self.held.extract_if(.., |held| is_over(held)).collect();
-        for Held { id, request, state, is_offered, .. } in over {
+        for Held { id, request, followers, state, is_offered, .. } in over {
             if state == HoldState::Paused {
                 self.stop(&request);
             }
+            followers.iter().for_each(|message| self.stop(message));
             self.outbox.not_sent(&request, Disposition::Dropped, reason, cx);
             if is_offered {
                 self.deliveries.end_hold(&id, Delivery::not_sent(reason));
             } else {
                 let notice = format!("{} was not sent: {reason}.", request.name(cx.redact));
-                self.outbox.notify_once(&request, notice);
+                self.outbox.notify_once(&request, notice, None);
             }
         }
     }

@@ -8,18 +8,26 @@
 //! It is a state machine with no I/O and no clock. The browser tells it of each [`Event`], of what
 //! the agent does and of what an approver decides, and then carries out its [`Effect`]s.
 //!
-//! A write is held only while an [`AgentAction`] runs. Any other that needs approval is dropped.
+//! A write is held only while an [`AgentAction`] runs. Any other that needs approval is dropped, and
+//! if its page needs it in order to load, it can be asked for as a [`Proposal`].
 
 mod action;
 mod decision;
 mod deliveries;
 mod events;
+mod flows;
 mod holds;
+mod memory;
+mod messages;
 mod outbox;
+mod pages;
 mod permits;
+mod proposals;
 mod request;
+mod sign_ins;
 mod site_actions;
 mod sockets;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -29,11 +37,17 @@ use std::time::Instant;
 pub use action::AgentAction;
 use cloche_policy::{Placement, Policy, Target};
 use cloche_protocol::{Delivery, EndedHold, Guarded};
-pub use decision::Memory;
+
 pub use events::Event;
+pub use flows::Flows;
 pub use holds::Held;
+pub use memory::Memory;
+pub use messages::{Message, Messages};
 pub use outbox::Effect;
+pub use pages::{Need, Pages};
+pub use proposals::{Proposal, Proposals, Subject};
 pub use request::{Frame, Request};
+pub use sign_ins::{Credential, CredentialKind};
 pub use site_actions::{ApprovedScope, HeldSiteAction, ShownPage, SiteActions};
 pub use sockets::{SOCKET_LINGER, Sockets};
 use url::Url;
@@ -45,6 +59,11 @@ pub struct Guard {
     pub memory: Memory,
     pub site_actions: SiteActions,
     pub sockets: Sockets,
+    pub proposals: Proposals,
+    /// The last action that gave a page input.
+    last_input: Option<AgentAction>,
+    /// The id of the last action that sent a write, and the names of its writes.
+    sent: (String, Vec<String>),
     held: Vec<Held>,
     permits: Vec<permits::Permit>,
     deliveries: deliveries::Deliveries,
@@ -59,6 +78,8 @@ pub struct Context<'a> {
     pub policy: &'a Policy,
     pub placement: Placement,
     pub person_has_control: bool,
+    /// The tabs of a saved state are being opened.
+    pub is_restoring: bool,
     /// Hides secrets in text that an agent or the audit trail will see.
     pub redact: &'a dyn Fn(&str) -> String,
     /// Why the forwarder last failed to reach the host of an address.
@@ -91,7 +112,8 @@ impl Guard {
 
     /// Whether a person has been asked, so that the session is waiting and not idle.
     pub fn awaits_approver(&self, now: Instant) -> bool {
-        self.held.iter().any(|held| held.is_offered) || self.site_actions.waiting(now).count() > 0
+        self.held.iter().any(|held| held.is_offered)
+            || self.site_actions.waiting(now).count() + self.proposals.waiting(now).count() > 0
     }
 
     /// Whether [`Event::BytesLeaving`] would be news.
@@ -101,15 +123,16 @@ impl Guard {
 
     /// What became of a write that a person was asked about. None while it is held.
     pub fn delivery_of(&self, hold: &str, now: Instant) -> Option<Delivery> {
-        if self.held(hold).is_some() || self.site_actions.is_waiting(hold, now) {
+        let is_proposed = self.proposals.waiting(now).any(|it| it.id == hold);
+        if is_proposed || self.held(hold).is_some() || self.site_actions.is_waiting(hold, now) {
             return None;
         }
         let ended = self.ended_holds().find(|ended| ended.id == hold);
         Some(ended.map_or_else(|| Delivery::not_sent("it has expired"), |it| it.delivery.clone()))
     }
 
-    /// Only the browser, which runs a site action's steps, knows how far it got.
-    pub fn end_site_action(&mut self, hold: &str, delivery: Delivery) {
+    /// For a site action or a proposal. Only the browser, which runs its steps, knows how far it got.
+    pub fn end_hold(&mut self, hold: &str, delivery: Delivery) {
         self.deliveries.end_hold(hold, delivery);
     }
 

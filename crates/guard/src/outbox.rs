@@ -2,8 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use cloche_policy::Target;
-use cloche_protocol::{Disposition, Guarded, clip};
+use cloche_policy::{Flow, Target};
+use cloche_protocol::{Advice, Disposition, Guarded, Notice, clip};
 use serde_json::{Map, Value};
 
 use crate::{Context, Request, push_bounded};
@@ -30,7 +30,7 @@ pub enum Effect {
         is_document: bool,
     },
     /// A sentence for the agent.
-    Notify(String),
+    Notify(Notice),
     /// For whoever watches the session.
     Announce(Guarded),
     HostBlocked {
@@ -50,6 +50,9 @@ pub(crate) struct Outbox {
     audit: Vec<Guarded>,
     /// The endpoints that the agent has been told of on this page.
     notified: HashSet<String>,
+    /// What it has been advised on this page.
+    advised: Vec<Advice>,
+    audited_flows: Vec<Flow>,
     /// Why requests were stopped, by network id, until Chromium reports them as failed.
     causes: VecDeque<(String, String)>,
 }
@@ -57,13 +60,23 @@ pub(crate) struct Outbox {
 impl Outbox {
     pub fn new_page(&mut self) {
         self.notified.clear();
+        self.advised.clear();
+    }
+
+    pub fn is_new_flow(&mut self, flow: &Flow) -> bool {
+        let is_new =
+            !self.audited_flows.contains(flow) && self.audited_flows.len() < MAX_NOTIFIED_ENDPOINTS;
+        self.audited_flows.extend(is_new.then(|| flow.clone()));
+        is_new
     }
 
     /// A page that tries again and again costs the agent one line.
-    pub fn notify_once(&mut self, request: &Request, sentence: String) {
+    pub fn notify_once(&mut self, request: &Request, sentence: String, advice: Option<Advice>) {
         let has_room = self.notified.len() < MAX_NOTIFIED_ENDPOINTS;
         if has_room && self.notified.insert(clip(&request.endpoint(), 300)) {
-            self.effects.push(Effect::Notify(sentence));
+            let advice = advice.filter(|advice| !self.advised.contains(advice));
+            self.advised.extend(advice);
+            self.effects.push(Effect::Notify(Notice { text: sentence, advice }));
         }
     }
 
@@ -75,15 +88,7 @@ impl Outbox {
         reason: &str,
         cx: &Context,
     ) -> Guarded {
-        let entry = Guarded {
-            method: clip(&request.likely_method(), 20),
-            url: clip(&(cx.redact)(&request.bare_url()), 300),
-            disposition,
-            reason: clip(reason, 500),
-            count: 1,
-            delivery: None,
-            allowed_by: None,
-        };
+        let entry = entry(request, disposition, reason, cx);
         self.effects.push(Effect::Announce(entry.clone()));
         entry
     }
@@ -95,21 +100,14 @@ impl Outbox {
         reason: &str,
         cx: &Context,
     ) {
-        let verb = if disposition == Disposition::Dropped { "dropped: " } else { "" };
-        self.keep_cause(request, format!("{verb}{reason}"));
-        let entry = self.announce(request, disposition, reason, cx);
-        self.audit(entry);
+        self.not_sent_with(request, entry(request, disposition, reason, cx));
     }
 
-    pub fn dropped_unprompted(&mut self, request: &Request, cx: &Context) {
-        self.not_sent(request, Disposition::Dropped, "no action was waiting on it", cx);
-        let next = " If the task needs it, repeat the action with risk: \"write\".";
-        let (name, next) =
-            (request.name(cx.redact), if self.notified.is_empty() { next } else { "" });
-        self.notify_once(
-            request,
-            format!("{name} was dropped: no action was waiting on it.{next}"),
-        );
+    pub fn not_sent_with(&mut self, request: &Request, entry: Guarded) {
+        let verb = if entry.disposition == Disposition::Dropped { "dropped: " } else { "" };
+        self.keep_cause(request, format!("{verb}{}", entry.reason));
+        self.effects.push(Effect::Announce(entry.clone()));
+        self.audit(entry);
     }
 
     pub fn keep_cause(&mut self, request: &Request, cause: String) {
@@ -127,9 +125,8 @@ impl Outbox {
             |one: &Guarded, other: &Guarded| Guarded { count: 1, ..one.clone() } == *other;
         if self.audit.len() >= MAX_AUDIT_ENTRIES && !self.audit.iter().any(|it| is_like(it, &entry))
         {
-            (entry.method, entry.url) = ("*".to_owned(), "*".to_owned());
-            entry.reason = "too many to list".to_owned();
-            (entry.delivery, entry.allowed_by) = (None, None);
+            entry =
+                Guarded::new("*".into(), "*".into(), entry.disposition, "too many to list".into());
         }
         match self.audit.iter_mut().find(|it| is_like(it, &entry)) {
             Some(like) => like.count = like.count.saturating_add(1),
@@ -140,4 +137,14 @@ impl Outbox {
     pub fn take_audit(&mut self) -> Vec<Guarded> {
         std::mem::take(&mut self.audit)
     }
+}
+
+pub(crate) fn entry(
+    request: &Request,
+    disposition: Disposition,
+    reason: &str,
+    cx: &Context,
+) -> Guarded {
+    let url = clip(&(cx.redact)(&request.bare_url()), 300);
+    Guarded::new(clip(&request.likely_method(), 20), url, disposition, clip(reason, 500))
 }

@@ -3,7 +3,8 @@
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::LazyLock;
 
-use cloche_policy::{Method, multipart};
+use cloche_policy::risk::{Evidence, Initiator, Source};
+use cloche_policy::{AllowRule, Content, Method, Site, multipart};
 use cloche_protocol::quote;
 use serde_json::{Map, Value};
 use url::Url;
@@ -19,7 +20,7 @@ static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// Chromium's id for its pause. Empty for a WebSocket, which waits in the forwarder.
+    /// Chromium's id for its pause. Empty for a WebSocket or a message, which waits in the forwarder.
     pub paused_id: String,
     pub network_id: String,
     pub frame: Frame,
@@ -32,6 +33,9 @@ pub struct Request {
     pub body: Vec<u8>,
     /// False when the body holds a file from disk, or is too large to keep.
     pub whole: bool,
+    pub(crate) content: Content,
+    /// For a message, its socket.
+    pub(crate) connection: Option<u64>,
     /// Of all of the body that Chromium showed, whatever its multipart boundary.
     digest: u64,
 }
@@ -40,7 +44,7 @@ pub struct Request {
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub id: String,
-    /// None for a worker or a socket.
+    /// None for a worker, or a message.
     pub tab: Option<String>,
     /// A tab's main frame, or a cross-site one.
     pub has_own_session: bool,
@@ -56,6 +60,8 @@ impl Request {
             frame: Frame::default(),
             resource: resource.to_owned(),
             method: method.to_uppercase(),
+            content: Content::of_address(&url),
+            connection: None,
             url,
             headers: Map::new(),
             body: Vec::new(),
@@ -66,6 +72,17 @@ impl Request {
 
     pub fn socket(network_id: &str, url: Url) -> Self {
         Self::new("", network_id, "WebSocket", Method::WEBSOCKET, url)
+    }
+
+    pub(crate) fn message(id: &str, connection: u64, url: Url, bytes: &[u8]) -> Self {
+        Self {
+            content: Content::of_message(bytes),
+            connection: Some(connection),
+            body: bytes[..bytes.len().min(MAX_BODY_BYTES)].to_vec(),
+            whole: bytes.len() <= MAX_BODY_BYTES,
+            digest: HASHER.hash_one(bytes),
+            ..Self::new("", id, "Message", Method::MESSAGE, url)
+        }
     }
 
     /// Comes after the headers, which name the multipart boundary.
@@ -83,6 +100,8 @@ impl Request {
         self.whole &= self.body.len() <= MAX_BODY_BYTES;
         self.body.truncate(MAX_BODY_BYTES);
         self.body.shrink_to_fit();
+        self.content =
+            Content::of_request(&self.url, self.header("content-type"), &self.body, self.whole);
     }
 
     pub fn header(&self, name: &str) -> &str {
@@ -94,7 +113,51 @@ impl Request {
     }
 
     pub fn is_socket(&self) -> bool {
-        self.paused_id.is_empty()
+        self.resource == "WebSocket"
+    }
+
+    pub fn is_message(&self) -> bool {
+        self.connection.is_some()
+    }
+
+    /// Whether it is for the page of a tab, and not of a frame within it.
+    pub(crate) fn is_page(&self) -> bool {
+        // Of a tab that has only just opened, nothing is known yet.
+        self.is_document() && self.frame.tab.as_ref().is_none_or(|tab| *tab == self.frame.id)
+    }
+
+    /// Whether a page or a script waits for its answer.
+    pub(crate) fn is_for_data(&self) -> bool {
+        ["Document", "XHR", "Fetch"].contains(&self.resource.as_str())
+    }
+
+    /// The page gets no answer to these, so nothing can be waiting on them.
+    pub(crate) fn is_unanswered(&self) -> bool {
+        ["Ping", "CSPViolationReport"].contains(&self.resource.as_str())
+    }
+
+    pub(crate) fn site(&self) -> Option<Site> {
+        Site::of_url(&self.url)
+    }
+
+    pub(crate) fn evidence<'a>(
+        &'a self,
+        method: &'a str,
+        source: &'a Source,
+        is_caused: bool,
+    ) -> Evidence<'a> {
+        let initiator = match self.is_for_data() || !Method::is_read(method) {
+            true if is_caused => Initiator::Agent,
+            true => Initiator::Page,
+            false => Initiator::Markup,
+        };
+        Evidence { method, url: &self.url, content: &self.content, source, initiator }
+    }
+
+    /// None for one that stands for several methods, since a rule would list each by itself.
+    pub(crate) fn narrowest_rule(&self) -> Option<AllowRule> {
+        AllowRule::narrowest(&self.method, &self.url, &self.content)
+            .filter(|_| self.methods().len() == 1)
     }
 
     pub(crate) fn may_be_from(&self, tab: &str) -> bool {
@@ -109,6 +172,9 @@ impl Request {
 
     /// Each method that a server may take it for. The last is the most likely.
     pub(crate) fn methods(&self) -> Vec<String> {
+        if self.is_message() {
+            return vec![self.method.clone()];
+        }
         let in_form = self.header("content-type").contains("urlencoded").then_some(&self.body);
         let fields = (self.url.query_pairs())
             .chain(in_form.into_iter().flat_map(|body| url::form_urlencoded::parse(body)));
@@ -145,23 +211,34 @@ impl Request {
 
     /// As a sentence names it.
     pub fn name(&self, redact: &dyn Fn(&str) -> String) -> String {
-        format!("{:.20} {}", self.likely_method(), quote(&redact(&self.bare_url()), 200))
+        let action =
+            self.content.action_name().map(|name| format!(" ({})", quote(&redact(&name), 100)));
+        let address = quote(&redact(&self.bare_url()), 200);
+        format!("{:.20} {address}{}", self.likely_method(), action.unwrap_or_default())
     }
 
     /// What "for the rest of the session" allows.
     pub(crate) fn endpoint(&self) -> String {
-        format!("{} {}", self.methods().join("+"), self.bare_url())
+        let action = self.content.action_name().map(|name| format!(" {name}"));
+        format!("{} {}{}", self.methods().join("+"), self.bare_url(), action.unwrap_or_default())
     }
 
     fn is_same_as(&self, other: &Self) -> bool {
-        (self.methods(), &self.url, self.digest) == (other.methods(), &other.url, other.digest)
+        self.identity() == other.identity()
+    }
+
+    /// The same for the very same request.
+    pub(crate) fn identity(&self) -> u64 {
+        HASHER.hash_one((self.methods(), self.url.as_str(), self.digest))
     }
 
     /// With no body at all to compare, nothing shows that the two are the same.
     pub(crate) fn is_proven_same_as(&self, other: &Self) -> bool {
+        // A page that opens its socket again often does so under a new id.
+        let is_reconnection = self.is_socket()
+            && self.narrowest_rule().is_some_and(|it| Some(it) == other.narrowest_rule());
         self.resource == other.resource
-            && self.is_same_as(other)
-            && (self.whole || !self.body.is_empty())
+            && (is_reconnection || self.is_same_as(other) && (self.whole || !self.body.is_empty()))
     }
 
     /// The same for two requests that differ only in numbers, as a page's periodic reports do.

@@ -12,8 +12,9 @@ use crate::{Policy, Refusal};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Actions {
-    /// ReadOnly: the agent navigates and reads, and no write leaves. Confirm, the default: every
-    /// write waits for a person. Allow: only the kinds in approvals.require wait.
+    /// ReadOnly: the agent navigates and reads, and no write leaves. NoWrites: it also clicks and
+    /// types. Confirm, the default: every write waits for a person. Allow: only the kinds in
+    /// approvals.require wait.
     pub mode: ActionMode,
     /// Abilities that are off unless listed: Evaluate (run scripts), Uploads, Downloads, Storage
     /// (read and write cookies and web storage), Diagnostics (heap snapshots, profiles and a page's
@@ -34,6 +35,7 @@ impl Default for Actions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub enum ActionMode {
     ReadOnly,
+    NoWrites,
     Confirm,
     Allow,
 }
@@ -48,11 +50,21 @@ pub enum Grant {
     RawCdp,
 }
 
+impl ActionMode {
+    pub fn refuses_writes(self) -> bool {
+        matches!(self, Self::ReadOnly | Self::NoWrites)
+    }
+}
+
 impl FromStr for ActionMode {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        one_of(text, "an action mode", &[Self::ReadOnly, Self::Confirm, Self::Allow])
+        one_of(
+            text,
+            "an action mode",
+            &[Self::ReadOnly, Self::NoWrites, Self::Confirm, Self::Allow],
+        )
     }
 }
 
@@ -76,10 +88,10 @@ impl Policy {
     /// Whether the agent may click, type or otherwise change a page.
     pub fn check_input(&self) -> Result<(), Refusal> {
         match self.actions.mode {
-            ActionMode::Confirm | ActionMode::Allow => Ok(()),
+            ActionMode::NoWrites | ActionMode::Confirm | ActionMode::Allow => Ok(()),
             ActionMode::ReadOnly => Err(Refusal::new(format!(
                 "policy {:?} is ReadOnly, so it lets you look but not act. Navigate, scroll and \
-                 read, or ask its owner to change actions.mode.",
+                 read, or ask its owner to change actions.mode. NoWrites allows clicks and no write.",
                 self.name
             ))),
         }

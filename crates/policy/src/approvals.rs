@@ -7,13 +7,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
-use crate::{ActionMode, HostPattern, Method, PathPrefix, Policy, RequestClass, Span};
+use crate::{ActionMode, FieldValues, HostPattern, Method, PathPrefix, Policy, RequestClass, Span};
 
 /// Which writes wait for a person, and for how long.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Approvals {
-    /// Kinds that need approval in every mode, Allow too. Write stands for every write.
+    /// Kinds that need approval in every mode, Allow too. Write stands for every write, and
+    /// Disclosure for carrying what was read behind a login to another site.
+
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 16))]
     pub require: Vec<Kind>,
@@ -21,6 +23,10 @@ pub struct Approvals {
     pub ttl: Span,
     /// Whether the user of an MCP client may approve, when the client can ask them.
     pub elicitation: bool,
+    /// Whether an approver may answer "always", which keeps a rule for all of this policy's sessions.
+    pub remember: bool,
+    /// Whether the agent may ask a person to open hosts that egress.allow does not list.
+    pub hosts: bool,
     /// Says what kind a write is. A rule of kind Write switches the built-in signs off.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 64))]
@@ -29,7 +35,14 @@ pub struct Approvals {
 
 impl Default for Approvals {
     fn default() -> Self {
-        Self { require: Vec::new(), ttl: Span::minutes(15), elicitation: false, rules: Vec::new() }
+        Self {
+            require: Vec::new(),
+            ttl: Span::minutes(15),
+            elicitation: false,
+            remember: true,
+            hosts: false,
+            rules: Vec::new(),
+        }
     }
 }
 
@@ -43,7 +56,7 @@ pub struct KindRule {
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
     #[schemars(length(min = 1, max = 16))]
     pub hosts: Vec<HostPattern>,
-    /// Methods, written as in egress.allow.
+    /// Methods, written as in egress.allow. With GET, the reads that it matches are writes.
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
     #[schemars(length(min = 1, max = 32))]
     pub methods: Vec<Method>,
@@ -55,6 +68,13 @@ pub struct KindRule {
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
     #[schemars(length(min = 1, max = 64), inner(length(max = 100)))]
     pub words: Vec<String>,
+    /// GraphQL operations, written as in egress.allow. A query that it names is a write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
+    #[schemars(length(min = 1, max = 32), inner(length(max = 100)))]
+    pub operations: Vec<String>,
+    /// Fields of the query or the body, written as in egress.allow.
+    #[serde(default, skip_serializing_if = "FieldValues::is_empty")]
+    pub fields: FieldValues,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -66,14 +86,36 @@ pub enum Kind {
     AccountChange,
     Destructive,
     Payment,
+    // These two are no writes, and no rule or label gives them.
+    Disclosure,
+    Host,
+}
+
+impl Kind {
+    pub const WRITES: [Self; 6] = [
+        Self::Write,
+        Self::Post,
+        Self::Upload,
+        Self::AccountChange,
+        Self::Destructive,
+        Self::Payment,
+    ];
+
+    /// For a label, which says what a write does.
+    pub fn of_write(text: &str) -> Result<Self, Invalid> {
+        one_of(text, "a kind of write", &Self::WRITES)
+    }
 }
 
 impl FromStr for Kind {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        use Kind::*;
-        one_of(text, "a kind of write", &[Write, Post, Upload, AccountChange, Destructive, Payment])
+        one_of(
+            text,
+            "a kind of approval",
+            &[&Self::WRITES[..], &[Self::Disclosure, Self::Host]].concat(),
+        )
     }
 }
 
@@ -87,6 +129,8 @@ impl fmt::Display for Kind {
             Self::AccountChange => "account_change",
             Self::Destructive => "destructive",
             Self::Payment => "payment",
+            Self::Disclosure => "disclosure",
+            Self::Host => "host",
         })
     }
 }
@@ -94,9 +138,10 @@ impl fmt::Display for Kind {
 deserialize_from_text!(Kind);
 
 impl Policy {
-    /// If not, no write needs to be classified.
-    pub fn holds_any_write(&self) -> bool {
-        self.actions.mode == ActionMode::Confirm || !self.approvals.require.is_empty()
+    /// If not, every write that the rules cover leaves, whatever caused it.
+    pub fn judges_writes(&self) -> bool {
+        matches!(self.actions.mode, ActionMode::NoWrites | ActionMode::Confirm)
+            || !self.approvals.require.is_empty()
     }
 
     /// Whether a write of this kind must wait for a person. Every write is also of kind `Write`.
@@ -108,6 +153,6 @@ impl Policy {
         let require = &self.approvals.require;
         self.actions.mode == ActionMode::Confirm
             || require.contains(&kind)
-            || require.contains(&Kind::Write)
+            || require.contains(&Kind::Write) && kind != Kind::Disclosure
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::address::{AddressClass, behind_nat64, classify};
 use crate::host::{Host, HostPattern, Target};
-use crate::{EgressMode, Policy, PrivateRange};
+use crate::{AllowRule, EgressMode, Policy, PrivateRange};
 
 /// Where Cloche runs. On a laptop a rule may name the machine itself; in a cluster none can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,13 @@ pub struct AllowedAddress(SocketAddr);
 impl AllowedAddress {
     pub fn socket(self) -> SocketAddr {
         self.0
+    }
+
+    /// In a company's network, where a site may trust whoever reaches it.
+    pub fn is_private(self, policy: &Policy) -> bool {
+        let ip = self.0.ip();
+        matches!(classify(ip), AddressClass::Private | AddressClass::LinkLocal)
+            || policy.egress.cluster_ranges.iter().any(|range| range.contains(ip))
     }
 }
 
@@ -80,8 +87,7 @@ impl Policy {
     /// The proxy's verdict, as far as it can be given without a lookup.
     pub fn check(&self, target: &Target, placement: Placement) -> Result<Permit<'_>, Refusal> {
         self.check_deny(&target.host, &target.host)?;
-        let rule = (self.egress.allow.iter())
-            .position(|rule| rule.host.matches(&target.host) && rule.ports.contains(target.port));
+        let rule = self.egress.allow.iter().position(|rule| self.applies(rule, target));
         if rule.is_none() && !self.audits(&target.host) {
             return Err(self.not_listed(target, placement));
         }
@@ -111,9 +117,26 @@ impl Policy {
         if resolved.iter().any(|ip| classify(*ip) == AddressClass::LinkLocal) {
             return Err(Refusal(format!("{} is a link-local address.", upstream.host)));
         }
-        // The rule's index is never read, since this permit is not shown.
-        let permit = Permit { policy: self, target: upstream.clone(), placement, rule: Some(0) };
+        // The index of no rule, since this permit is not shown.
+        let rule = Some(usize::MAX);
+        let permit = Permit { policy: self, target: upstream.clone(), placement, rule };
         permit.admit(resolved, is_own)
+    }
+
+    pub(crate) fn rules_for<'a>(
+        &'a self,
+        target: &'a Target,
+    ) -> impl Iterator<Item = &'a AllowRule> {
+        self.egress.allow.iter().filter(|rule| self.applies(rule, target))
+    }
+
+    /// What a person opens never widens what the policy's author has restricted.
+    fn applies(&self, rule: &AllowRule, Target { host, port }: &Target) -> bool {
+        let restricts =
+            |own: &AllowRule| !own.is_opened && own.is_restricted() && own.host.matches(host);
+        rule.host.matches(host)
+            && rule.ports.contains(*port)
+            && !(rule.is_opened && self.egress.allow.iter().any(restricts))
     }
 
     /// Another port must not be a way round the methods and paths of a host's rules.
@@ -121,10 +144,10 @@ impl Policy {
         let mut rules = self.egress.allow.iter().filter(|rule| rule.host.matches(host));
         self.egress.mode == EgressMode::Audit
             && !matches!(host, Host::Ip(ip) if classify(*ip) != AddressClass::Public)
-            && rules.all(|rule| rule.methods.is_empty() && rule.paths.is_empty())
+            && rules.all(|rule| !rule.is_restricted())
     }
 
-    fn check_deny(&self, host: &Host, asked_for: &Host) -> Result<(), Refusal> {
+    pub(crate) fn check_deny(&self, host: &Host, asked_for: &Host) -> Result<(), Refusal> {
         // In a deny list, "*" must not spare the hosts that are not public.
         let denies =
             |pattern: &&HostPattern| **pattern == HostPattern::Any || pattern.matches(host);
@@ -155,6 +178,9 @@ impl Policy {
             None => format!("{shown} is not in egress.allow of policy {name:?}"),
         };
         Refusal(match placement {
+            _ if self.check_access_request(&AllowRule::for_target(target), placement).is_ok() => {
+                format!("{cause}. A person can open {shown} for you, or its owner can add {rule}.")
+            }
             Placement::Local => {
                 format!("{cause}. Ask its owner to add {rule}, or to start with --allow {shown}.")
             }
@@ -167,6 +193,10 @@ impl Permit<'_> {
     /// False when no rule lists the target, and only Audit mode lets it through.
     pub fn is_listed(&self) -> bool {
         self.rule.is_some()
+    }
+
+    fn is_opened(&self) -> bool {
+        self.rule.and_then(|at| self.policy.egress.allow.get(at)).is_some_and(|rule| rule.is_opened)
     }
 
     /// The entry of `privateRanges` that a rule for this very host needs, to reach `address`.
@@ -214,8 +244,11 @@ impl Permit<'_> {
             class => class,
         };
         let local = self.placement == Placement::Local;
-        let named = local && target.host == Host::Ip(ip);
-        let listed = policy.egress.private_ranges.iter().any(|range| range.contains(ip));
+        let is_opened = self.is_opened();
+        let named =
+            local && target.host == Host::Ip(ip) && (!is_opened || class == AddressClass::Loopback);
+        let listed =
+            !is_opened && policy.egress.private_ranges.iter().any(|range| range.contains(ip));
         let (open, can_be_listed) = match class {
             AddressClass::Public => (true, false),
             AddressClass::Private => (named || listed, true),
@@ -233,7 +266,9 @@ impl Permit<'_> {
         let verb = if matches!(target.host, Host::Ip(_)) { "is" } else { "resolves to" };
         let fact = format!("{} {verb} a {} address", target.host, class.noun());
         let name = &policy.name;
-        Err(Refusal(if can_be_listed {
+        Err(Refusal(if is_opened {
+            format!("{fact}, which no approval opens. Ask the owner of policy {name:?} to list it.")
+        } else if can_be_listed {
             format!(
                 "{fact} outside egress.privateRanges of policy {name:?}. Ask its owner to add the range."
             )
@@ -247,6 +282,9 @@ impl fmt::Display for Permit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some(index) = self.rule else { return f.write_str("egress.mode: Audit") };
         let rule = &self.policy.egress.allow[index];
+        if rule.is_opened {
+            return write!(f, "a person's approval (host \"{}\", ports {})", rule.host, rule.ports);
+        }
         write!(f, "egress.allow[{index}] (host \"{}\", ports {})", rule.host, rule.ports)
     }
 }

@@ -3,21 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
-use percent_encoding::percent_decode_str;
-use url::Url;
-
+use crate::risk::{Evidence, changes_by_read};
 use crate::text_form::{Invalid, quoted, serde_as_text};
 use crate::{ActionMode, AllowRule, Policy, Refusal, Target};
 
-const MAX_PATH_BYTES: usize = 1024;
-
-/// An HTTP method in a rule. The opening of a WebSocket counts as one.
+/// An HTTP method in a rule. The opening of a WebSocket counts as one, and so does a message on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Method(&'static str);
 
 impl Method {
     pub const WEBSOCKET: &str = "WEBSOCKET";
-    pub(crate) const ALL: [&str; 17] = [
+    pub const MESSAGE: &str = "MESSAGE";
+    pub(crate) const ALL: [&str; 18] = [
         "GET",
         "HEAD",
         "OPTIONS",
@@ -26,6 +23,7 @@ impl Method {
         "PATCH",
         "DELETE",
         Self::WEBSOCKET,
+        Self::MESSAGE,
         "QUERY",
         "SEARCH",
         "PROPFIND",
@@ -69,71 +67,6 @@ impl fmt::Display for Method {
 
 serde_as_text!(Method);
 
-/// A path and all below it, by whole segments: `/cart` holds `/cart/add` and not `/cartoon`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PathPrefix(String);
-
-impl PathPrefix {
-    /// A path that a server may read as another one matches nothing.
-    pub(crate) fn holds(&self, url: &Url) -> bool {
-        let path = decoded(url.path());
-        !may_climb(&path) && is_below(&path, &decoded(&self.0))
-    }
-
-    /// For rules that add a duty: true if any reading of the path matches.
-    pub(crate) fn may_hold(&self, url: &Url) -> bool {
-        let path = decoded(&decoded(url.path())).to_lowercase();
-        let segments = path.split(['/', '\\']).filter_map(|segment| segment.split(';').next());
-        let plain: String = segments
-            .filter(|it| !["", "."].contains(it))
-            .flat_map(|segment| ["/", segment])
-            .collect();
-        may_climb(&path) || is_below(&plain, decoded(&self.0).to_lowercase().trim_end_matches('/'))
-    }
-}
-
-fn decoded(path: &str) -> String {
-    percent_decode_str(path).decode_utf8_lossy().into_owned()
-}
-
-fn is_below(path: &str, prefix: &str) -> bool {
-    path.strip_prefix(prefix)
-        .is_some_and(|rest| rest.is_empty() || prefix.ends_with('/') || rest.starts_with('/'))
-}
-
-/// Servers differ on `..%2f`, `..;/`, `..\` and double encoding, so each counts as `../`.
-fn may_climb(path: &str) -> bool {
-    let path = decoded(&decoded(path));
-    let climbs = |segment: &str| {
-        segment.split([';', '\0', '?', '#']).next().is_some_and(|name| name.trim() == "..")
-    };
-    path.split(['/', '\\']).any(climbs)
-}
-
-impl FromStr for PathPrefix {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        let plain = !text.contains(|c: char| "?#*\\".contains(c) || c.is_whitespace());
-        if text.starts_with('/') && text.len() <= MAX_PATH_BYTES && plain && !may_climb(text) {
-            return Ok(Self(text.to_owned()));
-        }
-        Err(Invalid(format!(
-            "{} is not the start of a path. Write one such as /v1/catalog/, with no host, query \
-             or wildcard",
-            quoted(text)
-        )))
-    }
-}
-
-impl fmt::Display for PathPrefix {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-serde_as_text!(PathPrefix);
-
 /// What the rules make of a request that they do not refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RequestClass {
@@ -143,60 +76,113 @@ pub enum RequestClass {
     Write,
 }
 
-impl AllowRule {
-    fn covers(&self, method: &str, url: &Url) -> bool {
-        (self.methods.is_empty() || self.methods.iter().any(|listed| listed.is(method)))
-            && (self.paths.is_empty() || self.paths.iter().any(|prefix| prefix.holds(url)))
-    }
-}
-
 impl Policy {
     /// Rules add up: one that covers the request is enough. Whether the host may be reached at all
-    /// is [`Policy::route`]'s question.
-    pub fn check_request(&self, method: &str, url: &Url) -> Result<RequestClass, Refusal> {
+    /// is [`Policy::route`]'s question, and what the mode makes of a write is [`Self::check_write`]'s.
+    pub fn check_request(&self, request: &Evidence) -> Result<RequestClass, Refusal> {
+        let Evidence { method, url, content, .. } = *request;
         let target = Target::of_url(url).map_err(|cause| Refusal::new(format!("{cause}.")))?;
-        let covering: Vec<_> =
-            self.rules_for(&target).filter(|it| it.covers(method, url)).collect();
-        let name = &self.name;
-        let what = || format!("{method:.20} {:.200} on {}", url.path(), target.host);
-        if covering.is_empty() && self.rules_for(&target).next().is_some() {
-            return Err(Refusal::new(format!(
-                "{} is outside the methods and paths that egress.allow of policy {name:?} lists \
-                 for that host. Ask its owner to add a rule.",
-                what()
-            )));
+        let covering =
+            Vec::from_iter(self.rules_for(&target).filter(|it| it.covers(method, url, content)));
+        // The rules have had their say on a message's socket.
+        if covering.is_empty()
+            && method != Method::MESSAGE
+            && self.rules_for(&target).next().is_some()
+        {
+            return Err(self.not_covered(request));
         }
+        let is_ruled_a_write = self.approvals.rules.iter().any(|rule| rule.makes_a_write(request));
         if Method::is_read(method) {
+            // A rule for a whole folder says nothing of what one address in it does.
+            let names_it = |rule: &&AllowRule| {
+                rule.lists(method)
+                    && (!rule.fields.is_empty()
+                        || !rule.operations.is_empty()
+                        || rule.exact_paths && !content.names_an_action())
+            };
+            let changes = changes_by_read(request).is_some() && !covering.iter().any(names_it);
+            return Ok(if changes || is_ruled_a_write {
+                RequestClass::Write
+            } else {
+                RequestClass::Read
+            });
+        }
+        if request.only_queries() && !is_ruled_a_write {
             return Ok(RequestClass::Read);
         }
-        if covering.iter().any(|rule| !rule.methods.is_empty()) {
-            return Ok(RequestClass::ListedWrite);
+        Ok(match covering.iter().any(|rule| rule.lists(method)) {
+            true => RequestClass::ListedWrite,
+            false => RequestClass::Write,
+        })
+    }
+
+    /// For the request that a CORS preflight asks about. Its body is judged when it comes.
+    pub fn check_preflight(&self, asked: &Evidence) -> Result<(), Refusal> {
+        let target =
+            Target::of_url(asked.url).map_err(|cause| Refusal::new(format!("{cause}.")))?;
+        let mut rules = self.rules_for(&target).peekable();
+        match rules.peek().is_none()
+            || rules.any(|rule| rule.covers_address(asked.method, asked.url))
+        {
+            true => Ok(()),
+            false => Err(self.not_covered(asked)),
         }
-        if self.actions.mode == ActionMode::ReadOnly {
-            return Err(Refusal::new(format!(
-                "{} is a write, and policy {name:?} is ReadOnly. If the site reads that way, ask \
-                 its owner to list the method and the path in egress.allow.",
-                what()
-            )));
+    }
+
+    fn not_covered(&self, request: &Evidence) -> Refusal {
+        Refusal::new(format!(
+            "{} is outside the methods and paths that egress.allow of policy {:?} lists for that \
+             host. Ask its owner to add a rule.",
+            request.name(),
+            self.name
+        ))
+    }
+
+    /// For a write that no rule lists.
+    pub fn check_write(&self, request: &Evidence) -> Result<(), Refusal> {
+        let mode = self.actions.mode;
+        if !mode.refuses_writes() {
+            return Ok(());
         }
-        Ok(RequestClass::Write)
+        let (sign, rule) =
+            match changes_by_read(request).filter(|_| Method::is_read(request.method)) {
+                Some(sign) => (format!(" ({sign})"), "the method and its fields, or exactPaths,"),
+                None => (String::new(), "the method and the path"),
+            };
+        Err(Refusal::new(format!(
+            "{} is a write{sign}, and policy {:?} is {mode:?}. If the site reads that way, ask its \
+             owner to list {rule} in egress.allow.",
+            request.name(),
+            self.name
+        )))
+    }
+
+    /// Whether the agent may show a page of this host, and pages may not just load from it.
+    pub fn check_opening(&self, target: &Target) -> Result<(), Refusal> {
+        let mut rules = self.rules_for(target).peekable();
+        if rules.peek().is_none() || rules.any(|rule| !rule.assets_only) {
+            return Ok(());
+        }
+        Err(Refusal::new(format!(
+            "{} is assetsOnly in policy {:?}: pages may load from it, and you cannot open it. Ask \
+             its owner to allow it fully.",
+            target.host, self.name
+        )))
     }
 
     /// Whether every WebSocket to the target may open unasked, so that its path does not matter.
     pub fn opens_every_socket(&self, target: &Target) -> bool {
-        let lists = |rule: &AllowRule| rule.methods.iter().any(|it| it.is(Method::WEBSOCKET));
-        let mut whole = self.rules_for(target).filter(|rule| rule.paths.is_empty());
+        let lists = |rule: &AllowRule| rule.lists(Method::WEBSOCKET);
+        let is_whole = |rule: &&AllowRule| {
+            rule.paths.is_empty() && rule.fields.is_empty() && rule.operations.is_empty()
+        };
+        let mut whole = self.rules_for(target).filter(is_whole);
         match self.actions.mode {
             _ if !self.approvals.require.is_empty() => false,
             ActionMode::Allow if self.rules_for(target).next().is_none() => true,
-            ActionMode::Allow => whole.any(|rule| rule.methods.is_empty() || lists(rule)),
-            ActionMode::ReadOnly => whole.any(lists),
+            ActionMode::Allow => whole.any(|rule| !rule.is_restricted() || lists(rule)),
+            ActionMode::ReadOnly | ActionMode::NoWrites => whole.any(lists),
             ActionMode::Confirm => self.approvals.rules.is_empty() && whole.any(lists),
         }
-    }
-
-    fn rules_for<'a>(&'a self, target: &'a Target) -> impl Iterator<Item = &'a AllowRule> {
-        (self.egress.allow.iter())
-            .filter(|rule| rule.host.matches(&target.host) && rule.ports.contains(target.port))
     }
 }

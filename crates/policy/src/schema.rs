@@ -7,8 +7,12 @@ use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 use serde_json::{Value, json};
 
 use crate::address::overlap_with_host_only;
+use crate::content::{MAX_RULE_CHARS, MAX_RULE_FIELDS, MAX_RULE_VALUES};
 use crate::names::MAX_NAME_BYTES;
-use crate::{DirectCidr, HostPattern, Method, NamePattern, PathPrefix, Ports, PrivateRange, Span};
+use crate::{
+    DirectCidr, FieldValues, HostPattern, Method, NamePattern, PathPrefix, Ports, PrivateRange,
+    Span,
+};
 
 /// Gives a type a schema that is written out wherever the type is used.
 macro_rules! schema {
@@ -123,4 +127,14 @@ schema!(Ports, {
     "type": "array",
     "minItems": 1,
     "items": { "type": "integer", "minimum": 1, "maximum": 65535 },
+});
+schema!(FieldValues, {
+    "type": "object",
+    "maxProperties": MAX_RULE_FIELDS,
+    "additionalProperties": {
+        "type": "array",
+        "minItems": 1,
+        "maxItems": MAX_RULE_VALUES,
+        "items": { "type": "string", "maxLength": MAX_RULE_CHARS },
+    },
 });

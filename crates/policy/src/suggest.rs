@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use url::Url;
 
 use crate::{
-    ActionMode, AllowRule, Grant, HostPattern, Invalid, Kind, Method, PathPrefix, Policy, Ports,
-    PrivateRange, Target,
+    ActionMode, AllowRule, Content, Flow, Grant, HostPattern, Invalid, Kind, Method, PathPrefix,
+    Policy, Ports, PrivateRange, Target,
 };
 
-/// Past this many paths for one host, a list would be too brittle to help.
-const MAX_PLACES: usize = 8;
+const MAX_PATHS: usize = 64;
 const MAX_RULES: usize = 1000;
 
-/// Why a write was sent.
+/// Why a write was sent, or that it was not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consent {
     Approved(Kind),
@@ -21,47 +20,69 @@ pub enum Consent {
     Listed,
     /// It left under `Allow`, and `Confirm` might have held it even if listed.
     Unasked,
+    /// A GraphQL query or a sign-in, which passes wherever its method and path do.
+    Exempt,
+    /// Its page sent it as it loaded, and nobody was asked.
+    Dropped,
 }
 
 /// What a run reached and did.
 #[derive(Default)]
 pub struct Run {
     /// By host and port, so that the order of events does not matter.
-    sites: BTreeMap<String, BTreeMap<u16, Site>>,
+    targets: BTreeMap<String, BTreeSet<u16>>,
+    writes: Vec<(AllowRule, Consent)>,
+    asset_hosts: Vec<HostPattern>,
+    flows: Vec<Flow>,
     private_ranges: BTreeMap<String, PrivateRange>,
     grants: Vec<Grant>,
-    approved_kinds: BTreeSet<Kind>,
     acted: bool,
-    unasked: bool,
-    /// Whether a write had a method that no rule can name.
-    unnamed: bool,
-}
-
-#[derive(Default, PartialEq)]
-struct Site {
-    /// The methods sent to each path with no approval. `None` is one that no rule can name.
-    free: BTreeMap<String, BTreeSet<Option<Method>>>,
-    approved: BTreeSet<String>,
 }
 
 impl Run {
     /// `through` is the private range that its address needed.
     pub fn reached(&mut self, target: &Target, through: Option<PrivateRange>) {
-        self.site(target);
+        self.targets.entry(target.host.to_string()).or_default().insert(target.port);
         self.private_ranges.extend(through.map(|range| (range.to_string(), range)));
     }
 
-    pub fn wrote(&mut self, method: &str, url: &Url, consent: Consent) {
+    /// `rule` is the narrowest that covers it, if its record has one.
+    pub fn wrote(&mut self, method: &str, url: &Url, rule: Option<AllowRule>, consent: Consent) {
         let Ok(target) = Target::of_url(url) else { return };
-        let (site, place) = (self.site(&target), place(url));
-        if let Consent::Approved(kind) = consent {
-            site.approved.insert(place);
-            self.approved_kinds.insert(kind);
-        } else {
-            let named = method.parse::<Method>().ok().filter(|known| known.is(method));
-            site.free.entry(place).or_default().insert(named);
-            self.unasked |= consent == Consent::Unasked;
-            self.unnamed |= named.is_none();
+        let by_address = || AllowRule::narrowest(method, url, &Content::default());
+        let rule = rule.or_else(by_address).unwrap_or_else(|| {
+            let paths = Vec::from_iter(PathPrefix::generalised(url));
+            let methods = Vec::from_iter(method.parse::<Method>().ok().filter(|it| it.is(method)));
+            let whole =
+                AllowRule::new(HostPattern::Exact(target.host.clone()), Ports(vec![target.port]));
+            AllowRule { methods, exact_paths: !paths.is_empty(), paths, ..whole }
+        });
+        if consent != Consent::Dropped {
+            self.reached(&target, None);
+        }
+        // Under Allow, what is said on a socket is not read.
+        if consent == Consent::Unasked && rule.lists(Method::WEBSOCKET) {
+            let methods = Vec::from_iter(Method::MESSAGE.parse());
+            self.add(AllowRule { methods, fields: Default::default(), ..rule.clone() }, consent);
+        }
+        self.add(rule, consent);
+    }
+
+    /// A rule that an approver's `always` has kept.
+    pub fn remembered(&mut self, rule: AllowRule) {
+        match rule.methods.is_empty() {
+            true => self.asset_hosts.extend(rule.assets_only.then_some(rule.host)),
+            false => self.add(rule, Consent::Listed),
+        }
+    }
+
+    pub fn revoked(&mut self, rule: &AllowRule) {
+        self.writes.retain(|(own, consent)| own != rule || *consent != Consent::Listed);
+    }
+
+    pub fn disclosed(&mut self, flow: Flow) {
+        if !self.flows.contains(&flow) {
+            self.flows.push(flow);
         }
     }
 
@@ -78,41 +99,46 @@ impl Run {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sites.is_empty()
+        self.targets.is_empty()
+    }
+
+    /// What pages tried to send as they loaded, and nobody allowed.
+    pub fn candidates(&self) -> Vec<AllowRule> {
+        let dropped = self.with(|consent| consent == Consent::Dropped);
+        merged(
+            dropped.filter(|rule| !self.has(rule, |consent| consent != Consent::Dropped)).cloned(),
+        )
     }
 
     /// The policy has no name yet.
     pub fn suggest(&self) -> Result<Policy, Invalid> {
         let mut policy = Policy::default();
         policy.actions.grants = self.grants.clone();
-        // Under ReadOnly a listed write passes whatever its kind.
-        let only_read = !self.acted && !self.unnamed && self.approved_kinds.is_empty();
-        policy.actions.mode = match (only_read, self.unasked || self.unnamed) {
-            (true, _) => ActionMode::ReadOnly,
-            (false, false) => ActionMode::Confirm,
-            (false, true) => ActionMode::Allow,
-        };
+        policy.actions.mode = self.mode();
         if policy.actions.mode == ActionMode::Allow {
-            let high_risk = self.approved_kinds.iter().filter(|kind| **kind != Kind::Write);
-            policy.approvals.require = high_risk.copied().collect();
+            let is_approved =
+                |kind: &&Kind| self.with(|it| it == Consent::Approved(**kind)).next().is_some();
+            policy.approvals.require =
+                Kind::WRITES[1..].iter().filter(is_approved).copied().collect();
         }
         policy.egress.private_ranges = self.private_ranges.values().copied().collect();
-        for (host, ports) in &self.sites {
-            let host = HostPattern::Exact(host.parse()?);
-            let mut alike: Vec<(&Site, Vec<u16>)> = Vec::new();
-            for (port, site) in ports {
-                match alike.iter_mut().find(|(other, _)| *other == site) {
-                    Some((_, ports)) => ports.push(*port),
-                    None => alike.push((site, vec![*port])),
-                }
+        let refuses_others = policy.actions.mode.refuses_writes();
+        let writes = merged(self.writes.iter().filter_map(|it| self.rule_for(it, refuses_others)));
+        for (host, ports) in &self.targets {
+            let host = host.parse()?;
+            // The proxy does not see the paths that were read, so reads get the whole host.
+            let mut reads = AllowRule::new(
+                HostPattern::Exact(host),
+                Ports(Vec::from_iter(ports.iter().copied())),
+            );
+            reads.assets_only = self.asset_hosts.contains(&reads.host);
+            if !refuses_others && !reads.assets_only {
+                reads.methods = vec!["GET".parse()?, "HEAD".parse()?, "OPTIONS".parse()?];
             }
-            for (site, ports) in alike {
-                for (methods, paths) in site.rules(policy.actions.mode)? {
-                    let (host, ports) = (host.clone(), Ports(ports.clone()));
-                    policy.egress.allow.push(AllowRule { host, ports, methods, paths });
-                }
-            }
+            let own = Vec::from_iter(writes.iter().filter(|rule| rule.host == reads.host).cloned());
+            policy.egress.allow.extend([reads].into_iter().chain(own));
         }
+        policy.egress.flows = self.flows.clone();
         if policy.egress.allow.len() > MAX_RULES {
             return Err(Invalid(format!(
                 "the run needs {} rules, and a policy holds {MAX_RULES}. Choose a shorter run",
@@ -122,57 +148,79 @@ impl Run {
         Ok(policy)
     }
 
-    fn site(&mut self, target: &Target) -> &mut Site {
-        self.sites.entry(target.host.to_string()).or_default().entry(target.port).or_default()
-    }
-}
-
-type Rule = (Vec<Method>, Vec<PathPrefix>);
-
-impl Site {
-    fn rules(&self, mode: ActionMode) -> Result<Vec<Rule>, Invalid> {
-        // The proxy does not see the paths that were read, so reads get the whole host.
-        let reads = match mode {
-            ActionMode::ReadOnly => Vec::new(),
-            _ => vec!["GET".parse()?, "HEAD".parse()?, "OPTIONS".parse()?],
-        };
-        let mut rules = vec![(reads, Vec::new())];
-        let mut by_methods = BTreeMap::<_, Vec<&String>>::new();
-        for (place, methods) in &self.free {
-            let methods: Option<Vec<_>> = methods.iter().copied().collect();
-            by_methods.entry(methods.unwrap_or_default()).or_default().push(place);
-        }
-        // To list the method of an approved write would spare it the approval.
-        if !self.approved.is_empty() {
-            by_methods.entry(Vec::new()).or_default().extend(&self.approved);
-        }
-        for (methods, mut places) in by_methods {
-            places.sort();
-            places.dedup();
-            if places.len() > MAX_PLACES || places.iter().any(|place| *place == "/") {
-                places.clear();
+    /// Under ReadOnly and NoWrites, a listed write passes whatever its kind.
+    fn mode(&self) -> ActionMode {
+        let is_free = |consent| matches!(consent, Consent::Listed | Consent::Unasked);
+        let has_unnamed = self.with(is_free).any(|rule| rule.methods.is_empty());
+        let asks = self
+            .writes
+            .iter()
+            .any(|it| matches!(it.1, Consent::Approved(_)) && !self.is_needed(it));
+        match (asks, self.acted) {
+            _ if has_unnamed => ActionMode::Allow,
+            (true, _) if self.with(|it| it == Consent::Unasked).next().is_some() => {
+                ActionMode::Allow
             }
-            let paths = places.iter().map(|place| place.parse()).collect::<Result<_, _>>()?;
-            rules.push((methods, paths));
+            (true, _) => ActionMode::Confirm,
+            (false, true) => ActionMode::NoWrites,
+            (false, false) => ActionMode::ReadOnly,
         }
-        let whole = (Vec::new(), Vec::new());
-        if rules[1..].contains(&whole) {
-            rules.remove(0);
+    }
+
+    /// An ordinary write that a page needs in order to load, and that a person has approved.
+    fn is_needed(&self, (rule, consent): &(AllowRule, Consent)) -> bool {
+        *consent == Consent::Approved(Kind::Write) && self.has(rule, |it| it == Consent::Dropped)
+    }
+
+    fn rule_for(&self, write: &(AllowRule, Consent), refuses_others: bool) -> Option<AllowRule> {
+        let (rule, consent) = write;
+        let is_covered = rule.lists("GET") || rule.lists(Method::MESSAGE) || refuses_others;
+        match consent {
+            Consent::Listed | Consent::Unasked => Some(rule.clone()),
+            _ if self.is_needed(write) => Some(rule.clone()),
+            Consent::Dropped => None,
+            _ if is_covered => None,
+            // To list the method of an approved write would spare it the approval.
+            _ => Some(AllowRule {
+                methods: Vec::new(),
+                operations: Vec::new(),
+                fields: Default::default(),
+                ..rule.clone()
+            }),
         }
-        Ok(rules)
+    }
+
+    fn add(&mut self, rule: AllowRule, consent: Consent) {
+        if !self.has(&rule, |own| own == consent) {
+            self.writes.push((rule, consent));
+        }
+    }
+
+    fn with(&self, fits: impl Fn(Consent) -> bool) -> impl Iterator<Item = &AllowRule> {
+        self.writes.iter().filter(move |(_, consent)| fits(*consent)).map(|(rule, _)| rule)
+    }
+
+    fn has(&self, rule: &AllowRule, fits: impl Fn(Consent) -> bool) -> bool {
+        self.with(fits).any(|own| own == rule)
     }
 }
 
-/// The path up to its first segment that looks like an id, which the next run will not repeat.
-fn place(url: &Url) -> String {
-    let is_word = |segment: &&str| {
-        let version = segment.starts_with('v') && segment.len() <= 3;
-        let fits =
-            |c: char| c.is_ascii_alphabetic() || "-_.".contains(c) || version && c.is_ascii_digit();
-        (1..=40).contains(&segment.len()) && segment.chars().all(fits)
-    };
-    let words = url.path().split('/').skip(1).take_while(is_word).take(16);
-    let place = format!("/{}", words.collect::<Vec<_>>().join("/"));
-    let holds = place.parse::<PathPrefix>().is_ok_and(|prefix| prefix.holds(url));
-    if holds { place } else { "/".to_owned() }
+/// Joins the rules that differ only in their paths.
+fn merged(rules: impl Iterator<Item = AllowRule>) -> Vec<AllowRule> {
+    let mut rules = Vec::from_iter(rules);
+    rules.sort_by_cached_key(|rule| serde_json::json!(rule).to_string());
+    rules.dedup();
+    let mut all = Vec::<AllowRule>::new();
+    for rule in rules {
+        let takes_it = |own: &&mut AllowRule| {
+            (1..MAX_PATHS).contains(&own.paths.len())
+                && !rule.paths.is_empty()
+                && AllowRule { paths: rule.paths.clone(), ..(**own).clone() } == rule
+        };
+        match all.iter_mut().find(takes_it) {
+            Some(own) => own.paths.extend(rule.paths),
+            None => all.push(rule),
+        }
+    }
+    all
 }

@@ -31,4 +31,11 @@ pub enum Advice {
     ListScripts,
     /// An approved sign-in runs when its call is made again.
     RepeatCall,
+    /// Ask for what a page has tried to send as it loaded.
+    AskForPageNeeds,
+    /// Claim a write that came after its action had ended.
+    LabelAction,
+    RequestAccess,
+    /// A message waits, and nobody has been asked yet.
+    AwaitMessage,
 }

@@ -1,9 +1,10 @@
-//! What passes between the egress proxy and the gateway: verdicts one way, and personas the other.
+//! What passes between the egress proxy and the gateway: verdicts one way, and personas and opened
+//! hosts the other.
 
 use std::fmt;
 
 use async_trait::async_trait;
-use cloche_policy::Target;
+use cloche_policy::{AllowRule, Target};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
@@ -39,10 +40,18 @@ pub struct Reported {
     pub stored: oneshot::Sender<()>,
 }
 
-/// Where personas are kept. An error's text reaches the agent.
+/// What only the gateway stores. An error's text reaches the agent.
 #[async_trait]
-pub trait PersonaSource: Send + Sync {
-    async fn find(&self, namespace: &str, name: &str) -> Result<Option<Upstream>, String>;
+pub trait LookupSource: Send + Sync {
+    async fn persona(&self, namespace: &str, name: &str) -> Result<Option<Upstream>, String>;
+
+    /// The hosts that people have opened for this session, or for all of its policy.
+    async fn opened_hosts(
+        &self,
+        namespace: &str,
+        policy: &str,
+        session: &str,
+    ) -> Result<Vec<AllowRule>, String>;
 }
 
 /// A proxy to connect through, and how to sign in to it.

@@ -24,6 +24,9 @@ pub struct Extras {
     /// The value of each of [`crate::Command::placeholders`]. For `totp`, the code and not the seed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub secrets: Vec<SecretValue>,
+    /// With none, the last one holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<crate::Standing>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

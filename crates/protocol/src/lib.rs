@@ -20,6 +20,7 @@ pub mod outputs;
 mod page;
 mod response;
 pub mod saved;
+mod standing;
 mod text;
 pub mod tokens;
 pub mod trace;
@@ -33,6 +34,7 @@ pub use failure::{Code, Failure};
 pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
 pub use page::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, TabInfo};
 pub use response::{Notice, Records, Release, Report, Response, StepResult};
+pub use standing::{LoadRule, Mark, SavedFlows, Standing};
 pub use text::{clip, quote};
 pub use writes::{
     AllowedBy, ApproverCopy, Delivery, Disposition, EndedHold, Guarded, HeldRequest, Hold,
@@ -40,7 +42,7 @@ pub use writes::{
 
 /// The version of the `Cloche.*` domain. A browser that speaks an older one is ended. So raise it
 /// when a live browser would misread a message, or when a policy field's default changes.
-pub const DOMAIN_VERSION: u32 = 2;
+pub const DOMAIN_VERSION: u32 = 3;
 
 /// The largest file that a session downloads or takes as an upload.
 pub const MAX_FILE_BYTES: u64 = 100 * 1024 * 1024;

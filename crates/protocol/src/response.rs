@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::recording::RecordedStep;
 use crate::{
     Advice, Blocked, Delivery, Dialog, Download, EndedHold, Failure, FileInfo, Guarded, Hold,
-    Image, PageState, TabInfo,
+    Image, LoadRule, Mark, PageState, TabInfo,
 };
 
 /// `T` is the command's output. It is JSON only on the link, and where the command is not known
@@ -66,12 +66,15 @@ pub struct Records {
     pub release: Option<Release>,
     /// With `awaits_files`: what the command needs from the store.
     pub missing_files: Vec<String>,
+    /// The private sites that the session has shown.
+    pub marks: Vec<Mark>,
     /// This list and those below hold what happened since the last response.
     pub new_downloads: Vec<String>,
     /// PDFs that were opened without the Downloads grant.
     pub new_read_only: Vec<String>,
     pub ended_holds: Vec<EndedHold>,
     pub guarded: Vec<Guarded>,
+    pub load_rules: Vec<LoadRule>,
     pub steps: Vec<RecordedStep>,
 }
 

@@ -14,11 +14,11 @@ mod transfer;
 
 use std::fmt;
 
-use cloche_policy::Kind;
+use cloche_policy::{Kind, Site};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::Download;
+use crate::{Download, SavedFlows};
 pub use file::MAX_COOKIES;
 pub use setup::Setup;
 pub use summary::Summary;
@@ -45,6 +45,12 @@ pub struct SavedState {
     /// Go with the tabs. A GET of one of these was approved as a write, and is not repeated unasked.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub write_urls: Vec<(String, Kind)>,
+    /// The sites that the session has a login at. With none, it may be any that has stored something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub logins: Option<Vec<Site>>,
+    /// Pairs of sites that one sign-in has passed through.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub peers: Vec<(Site, Site)>,
     #[serde(skip_serializing_if = "History::is_empty")]
     pub history: History,
 }
@@ -56,6 +62,7 @@ pub struct History {
     /// The newest first.
     pub calls: Vec<KeyedCall>,
     pub downloads: Vec<Download>,
+    pub flows: SavedFlows,
 }
 
 /// A call that has run under an idempotency key.
@@ -71,7 +78,8 @@ pub struct KeyedCall {
 
 impl History {
     fn is_empty(&self) -> bool {
-        self.calls.is_empty() && self.downloads.is_empty()
+        let SavedFlows { seen, opened } = &self.flows;
+        self.calls.is_empty() && self.downloads.is_empty() && seen.is_empty() && opened.is_empty()
     }
 }
 
@@ -214,13 +222,26 @@ impl SavedState {
     /// What a profile holds.
     #[must_use]
     pub fn without_tabs(self) -> Self {
-        Self { tabs: Vec::new(), last_ref: None, write_urls: Vec::new(), ..self.without_history() }
+        Self {
+            tabs: Vec::new(),
+            last_ref: None,
+            write_urls: Vec::new(),
+            logins: None,
+            ..self.without_history()
+        }
     }
 
     /// What a fork starts from.
     #[must_use]
     pub fn without_history(self) -> Self {
         Self { history: History::default(), ..self }
+    }
+
+    /// The sites that have a cookie or storage in it.
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        let cookies =
+            self.cookies.iter().filter_map(|it| it.domain.trim_start_matches('.').parse().ok());
+        cookies.chain(self.all_origins().filter_map(|it| Site::of_url(&it.origin.parse().ok()?)))
     }
 
     pub fn all_origins(&self) -> impl Iterator<Item = &SavedOrigin> {

@@ -13,3 +13,6 @@ pub const MAX_HEAD_BYTES: usize = 8 * 1024;
 
 /// A `CONNECT` to this asks only whether the session still runs. The answer is 204 or 407.
 pub const SESSION_PROBE: &str = "session.cloche.invalid:1";
+
+/// On a 200: the site's address is in a private range.
+pub const PRIVATE_HEADER: &str = "Cloche-Private";

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cloche_policy::Kind;
+use cloche_policy::{AllowRule, Flow, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -31,6 +31,34 @@ pub struct Hold {
     /// It was approved and then given up by its page, and the action has now made it again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_repeat: bool,
+    /// What `always` would keep, or for kind `Host` what would be opened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<AllowRule>,
+    /// For kind `Disclosure`: the pairs of sites that it would open.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flows: Vec<Flow>,
+    /// The writes of the same action that have left.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub already_sent: Vec<String>,
+}
+
+impl Hold {
+    pub fn new(id: String, kind: Kind, reason: String, request: HeldRequest) -> Self {
+        Self {
+            id,
+            kind,
+            reason,
+            action: String::new(),
+            origin: String::new(),
+            request,
+            screenshot: None,
+            for_approver: None,
+            is_repeat: false,
+            rules: Vec::new(),
+            flows: Vec::new(),
+            already_sent: Vec::new(),
+        }
+    }
 }
 
 /// All that a write will send, but for the policy's secrets, passwords, credential headers and
@@ -101,15 +129,27 @@ pub struct EndedHold {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct HeldRequest {
-    /// `WEBSOCKET` for the opening of one.
+    /// `WEBSOCKET` for the opening of one, and `MESSAGE` for what is sent on it. What is no single
+    /// request has `LOAD`, `INPUT`, `ACCESS` or `ACTION`.
     pub method: String,
     pub url: String,
     pub headers: Map<String, Value>,
     pub body: Option<String>,
 }
 
+impl HeldRequest {
+    /// What a page needs in order to load.
+    pub const LOAD: &str = "LOAD";
+    /// A command that would disclose.
+    pub const INPUT: &str = "INPUT";
+    /// Hosts to be opened.
+    pub const ACCESS: &str = "ACCESS";
+    /// A site helper's action.
+    pub const ACTION: &str = "ACTION";
+}
+
 /// One decision of the guard: a write, or a read that `methods` or `paths` refused.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Guarded {
     pub method: String,
     /// With no query.
@@ -126,6 +166,19 @@ pub struct Guarded {
     /// For one that was let out: what `reason` says, for programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allowed_by: Option<AllowedBy>,
+    /// The narrowest rule that covers it, for one that was let out or that a page needs to load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<AllowRule>,
+    /// For a disclosure.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flows: Vec<Flow>,
+}
+
+impl Guarded {
+    pub fn new(method: String, url: String, disposition: Disposition, reason: String) -> Self {
+        let (delivery, allowed_by, rule, flows) = Default::default();
+        Self { method, url, disposition, reason, count: 1, delivery, allowed_by, rule, flows }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +187,10 @@ pub enum AllowedBy {
     Approval,
     ActionApproval,
     SessionApproval,
+    LoadApproval,
+    RememberedRule,
+    SignIn,
+    Query,
     Rule,
     Mode,
     Person,
@@ -145,6 +202,10 @@ impl AllowedBy {
             Self::Approval => "it was approved",
             Self::ActionApproval => "its action was approved",
             Self::SessionApproval => "it is approved for the session",
+            Self::LoadApproval => "what its page needs to load was approved",
+            Self::RememberedRule => "an approver has allowed its like for good",
+            Self::SignIn => "it signs in with the policy's secret",
+            Self::Query => "it is a GraphQL query",
             Self::Rule => "a rule lists its method",
             Self::Mode => "the mode is Allow",
             Self::Person => "a person has control",

@@ -25,6 +25,7 @@ mod services;
 pub mod sessions;
 pub mod sites;
 mod socket;
+mod standing;
 pub mod traces;
 pub mod vision;
 

@@ -24,6 +24,7 @@ use crate::sessions::{
     SessionLocks, SessionManager, SessionNotes, SessionOpener, SessionResolver, SharedLock,
     connection_session, needs_session_id,
 };
+use crate::standing::Standings;
 use crate::{Context, Outcome, Reply, detached, random_hex};
 
 pub struct Pages {
@@ -39,6 +40,7 @@ pub struct Pages {
     pub(crate) recorder: Arc<Recorder>,
     pub(crate) writes: Arc<HeldWrites>,
     pub(crate) elicitation: Arc<Elicitation>,
+    pub(crate) standings: Arc<Standings>,
 }
 
 /// A command, and what travels with it.
@@ -101,7 +103,9 @@ impl Pages {
                     return self.check_and_execute(cx, &session, Execution::of(command)).await;
                 }
                 (None, None) => {
-                    (first_url(&command).map(|_| None).ok_or_else(needs_session_id)?, None)
+                    let opens_one = first_url(&command).is_some()
+                        || matches!(command, Command::RequestAccess(_));
+                    (opens_one.then_some(None).ok_or_else(needs_session_id)?, None)
                 }
                 (None, Some(name)) => match self.session_named(cx, &name).await {
                     Ok(session) if matches!(session.phase, Phase::Active | Phase::Suspended) => {
@@ -275,7 +279,12 @@ impl Pages {
             ));
         }
         let call_id = cancel.map(|_| random_hex());
+        let standing = match effect(command) {
+            Effect::Reads => None,
+            _ => Some(self.standings.of_session(Some(cx), session).await?),
+        };
         let extras = Extras {
+            standing,
             idempotency_key,
             call_id: call_id.clone(),
             risk: cx.call.risk,

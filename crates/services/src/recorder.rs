@@ -11,7 +11,7 @@ use cloche_sessions::{BrowserClient, Policies, Session};
 use cloche_store::Store;
 use tokio::time::{sleep, timeout};
 
-use crate::approvals::record_ended_holds;
+use crate::approvals::{keep_load_rules, record_ended_holds};
 use crate::audit::guard_events;
 use crate::export::StepLog;
 use crate::files::{Artifacts, FileKind, NewFile};
@@ -83,6 +83,9 @@ impl Recorder {
             if has_room || command.is_none() {
                 self.artifacts.copy_soon(session, files);
             }
+        }
+        if !records.load_rules.is_empty() {
+            Box::pin(keep_load_rules(&self.store, session, &records.load_rules)).await;
         }
         if !records.ended_holds.is_empty() {
             Box::pin(record_ended_holds(&self.store, session, &records.ended_holds)).await;

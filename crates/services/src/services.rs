@@ -13,13 +13,15 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::approvals::{Announcer, ApprovalTracker, Approvals, Elicitation, HeldWrites, Webhook};
+use crate::approvals::{
+    Announcer, ApprovalTracker, Approvals, Elicitation, HeldWrites, RememberedRules, Webhook,
+};
 use crate::audit::{AuditTrail, Refusals, record_verdicts};
 use crate::cdp::RawCdp;
 use crate::export::{Scripts, StepLog};
 use crate::files::{Artifacts, Files};
 use crate::live::{LiveViews, Shares, Takeovers};
-use crate::logins::{LoginSaver, Personas, Profiles, StoredPersonas, Vault};
+use crate::logins::{LoginSaver, Personas, Profiles, Vault};
 use crate::maintenance::{Maintenance, Upkeep};
 use crate::pages::Pages;
 use crate::recorder::Recorder;
@@ -29,6 +31,7 @@ use crate::sessions::{
     Sessions,
 };
 use crate::sites::{SiteHelpers, SiteLogin, Sites};
+use crate::standing::Standings;
 use crate::traces::{TraceCopier, Traces};
 use crate::vision::{Vision, VisualSearch};
 use crate::{Pipeline, unavailable};
@@ -82,6 +85,8 @@ services! {
     files: Files,
     approvals: Approvals,
     writes: HeldWrites,
+    rules: RememberedRules,
+
     elicitation: Elicitation,
     announcer: Announcer,
     profiles: Profiles,
@@ -117,7 +122,7 @@ macro_rules! wire {
 impl Services {
     pub fn start(backend: Arc<dyn Backend>, store: Store, settings: Settings) -> Arc<Self> {
         tokio::task::spawn_blocking(cloche_policy::redaction::Scrubber::warm_up);
-        backend.use_personas(Arc::new(StoredPersonas(store.clone())));
+
         let Settings { upkeep, webhook, sites, vision } = settings;
         let (policies, stop, sites) =
             (Policies(backend.clone()), CancellationToken::new(), Arc::new(sites));
@@ -125,6 +130,8 @@ impl Services {
         let client = Arc::new(BrowserClient::new(backend.clone(), policies.clone()));
         let (activity, notes) = (Arc::new(Activity::default()), Arc::new(SessionNotes::default()));
 
+        let standings = wire!(Standings { store, policies; stored: Default::default() });
+        backend.answer_lookups_from(standings.clone());
         let artifacts = wire!(Artifacts { store, client, activity; bytes_per_policy: upkeep.artifact_bytes_per_policy });
         let log = wire!(StepLog { store, activity });
         let copier = wire!(TraceCopier { store, client, activity; running: Default::default() });
@@ -142,12 +149,13 @@ impl Services {
             notes,
             vault,
             recorder,
-            history
+            history,
+            standings
         });
         let opener = wire!(SessionOpener { backend, policies, locks, vault, history, manager });
 
         let announcer = wire!(Announcer { store, stop; webhook: webhook });
-        let writes = wire!(HeldWrites { backend, policies, store, client, recorder, announcer });
+        let writes = wire!(HeldWrites { backend, policies, store, client, recorder, announcer, standings; placement: backend.placement() });
         let tracker = wire!(ApprovalTracker { backend, store, client, writes });
         let approvals = wire!(Approvals { store, policies, writes, tracker });
         let elicitation = wire!(Elicitation { store, policies, approvals, writes });
@@ -165,7 +173,8 @@ impl Services {
             artifacts,
             recorder,
             writes,
-            elicitation
+            elicitation,
+            standings
         });
         let sessions = wire!(Sessions {
             backend,
@@ -178,7 +187,8 @@ impl Services {
             resolver,
             manager,
             opener,
-            pages
+            pages,
+            standings
         });
         let profiles = wire!(Profiles { store, policies, vault });
         let saver =
@@ -188,7 +198,8 @@ impl Services {
         let services = wire!(Self {
             pipeline, store, policies, backend, recorder, history, stop, resolver, opener, sessions, pages,
             approvals, writes, elicitation, announcer, profiles, saver, views, audit;
-            files: wire!(Files { policies, resolver, manager, recorder, artifacts }),
+            files: wire!(Files { policies, resolver, manager, recorder, artifacts, standings }),
+            rules: wire!(RememberedRules { store }),
             personas: wire!(Personas { store, policies, vault }),
             shares: wire!(Shares { backend, store, resolver, views }),
             takeovers: wire!(Takeovers { store, client, activity, resolver, manager, pages }),

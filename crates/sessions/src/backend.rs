@@ -7,7 +7,7 @@ use cloche_lifecycle::Spec;
 pub use cloche_lifecycle::{Phase, SessionSettings};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, Span};
-use cloche_protocol::egress::{PersonaSource, Reported};
+use cloche_protocol::egress::{LookupSource, Reported};
 use cloche_protocol::link::Endpoint;
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure, Viewport};
@@ -92,8 +92,8 @@ pub trait EgressLink: Send + Sync {
     /// The egress proxy's verdicts, for the first caller only.
     fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>>;
 
-    /// Where the egress proxy finds personas. Only the first source counts.
-    fn use_personas(&self, source: Arc<dyn PersonaSource>);
+    /// Where the egress proxy finds personas and opened hosts. Only the first source counts.
+    fn answer_lookups_from(&self, source: Arc<dyn LookupSource>);
 }
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::audit::trim;
 use crate::database::Sql;
 use crate::error::Result;
+use crate::rules::OF_ENDED_SESSION;
 use crate::{Store, approvals, jobs, metrics, now};
 
 const VAULT: (&str, &str) = ("vault", "kind, namespace, session_id, session_created_at, name");
@@ -56,6 +57,10 @@ impl Store {
         self.interrupt_orphans().await?;
         self.owner.sweep()?;
         self.forget_ended(None).await?;
+        self.database
+            .execute(Sql::new(format!("DELETE FROM remembered_rules WHERE {OF_ENDED_SESSION}")))
+            .await?;
+        self.delete(("marks", "subject, site"), "expires_at < $1", retention.artifacts).await?;
         self.delete(VAULT, "kind = 'state' AND saved_at < $1", retention.artifacts).await?;
         let sessions =
             self.delete(("sessions", "id, created_at"), "ended_at < $1", retention.events).await?;

@@ -70,7 +70,7 @@ pub(crate) fn take_common(call: &mut Call, arguments: &mut Arguments) -> Result<
 
 fn take_risk(call: &mut Call, arguments: &mut Arguments, name: &str) -> Result<(), Failure> {
     let label = take_text(arguments, name)?.filter(|it| !it.eq_ignore_ascii_case("read"));
-    let kind = label.map(|label| label.parse::<Kind>()).transpose();
+    let kind = label.map(|label| Kind::of_write(&label)).transpose();
     let kind = kind.map_err(|cause| Failure::invalid(format!("{name}: {cause}.")))?;
     call.risk = call.risk.max(kind);
     Ok(())

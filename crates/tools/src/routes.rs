@@ -5,7 +5,7 @@ use cloche_policy::identity::{Identity, Reach};
 use cloche_policy::redaction::Redaction;
 use cloche_protocol::Effect::{Acts, Reads};
 use cloche_protocol::Failure;
-use cloche_services::approvals::Approvals;
+use cloche_services::approvals::{Approvals, RememberedRules};
 use cloche_services::live::{LiveViews, Shares};
 use cloche_services::logins::{Personas, Profiles};
 use cloche_services::maintenance::Maintenance;
@@ -58,6 +58,16 @@ fn approvals() -> Vec<Operation> {
             .route("POST /approvals/{id}/reject", "Reject, and drop the write"),
         execute_approval(Spec::new("approvals.execute", Agent, Acts).for_dashboard())
             .route("POST /approvals/{id}/execute", "Send an approved write, once"),
+        Operation::new(
+            Spec::new("rules.list", Operator, Reads).for_dashboard(),
+            RememberedRules::list,
+        )
+        .route("GET /remembered-rules", "List what approvers have allowed beyond the policies"),
+        Operation::new(
+            Spec::new("rules.revoke", Operator, Acts).for_dashboard(),
+            RememberedRules::revoke,
+        )
+        .route("DELETE /remembered-rules/{id}", "Revoke a remembered rule"),
     ];
     Operation::group("Approvals", all)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cloche_policy::web_url;
+use cloche_policy::{Unmatchable, unmatchable, web_url};
 use kube::{Resource, ResourceExt};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -149,6 +149,11 @@ fn policy(
         return Err(fault("metadata.name", format!("{name:?} names two policies. Rename one")));
     }
     bounds::check(&spec)?;
+    if let Some(Unmatchable { list, index, problem }) = unmatchable(&spec.egress, &spec.approvals) {
+        let mut fault = fault(&format!("spec.{list}"), problem);
+        fault.path.push(Step::Index(index));
+        return Err(fault);
+    }
     let mut policy = BrowserPolicy::new(&name, spec);
     policy.metadata.namespace = Some(namespace);
     Ok(policy)

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::Tenants;
-use cloche_egress::{PersonaSource, Personas, Reported};
+use cloche_egress::{Lookup, LookupSource, Reported};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::Failure;
@@ -47,7 +47,7 @@ pub struct KubernetesBackend {
     by_namespace: BTreeMap<String, Tenant>,
 
     verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
-    personas: Personas,
+    lookup: Lookup,
     key: SigningKey,
     tasks: TaskTracker,
 }
@@ -80,8 +80,8 @@ impl KubernetesBackend {
         }
         select_all(fillings).await;
 
-        let (verdicts, personas) = Default::default();
-        Self { client, tenants, by_namespace, verdicts, personas, key, tasks }
+        let (verdicts, lookup) = Default::default();
+        Self { client, tenants, by_namespace, verdicts, lookup, key, tasks }
     }
 
     /// For a quota on the number of sessions. The controller queues for all else.
@@ -96,8 +96,8 @@ impl KubernetesBackend {
     }
 
     /// What `cloche_egress::serve_proxies` answers from.
-    pub fn with_personas(self, personas: Personas) -> Self {
-        Self { personas, ..self }
+    pub fn with_lookup(self, lookup: Lookup) -> Self {
+        Self { lookup, ..self }
     }
 
     fn tenant(&self, namespace: &str) -> Result<&Tenant, Failure> {
@@ -216,7 +216,7 @@ impl EgressLink for KubernetesBackend {
         self.verdicts.lock().take()
     }
 
-    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.personas.set(source);
+    fn answer_lookups_from(&self, source: Arc<dyn LookupSource>) {
+        self.lookup.set(source);
     }
 }

@@ -25,7 +25,7 @@ const EXIT_DEADLINE: Duration = Duration::from_secs(3);
 const MAX_LINE_BYTES: usize = 64 * 1024;
 
 /// All that a child inherits: what it takes to find programs, libraries, fonts and the locale.
-const INHERITED: [&str; 9] = [
+const INHERITED: [&str; 11] = [
     "PATH",
     "LD_LIBRARY_PATH",
     "LANG",
@@ -34,6 +34,8 @@ const INHERITED: [&str; 9] = [
     "FONTCONFIG_FILE",
     "FONTCONFIG_PATH",
     "TESSDATA_PREFIX",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
     "CHROME_DEVEL_SANDBOX",
 ];
 

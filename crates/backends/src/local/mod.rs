@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::Values;
-use cloche_egress::{Blocklists, Directory, PersonaSource, Personas, Proxy, Reported, Reporter};
+use cloche_egress::{Blocklists, Directory, Lookup, LookupSource, Proxy, Reported, Reporter};
 use cloche_lifecycle::{Capacity, Observed, QueueLimits};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
@@ -70,14 +70,14 @@ pub struct LocalOptions {
 }
 
 pub struct LocalBackend {
-    policies: Vec<Arc<Policy>>,
-    secrets: Values,
+    secrets: Mutex<Values>,
+    blocklists: Blocklists,
     gateway_key: SigningKey,
     /// None when sessions use a running Chrome.
     sandbox: Option<Sandbox>,
     reporter: Reporter,
     verdicts: Mutex<Option<mpsc::Receiver<Reported>>>,
-    personas: Personas,
+    lookup: Lookup,
     shared: Arc<Shared>,
     sessions: Mutex<HashMap<String, Handle>>,
     tasks: TaskTracker,
@@ -123,23 +123,33 @@ impl LocalBackend {
             [config.gateway_port, Some(address.port())].contains(&Some(port))
                 || ports.lock().values().any(|own| own.contains(&port))
         };
-        let (directory, personas) = (Directory::default(), Personas::default());
+        let (directory, lookup) = (Directory::default(), Lookup::default());
         let proxy = Proxy::new(egress_key.public().clone(), directory.clone(), Placement::Local)
-            .with_blocklists(config.blocklists)
-            .with_personas(personas.clone())
+            .with_blocklists(config.blocklists.clone())
+            .with_lookup(lookup.clone())
             .with_reporter(reporter.clone());
         tokio::spawn(proxy.with_own_ports(is_own).serve(listener, stop.clone()));
 
         let (capacity, idled) = (Capacity::new(options.queue).into(), Mutex::default());
+        let policies = watch::Sender::new(config.policies.into_iter().map(Arc::new).collect());
         Ok(Self {
-            policies: config.policies.into_iter().map(Arc::new).collect(),
-            secrets: config.secrets,
+            secrets: config.secrets.into(),
+            blocklists: config.blocklists,
             gateway_key,
             sandbox,
             reporter,
             verdicts: Mutex::new(Some(verdicts)),
-            personas,
-            shared: Shared { warm, capacity, directory, controller_key, egress_key, idled }.into(),
+            lookup,
+            shared: Shared {
+                policies,
+                warm,
+                capacity,
+                directory,
+                controller_key,
+                egress_key,
+                idled,
+            }
+            .into(),
             sessions: Mutex::default(),
             tasks,
             stop,
@@ -149,6 +159,13 @@ impl LocalBackend {
     /// None when sessions use a running Chrome.
     pub fn sandbox(&self) -> Option<Sandbox> {
         self.sandbox
+    }
+
+    /// Live sessions take their policy's new version, and those of one that has gone end.
+    pub fn replace_policies(&self, policies: Vec<Policy>, secrets: Values, config_maps: Values) {
+        *self.secrets.lock() = secrets;
+        self.blocklists.replace_config_maps(config_maps);
+        self.shared.policies.send_replace(policies.into_iter().map(Arc::new).collect());
     }
 
     fn handle(&self, id: &str) -> Result<Handle, Failure> {
@@ -164,7 +181,7 @@ impl LocalBackend {
         opened: Reply,
     ) -> Result<(Handle, bool), Failure> {
         let policy =
-            choose_policy(&self.policies, Some(&format!("{}/{}", new.namespace, new.policy)))?;
+            choose_policy(&self.policies(), Some(&format!("{}/{}", new.namespace, new.policy)))?;
         let mut sessions = self.sessions.lock();
         if self.stop.is_cancelled() {
             return Err(Failure::new(Code::Unavailable, "Cloche is shutting down."));
@@ -218,11 +235,12 @@ impl Backend for LocalBackend {
 #[async_trait]
 impl PolicySource for LocalBackend {
     fn policies(&self) -> Vec<Arc<Policy>> {
-        self.policies.clone()
+        self.shared.policies.borrow().clone()
     }
 
     async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
-        let value = self.secrets.get(&policy.namespace, &rule.secret_key_ref).ok_or_else(|| {
+        let secrets = self.secrets.lock();
+        let value = secrets.get(&policy.namespace, &rule.secret_key_ref).ok_or_else(|| {
             let message = format!("no policy file holds the Secret behind {:?}.", rule.name);
             Failure::new(Code::BlockedByPolicy, message)
         })?;
@@ -295,7 +313,7 @@ impl EgressLink for LocalBackend {
         self.verdicts.lock().take()
     }
 
-    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.personas.set(source);
+    fn answer_lookups_from(&self, source: Arc<dyn LookupSource>) {
+        self.lookup.set(source);
     }
 }

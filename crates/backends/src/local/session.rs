@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use cloche_egress::Directory;
 use cloche_lifecycle::{
-    Capacity, Cause, Observed, PodState, Reason, Serving, Spec, Step, Timing, Unreachable, between,
-    next_step,
+    Capacity, Cause, Observed, PodState, PolicyState, Reason, Serving, Spec, Step, Timing,
+    Unreachable, between, next_step,
 };
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
@@ -17,7 +17,7 @@ use cloche_sessions::{Phase, Session, nothing_to_suspend};
 use futures::future::OptionFuture;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
 use super::browser::Browser;
@@ -37,6 +37,7 @@ const REMEMBERED_ENDINGS: usize = 1000;
 
 /// What all sessions' tasks share.
 pub(super) struct Shared {
+    pub policies: watch::Sender<Vec<Arc<Policy>>>,
     pub warm: Arc<WarmPool>,
     pub capacity: Mutex<Capacity<Wakeup>>,
     pub directory: Directory,
@@ -53,6 +54,7 @@ pub(super) struct Reconciler {
     /// Its key in [`Capacity`], since another session may take over its id.
     uid: String,
     policy: Arc<Policy>,
+    policy_version: i64,
     spec: Spec,
     seen: Observed,
     browser: Option<Browser>,
@@ -74,6 +76,7 @@ impl Reconciler {
             id,
             uid: uuid::Uuid::new_v4().to_string(),
             policy,
+            policy_version: 1,
             spec: seen.spec.clone().unwrap_or_default(),
             was_headed: seen.is_headed,
             seen: Observed { is_pinned: true, ..seen },
@@ -90,23 +93,26 @@ impl Reconciler {
         let end = self.handle.end.clone();
         let _ends = end.clone().drop_guard();
         let wakeup = self.shared.capacity.lock().enter(&self.uid, Wakeup::default).clone();
+        let mut policies = self.shared.policies.subscribe();
         while !end.is_cancelled() {
+            self.take_policy(&policies.borrow_and_update());
             self.seen.spec = Ok(self.spec.clone());
             let step = next_step(&self.seen, &TIMING, Timestamp::now());
             let Some(again) = self.apply(step).await else { continue };
             let again = again.min(between(Timestamp::now(), self.seen.expires_at));
             let browser = OptionFuture::from(self.browser.as_mut().map(Browser::changed));
             tokio::select! {
-                biased;
-                () = end.cancelled() => {}
-                Some(change) = browser => {
-                    let ended = |words| PodState::Ended(Cause::new(Reason::BrowserExited, words));
-                    self.seen.pod = change.map_or_else(ended, |()| PodState::Running);
-                }
-                Some((request, reply)) = requests.recv() => self.take(request, reply),
-                () = wakeup.0.notified() => {}
-                () = sleep(again) => {}
-            }
+                           biased;
+                           () = end.cancelled() => {}
+                           Some(change) = browser => {
+                               let ended = |words| PodState::Ended(Cause::new(Reason::BrowserExited, words));
+                               self.seen.pod = change.map_or_else(ended, |()| PodState::Running);
+                           }
+                           Some((request, reply)) = requests.recv() => self.take(request, reply),
+                           () = wakeup.0.notified() => {}
+            _ = policies.changed() => {}
+                           () = sleep(again) => {}
+                       }
             (self.seen.turn, self.seen.browser) = (None, None);
         }
         tracing::info!(
@@ -117,6 +123,22 @@ impl Reconciler {
         self.waiting.clear();
         self.shared.capacity.lock().forget(&self.uid);
         self.remove_browser().await;
+    }
+
+    fn take_policy(&mut self, all: &[Arc<Policy>]) {
+        let Policy { namespace, name, .. } = &*self.policy;
+        match all.iter().find(|it| (&it.namespace, &it.name) == (namespace, name)) {
+            None => self.seen.policy = PolicyState::Deleted(name.clone()),
+            Some(now) if Arc::ptr_eq(now, &self.policy) => {}
+            Some(now) => {
+                (self.policy, self.policy_version) = (now.clone(), self.policy_version + 1);
+                let (policy, version) = (now.clone(), self.policy_version);
+                self.seen.policy = PolicyState::Valid { policy, version, needs_sandbox: false };
+                if let Some(Browser { child, .. }) = &self.browser {
+                    self.shared.directory.set(&child.pod_id, &self.id, now.clone());
+                }
+            }
+        }
     }
 
     fn take(&mut self, request: Request, reply: Reply) {
@@ -278,8 +300,15 @@ impl Reconciler {
             return self.handle.end.cancel();
         };
         let (uid, resumed) = (browser.child.pod_id.clone(), self.seen.is_resumed);
-        let bind =
-            || self.spec.binding(uid, (&self.policy, 1), Placement::Local, resumed, egress_key);
+        let bind = || {
+            self.spec.binding(
+                uid,
+                (&self.policy, self.policy_version),
+                Placement::Local,
+                resumed,
+                egress_key,
+            )
+        };
         let asked = async { browser.status(binds.then(bind).transpose()?, controller_key).await };
         let Some(status) = self.handle.end.run_until_cancelled(asked).await else { return };
         let since = self.unreachable_since.unwrap_or_else(Timestamp::now);

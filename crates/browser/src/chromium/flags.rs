@@ -116,9 +116,17 @@ impl Forwarders {
     }
 }
 
-pub fn flags(profile: &Path, forwarders: Forwarders, sandbox: bool, headed: bool) -> Vec<String> {
+pub fn flags(
+    profile: &Path,
+    forwarders: Forwarders,
+    key_hash: &str,
+    sandbox: bool,
+    headed: bool,
+) -> Vec<String> {
     let mut flags: Vec<_> = CONTAINMENT.into_iter().chain(BEHAVIOUR).map(str::to_owned).collect();
     flags.push(format!("--proxy-server={}", forwarders.proxy_rules()));
+    // The forwarder's own key, with which it reads the messages of an encrypted WebSocket.
+    flags.push(format!("--ignore-certificate-errors-spki-list={key_hash}"));
     flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
     flags.extend(SERVICE_ADDRESSES.map(|flag| format!("{flag}https://{NOWHERE}/")));
     flags.push(format!("--user-data-dir={}", profile.display()));

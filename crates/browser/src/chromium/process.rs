@@ -26,6 +26,7 @@ pub struct Launch<'a> {
     pub program: &'a Path,
     pub work_dir: &'a Path,
     pub forwarders: Forwarders,
+    pub key_hash: &'a str,
     pub sandbox: bool,
     /// With none, it is headless.
     pub display: Option<&'a Display>,
@@ -56,7 +57,13 @@ impl Launch<'_> {
             "CHROME_DEVEL_SANDBOX",
         ];
         let mut child = Command::new(self.program)
-            .args(flags(&profile, self.forwarders, self.sandbox, self.display.is_some()))
+            .args(flags(
+                &profile,
+                self.forwarders,
+                self.key_hash,
+                self.sandbox,
+                self.display.is_some(),
+            ))
             .env_clear()
             .envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .envs(self.display.iter().flat_map(|display| display.variables.clone()))

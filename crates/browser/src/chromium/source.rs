@@ -30,6 +30,7 @@ impl Source {
         &self,
         work_dir: &Path,
         forwarders: Forwarders,
+        key_hash: &str,
     ) -> Result<(Started, Commands, Replies), String> {
         match *self {
             Self::Attach(ref url) => {
@@ -42,8 +43,14 @@ impl Source {
                     true => Some(Display::open(work_dir).await.map_err(|it| it.to_string())?),
                     false => None,
                 };
-                let launch =
-                    Launch { program, work_dir, forwarders, sandbox, display: display.as_ref() };
+                let launch = Launch {
+                    program,
+                    work_dir,
+                    forwarders,
+                    key_hash,
+                    sandbox,
+                    display: display.as_ref(),
+                };
                 let (process, commands, replies) = launch.start().map_err(|it| it.to_string())?;
                 Ok((
                     Started { process: Some(process), display },

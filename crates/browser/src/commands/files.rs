@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use super::forms::FieldFacts;
 use super::mouse::{Press, press_on};
 use crate::driver::{FieldKind, Handler, Intent, Step, StepKind, Subject, Targets};
-use crate::files::Kind;
+use crate::files::{Kind, smallest_size};
 use crate::page::{Element, page_changed};
 use crate::state::{Browser, Chooser};
 use crate::text::{ANSWER_BYTES, newest_lines, quote};
@@ -113,8 +113,12 @@ impl Handler for Upload {
         if files.is_empty() {
             return Ok(Done::new("No file was chosen.", Empty {}));
         }
+        let documents = browser.read(|state| state.tabs.documents());
+        step.check_document(documents.iter().find(|it| it.session == chooser.session))?;
         step.delivered = true;
-        browser.update(|state| state.guard.memory.tabs_with_file.insert(state.tabs.active.clone()));
+        browser.update(|state| {
+            state.guard.memory.pages.note_file(&state.tabs.active, smallest_size(&files))
+        });
         let command = SetFileInputFilesParams {
             backend_node_id: Some(BackendNodeId::new(chooser.node)),
             ..SetFileInputFilesParams::new(files)

@@ -1,6 +1,7 @@
 //! Typing and pressing keys.
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+use cloche_guard::CredentialKind;
 use cloche_policy::redaction::HIDDEN;
 use cloche_policy::secrets::placeholders;
 use cloche_protocol::commands::{PressKey, Type};
@@ -9,7 +10,7 @@ use cloche_protocol::{Code, Failure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::secrets::{check_key, enter_secret, replace_whole};
+use super::secrets::{check_key, enter_secret, note_credential, replace_whole};
 use crate::driver::{Handler, Intent, Step, Subject, Targets};
 use crate::page::keys::{chord, purpose_of, typed};
 use crate::page::{Element, Page, Use, unless_gone};
@@ -122,6 +123,7 @@ pub async fn enter_text(step: &mut Step<'_>, field: &Element, command: &Type) ->
         step.page.call(&field.document, "beginTyping", request).await?;
     if is_hidden {
         browser.update(|state| state.secrets.hide_typed(&text));
+        note_credential(browser, field, &text, CredentialKind::Password, Vec::new());
     }
     if text.contains('=') && (command.sensitive || !is_hidden) {
         browser.update(|state| state.secrets.has_typed_equals = true);

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use cloche_policy::{Target, web_url};
+use cloche_policy::risk::{Evidence, Initiator, Source};
+use cloche_policy::{Content, RequestClass, Target, web_url};
 use cloche_protocol::commands::Lighthouse;
 use cloche_protocol::outputs::LighthouseSummary;
 use cloche_protocol::{Code, Failure};
@@ -64,6 +65,14 @@ async fn address_to_audit(call: &Call<'_>, given: Option<String>) -> Result<Stri
     let invalid = |cause| Failure::invalid(format!("{cause}."));
     let url = web_url(&text).map_err(invalid)?;
     call.page.policy.route(&Target::of_url(&url).map_err(invalid)?, call.binding.placement)?;
-    call.page.policy.check_request("GET", &url)?;
+    let (content, source) = (&Content::of_address(&url), &Source::default());
+    let request =
+        Evidence { method: "GET", url: &url, content, source, initiator: Initiator::Agent };
+    let flows =
+        browser.update(|state| state.with_guard(|guard, cx| guard.check_address(&url, cx)))?;
+    if call.page.policy.check_request(&request)? != RequestClass::Read || !flows.is_empty() {
+        let problem = "opening that address would need approval, and Lighthouse cannot wait for one. Navigate to it first.";
+        return Err(Failure::new(Code::BlockedByPolicy, problem));
+    }
     Ok(url.into())
 }

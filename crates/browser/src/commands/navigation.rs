@@ -10,13 +10,13 @@ use cloche_policy::secrets::placeholders;
 use cloche_policy::{Target, web_url};
 use cloche_protocol::commands::{Back, Forward, Navigate, PageInfo, Reload};
 use cloche_protocol::recording::RecordedAction;
-use cloche_protocol::{Binding, Code, Failure};
+use cloche_protocol::{Advice, Binding, Code, Failure};
 use tokio::time::{Instant, timeout};
 
 use super::secrets::offer_login;
 use crate::driver::{Handler, Intent, Step, StepKind, Targets, opening};
 use crate::page::Page;
-use crate::state::Frame;
+use crate::state::{Frame, can_be_asked_for};
 use crate::text::{field, quote};
 use crate::{Done, Result};
 
@@ -96,13 +96,19 @@ pub fn check_address(binding: &Binding, address: &str) -> Result<String> {
         )
     })?;
     let target = Target::of_url(&url).map_err(|error| Failure::invalid(error.to_string()))?;
-    binding.policy.route(&target, binding.placement)?;
+    let Binding { policy, placement, .. } = binding;
+    policy.route(&target, *placement).map_err(|refusal| Failure {
+        advice: can_be_asked_for(binding, &target).then_some(Advice::RequestAccess),
+        ..refusal.into()
+    })?;
+    policy.check_opening(&target)?;
     Ok(url.into())
 }
 
 pub async fn navigate(step: &mut Step<'_>, address: &str) -> Result<Done> {
     let browser = step.page.browser;
     let (url, _offer) = offer_login(step, address).await?;
+    step.check_address(&url)?;
     let session = prepare_to_leave(step).await?;
     let sent = browser.cdp.send(&session, NavigateParams::new(&url));
     let answer = timeout(step.page.navigation_timeout(), sent)

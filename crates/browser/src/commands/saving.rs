@@ -76,6 +76,7 @@ impl Transfer {
         calls.lock().restore(take(&mut saved.history.calls));
         let mut wanted = wanted_tabs(&mut saved, binding);
         browser.update(|state| {
+            state.guard.memory.flows.restore(&saved);
             state.guard.memory.write_urls = take(&mut saved.write_urls).into();
             state.downloads.earlier = take(&mut saved.history.downloads);
             for (at, tab) in wanted.iter_mut().enumerate() {

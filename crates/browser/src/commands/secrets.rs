@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use cloche_guard::{Credential, CredentialKind};
 use cloche_policy::secrets::{Placeholder, SecretRule, placeholders};
-use cloche_policy::{Target, web_url};
+use cloche_policy::{HostPattern, Site, Target, web_url};
 use cloche_protocol::commands::Type;
 use cloche_protocol::{Advice, Code, Failure};
 use percent_encoding::percent_decode_str;
@@ -106,8 +107,15 @@ pub async fn enter_secret(step: &mut Step<'_>, field: &Element, command: &Type) 
         return Err(Failure::invalid("a secret replaces a field's text. Leave out append."));
     }
     let Destination { origin, is_for_secrets } = step.page.call_on(field, "destination").await?;
+    let (mut kind, mut hosts) = (CredentialKind::Password, Vec::new());
     for (range, placeholder) in placeholders(&command.text) {
         let rule = rule_for(step, &placeholder, &origin)?;
+        if step.page.policy.secrets.contains(&rule) && range.len() == command.text.len() {
+            hosts.clone_from(&rule.hosts);
+        }
+        if placeholder.totp || !is_for_secrets {
+            kind = if placeholder.totp { CredentialKind::Code } else { CredentialKind::UserName };
+        }
         let name = quote(&rule.name, 100);
         if !is_for_secrets && !rule.any_field {
             return Err(blocked(format!(
@@ -122,7 +130,29 @@ pub async fn enter_secret(step: &mut Step<'_>, field: &Element, command: &Type) 
         }
     }
     let text = fill_in(step, &command.text)?;
+    note_credential(step.page.browser, field, &text, kind, hosts);
     replace_whole(&mut step.page, field, &text, is_for_secrets).await
+}
+
+/// `hosts` is empty unless it is a secret of the policy.
+pub fn note_credential(
+    browser: &Browser,
+    field: &Element,
+    value: &str,
+    kind: CredentialKind,
+    hosts: Vec<HostPattern>,
+) {
+    browser.update(|state| {
+        let site = state.guard.memory.pages.site_of(&field.document.frame).cloned();
+        if let Some(site) = site.filter(|_| !value.is_empty()) {
+            state.guard.memory.note_credential(Credential {
+                site,
+                value: value.to_owned(),
+                kind,
+                hosts,
+            });
+        }
+    });
 }
 
 pub async fn replace_whole(
@@ -175,7 +205,11 @@ pub async fn offer_login(step: &mut Step<'_>, address: &str) -> Result<(String, 
         false => fill_in(step, part).map(Into::into),
     };
     let (user, password) = (value_of(user)?, value_of(password)?);
-    let origin = web_url(&url).map_err(|_| misplaced())?.origin();
+    let parsed = web_url(&url).map_err(|_| misplaced())?;
+    browser.update(|state| {
+        Site::of_url(&parsed).map(|site| state.guard.memory.flows.note_login(site))
+    });
+    let origin = parsed.origin();
     let login = Login { origin, tab: step.page.tab().await?.id, user, password };
     browser.update(|state| state.secrets.login = Some(login));
     Ok((url, Some(Offer(browser.clone()))))

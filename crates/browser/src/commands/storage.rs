@@ -4,7 +4,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{
     CookieParam, CookieSameSite, TimeSinceEpoch,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::{network, storage};
-use cloche_policy::web_url;
+use cloche_policy::{Site, web_url};
 use cloche_protocol::commands::{Cookie, GetCookies, GetStorage, SameSite, SetCookies, SetStorage};
 use cloche_protocol::outputs::{CookieCount, CookieList, Empty, StorageItems, StoredCookie};
 use cloche_protocol::recording::RecordedAction;
@@ -53,14 +53,20 @@ impl Handler for GetCookies {
 }
 
 impl Handler for SetCookies {
-    async fn run(self, Step { page, .. }: &mut Step<'_>) -> Result<Done<CookieCount>> {
+    async fn run(self, step: &mut Step<'_>) -> Result<Done<CookieCount>> {
         let Self { cookies } = self;
         let count = in_range("the number of cookies", Some(cookies.len()), 0, 1..=200)?;
-        let here = page.tab().await?.page.url;
+        let here = step.page.tab().await?.page.url;
         let cookies = cookies
             .into_iter()
             .map(|cookie| cookie_param(cookie, &here))
             .collect::<Result<Vec<_>>>()?;
+        let by_url = cookies.iter().filter_map(|it| Site::of_url(&it.url.as_ref()?.parse().ok()?));
+        let by_domain = cookies
+            .iter()
+            .filter_map(|it| it.domain.as_ref()?.trim_start_matches('.').parse().ok());
+        step.check_sites(&Vec::from_iter(by_url.chain(by_domain)))?;
+        let page = &mut step.page;
         let session = page.tab().await?.session;
         for (done, cookie) in cookies.into_iter().enumerate() {
             let name = quote(&cookie.name, 100);
@@ -102,8 +108,9 @@ impl Handler for GetStorage {
 }
 
 impl Handler for SetStorage {
-    async fn run(self, Step { page, .. }: &mut Step<'_>) -> Result<Done> {
-        let Self { key, value, area } = self;
+    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
+        step.check_document(None)?;
+        let (Self { key, value, area }, page) = (self, &mut step.page);
         let top = page.top().await?;
         page.call::<()>(&top, "setStorage", json!({ "area": area, "key": key, "value": value }))
             .await?;

@@ -27,6 +27,7 @@ impl Handler for Tabs {
                         format!("a session has at most {MAX_TABS} tabs. Close one first.");
                     return Err(Failure::new(Code::LimitExceeded, problem));
                 }
+                url.iter().try_for_each(|url| step.check_address(url))?;
                 step.page.open_tab().await?;
                 match url {
                     Some(url) => navigate(step, &url).await?,

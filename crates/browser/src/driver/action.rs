@@ -100,12 +100,16 @@ impl Step<'_> {
     /// Begins an action whose reply is what it changed.
     pub async fn begin(&mut self, acted_in: Option<&Document>) -> Result<()> {
         let top = self.page.top().await?;
+        self.check_document(acted_in)?;
         let touched = self.touched().await?;
         let shown = take_outline(&mut self.page, &top, Scope::of(Extent::Before)).await?;
         self.begin_anew().await?;
         self.page.browser.update(|state| {
             if let Some((agent_action, touched)) = state.guard.action.as_mut().zip(touched) {
                 (agent_action.description, agent_action.source) = touched;
+            }
+            if self.gives_input {
+                state.guard.note_input(self.intent.may_write_text());
             }
         });
         if let Some(action) = &mut self.action {

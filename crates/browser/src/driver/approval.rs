@@ -70,7 +70,9 @@ pub fn held<T>(hold: Hold, report: Report) -> Response<T> {
 pub(super) async fn ask_approval(page: &mut Page<'_>, action: &str) -> Option<Hold> {
     let hold = page.browser.update(|state| {
         let id = state.with_guard(|guard, cx| guard.offer(action, cx))?;
-        Some(describe_hold(state.guard.held(&id)?, &state.secrets.redactor(ContentKind::Traffic)))
+        let (held, redactor) =
+            (state.guard.held(&id)?, state.secrets.redactor(ContentKind::Traffic));
+        Some(describe_hold(held, state.guard.sent_by(&held.action.id), page.policy, &redactor))
     })?;
     Some(illustrate(page, hold).boxed().await)
 }
@@ -90,7 +92,7 @@ pub async fn illustrate(page: &mut Page<'_>, mut hold: Hold) -> Hold {
     let mut copy = page.browser.read(|State { secrets, guard, .. }| {
         let masker = Masker::new(secrets.unknown_to_agent(), passwords, secrets.has_typed_equals);
         match guard.held(&hold.id) {
-            Some(held) => masker.request(&held.request),
+            Some(held) => masker.request(&held.joined()),
             None => masker.action(&hold.request),
         }
     });
@@ -172,8 +174,7 @@ async fn resume(step: &mut Step<'_>, hold: &str, agent_action: AgentAction) -> R
         if let Some(action) = &mut step.action {
             action.take_up(state, hold, &agent_action);
         }
-        state.guard.action =
-            Some(AgentAction { approved: true, refusal: None, revisits: false, ..agent_action });
+        state.guard.action = Some(AgentAction { refusal: None, revisits: false, ..agent_action });
     });
     Ok(())
 }

@@ -77,6 +77,11 @@ impl Intent {
         Self { verb, subject, fills_fields: true, ..Self::default() }
     }
 
+    /// Whether the page gets text of the agent's own, and not only a choice among its controls.
+    pub fn may_write_text(&self) -> bool {
+        self.verb != "click" && self.verb != "drag"
+    }
+
     pub fn of_kind(kind: StepKind) -> Self {
         Self { kind, ..Self::default() }
     }
@@ -98,11 +103,11 @@ impl Step<'_> {
     }
 
     /// Read before the input is given, since the page may change or leave at once. Costs nothing
-    /// under a policy that holds no write.
+    /// under a policy that judges no write.
     pub async fn touched(&mut self) -> Result<Option<(String, Source)>> {
         let Intent { verb, presses, subject, .. } = self.intent.clone();
         let (mut document, mut request) = match subject {
-            _ if !self.page.policy.holds_any_write() => return Ok(None),
+            _ if !self.page.policy.judges_writes() => return Ok(None),
             Subject::Page => return Ok(None),
             Subject::Target(target) => {
                 let Element { document, number } = self.locate(&target).await?;
@@ -114,7 +119,9 @@ impl Step<'_> {
             Subject::Focus => (self.page.top().await?, json!({})),
         };
         for _ in 0..MAX_FRAME_DEPTH {
+            self.check_document(Some(&document))?;
             request["presses"] = presses.into();
+            request["types"] = self.intent.fills_fields.into();
             request["clicks"] = (verb == "click").into();
             let touched: Touched =
                 self.page.call(&document, "inputSource", request).await.or_else(unless_gone)?;

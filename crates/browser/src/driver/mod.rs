@@ -13,6 +13,7 @@ mod changes;
 mod handler;
 mod intent;
 mod journal;
+mod proposals;
 mod settle;
 mod step;
 mod targets;
@@ -20,13 +21,14 @@ mod tracing;
 
 use std::sync::Arc;
 
+use cloche_policy::Kind;
 use cloche_protocol::commands::{
-    Batch, Decide, Freeze, Lighthouse, Perform, RequestTakeover, Restore, SaveState,
+    Batch, Decide, Freeze, Lighthouse, Perform, RequestAccess, RequestTakeover, Restore, SaveState,
 };
 use cloche_protocol::outputs::{Empty, Restored};
 use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::saved::Piece;
-use cloche_protocol::{Binding, Code, Command, Effect, Extras, Failure, Response};
+use cloche_protocol::{Binding, Code, Command, Effect, Extras, Failure, Response, StepResult};
 use futures::FutureExt;
 use parking_lot::Mutex;
 
@@ -112,6 +114,9 @@ impl Driver {
             (Command::Lighthouse(it), _) => {
                 respond::<Lighthouse>(lighthouse::run(call, it).boxed().await)
             }
+            (Command::RequestAccess(it), _) => {
+                respond::<RequestAccess>(proposals::request_access(call, it).boxed().await)
+            }
             (Command::RequestTakeover(RequestTakeover { reason }), _) => {
                 let takeover = request_takeover(call.page.browser, reason);
                 respond::<RequestTakeover>(Ok(Done::silent(takeover)))
@@ -134,6 +139,12 @@ impl Driver {
         let (browser, now) = (call.page.browser, std::time::Instant::now());
         if browser.read(|state| state.guard.site_actions.is_waiting(&decide.hold, now)) {
             return Ok(respond::<Decide>(sites::decide_recipe(call, decide).boxed().await));
+        }
+        if decide.send
+            && browser
+                .read(|state| state.guard.proposals.waiting(now).any(|it| it.id == decide.hold))
+        {
+            return proposals::carry_out(call, decide).boxed().await;
         }
         if decide.send {
             return Ok(call.step(decide, StepMode::Plain).await.0);
@@ -203,6 +214,11 @@ impl Driver {
 }
 
 impl Call<'_> {
+    fn with_extras<'a>(&'a mut self, extras: &'a Extras) -> Call<'a> {
+        let Self { page, binding, journal, interrupted, .. } = self;
+        Call { page: page.reborrow(), binding, extras, journal, interrupted }
+    }
+
     /// Also says whether the page got all of the step's input.
     pub async fn step(&mut self, command: &dyn StepCommand, mode: StepMode) -> (Response, bool) {
         let (browser, intent) = (self.page.browser, command.intent());
@@ -216,6 +232,9 @@ impl Call<'_> {
             binding: self.binding,
             extras: self.extras,
             targets: begun.as_ref().map(|it| Targets::wanted(it.tab.1)).unwrap_or_default(),
+            can_disclose: command.effect() != Effect::Reads
+                && !matches!(intent.kind, StepKind::Release(_)),
+            closed_flows: Vec::new(),
             intent,
             gives_input: command.effect() == Effect::Acts,
             action: None,
@@ -223,7 +242,11 @@ impl Call<'_> {
             is_read_next: mode == StepMode::BeforeRead,
         };
         let response = traced(&mut step, command, self.interrupted).boxed().await;
-        if let Some(begun) = begun {
+        browser.update(|state| state.guard.memory.flows.show(step.page.policy));
+        // One that is held before it starts is recorded when it runs.
+        let is_proposed = matches!(&response.result, StepResult::Held(it) if it.kind == Kind::Disclosure)
+            && !step.delivered;
+        if let Some(begun) = begun.filter(|_| !is_proposed) {
             let steps = step.targets.steps_of(command, &begun, response.failure().is_none());
             browser.update(|state| {
                 self.journal.note(state, &step.intent.kind, steps, &response.result)

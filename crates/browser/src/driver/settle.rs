@@ -191,6 +191,7 @@ fn has_work(state: &State, action: &Action, download_asked: bool) -> bool {
     let downloads: Vec<_> = state.downloads.since(action.started).collect();
     action.requests(state).any(is_awaited)
         || frame_loads
+        || state.guard.memory.messages.are_moving(Instant::now().into_std())
         || state
             .tabs
             .popup_asked

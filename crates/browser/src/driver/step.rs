@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use cloche_policy::{Flow, Kind};
 use cloche_protocol::commands::HandleDialog;
 use cloche_protocol::{Advice, Binding, Code, Dialog, Extras, Failure, Report, Response};
 use futures::future::OptionFuture;
@@ -13,6 +14,7 @@ use super::action::Action;
 use super::approval::{ask_approval, held, stalled};
 use super::handler::StepCommand;
 use super::intent::{Intent, StepKind};
+use super::proposals::{hold_command, propose};
 use super::targets::Targets;
 use crate::page::{Element, Page, Point, RETRY_DELAY, Readiness, SHORT_PATIENCE, Use, refs};
 use crate::state::State;
@@ -31,13 +33,31 @@ pub struct Step<'a> {
     pub delivered: bool,
     pub(super) intent: Intent,
     pub(super) gives_input: bool,
+    /// Whether a page can notice it.
+    pub(super) can_disclose: bool,
+    /// Those that it has been stopped for.
+    pub(super) closed_flows: Vec<Flow>,
     pub(super) is_read_next: bool,
 }
 
 impl Step<'_> {
+    pub(super) async fn run(
+        &mut self,
+        command: &dyn StepCommand,
+        interrupted: &mut Option<Action>,
+    ) -> Response {
+        let response = self.run_to_its_end(command, interrupted).await;
+        if self.closed_flows.is_empty() {
+            return response;
+        }
+        Box::pin(hold_command(self, command))
+            .await
+            .map_or_else(Response::from, |hold| held(hold, Report::default()))
+    }
+
     /// A dialog stops its page, and with it every call in flight. So it ends the step at once, as
     /// does a held write that the page is stuck on.
-    pub(super) async fn run(
+    async fn run_to_its_end(
         &mut self,
         command: &dyn StepCommand,
         interrupted: &mut Option<Action>,
@@ -65,11 +85,15 @@ impl Step<'_> {
             }
         }
         let must_end = |state: &State| (state.is_evicted || is_cancelled(state)).then_some(());
+        let has_late_message = |state: &State| state.guard.has_late_message().then_some(());
         let response = tokio::select! {
             response = command.start(self) => response,
             () = browser.until(must_end), if kind == StepKind::Wait => {
                 let cause = "the wait was cancelled, or the browser is being moved. Wait again.";
                 Failure::new(Code::Cancelled, cause).into()
+            }
+            () = browser.until(has_late_message), if kind == StepKind::Wait => {
+                Failure::new(Code::Cancelled, "the page sent a message that was held. Wait again.").into()
             }
             action = stalled(browser, &kind) => match ask_approval(&mut self.page, &action).await {
                 Some(hold) => {
@@ -95,22 +119,39 @@ impl Step<'_> {
 
     /// If the action led to a held write or a refused page, that is its result.
     async fn end_action(&mut self, mut response: Response) -> Response {
-        let Some(action) = self.page.browser.update(|state| state.guard.action.take()) else {
+        let browser = self.page.browser;
+        let action = browser.update(|state| state.guard.action.take());
+        let Some(action) =
+            action.or_else(|| (self.intent.kind == StepKind::Wait).then(Default::default))
+        else {
             return response;
         };
-        match (ask_approval(&mut self.page, &action.id).await, action.refusal) {
-            (Some(hold), _) => {
-                response.report.changes.take_if(|changes| changes.is_empty());
-                held(hold, response.report)
+        let hold = match (ask_approval(&mut self.page, &action.id).await, action.refusal) {
+            (Some(hold), _) => hold,
+            (None, Some(refusal)) => return refusal.into(),
+            (None, None) => {
+                let asks = self.extras.risk == Some(Kind::Write)
+                    && !self.gives_input
+                    && response.failure().is_none();
+                let needs =
+                    browser.read(|state| state.guard.needs_of(&state.tabs.active).filter(|_| asks));
+                let Some(needs) = needs else { return response };
+                browser.update(|state| state.notices.withdraw(Advice::AskForPageNeeds));
+                match Box::pin(propose(&mut self.page, needs, "")).await {
+                    Ok(hold) => hold,
+                    Err(failure) => return failure.into(),
+                }
             }
-            (None, Some(refusal)) => refusal.into(),
-            (None, None) => response,
-        }
+        };
+        browser.update(|state| state.notices.withdraw(Advice::AwaitMessage));
+        response.report.changes.take_if(|changes| changes.is_empty());
+        held(hold, response.report)
     }
 
     /// Also describes the element for an exported script.
     pub async fn locate(&mut self, target: &str) -> Result<Element> {
         let element = self.page.locate(target).await?;
+        self.check_document(Some(&element.document))?;
         self.targets.note(&mut self.page, target, &element, self.intent.fills_fields).await?;
         Ok(element)
     }
@@ -161,6 +202,7 @@ async fn answer_dialog(
         open.ok_or_else(|| Failure::new(Code::NotFound, "no dialog is open."))?;
     if answer.accept && dialog.kind != "alert" && dialog.kind != "beforeunload" {
         step.page.policy.check_input()?;
+        step.check_document(None)?;
     }
     if let Some(action) = &mut step.action {
         action.started = Instant::now();
@@ -172,6 +214,7 @@ async fn answer_dialog(
         if let Some(mut agent_action) = state.guard.action.take().or(own) {
             agent_action.answer_dialog(&dialog, answer.accept, step.extras.risk);
             state.guard.action = Some(agent_action);
+            state.guard.note_input(answer.prompt_text.is_some());
         }
     });
     let command = HandleJavaScriptDialogParams {

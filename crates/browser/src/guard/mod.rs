@@ -17,7 +17,7 @@ use cloche_guard::{
     ConnectError, Context, Effect, Event as GuardEvent, Frame, Guard, Request, SOCKET_LINGER,
 };
 use cloche_policy::{Placement, Policy, Target};
-pub use hold::describe_hold;
+pub use hold::{describe_hold, describe_proposal};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -44,6 +44,7 @@ impl State {
             policy: binding.map_or(&UNBOUND, |binding| &binding.policy),
             placement: binding.map_or(Placement::Cluster, |binding| binding.placement),
             person_has_control: self.control.is_taken(),
+            is_restoring: self.logins.is_opening_tabs,
             redact: &|text| self.secrets.redact(text),
             connect_error: &|url| self.network.connect_error(url.as_str()),
         };
@@ -60,6 +61,12 @@ impl State {
     pub fn guard_event(&mut self, event: &Event) {
         let Event { session, method, params } = *event;
         let network_id = field(params, "requestId");
+        let tab = self
+            .tabs
+            .tab_of(session)
+            .filter(|_| method.starts_with("Page."))
+            .cloned()
+            .unwrap_or_default();
         let answered = |response: &Value, redirect_of| {
             let status = response["status"].as_u64().and_then(|it| it.try_into().ok());
             GuardEvent::Answered { network_id, status, redirect_of }
@@ -76,11 +83,11 @@ impl State {
             },
             "Network.webSocketCreated" => {
                 let Ok(url) = field(params, "url").parse() else { return };
-                GuardEvent::SocketCreated {
-                    session,
-                    request: Request::socket(network_id, url).into(),
-                }
+                let mut request = Request::socket(network_id, url);
+                request.frame.tab = self.tabs.tab_of(session).cloned();
+                GuardEvent::SocketCreated { session, request: request.into() }
             }
+            "Network.webSocketFrameSent" => GuardEvent::MessageAnnounced,
             "Network.webSocketClosed" => GuardEvent::SocketClosed { network_id },
             "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived" => {
                 answered(&params["response"], None)
@@ -95,7 +102,19 @@ impl State {
             }
             "Page.frameNavigated" => {
                 let frame = field(&params["frame"], "id");
-                GuardEvent::PageLeft { session, frame, is_tab: self.tabs.get(frame).is_some() }
+                GuardEvent::PageLeft {
+                    session,
+                    tab: &tab,
+                    frame,
+                    url: field(&params["frame"], "url").parse().ok(),
+                }
+            }
+            "Page.frameAttached" => {
+                let [frame, parent] = ["frameId", "parentFrameId"].map(|name| field(params, name));
+                GuardEvent::FrameAttached { tab: &tab, frame, parent }
+            }
+            "Page.frameDetached" if params["reason"] != "swap" => {
+                GuardEvent::FrameRemoved(field(params, "frameId"))
             }
             _ => return,
         };

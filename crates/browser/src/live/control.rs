@@ -84,6 +84,7 @@ pub(super) fn take(session: &Arc<Session>, person: &str) {
         state.control.turn += u64::from(from_agent);
         if from_agent {
             state.recording.add_gap(&state.tabs, "what a person did, who took control here");
+            state.guard.memory.note_person(&state.tabs.active);
         }
         state.control.note_present(Some(person));
         state.control.announce(&state.notices);

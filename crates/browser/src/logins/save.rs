@@ -64,8 +64,9 @@ pub async fn take_state(
         let (tabs, hidden) = (tabs(state, &mirror), hidden(state));
         let write_urls = state.guard.memory.write_urls.iter().cloned().collect();
 
-        let history = History { calls, downloads: state.downloads.for_next_browser() };
-        SavedState {
+        let history =
+            History { calls, downloads: state.downloads.for_next_browser(), ..History::default() };
+        let mut saved = SavedState {
             cookies,
             origins,
             partitioned_origins,
@@ -74,7 +75,10 @@ pub async fn take_state(
             hidden,
             write_urls,
             history,
-        }
+            ..SavedState::default()
+        };
+        state.guard.memory.flows.save(&mut saved);
+        saved
     });
     let text = text.to_json();
     if text.len() > MAX_STATE_BYTES {

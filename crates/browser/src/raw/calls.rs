@@ -162,11 +162,10 @@ fn give_files(state: &mut State, target: &str, params: &mut Value) -> Result<(),
         path.map(|path| path.display().to_string()).map_err(|it| Failure::invalid(it.message))
     };
     let given = items(&params["files"]).iter();
-    params["files"] = given.map(path_of).collect::<Result<_, _>>()?;
-    state
-        .guard
-        .memory
-        .tabs_with_file
-        .extend(state.tabs.frames.get(target).map(|frame| frame.tab.clone()));
+    let files = given.map(path_of).collect::<Result<Vec<_>, _>>()?;
+    if let Some(frame) = state.tabs.frames.get(target) {
+        state.guard.memory.pages.note_file(&frame.tab, crate::files::smallest_size(&files));
+    }
+    params["files"] = files.into();
     Ok(())
 }

@@ -1,5 +1,8 @@
 //! The last check of every response, failure, event and status.
 
+use std::mem::take;
+
+use cloche_policy::AllowRule;
 use cloche_protocol::{Code, Failure, Hold, Records, Release, Report, Response, StepResult};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -38,21 +41,46 @@ impl ReplyRedactor {
             StepResult::Held(mut hold) => {
                 // It has been masked by rules of its own, and the gateway shows it to no agent.
                 let for_approver = hold.for_approver.take();
-                StepResult::Held(Hold { for_approver, ..self.scrub(*hold)? }.into())
+                let (flows, mut rules) = (take(&mut hold.flows), take(&mut hold.rules));
+                rules.retain(|rule| self.is_clean(rule));
+                StepResult::Held(Hold { for_approver, flows, rules, ..self.scrub(*hold)? }.into())
             }
             StepResult::Failed(failure) => {
                 StepResult::Failed(Failure { message: self.sentence(&failure.message), ..failure })
             }
         };
         // Advice and a release are names of ours, which a password that matches one must not garble.
-        let (advice, mut notices) = (report.advice.take(), std::mem::take(&mut report.notices));
+        let (advice, mut notices) = (report.advice.take(), take(&mut report.notices));
         notices.iter_mut().for_each(|notice| notice.text = self.sentence(&notice.text));
         let release = match records.release.take() {
             Some(Release::Ended(delivery)) => Some(Release::Ended(self.scrub(delivery)?)),
             other => other,
         };
         let report = Report { advice, notices, ..self.scrub(report)? };
-        Ok(Response { result, report, records: Records { release, ..self.scrub(records)? } })
+        Ok(Response { result, report, records: Records { release, ..self.records(records)? } })
+    }
+
+    /// Sites' names stay as they are, or an agent could erase a mark by typing it as a password.
+    pub fn records(&self, mut records: Records) -> Result<Records> {
+        let (marks, mut load_rules) = (take(&mut records.marks), take(&mut records.load_rules));
+        load_rules.retain(|it| self.is_clean(&it.rule));
+        let named = records
+            .guarded
+            .iter_mut()
+            .map(|it| (it.rule.take(), take(&mut it.flows), it.allowed_by.take()));
+        let named = Vec::from_iter(named);
+        let mut records = Records { marks, load_rules, ..self.scrub(records)? };
+        for (entry, (rule, flows, allowed_by)) in records.guarded.iter_mut().zip(named) {
+            (entry.rule, entry.flows, entry.allowed_by) =
+                (rule.filter(|it| self.is_clean(it)), flows, allowed_by);
+        }
+        Ok(records)
+    }
+
+    /// A rule that holds a secret cannot be scrubbed and stay a rule.
+    fn is_clean(&self, AllowRule { paths, operations, fields, .. }: &AllowRule) -> bool {
+        let text = serde_json::json!([paths, operations, fields]).to_string();
+        self.mixed.text(&self.addresses.text(&text)) == text
     }
 
     /// Goes by the serialised form, so that no field can be forgotten.

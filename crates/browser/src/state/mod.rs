@@ -15,8 +15,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cloche_guard::{ConnectError, Event as GuardEvent, Guard};
-use cloche_policy::{Grant, Target};
-use cloche_protocol::{Binding, Blocked, Notice, Records, Report};
+use cloche_policy::{AllowRule, Grant, Target};
+use cloche_protocol::{Advice, Binding, Blocked, Notice, Records, Report};
 pub use console::{ConsoleEntry, ConsoleLog};
 pub use frames::{Document, Frame};
 pub use modals::Chooser;
@@ -141,6 +141,11 @@ impl Browser {
     }
 }
 
+pub fn can_be_asked_for(Binding { policy, placement, .. }: &Binding, target: &Target) -> bool {
+    policy.route(target, *placement).is_err()
+        && policy.check_access_request(&AllowRule::for_target(target), *placement).is_ok()
+}
+
 impl State {
     /// Takes a first binding, or a newer policy.
     pub fn bind(&mut self, binding: Arc<Binding>) {
@@ -230,6 +235,12 @@ impl State {
         if let ConnectError::Blocked(reason) = &error {
             self.notices
                 .add_blocked(Blocked { target: target.to_string(), reason: reason.clone() });
+            if self.binding.as_ref().is_some_and(|binding| can_be_asked_for(binding, &target)) {
+                self.notices.add(Notice::advising(
+                    "The page may need the blocked hosts.",
+                    Advice::RequestAccess,
+                ));
+            }
         }
         self.network.add_connect_error(target, error);
     }
@@ -249,6 +260,8 @@ impl State {
             steps: self.recording.take_unreported(),
             guarded: self.guard.take_audit(is_last, Instant::now().into_std()),
             ended_holds: self.guard.take_ended_holds(),
+            marks: self.guard.memory.flows.marks(),
+            load_rules: self.guard.memory.pages.take_load_rules(),
             new_downloads: self.downloads.take_new_files(Kind::Whole, is_last),
             new_read_only: self.downloads.take_new_files(Kind::ReadOnly, is_last),
             ..Records::default()

@@ -42,7 +42,7 @@ impl Notices {
         self.events.subscribe()
     }
 
-    pub(super) fn withdraw(&mut self, advice: Advice) {
+    pub fn withdraw(&mut self, advice: Advice) {
         self.pending.retain(|notice| notice.advice != Some(advice));
     }
 

@@ -74,6 +74,10 @@ impl Tabs {
         self.open.iter_mut().find(|tab| tab.id == id)
     }
 
+    pub fn tab_of(&self, session: &str) -> Option<&String> {
+        self.sessions.get(session)
+    }
+
     pub fn sessions(&self) -> impl Iterator<Item = &String> {
         self.sessions.keys()
     }

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::bail;
-use cloche_egress::{
-    Blocklists, Directory, Personas, Proxy, Reporter, follow_cluster, serve_canary,
-};
+use cloche_egress::{Blocklists, Directory, Lookup, Proxy, Reporter, follow_cluster, serve_canary};
 use cloche_policy::{Placement, Span};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -72,8 +70,8 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let signer = args.verdicts_secret_file.as_deref().map(read_key).transpose()?;
     let gateway = args.verdicts_url.zip(signer);
     if let Some((url, key)) = &gateway {
-        let personas = Personas::of_gateway(url, key.clone())?;
-        proxy = proxy.with_reporter(reporter.clone()).with_personas(personas);
+        let lookup = Lookup::of_gateway(url, key.clone())?;
+        proxy = proxy.with_reporter(reporter.clone()).with_lookup(lookup);
     }
     let report = async {
         match &gateway {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cloche_backends::KubernetesBackend;
-use cloche_egress::{Personas, serve_proxies};
+use cloche_egress::{Lookup, serve_proxies};
 use cloche_policy::Span;
 use tokio_util::sync::CancellationToken;
 
@@ -41,15 +41,15 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let key = read_key(&args.gateway_secret_file)?;
     let (client, tenants) = args.cluster.connect().await?;
     let (audit, verdicts) = tokio::sync::mpsc::channel(4);
-    let personas = Personas::default();
+    let lookup = Lookup::default();
     if let Some((address, secret)) = args.verdicts_listen.zip(args.verdicts_secret_file) {
         let proxy = read_key(&secret)?;
-        tokio::spawn(serve_proxies(listen(address).await?, proxy, audit, personas.clone()));
+        tokio::spawn(serve_proxies(listen(address).await?, proxy, audit, lookup.clone()));
     }
     let backend = KubernetesBackend::connect(client, tenants, key, args.open_timeout.duration());
     match stop.run_until_cancelled(backend).await {
         Some(backend) => {
-            let backend = backend.with_verdicts(verdicts).with_personas(personas);
+            let backend = backend.with_verdicts(verdicts).with_lookup(lookup);
             let backend = backend.with_queue(args.queue.limits());
             http::serve(args.http, Arc::new(backend), stop).await
         }

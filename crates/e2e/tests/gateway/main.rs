@@ -12,6 +12,7 @@ mod bad_input;
 mod cdp;
 mod clients;
 mod command_line;
+mod effects;
 mod export;
 mod files;
 mod first_run;

@@ -43,7 +43,17 @@ struct Kept {
 impl Blocklists {
     /// Any file of this machine, and the ConfigMaps of the policy files.
     pub fn local(config_maps: Values) -> Self {
-        Self { shelf: Arc::new(Shelf::Local(config_maps)), ..Self::default() }
+        Self { shelf: Arc::new(Shelf::Local(Mutex::new((config_maps, 0)))), ..Self::default() }
+    }
+
+    /// For when the policy files have changed.
+    pub fn replace_config_maps(&self, config_maps: Values) {
+        if let Shelf::Local(held) = &*self.shelf {
+            let mut held = held.lock();
+            if held.0 != config_maps {
+                *held = (config_maps, held.1 + 1);
+            }
+        }
     }
 
     /// The cluster's ConfigMaps, and the files in `folder`. A list that is loaded outlasts a

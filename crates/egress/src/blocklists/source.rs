@@ -12,6 +12,7 @@ use cloche_policy::secrets::KeyRef;
 use flate2::read::MultiGzDecoder;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::{Api, ResourceExt};
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -26,7 +27,8 @@ static PARSING: Semaphore = Semaphore::const_new(1);
 pub(super) enum Shelf {
     #[default]
     Empty,
-    Local(Values),
+    /// With how often they have been replaced.
+    Local(Mutex<(Values, u64)>),
     Cluster {
         client: kube::Client,
         folder: Option<PathBuf>,
@@ -87,10 +89,15 @@ impl Shelf {
             (Self::Empty, _) => Err(fault("this proxy loads no blocklists")),
             (Self::Local(_), BlocklistSource::File(path)) => file(path.into()).await,
             (Self::Local(held), BlocklistSource::ConfigMap(place)) => {
+                let (held, version) = &*held.lock();
                 let bytes = held.get(namespace, place).ok_or_else(|| {
                     fault(format!("no policy file holds it in the namespace {namespace:?}"))
                 })?;
-                Ok((String::new(), known.is_none().then(|| Content::Bytes(bytes.to_vec()))))
+                let version = version.to_string();
+                Ok((
+                    version.clone(),
+                    (known != Some(&version)).then(|| Content::Bytes(bytes.to_vec())),
+                ))
             }
             (Self::Cluster { folder, .. }, BlocklistSource::File(name)) => {
                 file(within(folder.as_deref(), name).await?).await

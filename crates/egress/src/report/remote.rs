@@ -19,7 +19,7 @@ use tokio::sync::{Mutex, Semaphore, mpsc};
 use tokio::time::timeout;
 
 use super::{Batch, Batches, Reported};
-use crate::personas::{self, Personas};
+use crate::lookup::{self, Lookup};
 
 const PATH: &str = "/verdicts";
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -72,18 +72,18 @@ struct Inbox {
 }
 
 /// The gateway's port for proxies that hold `key`. It answers each batch once `audit` has stored
-/// it, and tells them of personas.
+/// it, and answers their lookups.
 pub fn serve_proxies(
     listener: TcpListener,
     key: SigningKey,
     audit: mpsc::Sender<Reported>,
-    personas: Personas,
+    lookup: Lookup,
 ) -> BoxFuture<'static, io::Result<()>> {
     Box::pin(async move {
         let (requests, stored) = (Semaphore::new(MAX_REQUESTS), Mutex::default());
         let inbox = Arc::new(Inbox { key: key.public().clone(), audit, requests, stored });
         let verdicts = Router::new().route(PATH, post(receive)).with_state(inbox);
-        axum::serve(listener, verdicts.merge(personas::routes(key, personas))).await
+        axum::serve(listener, verdicts.merge(lookup::routes(key, lookup))).await
     })
 }
 

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use cloche_egress::{PersonaSource, Personas, Upstream, serve_proxies};
+use cloche_egress::{Lookup, LookupSource, Upstream, serve_proxies};
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use tempfile::NamedTempFile;
@@ -23,17 +23,26 @@ const EXIT: &str = "127.0.0.7";
 struct Kept(Mutex<Option<Upstream>>);
 
 #[async_trait]
-impl PersonaSource for Kept {
-    async fn find(&self, _: &str, name: &str) -> Result<Option<Upstream>, String> {
+impl LookupSource for Kept {
+    async fn persona(&self, _: &str, name: &str) -> Result<Option<Upstream>, String> {
         Ok(self.0.lock().unwrap().clone().filter(|_| name == "eu"))
+    }
+
+    async fn opened_hosts(
+        &self,
+        _: &str,
+        _: &str,
+        _: &str,
+    ) -> Result<Vec<cloche_policy::AllowRule>, String> {
+        Ok(Vec::new())
     }
 }
 
 impl Kept {
-    fn new() -> (Arc<Self>, Personas) {
-        let (kept, personas) = (Arc::new(Self::default()), Personas::default());
-        personas.set(kept.clone());
-        (kept, personas)
+    fn new() -> (Arc<Self>, Lookup) {
+        let (kept, lookup) = (Arc::new(Self::default()), Lookup::default());
+        lookup.set(kept.clone());
+        (kept, lookup)
     }
 
     fn put(&self, server: &str, password: &str) {
@@ -70,8 +79,8 @@ async fn upstream(scheme: &str) -> Server {
 }
 
 /// Its session has the persona `eu`, and its policy lists that.
-async fn bench(personas: Personas) -> Bench {
-    let bench = Bench::start_with(Placement::Local, |it, _| it.with_personas(personas)).await;
+async fn bench(lookup: Lookup) -> Bench {
+    let bench = Bench::start_with(Placement::Local, |it, _| it.with_lookup(lookup)).await;
     bench.directory.remove(SESSION);
     bench.directory.set_with(SESSION, "test", Some("eu"), Arc::new(Policy::default()));
     list(&bench, "eu");
@@ -101,8 +110,8 @@ async fn chained_tunnel(bench: &Bench) -> (TcpStream, TcpStream) {
 #[tokio::test]
 async fn a_persona_carries_allowed_hosts_only_and_never_falls_back_to_direct() {
     for scheme in ["http", "socks5"] {
-        let ((kept, personas), mut server) = (Kept::new(), upstream(scheme).await);
-        let bench = bench(personas).await;
+        let ((kept, lookup), mut server) = (Kept::new(), upstream(scheme).await);
+        let bench = bench(lookup).await;
         assert_refused(&bench, "shop.test", " 502 ", "does not exist").await;
         kept.put(&server.url, "wrong");
         assert_refused(&bench, "shop.test", " 502 ", "refused the credentials").await;
@@ -121,9 +130,9 @@ async fn a_persona_carries_allowed_hosts_only_and_never_falls_back_to_direct() {
 
 #[tokio::test]
 async fn a_persona_that_is_unlisted_or_deleted_loses_its_open_tunnels() {
-    let ((kept, personas), server) = (Kept::new(), upstream("socks5").await);
+    let ((kept, lookup), server) = (Kept::new(), upstream("socks5").await);
     kept.put(&server.url, PASSWORD);
-    let bench = bench(personas).await;
+    let bench = bench(lookup).await;
     let (mut client, _site) = chained_tunnel(&bench).await;
     list(&bench, "us");
     assert_closes_with_nothing(&mut client).await;
@@ -138,12 +147,12 @@ async fn a_persona_that_is_unlisted_or_deleted_loses_its_open_tunnels() {
 
 #[tokio::test]
 async fn an_upstream_on_one_of_our_own_ports_is_never_dialled() {
-    let (kept, personas) = Kept::new();
+    let (kept, lookup) = Kept::new();
     let own = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = own.local_addr().unwrap();
     kept.put(&format!("http://{address}"), PASSWORD);
     let bench = Bench::start_with(Placement::Local, |it, _| {
-        it.with_personas(personas).with_own_ports(move |port| port == address.port())
+        it.with_lookup(lookup).with_own_ports(move |port| port == address.port())
     })
     .await;
     bench.directory.remove(SESSION);
@@ -181,17 +190,17 @@ async fn tap(gateway: std::net::SocketAddr) -> (reqwest::Url, Arc<Mutex<Vec<u8>>
 #[tokio::test]
 async fn a_persona_comes_from_the_gateway_sealed_and_only_to_a_proxy_with_its_key() {
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    let ((kept, personas), server) = (Kept::new(), upstream("http").await);
+    let ((kept, lookup), server) = (Kept::new(), upstream("http").await);
     kept.put(&server.url, PASSWORD);
     let key = |letter| SigningKey::from_secret(&[letter; 32]).unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (url, seen) = tap(listener.local_addr().unwrap()).await;
-    tokio::spawn(serve_proxies(listener, key(b'a'), tokio::sync::mpsc::channel(1).0, personas));
+    tokio::spawn(serve_proxies(listener, key(b'a'), tokio::sync::mpsc::channel(1).0, lookup));
 
-    chained_tunnel(&bench(Personas::of_gateway(&url, key(b'a')).unwrap()).await).await;
+    chained_tunnel(&bench(Lookup::of_gateway(&url, key(b'a')).unwrap()).await).await;
     let seen = String::from_utf8_lossy(&seen.lock().unwrap()).into_owned();
     assert!(seen.contains("200 OK") && !seen.contains(PASSWORD), "{seen}");
-    let stranger = bench(Personas::of_gateway(&url, key(b'b')).unwrap()).await;
+    let stranger = bench(Lookup::of_gateway(&url, key(b'b')).unwrap()).await;
     assert_refused(&stranger, "shop.test", " 502 ", "no answer from the gateway").await;
 }
 

@@ -1,4 +1,4 @@
-use cloche_egress::{Batches, Personas, Reported, Reporter, Verdict, serve_proxies};
+use cloche_egress::{Batches, Lookup, Reported, Reporter, Verdict, serve_proxies};
 use cloche_policy::{EgressMode, Placement};
 use cloche_protocol::tokens::SigningKey;
 use reqwest::Url;
@@ -19,7 +19,7 @@ async fn gateway(key: &SigningKey) -> (Url, mpsc::Receiver<Reported>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
     let (audit, received) = mpsc::channel(1);
-    tokio::spawn(serve_proxies(listener, key.clone(), audit, Personas::default()));
+    tokio::spawn(serve_proxies(listener, key.clone(), audit, Lookup::default()));
     (url, received)
 }
 

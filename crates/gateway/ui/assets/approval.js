@@ -3,6 +3,8 @@
 import { call, now, operates } from "./api.js";
 import { badge, el, facts, fill, problem } from "./dom.js";
 import { statusBadge, time, timeLeft, words } from "./format.js";
+import { field } from "./modal.js";
+import { ruleText } from "./rules.js";
 
 /**
  * @typedef {object} Approval
@@ -18,6 +20,9 @@ import { statusBadge, time, timeLeft, words } from "./format.js";
  * @property {{method: string, url: string, headers: Record<string, unknown>, body: string?}} request
  * @property {boolean} redacted Whether `request` is the copy for those who cannot approve it.
  * @property {string[]} hidden What an approver's copy leaves out.
+ * @property {import("./rules.js").Rule[]} rules What "always" would keep, or the hosts that it would open.
+ * @property {string[]} already_sent
+ * @property {string[]} scopes Those that may be chosen.
  * @property {Delivery?} outcome
  * @property {string?} screenshot_url
  * @property {string} requester
@@ -37,6 +42,9 @@ const OUTCOMES = {
   expired: "Its time ran out, so it was never sent.",
 };
 
+/** @type {Record<string, string>} */
+const SCOPES = { session: " for the session", always: " for good" };
+
 /** @param {Delivery} delivery */
 export function deliveryText({ state, reason, status, failure }) {
   if (state === "not_sent") return `It was not sent: ${reason}.`;
@@ -54,6 +62,8 @@ export const kindBadge = ({ kind }) => badge(words(kind), ["payment", "destructi
 export class ApprovalCard {
   #clock = el("span", { className: "clock", role: "timer" });
   #footer = el("footer", { tabIndex: -1, ariaLive: "polite" });
+  /** @type {Map<string, HTMLInputElement>} */
+  #assetsOnly = new Map();
 
   /**
    * @param {Approval} approval
@@ -71,6 +81,8 @@ export class ApprovalCard {
       ["Asked by", approval.requester],
       ["Policy", `${approval.namespace}/${approval.policy}`],
       ["Session", el("a", { href: `/ui/sessions/${encodeURIComponent(approval.session_id)}` }, approval.session_id)],
+      ["Already sent", approval.already_sent.join(", ")],
+      ["Always allows", approval.kind === "write" && approval.scopes.includes("always") && approval.rules.map(ruleText).join("; ")],
       ["Held at", whole && time(approval.created_at)],
     ]);
     this.element = el(
@@ -113,7 +125,7 @@ export class ApprovalCard {
     const { status, scope, outcome, decided_by: by, decision_comment: comment } = this.approval;
     this.tick();
     if (this.isPending) return fill(this.#footer, this.#obstacle() ?? this.#buttons());
-    const decision = by && `${status === "rejected" ? "Rejected" : "Allowed"}${scope === "session" ? " for the session" : ""} by ${by}.`;
+    const decision = by && `${status === "rejected" ? "Rejected" : "Allowed"}${SCOPES[scope ?? ""] ?? ""} by ${by}.`;
     const sentence = [decision, OUTCOMES[status] ?? (outcome && deliveryText(outcome)), comment && `“${comment}”`].filter(Boolean).join(" ");
     fill(this.#footer, el("p", { className: "outcome" }, statusBadge(status === "executed" && (outcome?.failure || outcome?.state === "unknown") ? "unknown" : status), el("span", {}, sentence)));
   }
@@ -128,11 +140,20 @@ export class ApprovalCard {
     const buttons = el("fieldset", { className: "decision", ariaLabel: "Decide" }, this.comment);
     /** @type {(label: string, className: string, verb: string, scope?: string) => HTMLButtonElement} */
     const button = (label, className, verb, scope) => el("button", { className, onclick: () => this.#decide(buttons, verb, scope) }, label);
-    if (isOwn) buttons.append(el("span", { className: "muted" }, "You asked for this, so someone else must allow it."));
-    else buttons.append(button("Allow once", "primary", "approve", "once"));
-    if (!isOwn && this.approval.kind === "write") buttons.append(button("Allow for the session", "", "approve", "session"));
+    buttons.append(...(isOwn ? [el("span", { className: "muted" }, "You asked for this, so someone else must allow it.")] : this.#waysToAllow(button)));
     buttons.append(button("Reject", "danger", "reject"));
     return buttons;
+  }
+
+  /** @param {(label: string, className: string, verb: string, scope?: string) => HTMLButtonElement} button */
+  #waysToAllow(button) {
+    const { kind, scopes, rules } = this.approval;
+    // A host or a pair of sites is never opened for less than the session.
+    const offered = scopes.filter((scope) => scope !== "once" || !["host", "disclosure"].includes(kind));
+    const label = (/** @type {string} */ scope) => (scope === "always" ? "Always allow" : `Allow${SCOPES[scope] ?? " once"}`);
+    for (const { host } of kind === "host" ? rules : []) this.#assetsOnly.set(host, el("input", { type: "checkbox" }));
+    const boxes = [...this.#assetsOnly].map(([host, box]) => field(`${host} for assets only`, box));
+    return [...boxes, ...offered.map((scope, at) => button(label(scope), at === 0 ? "primary" : "", "approve", scope))];
   }
 
   /**
@@ -145,7 +166,8 @@ export class ApprovalCard {
     buttons.disabled = true;
     try {
       const comment = this.comment?.value.trim() || undefined;
-      this.update(await call("POST", `${approvalPath(this.approval.id)}/${verb}`, { scope, comment }));
+      const assets = [...this.#assetsOnly].filter(([, box]) => box.checked).map(([host]) => host);
+      this.update(await call("POST", `${approvalPath(this.approval.id)}/${verb}`, { scope, comment, assets_only: assets }));
     } catch (error) {
       buttons.disabled = false;
       fill(this.#footer, buttons, problem(error));

@@ -6,6 +6,7 @@ import { inbox } from "./pages/inbox.js";
 import { job } from "./pages/job.js";
 import { jobs } from "./pages/jobs.js";
 import { profiles } from "./pages/profiles.js";
+import { rules } from "./pages/rules.js";
 import { schedules } from "./pages/schedules.js";
 import { session } from "./pages/session.js";
 import { sessions } from "./pages/sessions.js";
@@ -25,6 +26,7 @@ import { sessions } from "./pages/sessions.js";
 export const SECTIONS = [
   { name: "Sessions", href: "/ui/" },
   { name: "Approvals", href: "/ui/approvals" },
+  { name: "Rules", href: "/ui/rules" },
   { name: "Jobs", href: "/ui/jobs" },
   { name: "Schedules", href: "/ui/schedules" },
   { name: "Profiles", href: "/ui/profiles" },
@@ -38,6 +40,7 @@ export const ROUTES = [
   { pattern: /^\/ui\/profiles\/?$/, section: "Profiles", page: profiles },
   { pattern: /^\/ui\/approvals\/?$/, section: "Approvals", page: inbox },
   { pattern: /^\/ui\/approvals\/([\w-]+)\/?$/, section: "Approvals", page: approval },
+  { pattern: /^\/ui\/rules\/?$/, section: "Rules", page: rules },
   { pattern: /^\/ui\/jobs\/?$/, section: "Jobs", page: jobs },
   { pattern: /^\/ui\/jobs\/([\w-]+)\/?$/, section: "Jobs", page: job },
   { pattern: /^\/ui\/schedules\/?$/, section: "Schedules", page: schedules },

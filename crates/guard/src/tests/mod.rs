@@ -53,6 +53,7 @@ impl Rig {
             policy: &self.policy,
             placement: Placement::Cluster,
             person_has_control: self.person_has_control,
+            is_restoring: false,
             redact: &str::to_owned,
             connect_error: &|_| None,
         };
@@ -107,6 +108,10 @@ impl Rig {
     }
 
     fn leave_page(&mut self) {
-        self.event(Event::PageLeft { session: TAB, frame: TAB, is_tab: true });
+        self.show("https://shop.test/");
+    }
+
+    fn show(&mut self, url: &str) {
+        self.event(Event::PageLeft { session: TAB, tab: TAB, frame: TAB, url: url.parse().ok() });
     }
 }

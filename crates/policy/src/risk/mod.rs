@@ -1,23 +1,39 @@
-//! What kind of write a request is, judged from the request, the form and the control.
+//! What a request does, judged from the request, the form and the control.
 //!
-//! A page chooses all three, so a sign can only add a kind. Under Confirm a write with no sign at
-//! all is still held.
+//! A page chooses all three, so a sign can only add a hold or a kind. Under Confirm a write with no
+//! sign at all is still held.
 
-mod body;
+mod kinds;
+mod reads;
 mod signs;
+mod words;
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
-use self::body::Body;
-use crate::{Host, Kind, KindRule, Policy};
+pub(crate) use self::reads::changes_by_read;
+use self::signs::SIGNS;
+use self::words::Words;
+use crate::{Content, Host, Kind, KindRule, Method, Policy};
 
-/// All that is known about one write.
+/// All that is known about one request.
+#[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub method: &'a str,
     pub url: &'a Url,
-    pub content_type: &'a str,
-    pub body: &'a [u8],
+    pub content: &'a Content,
     pub source: &'a Source,
+    pub initiator: Initiator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Initiator {
+    /// An image, a script, a style sheet or their like.
+    Markup,
+    /// A page's script or frame, by itself.
+    Page,
+    /// An action is waiting on it.
+    Agent,
 }
 
 /// What the action that caused a write touched.
@@ -26,11 +42,15 @@ pub struct Evidence<'a> {
 pub struct Source {
     /// The label of the control.
     pub control: String,
-    /// The names, labels and autocomplete tokens of the filled fields of its form.
+    /// The names, labels and autocomplete tokens of the fields of its form that were changed.
     pub fields: Vec<String>,
-    /// Whether that form holds a written text of several lines, or a rich one.
+    /// The names of those that were left as they were.
+    pub unchanged: Vec<String>,
+    /// Whether a text of several lines, or a rich one, was written in that form.
     pub has_message: bool,
-    /// Whether the page has been given a file.
+    /// Whether only a search box was filled in.
+    pub is_search: bool,
+    /// Whether the body may hold a file that the page was given.
     pub has_file: bool,
     /// The model's own label for the action.
     #[serde(skip)]
@@ -44,18 +64,56 @@ pub struct Finding {
     pub sign: String,
 }
 
+impl Evidence<'_> {
+    /// As a refusal names it.
+    pub(crate) fn name(&self) -> String {
+        let action = self.content.action_name().map(|name| format!(" ({name:.100})"));
+        let (path, host) = (self.url.path(), self.url.host_str().unwrap_or_default());
+        format!("{:.20} {path:.200}{} on {host}", self.method, action.unwrap_or_default())
+    }
+
+    /// Whether GraphQL's specification makes it a read, and its address says nothing else.
+    pub(crate) fn only_queries(&self) -> bool {
+        let operations = &self.content.operations;
+        ["POST", Method::MESSAGE].contains(&self.method)
+            && !operations.is_empty()
+            && operations.iter().all(|it| it.is_query())
+            && reads::path_sign(self).is_none()
+    }
+
+    /// Whether it looks like one that only reports statistics or errors.
+    pub fn is_telemetry(&self) -> bool {
+        let actions = self.content.action_fields().map(|field| Words::of(&field.value));
+        // The start of a path may name a product, such as a tracker of experiments.
+        let host = Words::of(self.url.host_str().unwrap_or_default());
+        let segments = segments(self.url);
+        let is_read = segments.last().is_some_and(|last| SIGNS.harmless.opens(last));
+        let mut texts = actions.chain([host]).chain(segments.into_iter().filter(|_| !is_read));
+        texts.any(|text| SIGNS.telemetry.within(&text).is_some())
+    }
+
+    /// Whether its answer is likely to be a file.
+    pub fn is_export(&self) -> bool {
+        let actions = self.content.action_fields().map(|field| Words::of(&field.value));
+        let mut texts =
+            actions.chain(segments(self.url).pop()).chain([Words::of(&self.source.control)]);
+        texts.any(|text| SIGNS.exports.within(&text).is_some())
+    }
+}
+
 impl Policy {
     /// Every kind that the write is of, riskiest first. The last is always `Write`.
     pub fn classify(&self, evidence: &Evidence) -> Vec<Finding> {
-        let body = Body::read(evidence.content_type, evidence.body);
         let rules = self.approvals.rules.iter().enumerate();
-        let mut found: Vec<_> = (rules.filter(|(_, rule)| rule.matches(evidence, &body)))
+        let mut found: Vec<_> = (rules.filter(|(_, rule)| rule.matches(evidence)))
             .map(|(at, rule)| Finding { kind: rule.kind, sign: format!("approvals.rules[{at}]") })
             .collect();
         if !found.iter().any(|finding| finding.kind == Kind::Write) {
-            found.extend(signs::find(evidence, &body));
+            found.extend(kinds::find(evidence));
         }
         let own = |kind, sign: &str| Finding { kind, sign: sign.to_owned() };
+        let by_read = changes_by_read(evidence).filter(|_| Method::is_read(evidence.method));
+        found.extend(by_read.map(|sign| Finding { kind: Kind::Write, sign }));
         found.extend(evidence.source.label.map(|kind| own(kind, "the agent's own label")));
         found.push(own(Kind::Write, "its method"));
         found.sort_by_key(|finding| std::cmp::Reverse(finding.kind));
@@ -64,55 +122,54 @@ impl Policy {
     }
 }
 
-/// Whether an address looks like one that only collects statistics or error reports.
-pub fn is_telemetry(url: &Url) -> bool {
-    let words = words(&format!("{} {}", url.host_str().unwrap_or_default(), url.path()));
-    signs::TELEMETRY.iter().any(|phrase| has_phrase(&words, phrase))
+/// The words of each segment of a path, but for its ids.
+fn segments(url: &Url) -> Vec<Words> {
+    let path = percent_decode_str(url.path()).decode_utf8_lossy();
+    let named = path.split(['/', '\\']).filter(|it| !it.is_empty() && !crate::paths::is_id(it));
+    named.map(Words::of_segment).collect()
 }
 
 impl KindRule {
-    fn matches(&self, evidence: &Evidence, body: &Body) -> bool {
+    /// Whether it names a request that would count as a read.
+    pub(crate) fn makes_a_write(&self, evidence: &Evidence) -> bool {
+        let is_named = match Method::is_read(evidence.method) {
+            // An icon may be called trash.svg.
+            true if self.paths.is_empty() && reads::is_static(evidence.url) => false,
+            true => self.methods.iter().any(|listed| listed.is(evidence.method)),
+            false => !self.operations.is_empty(),
+        };
+        is_named && self.matches(evidence)
+    }
+
+    fn matches(&self, evidence: &Evidence) -> bool {
         fn any<T>(list: &[T], test: impl Fn(&T) -> bool) -> bool {
             list.is_empty() || list.iter().any(test)
         }
-        let Evidence { method, url, source, .. } = *evidence;
+        let Evidence { method, url, source, content, .. } = *evidence;
         let host = url.host_str().and_then(|host| host.parse::<Host>().ok());
-        let address = signs::address(url);
-        let texts = [&source.control, &address].into_iter();
-        let texts: Vec<_> =
-            texts.chain(&source.fields).chain(&body.names).map(|text| words(text)).collect();
+        let has_phrase = |phrase: &String| {
+            let address = format!("{} {}", url.path(), url.query().unwrap_or_default());
+            let address = percent_decode_str(&address).decode_utf8_lossy();
+            let filled = content.fields.iter().filter(|it| !it.value.is_empty()).map(|it| it.key());
+            let actions = content.action_fields().map(|it| it.value.as_str());
+            let texts = [source.control.as_str(), &address].into_iter();
+            let mut texts =
+                texts.chain(source.fields.iter().map(String::as_str)).chain(filled).chain(actions);
+            let phrase = Words::of(phrase);
+            texts.any(|text| Words::of(text).has(&phrase))
+        };
         let lowers = self.kind == Kind::Write;
+        let names_content = !self.operations.is_empty() || !self.fields.is_empty();
         any(&self.hosts, |pattern| host.as_ref().is_some_and(|host| pattern.matches(host)))
             && any(&self.methods, |listed| listed.is(method))
-            && any(&self.paths, |path| if lowers { path.holds(url) } else { path.may_hold(url) })
-            && any(&self.words, |phrase| {
-                texts.iter().any(|text| has_phrase(text, words(phrase).trim()))
-            })
+            && any(
+                &self.paths,
+                |path| if lowers { path.holds(url, false) } else { path.may_hold(url) },
+            )
+            && match lowers {
+                true => content.has_only(&self.operations, &self.fields),
+                false => !names_content || content.may_have(&self.operations, &self.fields),
+            }
+            && any(&self.words, has_phrase)
     }
-}
-
-/// Lower-case words between single spaces, with one at each end: `placeOrder` is ` place order `.
-fn words(text: &str) -> String {
-    let mut spaced = String::from(" ");
-    let mut after_lower = false;
-    for character in text.chars() {
-        let breaks = !character.is_alphanumeric() || after_lower && character.is_uppercase();
-        if breaks && !spaced.ends_with(' ') {
-            spaced.push(' ');
-        }
-        if character.is_alphanumeric() {
-            spaced.extend(character.to_lowercase());
-        }
-        after_lower = character.is_lowercase();
-    }
-    spaced + " "
-}
-
-fn has_phrase(words: &str, phrase: &str) -> bool {
-    // Scripts such as Chinese put no space between words.
-    let whole = |(at, _): (usize, &str)| {
-        !phrase.is_ascii()
-            || words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')
-    };
-    !phrase.is_empty() && words.match_indices(phrase).any(whole)
 }

@@ -1,6 +1,6 @@
 use cloche_policy::Kind::{self, AccountChange, Destructive, Payment, Post, Upload, Write};
-use cloche_policy::Policy;
-use cloche_policy::risk::{Evidence, Source};
+use cloche_policy::risk::{Evidence, Initiator, Source};
+use cloche_policy::{Content, Policy};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -13,7 +13,9 @@ const FILE: &str = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=
 fn kinds(policy: &Policy, request: &str, body: &str, source: &Source) -> Vec<Kind> {
     let (method, path) = request.split_once(' ').unwrap();
     let (url, body) = (&url(&format!("https://shop.test{path}")), body.as_bytes());
-    let findings = policy.classify(&Evidence { method, url, content_type: "", body, source });
+    let content = &Content::of_request(url, "", body, true);
+    let findings =
+        policy.classify(&Evidence { method, url, content, source, initiator: Initiator::Agent });
     findings.into_iter().map(|finding| finding.kind).collect()
 }
 
@@ -39,6 +41,15 @@ fn each_kind_is_told_from_the_request_or_the_control() {
         (Upload, "POST /x", r#"{"picture": "data:image/png;base64,AA=="}"#, "Go"),
         (Post, "POST /x", "comment=hello", "Go"),
         (Post, "POST /x", "", "Publish"),
+        (AccountChange, "POST /users/2", "is_superuser=on", "Save"),
+        (AccountChange, "GET /users?new_role=administrator", "", "Change"),
+        (Destructive, "POST /ajax", "action=deletecomment", ""),
+        (Payment, "POST /x", "", "Zahlungspflichtig bestellen"),
+        (Destructive, "POST /x", "", "Supprimer définitivement"),
+        (Post, "POST /x", "", "Publicar"),
+        (AccountChange, "POST /x", "", "Alterar senha"),
+        (Destructive, "POST /x", "", "アカウントを削除する"),
+        (Payment, "POST /x", "", "立即支付"),
     ] {
         let found = kinds(&Policy::default(), request, body, &control(label));
         assert_eq!(found[0], kind, "{request} {body} {label}");
@@ -73,6 +84,11 @@ fn near_misses_are_ordinary_writes() {
             "Go",
         ),
         ("POST /postcode", "method=POST", "Poster size"),
+        ("POST /orders/export/", "amount=on", "Submit"),
+        ("POST /ada/billing/action/star", "", "Star"),
+        ("POST /issues/labels", "action=attach&id=1", "bug"),
+        ("POST /admin-ajax.php", "action=query-attachments", ""),
+        ("POST /chat", r#"{"turns": [{"role": "user"}]}"#, "Go"),
     ] {
         let found = kinds(&Policy::default(), request, body, &control(label));
         assert_eq!(found, [Write], "{request} {body} {label}");

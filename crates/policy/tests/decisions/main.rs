@@ -6,6 +6,8 @@ mod actions;
 mod addresses;
 mod audit_mode;
 mod blocklists;
+mod effects;
+mod flows;
 mod hosts;
 mod kinds;
 mod names;
@@ -14,7 +16,8 @@ mod requests;
 mod suggestions;
 mod values;
 
-use cloche_policy::{Placement, Policy, Target, web_url};
+use cloche_policy::risk::{Evidence, Initiator, Source};
+use cloche_policy::{Content, Placement, Policy, RequestClass, Target, web_url};
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded() -> Config {
@@ -39,4 +42,14 @@ fn spec(yaml: &str) -> Policy {
 
 fn url(text: &str) -> url::Url {
     text.parse().unwrap()
+}
+
+/// What the rules and then the mode make of a request of the agent's. None if it is refused.
+fn class_of(policy: &Policy, method: &str, address: &str, body: &str) -> Option<RequestClass> {
+    let (url, source) = (&url(address), &Source::default());
+    let content_type = if body.starts_with(['{', '[']) { "application/json" } else { "" };
+    let content = &Content::of_request(url, content_type, body.as_bytes(), true);
+    let request = Evidence { method, url, content, source, initiator: Initiator::Agent };
+    let class = policy.check_request(&request).ok()?;
+    (class != RequestClass::Write || policy.check_write(&request).is_ok()).then_some(class)
 }

@@ -3,9 +3,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::{seeded, spec, url};
+use crate::{class_of, seeded, spec};
 
-const MODES: [&str; 3] = ["ReadOnly", "Confirm", "Allow"];
+const MODES: [&str; 4] = ["ReadOnly", "NoWrites", "Confirm", "Allow"];
 const WRITES: [&str; 8] = ["POST", "PUT", "PATCH", "DELETE", "WEBSOCKET", "TRACE", "get", "BREW"];
 const HIGH_RISK: [Kind; 5] =
     [Kind::Post, Kind::Upload, Kind::AccountChange, Kind::Destructive, Kind::Payment];
@@ -15,7 +15,7 @@ fn shop(mode: &str, rules: &str) -> Policy {
 }
 
 fn class(policy: &Policy, method: &str, path: &str) -> Option<RequestClass> {
-    policy.check_request(method, &url(&format!("https://shop.test{path}"))).ok()
+    class_of(policy, method, &format!("https://shop.test{path}"), "")
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn methods_and_paths_hold_in_every_mode_and_do_not_mix_between_rules() {
 fn a_rule_holds_however_its_host_is_spelt() {
     let policy = shop("Allow", "{host: shop.test, methods: [GET]}");
     for address in ["https://SHOP.test./", "https://x@shop.test:443/", "wss://shop.test/"] {
-        assert!(policy.check_request("POST", &url(address)).is_err(), "{address}");
+        assert!(class_of(&policy, "POST", address, "").is_none(), "{address}");
     }
 }
 

@@ -70,7 +70,7 @@ parameters! {
         hold: String,
         send: bool,
         ..
-        /// Also lets that method and path pass for the rest of the session, if of kind Write.
+        /// Also lets its like pass for the rest of the session, if of kind Write.
         remember: bool,
     }
 

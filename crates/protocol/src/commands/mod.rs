@@ -239,6 +239,7 @@ commands! {
         "Cloche.batch" Batch -> BatchProgress, Reads;
         "Cloche.writeFile" WriteFile -> Empty, Moves Uploads;
         "Cloche.perform" Perform -> Performed, Acts;
+        "Cloche.requestAccess" RequestAccess -> Empty, Moves;
         "Cloche.requestTakeover" RequestTakeover -> Takeover, Moves;
         "Cloche.lighthouse" Lighthouse -> LighthouseSummary, Moves Diagnostics;
     }

@@ -49,3 +49,11 @@ choices! {
     TabAction "lowercase" { List, New, Close, Select }
     ElementState "lowercase" { Visible, Hidden, Attached, Detached }
 }
+
+parameters! {
+    RequestAccess {
+        /// HOST[:PORT]: the site, and those that its pages load from
+        hosts: Vec<String>,
+        reason: String,
+    }
+}

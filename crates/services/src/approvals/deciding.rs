@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use cloche_policy::Kind;
+
 use cloche_policy::redaction::Scrubber;
 use cloche_protocol::{ApproverCopy, Code, Failure};
 use cloche_sessions::Policies;
 use cloche_store::{Approval, ApprovalFilter, Change, Store};
 
+use super::remembering::{check_scope, scopes};
 use super::{ApprovalTracker, ApprovalView, HeldWrites, closed, find, is_of_this_gateway, reread};
 use crate::{Context, unavailable};
 
@@ -17,15 +18,24 @@ const MAX_COMMENT_CHARS: usize = 2000;
 
 crate::inputs! {
     ApprovalId { id: String, }
-    Decision { id: String, .. comment: String, scope: Scope, }
+    Decision {
+        id: String,
+        ..
+        comment: String,
+        scope: Scope,
+        /// For kind host: those that pages may load from, and the agent cannot open
+        assets_only: Vec<String>,
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     Once,
-    // That method and path, for the rest of the session.
+    // Its like, for the rest of the session.
     Session,
+    // Its like, for all of the policy's sessions, until it is revoked.
+    Always,
 }
 
 pub struct Approvals {
@@ -55,7 +65,7 @@ impl Approvals {
         let found = self.store.approvals(&filter, &cx.visibility()).await.map_err(unavailable)?;
         let view = |it: &Approval| {
             let copy = it.write.for_approver.as_ref().filter(|_| may_approve(cx, it));
-            ApprovalView::new(it, &cx.call).showing(copy.cloned())
+            self.offering(cx, it).showing(copy.cloned())
         };
         Ok(found.iter().filter(|it| is_of_this_gateway(cx, it)).map(view).collect())
     }
@@ -101,26 +111,38 @@ impl Approvals {
         cx: &Context,
         approval: &Approval,
         approve: bool,
-        Decision { comment, scope, .. }: Decision,
+        Decision { comment, scope, assets_only, .. }: Decision,
         by: String,
     ) -> Result<Approval, Failure> {
         let scope = scope.unwrap_or(Scope::Once);
-        let kind = approval.write.kind;
-        if approve && scope == Scope::Session && kind != Kind::Write {
-            let message = format!("kind {kind} needs approval every time. Leave scope out.");
-            return Err(Failure::invalid(message));
+        let policy = self.policies.named(&approval.namespace, &approval.policy);
+        if approve {
+            check_scope(&self.store, approval, policy.as_deref(), scope).await?;
+        }
+        let assets_only = assets_only.unwrap_or_default();
+        let is_asked_for = |host: &String| {
+            approval.write.kind == cloche_policy::Kind::Host
+                && approval.write.rules.iter().any(|it| it.host.to_string() == *host)
+        };
+        if let Some(host) = assets_only.iter().find(|host| !is_asked_for(host)) {
+            return Err(Failure::invalid(format!(
+                "assets_only has \"{host:.100}\", which is no host of this approval's rules."
+            )));
         }
         if comment.as_ref().is_some_and(|it| it.chars().count() > MAX_COMMENT_CHARS) {
             let message = format!("comment is over {MAX_COMMENT_CHARS} characters.");
             return Err(Failure::invalid(message));
         }
-        let policy = self.policies.named(&approval.namespace, &approval.policy);
         let scrubber = policy.map_or_else(Scrubber::default, |it| it.redaction.scrubber());
         let comment = comment.map(|comment| scrubber.text(&comment).into_owned());
-        let change = match (approve, scope) {
-            (true, Scope::Once) => Change::Approve { by, scope: "once", comment },
-            (true, Scope::Session) => Change::Approve { by, scope: "session", comment },
-            (false, _) => Change::Reject { by, comment },
+        let scope = match scope {
+            Scope::Once => "once",
+            Scope::Session => "session",
+            Scope::Always => "always",
+        };
+        let change = match approve {
+            true => Change::Approve { by, scope, assets_only, comment },
+            false => Change::Reject { by, comment },
         };
         if approve {
             self.tracker.refresh(approval).await;
@@ -137,7 +159,15 @@ impl Approvals {
     }
 
     async fn view(&self, cx: &Context, approval: &Approval) -> Result<ApprovalView, Failure> {
-        Ok(ApprovalView::new(approval, &cx.call).showing(self.whole_copy(cx, approval).await?))
+        Ok(self.offering(cx, approval).showing(self.whole_copy(cx, approval).await?))
+    }
+
+    fn offering(&self, cx: &Context, approval: &Approval) -> ApprovalView {
+        let policy = self.policies.named(&approval.namespace, &approval.policy);
+        ApprovalView {
+            scopes: scopes(approval, policy.as_deref()),
+            ..ApprovalView::new(approval, &cx.call)
+        }
     }
 
     async fn whole_copy(

@@ -9,6 +9,7 @@ use cloche_store::{Approval, ApprovalStatus, HeldWrite, Store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::remembering::scopes;
 use super::{Approvals, Decision, HeldWrites, find};
 use crate::{Call, Context, Held, Reply, one_line};
 
@@ -48,11 +49,17 @@ impl Elicitation {
         if !is_new || !self.lets_the_user_approve(approval) {
             return None;
         }
-        let (id, HeldWrite { kind, action, origin, for_approver, .. }) =
+        let (id, HeldWrite { kind, reason, action, origin, for_approver, already_sent, .. }) =
             (&approval.id, &approval.write);
         let ApproverCopy { request, hidden, .. } = for_approver.as_ref()?;
+        let question = match kind {
+            Kind::Host => "Open these hosts",
+            Kind::Disclosure => "Let this leave",
+            _ => "Send this request",
+        };
         let mut lines = vec![
-            format!("Send this request ({kind})?"),
+            format!("{question} ({kind})?"),
+            format!("Why: {reason}"),
             format!("Action: {action}"),
             format!("Page: {origin}"),
             format!("Request: {} {}", request.method, request.url),
@@ -61,6 +68,7 @@ impl Elicitation {
             request.headers.iter().filter(|(name, _)| !USUAL_HEADERS.contains(&name.as_str()));
         lines.extend(headers.map(|(name, value)| format!("Header {name}: {value}")));
         lines.extend(request.body.iter().map(|body| format!("Body: {body}")));
+        lines.extend(already_sent.iter().map(|name| format!("Already sent: {name}")));
         lines.extend((!hidden.is_empty()).then(|| format!("Not shown: {}.", hidden.join("; "))));
         lines.push(format!("Screenshot: {}", call.approval_link(id)));
         let message = Vec::from_iter(lines.iter().map(|line| one_line(line))).join("\n");
@@ -71,17 +79,19 @@ impl Elicitation {
         let mut properties = json!({
             "decision": {
                 "type": "string",
-                "title": "Send this request?",
+                "title": format!("{question}?"),
                 "enum": ["reject", "approve"],
             },
         });
-        if *kind == Kind::Write {
-            properties["scope"] = json!({
-                "type": "string",
-                "title": "Allow it once, or this method and path for the session",
-                "enum": ["once", "session"],
-                "default": "once",
-            });
+        let policy = self.policies.named(&approval.namespace, &approval.policy);
+        let scopes = scopes(approval, policy.as_deref());
+        if scopes.len() > 1 && *kind != Kind::Disclosure {
+            let (title, scopes) = match kind {
+                Kind::Host => ("Open them for this session, or for good", &scopes[1..]),
+                _ => ("Allow it once, or its like for longer", &scopes[..]),
+            };
+            properties["scope"] =
+                json!({ "type": "string", "title": title, "enum": scopes, "default": scopes[0] });
         }
         let schema =
             json!({ "type": "object", "properties": properties, "required": ["decision"] });
@@ -112,9 +122,10 @@ impl Elicitation {
             && self.lets_the_user_approve(&approval)
         {
             let scope = Deserialize::deserialize(&result["content"]["scope"]);
-            let scope = scope.map_err(|_| Failure::invalid("scope must be once or session."))?;
+            let scope =
+                scope.map_err(|_| Failure::invalid("scope must be once, session or always."))?;
             let (decision, by) = (
-                Decision { id: id.to_owned(), comment: None, scope },
+                Decision { id: id.to_owned(), comment: None, scope, assets_only: None },
                 format!("the MCP user of {}", cx.caller().name),
             );
             approval = self.approvals.decide(cx, &approval, approve, decision, by).await?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use cloche_policy::Policy;
+use cloche_policy::{AllowRule, Kind, Placement, Policy};
 use cloche_protocol::{
     ApproverCopy, Code, Command, Failure, HeldRequest, Hold, Release, Response, StepResult,
 };
@@ -13,9 +13,11 @@ use cloche_store::{Approval, ApprovalStatus, HeldWrite, Store};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Announcer, SITE_ACTION, is_visible, unsent};
+use super::remembering::is_narrow;
+use super::{Announcer, is_visible, unsent};
 use crate::audit::session_event;
 use crate::recorder::Recorder;
+use crate::standing::Standings;
 use crate::{Context, Held, Outcome, Reply, random_hex, unavailable};
 
 const MAX_OPEN_PER_SESSION: i64 = 100;
@@ -29,6 +31,8 @@ pub struct HeldWrites {
     pub(crate) client: Arc<BrowserClient>,
     pub(crate) recorder: Arc<Recorder>,
     pub(crate) announcer: Arc<Announcer>,
+    pub(crate) standings: Arc<Standings>,
+    pub(crate) placement: Placement,
 }
 
 impl HeldWrites {
@@ -42,9 +46,11 @@ impl HeldWrites {
         &self,
         cx: &Context,
         session: &Session,
-        Response { result, report, records }: Response,
+        mut response: Response,
         signature: impl FnOnce() -> String,
     ) -> Reply<Value> {
+        self.standings.mark(cx, session, &mut response).await;
+        let Response { result, report, records } = response;
         let outcome = match result {
             StepResult::Done(output) => Outcome::Done(output),
             StepResult::Failed(failure) => {
@@ -107,6 +113,7 @@ impl HeldWrites {
             return Err(Failure::new(Code::LimitExceeded, message));
         }
         let (policy, now) = (self.policies.of(session)?, Timestamp::now());
+        check_rules(&mut hold, &policy, self.placement)?;
         let picture = hold.screenshot.as_ref().and_then(|it| STANDARD.decode(&it.base64).ok());
         let copy = hold.for_approver.take();
         let listed = copy.as_deref().map(abridged);
@@ -123,6 +130,7 @@ impl HeldWrites {
             created_by: Some(cx.caller().name.clone()),
             status: ApprovalStatus::Pending,
             scope: None,
+            assets_only: Vec::new(),
             created_at: now,
             updated_at: now,
             expires_at: now.checked_add(policy.approvals.ttl.duration()).unwrap_or(now),
@@ -145,6 +153,23 @@ impl HeldWrites {
     }
 }
 
+/// Rules outlast their pod, so the approver must be shown all that they allow.
+fn check_rules(hold: &mut Hold, policy: &Policy, placement: Placement) -> Result<(), Failure> {
+    if hold.kind != Kind::Host {
+        let is_fit = hold.kind == Kind::Write
+            && hold.rules.iter().all(|rule| is_narrow(rule, &hold.request.url));
+        hold.rules.retain(|_| is_fit);
+        return Ok(());
+    }
+    hold.rules =
+        Vec::from_iter(hold.rules.drain(..).map(|rule| AllowRule::new(rule.host, rule.ports)));
+    hold.rules.iter().try_for_each(|rule| policy.check_access_request(rule, placement))?;
+    let hosts =
+        Vec::from_iter(hold.rules.iter().map(|rule| format!("{} {}", rule.host, rule.ports)));
+    hold.reason = format!("The agent asks for access to {}.", hosts.join(", "));
+    Ok(())
+}
+
 /// The pod has redacted it already, unless a page has taken the pod over.
 fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
     let scrubber = policy.redaction.scrubber();
@@ -153,7 +178,7 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
     let mut headers = Value::Object(headers);
     scrubber.json(&mut headers);
     // The caller wrote a site action's text itself.
-    let body = if method == SITE_ACTION { body } else { body.map(scrub) };
+    let body = if method == HeldRequest::ACTION { body } else { body.map(scrub) };
     HeldWrite {
         kind: hold.kind,
         reason: scrub(hold.reason),
@@ -166,6 +191,9 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
         screenshot_type: hold.screenshot.map(|picture| picture.mime_type),
         command,
         for_approver: None,
+        rules: hold.rules,
+        flows: hold.flows,
+        already_sent: hold.already_sent.into_iter().map(scrub).collect(),
     }
 }
 

@@ -9,6 +9,7 @@
 mod deciding;
 mod elicitation;
 mod held;
+mod remembering;
 mod sending;
 mod tracker;
 mod view;
@@ -20,15 +21,14 @@ use cloche_store::{Approval, ApprovalStatus, Store};
 pub use deciding::{ApprovalId, Approvals, Decision};
 pub use elicitation::{Answered, Elicitation, Question};
 pub use held::HeldWrites;
+pub use remembering::RememberedRules;
+pub(crate) use remembering::keep_load_rules;
 pub use sending::Executed;
 pub(crate) use tracker::{ApprovalTracker, record_ended_holds};
 pub use view::ApprovalView;
 pub use webhook::{Announcer, Webhook};
 
 use crate::{Call, Channel, Context, Held, Outcome, unavailable};
-
-/// What a held site action has in place of a method.
-const SITE_ACTION: &str = "ACTION";
 
 async fn find(store: &Store, cx: &Context, id: &str) -> Result<Approval, Failure> {
     let found = store.approval(id).await.map_err(unavailable)?;
@@ -75,9 +75,9 @@ impl Held {
         let message = match status {
             ApprovalStatus::Approved => format!("a held write is approved. To send it, {send}."),
             _ => format!(
-                "{}. It is held until a person approves it at {} . Give them that link, then {send}. \
+                "{} It is held until a person approves it at {} . Give them that link, then {send}. \
                  Do not repeat the action.",
-                write.reason.trim_end_matches('.'),
+                with_what_was_sent(&self.approval, &write.reason),
                 call.approval_link(id),
             ),
         };
@@ -91,7 +91,8 @@ fn no_approval(id: &str) -> Failure {
 }
 
 /// Why an approval cannot be decided on, or sent.
-fn closed(Approval { id, status, comment, delivery, .. }: &Approval) -> Failure {
+fn closed(approval: &Approval) -> Failure {
+    let Approval { id, status, comment, delivery, .. } = approval;
     let why = match (status, comment) {
         (ApprovalStatus::Pending | ApprovalStatus::Approved, _) => format!("is {status} already."),
         (ApprovalStatus::Rejected, Some(comment)) => {
@@ -111,5 +112,16 @@ fn closed(Approval { id, status, comment, delivery, .. }: &Approval) -> Failure 
             format!("is closed. Its write {outcome}. To send it, do the action again.")
         }
     };
-    Failure::new(Code::ApprovalClosed, format!("approval {id} {why}"))
+    Failure::new(
+        Code::ApprovalClosed,
+        with_what_was_sent(approval, &format!("approval {id} {why}")),
+    )
+}
+
+/// So that nobody takes a held write for all that its action does.
+fn with_what_was_sent(approval: &Approval, sentence: &str) -> String {
+    match approval.write.already_sent.as_slice() {
+        [] => sentence.to_owned(),
+        sent => format!("{sentence} (Its action has already sent {}.)", sent.join(", ")),
+    }
 }

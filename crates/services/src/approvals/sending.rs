@@ -3,17 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use cloche_policy::Kind;
 use cloche_policy::identity::Identity;
 use cloche_protocol::commands::Decide;
-use cloche_protocol::{Code, Command, Delivery, Failure, Release, Response, StepResult};
+use cloche_protocol::{
+    Code, Command, Delivery, Extras, Failure, HeldRequest, Release, Response, StepResult,
+};
 use cloche_sessions::Session;
 use cloche_store::{Approval, ApprovalStatus, Change};
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
+use super::remembering::keep;
 use super::tracker::record_delivery;
-use super::{ApprovalId, HeldWrites, SITE_ACTION, closed, find, reread, unsent};
+use super::{ApprovalId, HeldWrites, closed, find, reread, unsent};
 use crate::reply::when_done;
 use crate::{Context, Outcome, Reply, detached, unavailable};
 
@@ -124,7 +128,24 @@ impl HeldWrites {
         }
         let (id, remember) = (&approval.id, approval.scope.as_deref() == Some("session"));
         let decide = Decide { hold: approval.hold_id.clone(), send: true, remember };
-        let mut response = self.decide(session, decide, cx.caller()).await;
+        let mut notices = Vec::new();
+        let standing = async {
+            match keep(&self.store, approval).await {
+                Err(failure) if approval.write.kind == Kind::Host => return Err(failure),
+                kept => notices.extend(
+                    kept.err().map(|it| format!("It is not remembered: {}", it.message).into()),
+                ),
+            }
+            self.standings.of_session(Some(cx), session).await
+        };
+        let extras = match standing.await {
+            Ok(standing) => Extras { standing: Some(standing), ..Extras::default() },
+            Err(failure) => {
+                return change(Change::Postpone).await.map_err(unavailable).and(Err(failure));
+            }
+        };
+        let mut response = self.decide(session, decide, &extras, cx.caller()).await;
+        response.report.notices.append(&mut notices);
         let delivery = match response.records.release.take() {
             Some(Release::Ended(delivery)) => delivery,
             Some(Release::StillHeld) => {
@@ -154,7 +175,9 @@ impl HeldWrites {
                 response.report.changes = None;
             }
             // Its own notice says that it runs when it is called again.
-            Delivery::Unknown { .. } if approval.write.method == SITE_ACTION => {}
+            Delivery::Unknown { .. } if approval.write.method == HeldRequest::ACTION => {}
+            // The rest of the reply says what came of it.
+            Delivery::Sent { status: None, failure: None } if is_no_write(approval) => {}
             _ => response
                 .report
                 .notices
@@ -177,14 +200,23 @@ impl HeldWrites {
     pub(super) async fn drop_write(&self, approval: &Approval, caller: &Identity) {
         let decide = Decide { hold: approval.hold_id.clone(), send: false, remember: false };
         if let Ok(session) = self.session_holding(approval).await {
-            let _ = timeout(DROP_DEADLINE, Box::pin(self.decide(&session, decide, caller))).await;
+            let _ = timeout(
+                DROP_DEADLINE,
+                Box::pin(self.decide(&session, decide, &Extras::default(), caller)),
+            )
+            .await;
         }
     }
 
-    async fn decide(&self, session: &Session, decide: Decide, caller: &Identity) -> Response {
-        self.recorder
-            .record(session, None, self.client.decide(session, &decide).await, caller)
-            .await
+    async fn decide(
+        &self,
+        session: &Session,
+        decide: Decide,
+        extras: &Extras,
+        caller: &Identity,
+    ) -> Response {
+        let response = self.client.decide(session, &decide, extras).await;
+        self.recorder.record(session, None, response, caller).await
     }
 
     async fn session_holding(&self, approval: &Approval) -> Result<Session, Failure> {
@@ -204,4 +236,8 @@ impl HeldWrites {
             }
         }
     }
+}
+
+fn is_no_write(Approval { write, .. }: &Approval) -> bool {
+    write.method == HeldRequest::LOAD || matches!(write.kind, Kind::Host | Kind::Disclosure)
 }

@@ -1,9 +1,12 @@
 //! An approval as callers get it.
 
+use cloche_policy::{AllowRule, Flow};
 use cloche_protocol::{ApproverCopy, Delivery, HeldRequest};
 use cloche_store::{Approval, ApprovalStatus, HeldWrite};
 use jiff::Timestamp;
 
+use super::deciding::Scope;
+use super::remembering::scopes;
 use crate::Call;
 
 crate::outputs! {
@@ -23,6 +26,14 @@ crate::outputs! {
         redacted: bool,
         /// What is left out even for them.
         hidden: Vec<String>,
+        /// What `always` would keep, or for kind host what would be opened.
+        rules: Vec<AllowRule>,
+        /// For kind disclosure: the pairs of sites that it would open.
+        flows: Vec<Flow>,
+        /// The writes of the same action that had left when it was held.
+        already_sent: Vec<String>,
+        /// Those that an approver may choose.
+        scopes: Vec<Scope>,
         outcome: Option<Delivery>,
         screenshot_url: Option<String>,
         url: String,
@@ -84,6 +95,10 @@ impl ApprovalView {
             request: HeldRequest { method, url: write.url, headers, body },
             redacted: true,
             hidden: Vec::new(),
+            rules: write.rules,
+            flows: write.flows,
+            already_sent: write.already_sent,
+            scopes: scopes(approval, None),
             outcome,
             url,
             requester,

@@ -19,6 +19,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::recorder::Recorder;
 use crate::sessions::{SessionManager, SessionResolver};
+use crate::standing::Standings;
 use crate::{Context, Spec};
 
 /// Of the `/artifacts` route, and of the MCP resource.
@@ -56,6 +57,7 @@ pub struct Files {
     pub(crate) manager: Arc<SessionManager>,
     pub(crate) recorder: Arc<Recorder>,
     pub(crate) artifacts: Arc<Artifacts>,
+    pub(crate) standings: Arc<Standings>,
 }
 
 impl Files {
@@ -123,11 +125,13 @@ impl Files {
                 )
                 .await
         };
-        match live.await {
+        let contents = match live.await {
             Err(failure) if failure.code != Code::BlockedByPolicy => {
                 self.artifacts.read_from_store(cx, session_id, name).await?.ok_or(failure)
             }
             live => live,
-        }
+        }?;
+        self.standings.inherit(cx, session_id).await?;
+        Ok(contents)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
-use cloche_protocol::egress::{PersonaSource, Upstream};
+use cloche_protocol::egress::Upstream;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::Policies;
 use cloche_store::vault::{Label, Shelf, Slot};
@@ -45,19 +44,18 @@ crate::outputs! {
     }
 }
 
-pub(crate) struct StoredPersonas(pub Store);
-
-#[async_trait]
-impl PersonaSource for StoredPersonas {
-    async fn find(&self, namespace: &str, name: &str) -> Result<Option<Upstream>, String> {
-        let slot = shared_slot(Shelf::Persona, namespace, name);
-        let found = self.0.unseal(&slot).await.map_err(|cause| unreadable(&slot, cause).message)?;
-        let Some((Label { about, .. }, secret)) = found else { return Ok(None) };
-        let (username, password): (Option<String>, Option<String>) =
-            serde_json::from_slice(&secret).map_err(|_| corrupt(&slot).message)?;
-        let server = about["server"].as_str().unwrap_or_default();
-        Upstream::new(server, username.as_deref(), password.as_deref()).map(Some)
-    }
+pub(crate) async fn stored_upstream(
+    store: &Store,
+    namespace: &str,
+    name: &str,
+) -> Result<Option<Upstream>, String> {
+    let slot = shared_slot(Shelf::Persona, namespace, name);
+    let found = store.unseal(&slot).await.map_err(|cause| unreadable(&slot, cause).message)?;
+    let Some((Label { about, .. }, secret)) = found else { return Ok(None) };
+    let (username, password): (Option<String>, Option<String>) =
+        serde_json::from_slice(&secret).map_err(|_| corrupt(&slot).message)?;
+    let server = about["server"].as_str().unwrap_or_default();
+    Upstream::new(server, username.as_deref(), password.as_deref()).map(Some)
 }
 
 impl From<Label> for Persona {

@@ -36,6 +36,8 @@ pub(crate) struct Vault {
 pub(crate) struct StartState {
     pub state: SavedState,
     pub is_resumed: bool,
+    /// Whether `state` is what its last browser saved.
+    pub is_saved: bool,
     /// A request for a person that the last browser had open.
     pub takeover_reason: Option<String>,
 }
@@ -124,14 +126,17 @@ impl Vault {
         if let Some((label, json)) = self.unseal(&slot).await? {
             let state = SavedState::from_json(&json).map_err(|_| corrupt(&slot))?;
             let takeover_reason = label.about["takeover_reason"].as_str().map(str::to_owned);
-            return Ok(StartState { state, is_resumed: true, takeover_reason });
+            return Ok(StartState { state, is_resumed: true, is_saved: true, takeover_reason });
         }
         if session.settings.restores {
             let message = "the state that this session starts from is not in the store. Try \
                 again, or open a new session.";
             return Err(Failure::new(Code::Unavailable, message));
         }
-        let Some(name) = &session.settings.auth_profile else { return Ok(StartState::default()) };
+        // With nothing to start from, only a resumed browser waits for a state.
+        let Some(name) = &session.settings.auth_profile else {
+            return Ok(StartState { is_resumed: true, ..StartState::default() });
+        };
         let policy = self.policies.of(session)?;
         policy.check_profile(name)?;
         let state = match session.owner {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cloche_policy::secrets::placeholders;
-use cloche_policy::{Grant, Policy, Target, web_url};
+use cloche_policy::{AllowRule, Grant, Policy, Target, web_url};
 use cloche_protocol::commands::Navigate;
 use cloche_protocol::saved::{SavedState, Setup};
 use cloche_protocol::{Code, Failure, Viewport};
@@ -142,12 +142,23 @@ impl SessionOpener {
         })
     }
 
-    /// Gives the address in its normal form.
+    /// Gives the address in its normal form. One that a person may have opened is left to the browser.
     pub(crate) fn check_url(&self, url: &str, policy: &Policy) -> Result<String, Failure> {
         let invalid = |cause| Failure::invalid(format!("{cause}."));
         let url = web_url(url).map_err(invalid)?;
-        policy.route(&Target::of_url(&url).map_err(invalid)?, self.backend.placement())?;
+        let (target, placement) =
+            (Target::of_url(&url).map_err(invalid)?, self.backend.placement());
+        if policy.check_access_request(&AllowRule::for_target(&target), placement).is_err() {
+            policy.route(&target, placement)?;
+            policy.check_opening(&target)?;
+        }
         Ok(url.into())
+    }
+
+    /// Whether a browser can open this start address by its policy alone.
+    pub(crate) fn is_listed(&self, url: &str, policy: &Policy) -> bool {
+        let target = web_url(url).and_then(|url| Target::of_url(&url));
+        target.is_ok_and(|target| policy.route(&target, self.backend.placement()).is_ok())
     }
 
     async fn add_login(

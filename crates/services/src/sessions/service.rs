@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_policy::identity::Role;
-use cloche_protocol::commands::PageInfo;
+use cloche_protocol::commands::{Navigate, PageInfo};
 use cloche_protocol::live::Takeover;
-use cloche_protocol::{Code, Command, Effect, Failure, Notice, PageState};
+use cloche_protocol::saved::SavedState;
+use cloche_protocol::{Code, Command, Effect, Failure, Notice, PageState, Standing};
 use cloche_sessions::{
     BrowserClient, Policies, Session, SessionSettings, SessionSource, endpoint_of,
 };
@@ -20,6 +21,7 @@ use super::{CreateSession, History, SessionManager, SessionNotes, SessionOpener,
 use crate::logins::Vault;
 use crate::pages::{Execution, Pages};
 use crate::secrets::SecretName;
+use crate::standing::Standings;
 use crate::{Context, Nothing, Outcome, Reply, Spec, unavailable};
 
 /// Of [`Sessions::hang_up`].
@@ -84,6 +86,7 @@ pub struct Sessions {
     pub(crate) manager: Arc<SessionManager>,
     pub(crate) opener: Arc<SessionOpener>,
     pub(crate) pages: Arc<Pages>,
+    pub(crate) standings: Arc<Standings>,
 }
 
 impl Sessions {
@@ -117,8 +120,11 @@ impl Sessions {
         self.manager.check_unattended(&source).await?;
         let (state, notices) = self.manager.take_state(&source).await?;
         drop(lock);
+        self.standings.inherit(cx, &source.id).await?;
+        let logins = state.logins.clone();
         let state =
             if new.start_url.is_some() { state.without_tabs() } else { state.without_history() };
+        let state = SavedState { logins, ..state };
         let plan =
             Plan { new, settings, state: Some(state), totp: self.vault.totp(&source).await? };
         let opened = self.open(cx, plan, PageInfo {}.into()).await?;
@@ -128,12 +134,26 @@ impl Sessions {
     async fn open(
         &self,
         cx: &Context,
-        plan: Plan,
+        mut plan: Plan,
         first: Command,
     ) -> Result<Reply<LiveSession>, Failure> {
         let totp_hosts = plan.totp.as_ref().map(|totp| totp.hosts.clone());
+        let start = Box::pin(self.take_start_url(cx, &mut plan)).await?;
         let session = Box::pin(self.opener.open(cx, plan)).await?;
-        let mut reply = self.pages.execute(cx, &session, Execution::internal(first)).await;
+        let mut notices = Vec::new();
+        if let Some(url) = start {
+            let opened =
+                self.pages.execute(cx, &session, Execution::internal(Navigate { url })).await;
+            let failure = opened.outcome.failure(&cx.call);
+            notices.extend(failure.map(|it| Notice {
+                text: format!("The start address did not load: {it}"),
+                advice: it.advice,
+            }));
+            notices.extend(opened.report.notices);
+            notices.extend(opened.report.blocked.into_iter().map(|blocked| blocked.reason.into()));
+        }
+        let mut reply =
+            self.pages.execute(cx, &session, Execution::internal(first)).await.after(notices);
         reply.opened =
             Some(SecretName::all(self.policies.of(&session).ok().as_deref(), totp_hosts));
         // The session exists, so its caller must learn of it whatever its first page does.
@@ -141,6 +161,23 @@ impl Sessions {
             reply = reply.noting(Notice { text: failure.to_string(), advice: failure.advice });
         }
         Ok(reply.with(Outcome::Done(self.inspect(session).await)))
+    }
+
+    /// A browser opens its start address before any call, and so with no standing. Where that would
+    /// matter, the address is opened by a call.
+    async fn take_start_url(
+        &self,
+        cx: &Context,
+        Plan { new, .. }: &mut Plan,
+    ) -> Result<Option<String>, Failure> {
+        let (Some(url), Some(policy)) =
+            (&new.start_url, self.policies.named(&new.namespace, &new.policy))
+        else {
+            return Ok(None);
+        };
+        let is_plain = self.opener.is_listed(url, &policy)
+            && self.standings.of(Some(cx), &policy, None).await? == Standing::default();
+        Ok(new.start_url.take_if(|_| !is_plain))
     }
 
     /// One session, live or ended.

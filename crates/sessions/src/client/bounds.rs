@@ -1,5 +1,6 @@
 //! A page may have taken over its pod, so all that a pod says is cut to size here.
 
+use cloche_policy::AllowRule;
 use cloche_protocol::{
     Code, Delivery, EndedHold, Failure, Guarded, HeldRequest, Hold, Image, PageState, Records,
     Release, Report, Response, Status, StepResult, clip,
@@ -16,6 +17,9 @@ const MAX_GUARDED: usize = 200;
 const MAX_HEADERS: usize = 60;
 const MAX_HELD_BODY_BYTES: usize = 64 * 1024;
 const MAX_NEW_FILES: usize = 1000;
+const MAX_MARKS: usize = 1000;
+const MAX_RULES: usize = 50;
+const MAX_RULE_BYTES: usize = 4096;
 /// An approver is shown far more than an agent, and the pod says where it had to cut.
 const MAX_APPROVER_BODY_BYTES: usize = 4 * 1024 * 1024;
 const MAX_APPROVER_URL_BYTES: usize = 65 * 1024;
@@ -101,6 +105,14 @@ fn records(records: &mut Records) {
     }
     ended_holds(&mut records.ended_holds);
     guarded(&mut records.guarded);
+    records.marks.truncate(MAX_MARKS);
+    records.marks.iter_mut().for_each(|mark| mark.peers.truncate(MAX_ITEMS));
+    records.load_rules.truncate(MAX_GUARDED);
+    records.load_rules.retain(|it| is_small(&it.rule));
+}
+
+fn is_small(rule: &AllowRule) -> bool {
+    serde_json::json!(rule).to_string().len() <= MAX_RULE_BYTES
 }
 
 pub fn guarded(all: &mut Vec<Guarded>) {
@@ -110,6 +122,8 @@ pub fn guarded(all: &mut Vec<Guarded>) {
         cut(&mut guarded.url, MAX_URL_BYTES);
         cut(&mut guarded.reason, MAX_SENTENCE_BYTES);
         guarded.delivery.iter_mut().for_each(delivery);
+        guarded.rule.take_if(|rule| !is_small(rule));
+        guarded.flows.truncate(MAX_ITEMS);
     }
 }
 
@@ -138,6 +152,10 @@ fn hold(hold: &mut Hold) {
     cut(&mut hold.reason, MAX_SENTENCE_BYTES);
     cut(&mut hold.action, MAX_SENTENCE_BYTES);
     cut(&mut hold.origin, MAX_NAME_BYTES);
+    hold.rules.truncate(MAX_RULES);
+    hold.rules.retain(is_small);
+    hold.flows.truncate(MAX_MARKS);
+    shorten(&mut hold.already_sent, |name| cut(name, MAX_SENTENCE_BYTES));
     let is_unfit = |it: &mut Image| it.base64.len() > MAX_HELD_PICTURE_BYTES || !is_picture(it);
     hold.screenshot.take_if(is_unfit);
     request(&mut hold.request, [MAX_URL_BYTES, MAX_SENTENCE_BYTES, MAX_HELD_BODY_BYTES]);
@@ -199,17 +217,7 @@ mod tests {
         let screenshot = Some(Image { mime_type: "image/png".into(), base64: long() });
         let (id, reason, action, origin) = (long(), long(), long(), long());
         let kind = cloche_policy::Kind::Write;
-        let mut held = Hold {
-            id,
-            kind,
-            reason,
-            action,
-            origin,
-            request,
-            screenshot,
-            for_approver: None,
-            is_repeat: false,
-        };
+        let mut held = Hold { action, origin, screenshot, ..Hold::new(id, kind, reason, request) };
         hold(&mut held);
         assert!(serde_json::to_string(&held).unwrap().len() < 200_000);
     }

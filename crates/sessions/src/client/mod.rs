@@ -70,8 +70,8 @@ impl BrowserClient {
     }
 
     /// Sends or drops a held write.
-    pub async fn decide(&self, session: &Session, decide: &Decide) -> Response {
-        let (mut response, progress) = self.send_own(session, decide, &Extras::default()).await;
+    pub async fn decide(&self, session: &Session, decide: &Decide, extras: &Extras) -> Response {
+        let (mut response, progress) = self.send_own(session, decide, extras).await;
         match progress {
             Progress::NeverSent => response.records.release = Some(Release::StillHeld),
             Progress::Lost if decide.send => note_lost_write(&mut response),
@@ -82,7 +82,16 @@ impl BrowserClient {
 
     /// Runs a command of the gateway's own, which the policy's grants do not bind.
     pub async fn control<M: Method>(&self, session: &Session, params: &M) -> Response {
-        self.send_own(session, params, &Extras::default()).await.0
+        self.control_with(session, params, &Extras::default()).await
+    }
+
+    pub async fn control_with<M: Method>(
+        &self,
+        session: &Session,
+        params: &M,
+        extras: &Extras,
+    ) -> Response {
+        self.send_own(session, params, extras).await.0
     }
 
     /// The same, for a command whose response carries no records.
@@ -286,15 +295,8 @@ fn note_lost_write(Response { result, records, .. }: &mut Response) {
     }
     let reason = "its browser was lost during the call";
     records.release = Some(Release::Ended(Delivery::unknown(reason)));
-    records.guarded.push(Guarded {
-        method: "*".into(),
-        url: "*".into(),
-        disposition: Disposition::Sent,
-        reason: reason.into(),
-        count: 1,
-        allowed_by: None,
-        delivery: Some(Delivery::unknown(reason)),
-    });
+    let entry = Guarded::new("*".into(), "*".into(), Disposition::Sent, reason.into());
+    records.guarded.push(Guarded { delivery: Some(Delivery::unknown(reason)), ..entry });
 }
 
 pub fn endpoint_of(session: &Session) -> Result<&Endpoint, Failure> {

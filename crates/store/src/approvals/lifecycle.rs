@@ -27,6 +27,8 @@ pub enum Change {
     Approve {
         by: String,
         scope: &'static str,
+        /// The hosts that are opened for assets only.
+        assets_only: Vec<String>,
         comment: Option<String>,
     },
     Reject {
@@ -96,7 +98,12 @@ mod tests {
 
     fn changes() -> [Change; 9] {
         [
-            Change::Approve { by: "ada".into(), scope: "once", comment: None },
+            Change::Approve {
+                by: "ada".into(),
+                scope: "once",
+                assets_only: Vec::new(),
+                comment: None,
+            },
             Change::Reject { by: "ada".into(), comment: None },
             Change::Execute,
             Change::Postpone,

@@ -15,6 +15,7 @@ use self::lifecycle::State;
 use self::record::{COLUMNS, Row};
 use crate::database::{Sql, push_equal, push_visible};
 use crate::error::Result;
+use crate::rules::OF_ENDED_SESSION;
 use crate::{Store, now};
 
 pub(crate) const OPEN: &str = "status IN ('pending', 'approved')";
@@ -92,9 +93,10 @@ impl Store {
         let (now, mut event) = (now().as_millisecond(), approval.event(to).by(caller));
         let mut sql = Sql::new("UPDATE approvals SET status = ");
         sql.push_bind(to.to_string()).push(", updated_at = ").push_bind(now);
-        if let Change::Approve { scope, .. } = change {
-            sql.push(", scope = ").push_bind(scope);
-            event.details["scope"] = scope.into();
+        if let Change::Approve { scope, assets_only, .. } = &change {
+            sql.push(", scope = ").push_bind(*scope);
+            sql.push(", assets_only = ").push_bind(json!(assets_only).to_string());
+            event.details["scope"] = json!(scope);
         }
         let delivery = match &change {
             Change::Execute => Some(Delivery::unknown("its browser has not answered")),
@@ -191,10 +193,8 @@ impl Store {
     /// Ends the approvals that are overdue, or whose session has ended.
     pub async fn settle_approvals(&self) -> Result<()> {
         let mut sql = select();
-        sql.push(OPEN).push(" AND (expires_at <= ").push_bind(now().as_millisecond()).push(
-            " OR EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session_id \
-             AND sessions.created_at = session_created_at AND ended_at IS NOT NULL)) LIMIT 500",
-        );
+        sql.push(OPEN).push(" AND (expires_at <= ").push_bind(now().as_millisecond());
+        sql.push(format_args!(" OR {OF_ENDED_SESSION}) LIMIT 500"));
         for approval in self.fetch_approvals(sql).await? {
             let overdue = approval.status == ApprovalStatus::Expired;
             let change =

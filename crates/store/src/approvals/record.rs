@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use cloche_policy::Kind;
-use cloche_protocol::{ApproverCopy, Delivery};
+use cloche_policy::{AllowRule, Flow, Kind};
+use cloche_protocol::{ApproverCopy, Delivery, clip};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::error::Result;
 use crate::{Event, Keys, time};
+
+const MAX_AUDITED_BYTES: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +53,8 @@ pub struct Approval {
     pub created_by: Option<String>,
     pub status: ApprovalStatus,
     pub scope: Option<String>,
+    /// The hosts that its approver opened for assets only.
+    pub assets_only: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub expires_at: Timestamp,
@@ -81,15 +85,30 @@ pub struct HeldWrite {
     /// With only the start of a long body, and no picture. [`crate::Store::approver_copy`] has all.
     #[serde(default)]
     pub for_approver: Option<ApproverCopy>,
+    /// What `always` would keep, or for kind `Host` what would be opened.
+    #[serde(default)]
+    pub rules: Vec<AllowRule>,
+    #[serde(default)]
+    pub flows: Vec<Flow>,
+    #[serde(default)]
+    pub already_sent: Vec<String>,
 }
 
 impl Approval {
-    /// Says that it now has `status`. A query may hold typed text, so it stays sealed.
+    /// Says that it now has `status`. A query may hold typed text, so it stays sealed, unless the
+    /// question is whether that text may leave.
     pub(super) fn event(&self, status: ApprovalStatus) -> Event {
-        let HeldWrite { kind, origin, method, url, .. } = &self.write;
-        let url = url.split(['?', '#']).next();
-        let details =
-            json!({ "kind": kind.to_string(), "origin": origin, "method": method, "url": url });
+        let HeldWrite { kind, origin, method, url, body, flows, rules, .. } = &self.write;
+        let bare_url = url.split(['?', '#']).next();
+        let mut details = json!({ "kind": kind.to_string(), "origin": origin, "method": method, "url": bare_url });
+        if *kind == Kind::Disclosure {
+            details["flows"] = json!(flows);
+            details["disclosed"] =
+                json!({ "url": url, "body": body.as_ref().map(|it| clip(it, MAX_AUDITED_BYTES)) });
+        }
+        if *kind == Kind::Host {
+            details["hosts"] = json!(rules);
+        }
         Event { approval_id: Some(self.id.clone()), details, ..Event::new("approval", status) }
             .in_session(&self.namespace, &self.policy, &self.session_id)
     }
@@ -97,7 +116,7 @@ impl Approval {
 
 pub(super) const COLUMNS: &str = "id, namespace, policy, session_id, session_created_at, browser, \
     hold_id, requester, status, scope, created_at, updated_at, expires_at, decided_at, decided_by, \
-    comment, executed_at, created_by, delivery, sealed_write";
+    comment, executed_at, created_by, delivery, assets_only, sealed_write";
 
 #[derive(sqlx::FromRow)]
 pub(super) struct Row {
@@ -120,6 +139,7 @@ pub(super) struct Row {
     executed_at: Option<i64>,
     created_by: Option<String>,
     delivery: Option<String>,
+    assets_only: Option<String>,
     sealed_write: Vec<u8>,
 }
 
@@ -139,6 +159,7 @@ impl Row {
             requester: self.requester,
             status: if overdue { ApprovalStatus::Expired } else { status },
             scope: self.scope,
+            assets_only: serde_json::from_str(self.assets_only.as_deref().unwrap_or("[]"))?,
             created_at: time(self.created_at),
             updated_at: time(self.updated_at),
             expires_at: time(self.expires_at),

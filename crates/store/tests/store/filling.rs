@@ -49,6 +49,7 @@ pub fn approval(id: &str, hold_id: &str) -> Approval {
         requester: "agent".into(),
         status: ApprovalStatus::Pending,
         scope: None,
+        assets_only: Vec::new(),
         created_by: Some("agent".into()),
         delivery: None,
         created_at: now,
@@ -59,6 +60,9 @@ pub fn approval(id: &str, hold_id: &str) -> Approval {
         comment: None,
         executed_at: None,
         write: HeldWrite {
+            rules: Vec::new(),
+            flows: Vec::new(),
+            already_sent: Vec::new(),
             kind: Kind::Write,
             reason: "it writes".into(),
             action: "click".into(),

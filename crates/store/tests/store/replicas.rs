@@ -37,7 +37,12 @@ async fn replicas_that_start_together_keep_one_chain_and_make_each_change_once()
             };
             assert_eq!(winners(&all, add).await, 1);
             let held = &all[0].approval_for("browser", &held.hold_id).await.unwrap().unwrap();
-            let yes = || Change::Approve { by: "ada".into(), scope: "once", comment: None };
+            let yes = || Change::Approve {
+                by: "ada".into(),
+                scope: "once",
+                assets_only: Vec::new(),
+                comment: None,
+            };
             assert_eq!(winners(&all, |_, it| it.change_approval(held, yes(), caller)).await, 1);
             let sent = winners(&all, |_, it| it.change_approval(held, Change::Execute, caller));
             assert_eq!(sent.await, 1);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cloche_protocol::commands::RequestAccess;
 use cloche_protocol::{Effect, Failure};
 use cloche_services::approvals::HeldWrites;
 use cloche_services::inputs;
@@ -39,6 +40,10 @@ pub(super) fn tools() -> Vec<Tool> {
     };
     let ask = |asked| takeover(asked, Some(MAX_TAKEOVER_WAIT));
     vec![
+        Tool::page::<RequestAccess>(
+            "browser_request_access",
+            "Ask a person to open blocked hosts.",
+        ),
         Tool::new(
             ("browser_wait_for_approval", waiting),
             Effect::Acts,

@@ -77,6 +77,22 @@ fn words(advice: Advice, channel: Channel) -> &'static str {
             "Call browser_list_scripts.",
             "Call browser_list_scripts, through POST /mcp/tools/call.",
         ),
+        Advice::AskForPageNeeds => (
+            "If the page lacks its data, browser_navigate to it again with risk: \"write\", which asks for all that it needs.",
+            "If the page lacks its data, POST /sessions/{id}/actions/reload with risk: \"write\", which asks for all that it needs.",
+        ),
+        Advice::LabelAction => {
+            let both = "If your action has had no effect, repeat it with risk: \"write\".";
+            (both, both)
+        }
+        Advice::RequestAccess => (
+            "Ask with browser_request_access.",
+            "Ask with browser_request_access, through POST /mcp/tools/call.",
+        ),
+        Advice::AwaitMessage => (
+            "To ask for its approval, call browser_wait_for.",
+            "To ask for its approval, POST /sessions/{id}/actions/wait.",
+        ),
         Advice::RepeatCall => (
             "Make the same call again, and it runs once.",
             "Send the same request again, and it runs once.",

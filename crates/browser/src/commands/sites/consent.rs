@@ -17,9 +17,6 @@ use crate::page::Page;
 use crate::state::{Document, State};
 use crate::{Done, Result};
 
-/// Stands in an approval where a request's method would.
-const METHOD: &str = "ACTION";
-
 pub async fn perform(call: &mut Call<'_>, recipe: &Perform) -> Result<Response<Performed>> {
     let approved = match recipe.consent {
         Consent::Given(kind) => Some(kind),
@@ -29,9 +26,7 @@ pub async fn perform(call: &mut Call<'_>, recipe: &Perform) -> Result<Response<P
             let Some(hold) = call.page.browser.update(take) else {
                 return hold_recipe(call, recipe.clone(), kind).await;
             };
-            call.page
-                .browser
-                .update(|state| state.guard.end_site_action(&hold, Delivery::UNANSWERED));
+            call.page.browser.update(|state| state.guard.end_hold(&hold, Delivery::UNANSWERED));
             Some(kind)
         }
         Consent::Always(kind) => return hold_recipe(call, recipe.clone(), kind).await,
@@ -102,7 +97,7 @@ async fn hold_recipe(
 
 pub async fn decide_recipe(call: &mut Call<'_>, decide: &Decide) -> Result<Response<Empty>> {
     let browser = call.page.browser;
-    let end = |delivery| browser.update(|it| it.guard.end_site_action(&decide.hold, delivery));
+    let end = |delivery| browser.update(|it| it.guard.end_hold(&decide.hold, delivery));
     let closed = |why: &str| Failure::new(Code::ApprovalClosed, format!("{why} Nothing was done."));
     let held = browser.update(|state| state.guard.site_actions.take(&decide.hold, Instant::now()));
     let held = held.ok_or_else(|| closed("the action has expired."))?;
@@ -155,20 +150,16 @@ fn describe(HeldSiteAction { id, recipe, kind, page, post, .. }: &HeldSiteAction
         recipe.values.iter().filter(|(name, _)| !["text", "password"].contains(&name.as_str()));
     lines.extend(short.map(|(name, value)| format!("The {name}: {}", json!(value))));
     lines.extend(recipe.values.get("text").map(|text| format!("The text:\n{text}")));
+    let request = HeldRequest {
+        method: HeldRequest::ACTION.to_owned(),
+        url: address.clone(),
+        body: Some(lines.join("\n")).filter(|body| !body.is_empty()),
+        ..HeldRequest::default()
+    };
+    let reason = format!("{} acts in an account's name.", recipe.name);
     Hold {
-        id: id.clone(),
-        kind: *kind,
-        reason: format!("{} acts in an account's name.", recipe.name),
         action: recipe.name.clone(),
         origin: origin.unwrap_or_default(),
-        request: HeldRequest {
-            method: METHOD.to_owned(),
-            url: address.clone(),
-            body: Some(lines.join("\n")).filter(|body| !body.is_empty()),
-            ..HeldRequest::default()
-        },
-        screenshot: None,
-        for_approver: None,
-        is_repeat: false,
+        ..Hold::new(id.clone(), *kind, reason, request)
     }
 }

@@ -64,6 +64,49 @@ async fn a_person_allows_a_write_for_the_session_and_filters_pages_and_exports_t
 }
 
 #[tokio::test]
+async fn a_person_allows_a_write_for_good_opens_hosts_and_revokes_the_rule() {
+    let tenants = Tenants::start();
+    let page =
+        "<button id=next onclick=\"fetch('/sink/items/7/sort', {method: 'PUT'})\">Sort</button>";
+    let (session, gateway) = (tenants.open(page).await, &tenants.gateway);
+    let execute = async |id: &str| {
+        ok(gateway, "agent", &format!("POST /approvals/{id}/execute"), Value::Null).await
+    };
+    let id = tenants.hold(&session).await;
+    person("remember", &gateway.url, &[]).await;
+    execute(&id).await;
+    let arguments = json!({ "session_id": session, "hosts": ["app.localhost", "cdn.localhost"], "reason": "A test" });
+    ok(
+        gateway,
+        "agent",
+        "POST /mcp/tools/call",
+        json!({ "name": "browser_request_access", "arguments": arguments }),
+    )
+    .await;
+    person("open", &gateway.url, &[]).await;
+    execute(
+        ok(gateway, "agent", "GET /approvals?status=approved", Value::Null).await[0]["id"]
+            .as_str()
+            .unwrap(),
+    )
+    .await;
+
+    let listed = async |token| ok(gateway, token, "GET /remembered-rules", Value::Null).await;
+    let revoke =
+        format!("DELETE /remembered-rules/{}", listed("operator").await[0]["id"].as_str().unwrap());
+    for (stranger, refusal) in [("other-namespace", 404), ("other-policy", 404), ("agent", 403)] {
+        assert_eq!(status(gateway, stranger, &revoke).await, refusal);
+    }
+    assert_eq!(listed("other-policy").await, json!([]));
+    person("revoke", &gateway.url, &[]).await;
+    let left = listed("operator").await;
+    let assets_only = left.as_array().unwrap().iter().filter(|it| it["rule"]["assetsOnly"] == true);
+    assert_eq!((left.as_array().unwrap().len(), assets_only.count()), (2, 1));
+    tenants.hold(&session).await;
+    assert_eq!(tenants.received().await, json!(["PUT /sink/items/7/sort"]));
+}
+
+#[tokio::test]
 async fn the_pages_are_confined_and_a_sign_in_that_was_not_begun_here_ends_in_no_cookie() {
     let provider = Provider::start();
     let gateway = provider.gateway(&[]);

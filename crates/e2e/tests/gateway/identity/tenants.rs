@@ -43,7 +43,7 @@ impl Tenants {
     pub fn on(start: impl FnOnce(&[&str]) -> Gateway) -> Self {
         let site = Site::start();
         let spec = format!(
-            "{{egress: {{allow: [{{host: 127.0.0.1, ports: [{}]}}]}}, \
+            "{{egress: {{allow: [{{host: 127.0.0.1, ports: [{}]}}]}}, approvals: {{hosts: true}}, \
              authProfiles: [NAME-*], proxyPersonas: [NAME-*], \
              actions: {{grants: [Evaluate, Uploads, Downloads, Storage]}}}}",
             site.port

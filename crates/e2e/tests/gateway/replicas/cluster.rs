@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use cloche_backends::LocalBackend;
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
-use cloche_protocol::egress::{PersonaSource, Reported};
+use cloche_protocol::egress::{LookupSource, Reported};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{
@@ -118,7 +118,7 @@ impl EgressLink for AsCluster {
         self.local.take_verdicts()
     }
 
-    fn use_personas(&self, source: Arc<dyn PersonaSource>) {
-        self.local.use_personas(source);
+    fn answer_lookups_from(&self, source: Arc<dyn LookupSource>) {
+        self.local.answer_lookups_from(source);
     }
 }

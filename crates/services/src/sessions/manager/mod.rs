@@ -15,6 +15,7 @@ use cloche_store::Store;
 use super::{History, SessionLocks, SessionNotes, SharedLock};
 use crate::logins::Vault;
 use crate::recorder::Recorder;
+use crate::standing::Standings;
 
 pub(crate) struct SessionManager {
     pub backend: Arc<dyn Backend>,
@@ -25,6 +26,7 @@ pub(crate) struct SessionManager {
     pub vault: Arc<Vault>,
     pub recorder: Arc<Recorder>,
     pub history: Arc<History>,
+    pub standings: Arc<Standings>,
 }
 
 /// The id may have passed to another session, which the caller was not checked for.

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use cloche_policy::AllowedAddress;
+use cloche_policy::{AllowedAddress, Target};
 use cloche_protocol::egress::{ProxyProtocol, Upstream};
 use cloche_protocol::tunnel::MAX_HEAD_BYTES;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::server_of;
 use crate::dial::dial;
 use crate::verdict::Denial;
 
@@ -141,4 +140,8 @@ async fn read<const N: usize>(stream: &mut TcpStream) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     stream.read_exact(&mut bytes).await?;
     Ok(bytes)
+}
+
+pub(crate) fn server_of(upstream: &Upstream) -> Result<Target, Denial> {
+    upstream.address.parse().map_err(|cause| Denial::Unreachable(format!("{cause}.")))
 }

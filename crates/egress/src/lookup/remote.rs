@@ -1,4 +1,4 @@
-//! How a cluster's proxy asks its gateway for a persona. Both ways are sealed, and an answer opens
+//! How a cluster's proxy asks its gateway. Both ways are sealed, and an answer opens
 //! only with its own question, so an old one cannot be played again.
 
 use std::collections::HashMap;
@@ -12,29 +12,40 @@ use axum::body::to_bytes;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::routing::post;
+use cloche_policy::AllowRule;
 use cloche_protocol::tokens::SigningKey;
 use reqwest::Url;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::{LOOKUP_DEADLINE, PersonaSource, Personas, Upstream};
+use super::{LOOKUP_DEADLINE, Lookup, LookupSource, Upstream};
 
-const PATH: &str = "/personas";
-const MAX_BODY_BYTES: usize = 16 * 1024;
+const PATH: &str = "/lookups";
+const MAX_BODY_BYTES: usize = 256 * 1024;
 /// A page's connections share one question.
 const FRESH: Duration = Duration::from_secs(1);
 
 type Answer = Result<Option<Upstream>, String>;
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
-impl Personas {
+#[derive(Serialize, Deserialize)]
+enum Question {
+    Persona([String; 2]),
+    /// For a namespace, a policy and a session.
+    OpenedHosts([String; 3]),
+}
+
+impl Lookup {
     /// Asks the gateway that runs [`crate::serve_proxies`] with the same `key`.
     pub fn of_gateway(gateway: &Url, key: SigningKey) -> io::Result<Self> {
         let url = gateway.join(PATH).map_err(io::Error::other)?;
         let client = crate::report::client(LOOKUP_DEADLINE)?;
-        let personas = Self::default();
-        personas.set(Arc::new(Gateway { client, url, key, recent: Mutex::default() }));
-        Ok(personas)
+        let lookup = Self::default();
+        lookup.set(Arc::new(Gateway { client, url, key, recent: Mutex::default() }));
+        Ok(lookup)
     }
 }
 
@@ -47,26 +58,40 @@ struct Gateway {
 }
 
 #[async_trait]
-impl PersonaSource for Gateway {
-    async fn find(&self, namespace: &str, name: &str) -> Answer {
+impl LookupSource for Gateway {
+    async fn persona(&self, namespace: &str, name: &str) -> Answer {
         let persona = [namespace, name].map(str::to_owned);
         let mut recent = self.recent.lock().await;
         recent.retain(|_, (heard, _)| heard.elapsed() < FRESH);
         if let Some((_, answer)) = recent.get(&persona) {
             return answer.clone();
         }
-        let answer = self.ask(&persona).await.unwrap_or_else(|error| {
-            tracing::warn!(%error, "cannot ask the gateway for a persona");
-            Err("the egress proxy has no answer from the gateway. Try again.".into())
-        });
+        let answer = self.ask(&Question::Persona(persona.clone())).await;
         recent.insert(persona, (Instant::now(), answer.clone()));
         answer
+    }
+
+    /// Never from memory, since a page is loaded as soon as its host is opened.
+    async fn opened_hosts(
+        &self,
+        namespace: &str,
+        policy: &str,
+        session: &str,
+    ) -> Result<Vec<AllowRule>, String> {
+        self.ask(&Question::OpenedHosts([namespace, policy, session].map(str::to_owned))).await
     }
 }
 
 impl Gateway {
-    async fn ask(&self, persona: &[String; 2]) -> Result<Answer, Fault> {
-        let question = self.key.seal(serde_json::to_vec(persona)?, PATH.as_bytes())?;
+    async fn ask<T: DeserializeOwned>(&self, question: &Question) -> Result<T, String> {
+        self.exchange(question).await.unwrap_or_else(|error| {
+            tracing::warn!(%error, "cannot ask the gateway");
+            Err("the egress proxy has no answer from the gateway. Try again.".into())
+        })
+    }
+
+    async fn exchange<T: DeserializeOwned>(&self, question: &Question) -> Result<T, Fault> {
+        let question = self.key.seal(serde_json::to_vec(question)?, PATH.as_bytes())?;
         let request = self.client.post(self.url.clone()).body(question.clone());
         let mut response = request.send().await?.error_for_status()?;
         let mut sealed = Vec::new();
@@ -82,21 +107,24 @@ impl Gateway {
     }
 }
 
-pub(crate) fn routes(key: SigningKey, personas: Personas) -> Router {
-    Router::new().route(PATH, post(answer)).with_state(Arc::new((key, personas)))
+pub(crate) fn routes(key: SigningKey, lookup: Lookup) -> Router {
+    Router::new().route(PATH, post(answer)).with_state(Arc::new((key, lookup)))
 }
 
 async fn answer(
-    State(shared): State<Arc<(SigningKey, Personas)>>,
+    State(shared): State<Arc<(SigningKey, Lookup)>>,
     request: Request,
 ) -> Result<Vec<u8>, StatusCode> {
-    let (key, personas) = &*shared;
+    let (key, lookup) = &*shared;
     let question = timeout(LOOKUP_DEADLINE, to_bytes(request.into_body(), MAX_BODY_BYTES)).await;
     let question = question.map_err(|_| StatusCode::REQUEST_TIMEOUT)?;
     let question = question.map_err(|_| StatusCode::PAYLOAD_TOO_LARGE)?;
-    let persona = key.unseal(&question, PATH.as_bytes()).ok_or(StatusCode::UNAUTHORIZED)?;
-    let [namespace, name]: [String; 2] =
-        serde_json::from_slice(&persona).map_err(|_| StatusCode::BAD_REQUEST)?;
-    let answer = serde_json::to_vec(&personas.find(&namespace, &name).await).ok();
-    answer.and_then(|it| key.seal(it, &question).ok()).ok_or(StatusCode::INTERNAL_SERVER_ERROR)
+    let opened = key.unseal(&question, PATH.as_bytes()).ok_or(StatusCode::UNAUTHORIZED)?;
+    let answer = match serde_json::from_slice(&opened).map_err(|_| StatusCode::BAD_REQUEST)? {
+        Question::Persona([namespace, name]) => json!(lookup.persona(&namespace, &name).await),
+        Question::OpenedHosts([namespace, policy, session]) => {
+            json!(lookup.hosts(&namespace, &policy, &session).await)
+        }
+    };
+    key.seal(answer.to_string().into(), &question).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
 }

@@ -1,34 +1,38 @@
 //! Chromium's proxy: SOCKS5 on loopback. It shows the session's token to the egress proxy, and
 //! notes why a connection was refused, which Chromium itself cannot tell from a dead site.
 
+mod messages;
+mod socks;
+mod tls;
+mod tunnel;
+
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
 use cloche_guard::{ConnectError, Event as GuardEvent};
-use cloche_policy::{Policy, Route, Target};
+use cloche_policy::{AllowedAddress, Policy, Route, Site, Target};
 use cloche_protocol::Binding;
-use cloche_protocol::tunnel::{MAX_HEAD_BYTES, REASON_HEADER};
 use serde_json::json;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy};
 use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use self::socks::{GRANTED, GREETED, REFUSED, read_greeting, read_target};
+pub use self::tls::Terminator;
+pub use self::tunnel::ask_proxy;
 use crate::cdp::BROWSER;
 use crate::chromium::NOWHERE;
 use crate::guard::admit_socket;
 use crate::state::Browser;
-use crate::text::clip;
 
 const MAX_CONNECTIONS: usize = 512;
 const SETUP_DEADLINE: Duration = Duration::from_secs(28);
-const GRANTED: [u8; 10] = [5, 0, 0, 1, 0, 0, 0, 0, 0, 0];
-const REFUSED: [u8; 10] = [5, 2, 0, 1, 0, 0, 0, 0, 0, 0];
 
 #[derive(Clone)]
 pub struct Forwarder {
@@ -36,6 +40,8 @@ pub struct Forwarder {
     pub binding: watch::Receiver<Option<Arc<Binding>>>,
     pub browser: Arc<Browser>,
     pub for_websockets: bool,
+    /// None for a browser that we have not started, and that does not trust its key.
+    pub terminator: Option<Terminator>,
     /// Cancelled once Chromium has sent anything here.
     pub was_used: CancellationToken,
 }
@@ -72,11 +78,11 @@ impl Forwarder {
         self.was_used.is_cancelled()
     }
 
-    async fn forward(mut self, mut chromium: TcpStream) -> io::Result<()> {
+    async fn forward(self, mut chromium: TcpStream) -> io::Result<()> {
         chromium.set_nodelay(true)?;
         let target = timeout(SETUP_DEADLINE, async {
             read_greeting(&mut chromium).await?;
-            chromium.write_all(&[5, 0]).await?;
+            chromium.write_all(&GREETED).await?;
             read_target(&mut chromium).await
         })
         .await??;
@@ -93,35 +99,36 @@ impl Forwarder {
         let direct = direct_address(&binding, &target);
         let opened = timeout(SETUP_DEADLINE, async {
             match direct {
-                Some(address) => connect(address, &target.to_string()).await,
-                None => tunnel(self.proxy, &target, &binding.egress_token).await,
+                Some(address) => {
+                    let site = tunnel::connect(address.socket(), &target.to_string()).await?;
+                    Ok((site, address.is_private(&binding.policy)))
+                }
+                None => tunnel::open(self.proxy, &target, &binding.egress_token).await,
             }
         });
-        let mut site = match opened.await.unwrap_or_else(|_| {
+        let (site, is_private) = match opened.await.unwrap_or_else(|_| {
             Err(ConnectError::Failed(format!("{target} did not answer in time.")))
         }) {
-            Ok(site) => site,
+            Ok(opened) => opened,
             Err(why) => {
                 self.browser.update(|state| state.note_connect_error(target, why));
                 return chromium.write_all(&REFUSED).await;
             }
         };
+        if is_private {
+            self.browser
+                .update(|state| state.guard.memory.flows.note_intranet(Site::of(&target.host)));
+        }
         chromium.write_all(&GRANTED).await?;
         // The proxy closes its own tunnels when the hosts narrow. The rest is ours to close.
-        let narrowed = self.binding.wait_for(|now| {
+        let mut bindings = self.binding.clone();
+        let narrowed = bindings.wait_for(|now| {
             now.as_ref().is_none_or(|now| {
                 direct.is_some() && direct_address(now, &target).is_none()
                     || self.for_websockets
                         && may_refuse_socket(&binding.policy, &now.policy, &target)
             })
         });
-        let ((from_chromium, mut to_chromium), (mut from_site, to_site)) =
-            (chromium.split(), site.split());
-        let down = async {
-            copy(&mut from_site, &mut to_chromium).await?;
-            to_chromium.shutdown().await
-        };
-        let up = copy_while_guarded(&self.browser, &target, from_chromium, to_site);
         // A socket that a person opened was never approved for the agent.
         let is_persons = self.for_websockets
             && !binding.policy.opens_every_socket(&target)
@@ -129,9 +136,42 @@ impl Forwarder {
         let handed_back = self.browser.until(|state| (!state.control.is_taken()).then_some(()));
         tokio::select! {
             () = handed_back, if is_persons => Ok(()),
-            copied = async { tokio::try_join!(up, down) } => copied.map(drop),
+            relayed = self.relay(&binding.policy, &target, chromium, site) => relayed,
             _ = narrowed => Ok(()),
         }
+    }
+
+    async fn relay(
+        &self,
+        policy: &Policy,
+        target: &Target,
+        mut chromium: TcpStream,
+        mut site: TcpStream,
+    ) -> io::Result<()> {
+        if self.for_websockets && policy.judges_writes() {
+            let is_encrypted = messages::is_encrypted(&chromium).await?;
+            if !is_encrypted || self.terminator.is_some() {
+                let terminator = self.terminator.as_ref().filter(|_| is_encrypted);
+                return Box::pin(messages::relay(
+                    &self.browser,
+                    target,
+                    terminator,
+                    (chromium, site),
+                ))
+                .await;
+            }
+            self.browser.notice(format!(
+                "An encrypted WebSocket to {target} is open. In an attached Chrome its messages cannot be held."
+            ));
+        }
+        let ((from_chromium, mut to_chromium), (mut from_site, to_site)) =
+            (chromium.split(), site.split());
+        let down = async {
+            copy(&mut from_site, &mut to_chromium).await?;
+            to_chromium.shutdown().await
+        };
+        tokio::try_join!(copy_while_guarded(&self.browser, target, from_chromium, to_site), down)
+            .map(drop)
     }
 
     async fn admits_socket(
@@ -152,43 +192,14 @@ impl Forwarder {
     }
 }
 
-async fn tunnel(
-    proxy: SocketAddr,
-    target: &Target,
-    token: &str,
-) -> Result<TcpStream, ConnectError> {
-    match ask_proxy(proxy, &target.to_string(), token).await? {
-        (200, _, tunnel) => Ok(tunnel),
-        (403, reason, _) => Err(ConnectError::Blocked(reason)),
-        (_, reason, _) => Err(ConnectError::Failed(reason)),
-    }
-}
-
-/// Sends a `CONNECT`. Gives the status, the reason and the connection.
-pub async fn ask_proxy(
-    proxy: SocketAddr,
-    target: &str,
-    token: &str,
-) -> Result<(u16, String, TcpStream), ConnectError> {
-    let mut proxy = connect(proxy, "the egress proxy").await?;
-    let request = format!(
-        "CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nProxy-Authorization: Bearer {token}\r\n\r\n"
-    );
-    let exchange = async {
-        proxy.write_all(request.as_bytes()).await?;
-        read_answer(&mut proxy).await
-    };
-    let broke_off = |cause| ConnectError::Failed(format!("the egress proxy broke off: {cause}."));
-    let (status, reason) = exchange.await.map_err(broke_off)?;
-    Ok((status, reason, proxy))
-}
-
 /// An open socket's path is not known here, so any change that could refuse it closes it.
 fn may_refuse_socket(before: &Policy, now: &Policy, target: &Target) -> bool {
     fn rules(it: &Policy) -> impl PartialEq {
-        (it.actions.mode, &it.egress.allow, &it.approvals.require)
+        let own = Vec::from_iter(it.egress.allow.iter().filter(|rule| !rule.is_opened));
+        (it.actions.mode, own, &it.approvals.require)
     }
     !now.opens_every_socket(target) && rules(before) != rules(now)
+        || now.judges_writes() && !before.judges_writes()
 }
 
 /// Chromium sends what it has paused when its debugger goes, as it does while shutting down. So
@@ -213,83 +224,9 @@ async fn copy_while_guarded(
     to.shutdown().await
 }
 
-fn direct_address(binding: &Binding, target: &Target) -> Option<SocketAddr> {
+fn direct_address(binding: &Binding, target: &Target) -> Option<AllowedAddress> {
     match binding.policy.route(target, binding.placement) {
-        Ok(Route::Direct { address, .. }) => Some(address.socket()),
+        Ok(Route::Direct { address, .. }) => Some(address),
         _ => None,
-    }
-}
-
-async fn connect(address: SocketAddr, name: &str) -> Result<TcpStream, ConnectError> {
-    let connected = TcpStream::connect(address)
-        .await
-        .and_then(|stream| stream.set_nodelay(true).map(|()| stream));
-    connected.map_err(|cause| ConnectError::Failed(format!("{name} cannot be reached: {cause}.")))
-}
-
-async fn read_counted(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; from.read_u8().await?.into()];
-    from.read_exact(&mut bytes).await?;
-    Ok(bytes)
-}
-
-async fn read_greeting(from: &mut (impl AsyncRead + Unpin)) -> io::Result<()> {
-    if from.read_u8().await? == 5 && read_counted(from).await?.contains(&0) {
-        return Ok(());
-    }
-    Err(io::ErrorKind::InvalidData.into())
-}
-
-/// `None` for a host that no rule could name.
-async fn read_target(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<Target>> {
-    let host = match from.read_u32().await?.to_be_bytes() {
-        [5, 1, 0, 1] => Ipv4Addr::from(from.read_u32().await?).to_string(),
-        [5, 1, 0, 3] => String::from_utf8_lossy(&read_counted(from).await?).into_owned(),
-        [5, 1, 0, 4] => Ipv6Addr::from(from.read_u128().await?).to_string(),
-        _ => return Err(io::ErrorKind::InvalidData.into()),
-    };
-    let port = from.read_u16().await?;
-    Ok(host.parse().ok().map(|host| Target { host, port }))
-}
-
-/// The status and the reason. The proxy sends nothing after its head until the client has spoken.
-async fn read_answer(from: &mut (impl AsyncRead + Unpin)) -> io::Result<(u16, String)> {
-    let mut head = Vec::with_capacity(512);
-    while head.len() < MAX_HEAD_BYTES && from.read_buf(&mut head).await? > 0 {
-        let mut headers = [httparse::EMPTY_HEADER; 16];
-        let mut response = httparse::Response::new(&mut headers);
-        if response.parse(&head).map_err(io::Error::other)?.is_complete() {
-            let reason = response
-                .headers
-                .iter()
-                .find(|header| header.name.eq_ignore_ascii_case(REASON_HEADER));
-            let reason = reason.map_or("the egress proxy refused.".into(), |header| {
-                String::from_utf8_lossy(header.value)
-            });
-            return Ok((response.code.unwrap_or_default(), clip(&reason, 1000)));
-        }
-    }
-    Err(io::ErrorKind::UnexpectedEof.into())
-}
-
-#[cfg(test)]
-mod tests {
-    use futures::executor::block_on;
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn no_host_name_can_add_to_the_request_for_the_proxy(name in "[a-zA-Z.:\r\n %0/@]{1,20}", port: u16) {
-            let request = [&[5, 1, 0, 3, name.len() as u8], name.as_bytes(), &port.to_be_bytes()].concat();
-            if let Some(target) = block_on(read_target(&mut request.as_slice())).unwrap() {
-                prop_assert_eq!(target.port, port);
-                prop_assert!(!target.to_string().contains(['\r', '\n', ' ', '/', '@']));
-            }
-        }
     }
 }
