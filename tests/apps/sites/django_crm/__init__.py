@@ -1,0 +1,1 @@
+"""A small CRM: Django's admin, with django-import-export."""
