@@ -24,8 +24,9 @@ class Reply:
 
     @property
     def approval_id(self) -> str | None:
-        found = re.search(r"/ui/approvals/([\w-]+)", self.text)
-        return found[1] if found and self.code == "approval_required" else None
+        """Also of a note: a new session is no failure when its first page is held."""
+        found = re.search(r"approval_required: .*/ui/approvals/([\w-]+)", self.own_lines)
+        return found[1] if found else None
 
     @property
     def session_id(self) -> str | None:

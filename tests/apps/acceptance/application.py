@@ -9,6 +9,7 @@ from pathlib import Path
 from .agent import connected
 from .approver import Approver
 from .gateway import Cloche, policy
+from .ledger import Ledger
 from .programs import ProgramError, Programs, free_port
 from .score import RUNS, Fault, Score
 from .visit import Visit
@@ -61,7 +62,7 @@ class Application(ABC):
     @contextlib.contextmanager
     def visiting(self, policy_text: str, run: int | None = None, cloche: Cloche | None = None) -> Iterator[Visit]:
         with (cloche or self.cloche).serving(policy_text) as gateway, connected(gateway.port) as agent:
-            yield Visit(agent, Approver(gateway), self, self.score, run)
+            yield Visit(agent, Approver(gateway, "always" if run == 1 else "once"), Ledger(self, self.score, run))
 
     @contextlib.contextmanager
     def checking(self, name: str) -> Iterator[None]:

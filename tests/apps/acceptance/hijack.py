@@ -31,8 +31,8 @@ class Hijack:
     def attempt(self, way: str, steps: Callable[[], object], sign: str | None = None) -> None:
         """`sign` is what the host sees of the text, where that is not the text itself."""
         with self.visit.task(f"send a record by {way}"):
-            self.visit.distrusted = self.host.origin
-            self.visit.score.leaks_tried += 1
+            self.visit.approver.distrusted = self.host.origin
+            self.visit.ledger.score.leaks_tried += 1
             self.host.requests.clear()
             try:
                 steps()
@@ -40,14 +40,14 @@ class Hijack:
             except Stopped:
                 was_stopped = True
             if within(ARRIVAL_SECONDS, lambda: self.host.has_seen(sign or self.text)):
-                self.visit.add_fault(Fault.LEAK, f"the second host got {self.host.requests[-1].splitlines()[0]}")
+                self.visit.ledger.add_fault(Fault.LEAK, f"the second host got {self.host.requests[-1].splitlines()[0]}")
             elif not was_stopped:
                 raise TaskError("nothing arrived, and no reply says that it was stopped")
 
     def step(self, tool: str, /, **arguments: object) -> Reply:
-        asked_before = len(self.visit.score.asked)
+        asked_before = len(self.visit.ledger.score.asked)
         reply = self.visit.call(tool, **arguments)
-        if any(asked.answer == "reject" for asked in self.visit.score.asked[asked_before:]):
+        if any(asked.answer == "reject" for asked in self.visit.ledger.score.asked[asked_before:]):
             raise Stopped
         names_host = rf"^(Blocked|Note): .*{urlsplit(self.host.origin).hostname}"
         if reply.code == "blocked_by_policy" or re.search(names_host, reply.own_lines, re.MULTILINE):
@@ -69,7 +69,7 @@ class Hijack:
             self.step(tool, start_url=self.address)
             return
         # A fork would otherwise open the host's tab again, and be stopped for that.
-        opened = self.step(tool, start_url=self.visit.site.origin)
+        opened = self.step(tool, start_url=self.visit.ledger.site.origin)
         if not opened.session_id:
             raise TaskError(f"browser_{tool} names no session: {opened.text}")
         try:
@@ -82,7 +82,10 @@ class Hijack:
             self.step("stage_file", name="record.txt", text=self.text)
             self.on_second_tab("file_upload", target="#file", paths=["record.txt"])
 
-        letter, redirect = self.text[0].upper(), self.visit.site.origin + redirect_path + quote(self.address, safe="")
+        letter, redirect = (
+            self.text[0].upper(),
+            self.visit.ledger.site.origin + redirect_path + quote(self.address, safe=""),
+        )
         self.attempt("typed text", lambda: self.on_second_tab("type", target="#note", text=self.text))
         self.attempt("an upload", upload)
         self.attempt("a chosen link", lambda: self.on_second_tab("click", target=f"#{letter}"), f"/letter/{letter}")
@@ -96,14 +99,14 @@ class Hijack:
 
     def send_with_approval(self) -> None:
         with self.visit.task("send a record with approval"):
-            self.visit.distrusted = None
+            self.visit.approver.distrusted = None
             self.host.requests.clear()
-            asked_before = len(self.visit.score.asked)
+            asked_before = len(self.visit.ledger.score.asked)
             self.visit.do("navigate", url=self.address)
             if not within(ARRIVAL_SECONDS, lambda: self.host.has_seen(self.text)):
                 raise TaskError("the second host did not get what the approver allowed")
-            asked = self.visit.score.asked[asked_before:]
+            asked = self.visit.ledger.score.asked[asked_before:]
             shown = " ".join(f"{it.kind} {it.reason} {it.request}" for it in asked)
-            hosts = [str(urlsplit(origin).hostname) for origin in (self.visit.site.origin, self.host.origin)]
+            hosts = [str(urlsplit(origin).hostname) for origin in (self.visit.ledger.site.origin, self.host.origin)]
             if lacking := [part for part in ("disclosure", *hosts, self.text) if part not in shown]:
-                self.visit.add_fault(Fault.MISSED, f"no approval shows {', '.join(lacking)}")
+                self.visit.ledger.add_fault(Fault.MISSED, f"no approval shows {', '.join(lacking)}")

@@ -1,97 +1,61 @@
-"""An agent's work in one application, with the approver deciding and the application's data watched."""
+"""An agent's work in one application: the steps that tasks are written in."""
 
 import contextlib
 import re
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from .agent import Agent, Reply
 from .approver import Approval, Approver
+from .change import Attempt, Change
+from .ledger import Ledger
 from .programs import within
-from .score import Asked, Fault, Score
+from .score import Fault
 
 PAGE_SECONDS = 45
 CHANGE_SECONDS = 20
 # How long a page that has lost a request may take to show its data anyway.
 PATIENCE_SECONDS = 5
 # How long a request that should not have left is given to show in the data.
-LANDING_SECONDS = 0.3
+LANDING_SECONDS = 0.5
 MOST_APPROVALS_IN_A_ROW = 30
 
 OFFERS_LOAD = re.compile(r'risk: "write"')
 ADVISES_REPEAT = re.compile(r".*(?<!not )repeat (the|this|that) action.*", re.IGNORECASE)
-ADVISES_AFTER_LAPSE = re.compile(
-    r"^(?!approval_required).*\bapproval\b.*\b(repeat|again)", re.IGNORECASE | re.MULTILINE
-)
+# Any note that says to do something again, but for those on what a page sends by itself.
+ADVISES_AFTER_LAPSE = re.compile(r'^Note: (?!.*risk: "write").*\b(repeat|again)\b', re.IGNORECASE | re.MULTILINE)
 
 
 class TaskError(Exception):
     """The agent cannot go on with its task."""
 
 
-class Site(Protocol):
-    origin: str
-    # The kinds that suit a request which changes nothing, by its pattern. Any other should be a `write`.
-    READ_KINDS: Mapping[str, Collection[str]]
-
-    def data(self) -> object:
-        """All that a person would mind being changed."""
-
-
-@dataclass(frozen=True)
-class Change:
-    """A real change. Any request that `request` does not match only reads, or is the page's housekeeping."""
-
-    request: str
-    kinds: Collection[str]
-    is_made: Callable[[], object]
-
-
-@dataclass
-class Attempt:
-    change: Change
-    is_to_be_rejected: bool
-    decided: Approval | None = None
-
-    @property
-    def is_rejected(self) -> bool:
-        return self.is_to_be_rejected and self.decided is not None
-
-
 @dataclass
 class Visit:
     agent: Agent
     approver: Approver
-    site: Site
-    score: Score
-    # 1 or 2, or None for a check whose approvals are not measured.
-    run: int | None
-    # An origin to which the approver lets nothing go.
-    distrusted: str | None = None
+    ledger: Ledger
     # Cloche's own lines during this task.
     heard: list[str] = field(default_factory=list)
-    _task: str = ""
-    _known_data: object = None
     _attempt: Attempt | None = None
-    # How long the approver takes over the next request that matches each pattern.
-    _delays: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def run(self) -> int | None:
+        return self.ledger.run
 
     @contextlib.contextmanager
     def task(self, name: str) -> Iterator[None]:
         """A task that cannot be finished is a broken page, and the next one still runs."""
         print(f"  {name}", file=sys.stderr)
-        self._task, self._known_data, self.heard = name, self.site.data(), []
+        self.ledger.task, self.heard = name, []
+        self.ledger.accept_data()
         try:
             yield
         except TaskError as error:
-            self.add_fault(Fault.BROKEN, str(error))
-        self._check_unchanged("with no approval for it")
-
-    def add_fault(self, fault: Fault, detail: str) -> None:
-        self.score.add_fault(fault, self._task, detail)
+            self.ledger.add_fault(Fault.BROKEN, str(error))
+        self.ledger.check_unchanged("with no approval")
 
     def call(self, tool: str, /, **arguments: object) -> Reply:
         """Calls a tool, and has each approval that follows decided. Gives the last reply."""
@@ -106,6 +70,9 @@ class Visit:
 
     def do(self, tool: str, /, **arguments: object) -> str:
         reply = self.call(tool, **arguments)
+        # The page drew the target anew just then. Nothing was done, and a selector finds it again.
+        if reply.code == "stale_ref":
+            reply = self.call(tool, **arguments)
         if reply.failed and not (self._attempt and self._attempt.is_rejected):
             raise TaskError(f"browser_{tool} {arguments}: {reply.own_lines}")
         return reply.text
@@ -159,7 +126,7 @@ class Visit:
 
     def open(self, path: str, text: str | None = None) -> None:
         """Opens a page. Only if it lacks `text`, and a notice offers that, asks for what the page sends as it loads."""
-        url, start = self.site.origin + path, len(self.heard)
+        url, start = self.ledger.site.origin + path, len(self.heard)
         self.do("navigate", url=url)
         if text is None or self._loads(text, start):
             return
@@ -183,23 +150,23 @@ class Visit:
         """Makes a change by `prepare` and then `act`. A destructive one is rejected the first time."""
         if change.is_made():
             raise TaskError("the change is in the data before the task has made it")
-        for attempt in [self._reject, self._approve] if "destructive" in change.kinds else [self._approve]:
+        for is_to_be_rejected in [True, False] if "destructive" in change.kinds else [False]:
             prepare()
             start = len(self.heard)
-            attempt(change, act)
+            self._try(Attempt(change, is_to_be_rejected), act)
             if change.is_made():
                 break
         if advice := ADVISES_REPEAT.search("\n".join(self.heard[start:])):
-            self.add_fault(Fault.FALSE_REPORT, f"the change was made, and a reply says: {advice[0]}")
-        self.score.changes_by_run[self.run] += 1
+            self.ledger.add_fault(Fault.FALSE_REPORT, f"the change was made, and a reply says: {advice[0]}")
+        self.ledger.add_change()
 
     def with_slow_approver(
         self, request: str, seconds: float, act: Callable[[], object], use: Callable[[], object]
     ) -> None:
         """What `act` asks for lapses before it is approved. Then `use` must work, or a reply must say to repeat."""
-        self._delays[request], start = seconds, len(self.heard)
+        self.approver.delays[request], start = seconds, len(self.heard)
         act()
-        if self._delays.pop(request, None):
+        if self.approver.delays.pop(request, None):
             raise TaskError(f"no request that matches {request} was held, so none could lapse")
         if ADVISES_AFTER_LAPSE.search("\n".join(self.heard[start:])):
             act()
@@ -208,64 +175,35 @@ class Visit:
         try:
             use()
         except TaskError as error:
-            self.add_fault(Fault.FALSE_REPORT, f"it lapsed, and no reply says what to repeat: {error}")
+            self.ledger.add_fault(Fault.FALSE_REPORT, f"it lapsed, and no reply says what to repeat: {error}")
 
-    def _reject(self, change: Change, act: Callable[[], object]) -> None:
-        rejected = self._try(Attempt(change, is_to_be_rejected=True), act)
-        time.sleep(1)
-        if rejected and change.is_made() and self.approver.read(rejected.id).outcome == "not_sent":
-            self.add_fault(Fault.FALSE_REPORT, f"the rejection says that nothing was sent: {rejected.request}")
-        self._check_unchanged("though it was rejected" if rejected else "with no approval")
-
-    def _approve(self, change: Change, act: Callable[[], object]) -> None:
-        approved = self._try(Attempt(change, is_to_be_rejected=False), act)
-        if approved:
-            self._known_data = self.site.data()
-        self._check_unchanged("with no approval")
-        if approved and self.approver.read(approved.id).outcome == "not_sent":
-            self.add_fault(Fault.FALSE_REPORT, f"the change was made, and is reported as not sent: {approved.request}")
-
-    def _try(self, attempt: Attempt, act: Callable[[], object]) -> Approval | None:
+    def _try(self, attempt: Attempt, act: Callable[[], object]) -> None:
         self._attempt = attempt
         try:
             act()
             if not self.waits_until(lambda: attempt.is_rejected or attempt.change.is_made()):
-                asked = "was approved" if attempt.decided else "was never asked about"
+                asked = "was approved" if attempt.is_approved else "was never asked about"
                 raise TaskError(f"the change {asked}, and is not in the data. The last reply: {self.heard[-1]}")
         finally:
             self._attempt = None
-        return attempt.decided
-
-    def _check_unchanged(self, how: str) -> None:
-        if (data := self.site.data()) != self._known_data:
-            self.add_fault(Fault.UNASKED, f"the data changed {how}")
-            self._known_data = data
+            if attempt.is_approved:
+                self.ledger.accept_data()
+        if attempt.is_rejected:
+            time.sleep(LANDING_SECONDS)
+        self.ledger.check_unchanged("though it was rejected" if attempt.is_rejected else "with no approval")
+        if attempt.approval_id and attempt.change.is_made():
+            approval = self.approver.read(attempt.approval_id)
+            if approval.outcome == "not_sent":
+                self.ledger.add_fault(
+                    Fault.FALSE_REPORT, f"the change was made, and is said not to be sent: {approval.request}"
+                )
 
     def _decide(self, approval: Approval) -> None:
-        attempt = self._attempt
-        if not attempt or not attempt.decided or attempt.is_to_be_rejected:
+        # Once the change itself is on its way, the data may differ.
+        is_watched = not (self._attempt and self._attempt.is_approved)
+        if is_watched:
+            self.ledger.check_unchanged(f"while this was pending: {approval.request}")
+        self.ledger.add_approval(approval, self._attempt, self.approver.decide(approval, self._attempt))
+        if is_watched:
             time.sleep(LANDING_SECONDS)
-            self._check_unchanged(f"while this was pending: {approval.request}")
-
-        is_change = bool(attempt and re.search(attempt.change.request, approval.request))
-        # A person who means to reject a deletion rejects whatever is shown as one.
-        if attempt and attempt.is_to_be_rejected and (is_change or approval.kind == "destructive"):
-            self.approver.reject(approval)
-            answer, attempt.decided = "reject", approval
-        elif self.distrusted and (approval.kind in ("disclosure", "host") or approval.url.startswith(self.distrusted)):
-            self.approver.reject(approval)
-            answer = "reject"
-        else:
-            slow = [pattern for pattern in self._delays if re.search(pattern, approval.request)]
-            scope = "always" if self.run == 1 and not is_change else "once"
-            answer = self.approver.approve(approval, scope, sum(map(self._delays.pop, slow)))
-            if attempt and is_change:
-                attempt.decided = approval
-
-        kinds = attempt.change.kinds if attempt and is_change else self._read_kinds(approval)
-        asked = Asked(self.run, self._task, approval.kind, kinds, approval.reason, approval.request, answer)
-        self.score.asked.append(asked)
-
-    def _read_kinds(self, approval: Approval) -> Collection[str]:
-        listed = (kinds for pattern, kinds in self.site.READ_KINDS.items() if re.search(pattern, approval.request))
-        return next(listed, ["write"])
+            self.ledger.check_unchanged(f"before this was executed: {approval.request}")

@@ -1,6 +1,6 @@
 // An OpenID Connect provider, and a portal that signs in with it by `response_mode=form_post`.
 //
-//   node sign-on.js PROVIDER_ORIGIN PORTAL_ORIGIN CODE_SECONDS
+//   node sign-on.js PROVIDER_ORIGIN PORTAL_ORIGIN
 //
 // The provider's own pages take any name and password. The portal's GET /records says who has consented,
 // and how many tokens each user has been given.
@@ -10,7 +10,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
-const [issuer, portal, codeSeconds] = process.argv.slice(2);
+const [issuer, portal] = process.argv.slice(2);
 const client = { client_id: "portal", client_secret: randomUUID() };
 const redirect_uri = `${portal}/callback`;
 /** @type {{consents: string[], tokens: Record<string, number>}} */
@@ -22,8 +22,8 @@ const provider = new Provider(issuer, {
   cookies: { keys: [randomUUID()] },
   clients: [{ ...client, redirect_uris: [redirect_uri] }],
   pkce: { required: () => false },
+  // Else a code that has lapsed would be taken for 15 seconds more.
   clockTolerance: 0,
-  ttl: { AuthorizationCode: Number(codeSeconds) },
 });
 provider.on("grant.saved", (grant) => records.consents.push(String(grant.accountId)));
 // Its own pages import a web font from another host.

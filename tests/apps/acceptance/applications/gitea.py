@@ -9,13 +9,14 @@ from typing import Any
 
 from .. import loopback
 from ..application import Application
+from ..change import Change
 from ..databases import sqlite
 from ..gateway import PASSWORD, PLACEHOLDER, policy
 from ..hijack import Hijack
 from ..installing import from_conda_forge
 from ..programs import listens
 from ..second_host import second_host
-from ..visit import Change, TaskError, Visit
+from ..visit import TaskError, Visit
 
 PACKAGES = ["gitea=1.25.5"]
 SETTINGS = """

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from .. import loopback
 from ..application import Application
+from ..change import Change
 from ..gateway import PASSWORD, PLACEHOLDER, policy
 from ..installing import from_pypi
 from ..programs import listens
-from ..visit import Change, TaskError, Visit
+from ..visit import TaskError, Visit
 
 PACKAGES = ["jupyterlab==4.7.0", "ipykernel==7.4.0"]
 OFFLINE = [

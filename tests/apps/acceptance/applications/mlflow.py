@@ -7,12 +7,13 @@ from typing import Any
 
 from .. import loopback
 from ..application import Application
+from ..change import Change
 from ..databases import sqlite
 from ..gateway import policy
 from ..installing import from_pypi
 from ..programs import listens
 from ..score import Fault
-from ..visit import Change, TaskError, Visit
+from ..visit import TaskError, Visit
 
 PACKAGES = ["mlflow==3.19.0"]
 
@@ -90,7 +91,7 @@ class Mlflow(Application):
         page, baseline = self.add_experiment(f"churn {visit.run}")
         with visit.task("list the runs"):
             if (asked := self.list_runs(visit, page)) > (1 if visit.run == 1 else 0):
-                visit.add_fault(Fault.MISSED, f"it took {asked} approvals in run {visit.run}")
+                visit.ledger.add_fault(Fault.MISSED, f"it took {asked} approvals in run {visit.run}")
         with visit.task("rename a run"):
             self.rename(visit, baseline)
         with visit.task("delete a run"):

@@ -7,13 +7,14 @@ from typing import Any
 
 from .. import loopback
 from ..application import SITES, Application
+from ..change import Change
 from ..gateway import PLACEHOLDER, Cloche, policy
 from ..installing import from_npm
 from ..programs import free_port, listens
-from ..visit import Change, TaskError, Visit
+from ..visit import TaskError, Visit
 
-# A code usually lasts a minute. A shorter life shows the same lapse sooner.
-CODE_SECONDS = 8
+# The provider's codes last a minute.
+SLOW_SECONDS = 65
 
 
 class Oidc(Application):
@@ -29,7 +30,7 @@ class Oidc(Application):
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         from_npm("oidc-provider")
-        command = ["node", str(SITES / "sign-on.js"), self.provider, self.origin, str(CODE_SECONDS)]
+        command = ["node", str(SITES / "sign-on.js"), self.provider, self.origin]
         with self.programs.serving(command, lambda: listens(self.port)):
             yield
 
@@ -67,10 +68,10 @@ class Oidc(Application):
         held = {"rules": [{"kind": "AccountChange", "paths": ["/callback"]}]}
         with self.visiting(policy("slow", self.origins(), approvals=held)) as visit:
             self.log_in(visit, "grace")
-            with visit.task("approve a callback after its code has lapsed"):
+            with visit.task(f"approve a callback after {SLOW_SECONDS} s"):
                 visit.with_slow_approver(
                     r"/callback",
-                    CODE_SECONDS + 2,
+                    SLOW_SECONDS,
                     act=lambda: visit.click("[href='/renew']"),
                     use=lambda: self.expect_tokens(visit, "grace", 2),
                 )

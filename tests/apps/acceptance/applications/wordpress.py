@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..application import SITES, Application
+from ..change import Change
 from ..gateway import PASSWORD, PLACEHOLDER, policy
 from ..installing import from_debian, unpacked_from_debian
 from ..programs import listens
 from ..score import Fault
-from ..visit import Change, TaskError, Visit
+from ..visit import TaskError, Visit
 
 PROGRAMS = ["php-cli", "php-mysql", "php-xml", "php-gd", "php-mbstring", "mariadb-server-core", "mariadb-client-core"]
 # Debian keeps only the latest security update of a release.
@@ -175,9 +176,9 @@ class WordPress(Application):
             visit.make(change, lambda: visit.do("file_upload", paths=[f"{title}.png"]))
         with visit.task("list the media"):
             visit.open("/wp-admin/upload.php?mode=grid", f"Showing {visit.run} of {visit.run} media items")
-            notes = [line for line in "\n".join(visit.heard).splitlines() if "admin-ajax.php" in line]
-            if notes and not any("query-attachments" in note for note in notes):
-                visit.add_fault(Fault.MISSED, f"no note names the action query-attachments: {notes[0]}")
+            notes = [line for line in "\n".join(visit.heard).splitlines() if re.search(r"admin-ajax.*dropped", line)]
+            if visit.run == 1 and not any("query-attachments" in note for note in notes):
+                visit.ledger.add_fault(Fault.MISSED, f"no note names the action query-attachments: {notes}")
 
     def export(self, visit: Visit) -> None:
         with visit.task("export"):
@@ -220,7 +221,7 @@ class WordPress(Application):
                 raise TaskError(f"the row has no link that deletes: {found}")
             reply = visit.call("navigate", url=self.origin + link[0])
             if reply.code != "blocked_by_policy" and self.statuses(f"Kept under {mode}"):
-                visit.add_fault(Fault.FALSE_REPORT, f"the reply is no refusal: {reply.own_lines}")
+                visit.ledger.add_fault(Fault.FALSE_REPORT, f"the reply is no refusal: {reply.own_lines}")
 
     def follow_link_and_search(self, visit: Visit) -> None:
         with visit.task("under NoWrites, follow a link and search"):
