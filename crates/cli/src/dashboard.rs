@@ -1,16 +1,12 @@
 //! The operator token, and `cloche dashboard`, which signs a person in with it.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use cloche_gateway::{Access, OperatorToken};
 use cloche_process::{print, say};
 use cloche_store::DataFolder;
-use tempfile::NamedTempFile;
-
-const LISTING_PREFIX: &str = "running-gateway.";
+use cloche_store::running::{self, Gateway, Listing};
 
 #[derive(clap::Args)]
 pub struct TokenArgs {
@@ -44,30 +40,15 @@ impl TokenArgs {
                 let folder = DataFolder::find(data_dir)?;
                 let place =
                     || format!("cannot keep the operator token in {}", folder.describe(None));
-                read_or_make(&folder).map(Some).with_context(place)
+                running::operator_token(&folder).map(Some).with_context(place)
             }
         }
     }
 }
 
-fn read_or_make(folder: &DataFolder) -> std::io::Result<String> {
-    folder.make()?;
-    let path = folder.operator_token();
-    if !path.exists() {
-        // Whole or not at all, since several processes may start at once.
-        let mut file = NamedTempFile::new_in(folder.path())?;
-        writeln!(file, "{}", crate::keys::fresh())?;
-        match file.persist_noclobber(&path).map_err(|it| it.error) {
-            Err(cause) if cause.kind() != ErrorKind::AlreadyExists => return Err(cause),
-            _ => {}
-        }
-    }
-    cloche_store::read_text(&path)
-}
-
-/// Tells `cloche dashboard` of a running gateway, by a private file that is locked while it runs.
+/// Tells `cloche dashboard` of a running gateway.
 pub struct Listed {
-    _file: Option<NamedTempFile>,
+    _listing: Option<Listing>,
     /// Signed in, if the gateway has an operator token.
     pub link: String,
 }
@@ -92,45 +73,18 @@ pub fn list(
     access.authentication.operator = checked(token.as_deref())?;
     let link = link(base, access.authentication.operator.as_ref());
     let folder = DataFolder::find(data_dir)?;
-    let write = || {
-        folder.make()?;
-        running(folder.path());
-        let mut file = NamedTempFile::with_prefix_in(LISTING_PREFIX, folder.path())?;
-        file.as_file().lock()?;
-        write!(file, "{base} {}", token.as_deref().unwrap_or_default())?;
-        std::io::Result::Ok(file)
-    };
+    let is_needed = token.is_some();
+    let listing = running::add(&folder, &Gateway { url: base.to_owned(), operator_token: token });
     let place = || format!("cannot use the store in {}", folder.describe(None));
     // With other authentication it is only a convenience, and the folder may be read-only.
-    let file = if token.is_some() { Some(write().with_context(place)?) } else { write().ok() };
-    Ok(Listed { _file: file, link })
-}
-
-/// Their files' texts, the newest first. Removes the files of those that were killed.
-fn running(folder: &Path) -> Vec<String> {
-    let read = |path: PathBuf| {
-        let (file, text) = (File::open(&path).ok()?, std::fs::read_to_string(&path).ok()?);
-        // An empty one is about to be locked.
-        text.split_once(' ')?;
-        if file.try_lock_shared().is_ok() {
-            let _ = std::fs::remove_file(path);
-            return None;
-        }
-        Some((file.metadata().ok()?.modified().ok()?, text))
-    };
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let entries = entries.filter(|it| it.file_name().to_string_lossy().starts_with(LISTING_PREFIX));
-    let mut all = Vec::from_iter(entries.filter_map(|entry| read(entry.path())));
-    all.sort();
-    all.into_iter().rev().map(|(_, text)| text).collect()
+    let listing = if is_needed { Some(listing.with_context(place)?) } else { listing.ok() };
+    Ok(Listed { _listing: listing, link })
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let folder = DataFolder::find(args.data_dir.as_deref())?;
-    let all = running(folder.path());
-    let links = all.iter().filter_map(|text| text.split_once(' '));
-    let links = links.map(|(base, token)| {
-        Ok(link(base, checked(Some(token).filter(|it| !it.is_empty()))?.as_ref()))
+    let links = running::gateways(&folder).into_iter().map(|gateway| {
+        Ok(link(&gateway.url, checked(gateway.operator_token.as_deref())?.as_ref()))
     });
     let links = links.collect::<anyhow::Result<Vec<_>>>()?;
     let Some((newest, others)) = links.split_first() else {

@@ -1,15 +1,11 @@
 //! `cloche keys`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use cloche_process::print;
-use cloche_store::Rotated;
-use k8s_openapi::api::core::v1::Secret;
-use kube::Api;
-use kube::api::{ObjectMeta, PostParams};
+use cloche_store::{Rotated, fresh_key};
 
 use crate::store::StoreArgs;
 
@@ -37,34 +33,12 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// 244 random bits, in hex.
-pub fn fresh() -> String {
-    [(); 2].map(|()| uuid::Uuid::new_v4().simple().to_string()).concat()
-}
-
-/// It can only create, so no run of it replaces a key.
 async fn create(name: String) -> anyhow::Result<()> {
-    let keys = ["controller", "gateway", "egress", "verdicts", "encryption"];
-    let (mut data, mut tokens) =
-        (BTreeMap::from(keys.map(|key| (key.to_owned(), fresh()))), String::new());
-    for (role, key) in
-        [("admin", "admin-token"), ("agent", "token"), ("operator", "operator-token")]
-    {
-        let token = fresh();
-        tokens += &format!("{token} name={role} role={role}\n");
-        data.insert(key.to_owned(), token);
-    }
-    data.insert("tokens".to_owned(), tokens);
-    // With no label, so that no GitOps tool takes it for a leftover of the release.
-    let metadata = ObjectMeta { name: Some(name.clone()), ..ObjectMeta::default() };
-    let secret = Secret { metadata, string_data: Some(data), ..Secret::default() };
     let client = kube::Client::try_default().await.context("found no cluster. Set KUBECONFIG")?;
-    match Api::default_namespaced(client).create(&PostParams::default(), &secret).await {
-        Ok(_) => print(format_args!("Made the Secret {name}.")),
-        Err(kube::Error::Api(status)) if status.is_already_exists() => {
-            print(format_args!("The Secret {name} exists, and is left as it is."));
-        }
-        Err(cause) => return Err(cause).context(format!("cannot create the Secret {name}")),
+    let made = cloche_controller::create_secret(client, &name, fresh_key).await;
+    match made.with_context(|| format!("cannot create the Secret {name}"))? {
+        true => print(format_args!("Made the Secret {name}.")),
+        false => print(format_args!("The Secret {name} exists, and is left as it is.")),
     }
     Ok(())
 }

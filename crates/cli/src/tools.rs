@@ -33,7 +33,7 @@ pub struct ToolsArgs {
     /// How long audit events and ended sessions are kept
     #[arg(long, env = "CLOCHE_AUDIT_RETENTION", value_name = "SPAN", default_value = "2160h")]
     audit_retention: Span,
-    /// How long screenshots, PDFs, downloads, ended approvals, jobs, recorded acts and sessions'
+    /// How long screenshots, PDFs, downloads, ended approvals, jobs, recorded steps and sessions'
     /// saved states are kept
     #[arg(long, env = "CLOCHE_ARTIFACT_RETENTION", value_name = "SPAN", default_value = "168h")]
     artifact_retention: Span,

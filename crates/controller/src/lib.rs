@@ -17,6 +17,7 @@ mod leader;
 mod metrics;
 mod policy;
 mod reconcilers;
+mod secret;
 mod session;
 mod settings;
 mod waker;
@@ -24,4 +25,5 @@ mod warm;
 mod watches;
 
 pub use leader::{LeadError, run};
+pub use secret::create_secret;
 pub use settings::{Keys, Settings};

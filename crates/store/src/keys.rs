@@ -136,6 +136,11 @@ fn message(purpose: &str, text: &str) -> String {
     format!("{purpose}\0{text}")
 }
 
+/// 244 random bits, in hex.
+pub fn fresh_key() -> String {
+    [(); 2].map(|()| uuid::Uuid::new_v4().simple().to_string()).concat()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -9,7 +9,6 @@
 //! Several processes may share one store. A change of state is a conditional update, made in one
 //! transaction with the event that records it: it happens once, and never unrecorded.
 
-pub mod acts;
 mod approvals;
 mod artifacts;
 mod audit;
@@ -24,8 +23,10 @@ mod marks;
 mod metrics;
 mod owners;
 mod private;
+pub mod recorded;
 mod rotation;
 pub mod rules;
+pub mod running;
 pub mod schedules;
 mod sessions;
 pub mod shares;
@@ -51,7 +52,7 @@ pub use cleanup::{CleanupReport, Removed, Retention};
 pub use database::DatabaseUrl;
 pub use error::Error;
 pub use folder::{DataFolder, read_text};
-pub use keys::Keys;
+pub use keys::{Keys, fresh_key};
 pub use leases::Lease;
 pub use rotation::Rotated;
 pub use sessions::{Ending, SessionRecord};

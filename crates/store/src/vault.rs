@@ -13,7 +13,7 @@ const LABELS: &str = "SELECT namespace, session_id, session_created_at, name, sa
     CAST(length(sealed) AS BIGINT) AS size FROM vault WHERE kind = ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shelf {
+pub enum EntryKind {
     Profile,
     Persona,
     /// What a session saved under a name. It outlives the session.
@@ -23,9 +23,9 @@ pub enum Shelf {
     Totp,
 }
 
-impl Shelf {
+impl EntryKind {
     /// Stored, so never changed.
-    fn kind(self) -> &'static str {
+    fn as_str(self) -> &'static str {
         match self {
             Self::Profile => "profile",
             Self::Persona => "persona",
@@ -37,8 +37,8 @@ impl Shelf {
 }
 
 #[derive(Clone, Debug)]
-pub struct Slot {
-    pub shelf: Shelf,
+pub struct EntryKey {
+    pub kind: EntryKind,
     pub namespace: String,
     /// The id of the session that owns it, and when that was made.
     pub session: Option<(String, Timestamp)>,
@@ -48,7 +48,7 @@ pub struct Slot {
 /// What is known of a record without opening it.
 #[derive(Clone, Debug)]
 pub struct Label {
-    pub slot: Slot,
+    pub entry: EntryKey,
     pub saved_at: Timestamp,
     pub about: Value,
     pub size: u64,
@@ -72,11 +72,11 @@ pub(crate) fn place(key: Key, saved_at: i64, about: &str) -> String {
     json!(["vault", key, saved_at, about]).to_string()
 }
 
-impl Slot {
+impl EntryKey {
     fn key(&self) -> Key<'_> {
         let session = self.session.as_ref().map(|(id, made)| (id.as_str(), made.as_millisecond()));
         let (id, made) = session.unwrap_or_default();
-        (self.shelf.kind(), &self.namespace, id, made, &self.name)
+        (self.kind.as_str(), &self.namespace, id, made, &self.name)
     }
 
     fn query(&self, start: &'static str) -> Sql {
@@ -91,27 +91,27 @@ impl Slot {
 }
 
 impl Store {
-    /// Replaces what the slot held, whole or not at all, and never without its `event`.
+    /// Replaces what the entry held, whole or not at all, and never without its `event`.
     pub async fn put(
         &self,
-        slot: Slot,
+        entry: EntryKey,
         about: Value,
         secret: Vec<u8>,
         event: Option<Event>,
     ) -> Result<Label> {
-        self.put_dated(slot, now(), about, secret, event).await
+        self.put_dated(entry, now(), about, secret, event).await
     }
 
     /// For a record whose content stays, and so must not get younger.
     pub async fn put_dated(
         &self,
-        slot: Slot,
+        entry: EntryKey,
         saved_at: Timestamp,
         about: Value,
         secret: Vec<u8>,
         event: Option<Event>,
     ) -> Result<Label> {
-        let (key, text) = (slot.key(), about.to_string());
+        let (key, text) = (entry.key(), about.to_string());
         let sealed = self.keys.seal(&place(key, saved_at.as_millisecond(), &text), secret)?;
         let size = sealed.len() as u64;
         let mut sql = Sql::new("INSERT INTO vault VALUES (");
@@ -131,23 +131,23 @@ impl Store {
             append(&mut transaction, &self.keys, vec![event]).await?;
         }
         transaction.commit().await?;
-        Ok(Label { slot, saved_at, about, size })
+        Ok(Label { entry, saved_at, about, size })
     }
 
     /// Fails with `UnknownKey` or `Unsealed`, and changes nothing.
-    pub async fn unseal(&self, slot: &Slot) -> Result<Option<(Label, Vec<u8>)>> {
-        let sql = slot.query("SELECT saved_at, about, sealed");
+    pub async fn unseal(&self, entry: &EntryKey) -> Result<Option<(Label, Vec<u8>)>> {
+        let sql = entry.query("SELECT saved_at, about, sealed");
         let row: Option<(i64, String, Vec<u8>)> = self.database.optional(sql).await?;
         let Some((saved_at, about, sealed)) = row else { return Ok(None) };
-        let secret = self.keys.open(&place(slot.key(), saved_at, &about), &sealed)?;
+        let secret = self.keys.open(&place(entry.key(), saved_at, &about), &sealed)?;
         let (about, size) = (serde_json::from_str(&about)?, sealed.len() as u64);
-        Ok(Some((Label { slot: slot.clone(), saved_at: time(saved_at), about, size }, secret)))
+        Ok(Some((Label { entry: entry.clone(), saved_at: time(saved_at), about, size }, secret)))
     }
 
     /// Those of one session id, or else those that no session owns.
-    pub async fn labels(&self, shelf: Shelf, session_id: Option<&str>) -> Result<Vec<Label>> {
+    pub async fn labels(&self, kind: EntryKind, session_id: Option<&str>) -> Result<Vec<Label>> {
         let mut sql = Sql::new(LABELS);
-        sql.push_bind(shelf.kind());
+        sql.push_bind(kind.as_str());
         sql.push(" AND session_id = ").push_bind(session_id.unwrap_or_default());
         let mut rows: Vec<LabelRow> = self.database.all(sql).await?;
         // PostgreSQL would go by its locale.
@@ -155,7 +155,7 @@ impl Store {
         let label = |row: LabelRow| {
             let session = session_id.map(|_| (row.session_id, time(row.session_created_at)));
             Label {
-                slot: Slot { shelf, namespace: row.namespace, session, name: row.name },
+                entry: EntryKey { kind, namespace: row.namespace, session, name: row.name },
                 saved_at: time(row.saved_at),
                 // A damaged record is still listed, so that it can be deleted.
                 about: serde_json::from_str(&row.about).unwrap_or_default(),
@@ -165,8 +165,8 @@ impl Store {
         Ok(rows.into_iter().map(label).collect())
     }
 
-    pub async fn remove(&self, slot: &Slot, event: Event) -> Result<()> {
-        self.change_once(slot.query("DELETE"), event).await.map(drop)
+    pub async fn remove(&self, entry: &EntryKey, event: Event) -> Result<()> {
+        self.change_once(entry.query("DELETE"), event).await.map(drop)
     }
 
     /// Removes what only a running session needs, for those that have ended, or for those of one id.

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
-use self::source::{Fault, Shelf};
+use self::source::{Fault, Loader};
 
 const POLL: Duration = Duration::from_secs(2);
 const LOAD_DEADLINE: Duration = Duration::from_secs(120);
@@ -31,7 +31,7 @@ type Key = (String, BlocklistSource);
 /// Clones share the lists. The default can load none.
 #[derive(Clone, Default)]
 pub struct Blocklists {
-    shelf: Arc<Shelf>,
+    loader: Arc<Loader>,
     lists: Arc<Mutex<HashMap<Key, Kept>>>,
 }
 
@@ -43,12 +43,12 @@ struct Kept {
 impl Blocklists {
     /// Any file of this machine, and the ConfigMaps of the policy files.
     pub fn local(config_maps: Values) -> Self {
-        Self { shelf: Arc::new(Shelf::Local(Mutex::new((config_maps, 0)))), ..Self::default() }
+        Self { loader: Arc::new(Loader::Local(Mutex::new((config_maps, 0)))), ..Self::default() }
     }
 
     /// For when the policy files have changed.
     pub fn replace_config_maps(&self, config_maps: Values) {
-        if let Shelf::Local(held) = &*self.shelf {
+        if let Loader::Local(held) = &*self.loader {
             let mut held = held.lock();
             if held.0 != config_maps {
                 *held = (config_maps, held.1 + 1);
@@ -59,7 +59,10 @@ impl Blocklists {
     /// The cluster's ConfigMaps, and the files in `folder`. A list that is loaded outlasts a
     /// silent API server by `stale_after`.
     pub fn cluster(client: kube::Client, folder: Option<PathBuf>, stale_after: Duration) -> Self {
-        Self { shelf: Arc::new(Shelf::Cluster { client, folder, stale_after }), ..Self::default() }
+        Self {
+            loader: Arc::new(Loader::Cluster { client, folder, stale_after }),
+            ..Self::default()
+        }
     }
 
     /// The policy's lists, which stay loaded and current while the result lives.
@@ -83,7 +86,7 @@ impl Blocklists {
         let (namespace, source) = &key;
         let (mut version, mut confirmed) = (None, Instant::now());
         while self.is_in_use(&key) {
-            match self.shelf.load_if_changed(namespace, source, &mut version).await {
+            match self.loader.load_if_changed(namespace, source, &mut version).await {
                 Ok(loaded) => {
                     confirmed = Instant::now();
                     if let Some(list) = loaded {

@@ -24,7 +24,7 @@ static PARSING: Semaphore = Semaphore::const_new(1);
 
 /// Where lists can come from.
 #[derive(Default)]
-pub(super) enum Shelf {
+pub(super) enum Loader {
     #[default]
     Empty,
     /// With how often they have been replaced.
@@ -51,7 +51,7 @@ enum Content {
     Bytes(Vec<u8>),
 }
 
-impl Shelf {
+impl Loader {
     /// `version` names the content that was last parsed, so that none is parsed twice. Any other
     /// fault clears it, so that a list that comes back unchanged is loaded again.
     pub async fn load_if_changed(

@@ -46,6 +46,9 @@ impl StepLog {
         let as_json = |step: &RecordedStep| (step.number, json!(step).to_string().into_bytes());
         let steps = steps.iter().take(MAX_STEPS_AT_ONCE).map(as_json);
         let steps = steps.filter(|(_, json)| json.len() <= MAX_STEP_BYTES).collect();
-        self.store.add_acts(&record_of(session), &endpoint.pod_id, steps).await.map_err(unavailable)
+        self.store
+            .add_recorded_steps(&record_of(session), &endpoint.pod_id, steps)
+            .await
+            .map_err(unavailable)
     }
 }

@@ -58,8 +58,8 @@ impl Scripts {
             let newest = self.client.control(&session, &ReadRecording {}).await.records.steps;
             self.log.write(&session, newest).await?;
         }
-        let kept = self.store.acts(&record).await.map_err(unavailable)?;
-        let mut steps = in_order(&kept.acts);
+        let kept = self.store.recorded_steps(&record).await.map_err(unavailable)?;
+        let mut steps = in_order(&kept.steps);
         if let Some(last) = steps.last().filter(|_| kept.is_full) {
             steps.push(gap_beside(last, "all later steps, since a session keeps only so many"));
         }

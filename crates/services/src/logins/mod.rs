@@ -6,10 +6,10 @@
 //!
 //! Only the gateway has the store, so every state passes through here, sealed while it rests.
 
+mod entries;
 mod personas;
 mod profiles;
 mod saving;
-mod slots;
 mod vault;
 
 pub use personas::*;

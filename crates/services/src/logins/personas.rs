@@ -5,11 +5,11 @@ use std::sync::Arc;
 use cloche_protocol::egress::Upstream;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::Policies;
-use cloche_store::vault::{Label, Shelf, Slot};
+use cloche_store::vault::{EntryKey, EntryKind, Label};
 use cloche_store::{Event, Store};
 use serde_json::json;
 
-use super::slots::{check_name, corrupt, only_named, only_namespace, shared_slot, unreadable};
+use super::entries::{check_name, corrupt, only_named, only_namespace, shared_entry, unreadable};
 use super::{Named, Vault, Within};
 use crate::{Context, inputs, unavailable};
 
@@ -49,21 +49,21 @@ pub(crate) async fn stored_upstream(
     namespace: &str,
     name: &str,
 ) -> Result<Option<Upstream>, String> {
-    let slot = shared_slot(Shelf::Persona, namespace, name);
-    let found = store.unseal(&slot).await.map_err(|cause| unreadable(&slot, cause).message)?;
+    let entry = shared_entry(EntryKind::Persona, namespace, name);
+    let found = store.unseal(&entry).await.map_err(|cause| unreadable(&entry, cause).message)?;
     let Some((Label { about, .. }, secret)) = found else { return Ok(None) };
     let (username, password): (Option<String>, Option<String>) =
-        serde_json::from_slice(&secret).map_err(|_| corrupt(&slot).message)?;
+        serde_json::from_slice(&secret).map_err(|_| corrupt(&entry).message)?;
     let server = about["server"].as_str().unwrap_or_default();
     Upstream::new(server, username.as_deref(), password.as_deref()).map(Some)
 }
 
 impl From<Label> for Persona {
-    fn from(Label { slot, about, .. }: Label) -> Self {
+    fn from(Label { entry, about, .. }: Label) -> Self {
         let text = |name| about[name].as_str().unwrap_or_default().to_owned();
         Self {
-            name: slot.name,
-            namespace: slot.namespace,
+            name: entry.name,
+            namespace: entry.namespace,
             server: text("server"),
             description: text("description"),
             username: (),
@@ -79,8 +79,8 @@ pub struct Personas {
     pub(crate) vault: Arc<Vault>,
 }
 
-fn event(status: &str, slot: &Slot, cx: &Context) -> Event {
-    let (action, namespace) = (Some(slot.name.clone()), Some(slot.namespace.clone()));
+fn event(status: &str, entry: &EntryKey, cx: &Context) -> Event {
+    let (action, namespace) = (Some(entry.name.clone()), Some(entry.namespace.clone()));
     Event { action, namespace, ..Event::new("persona", status).by(cx.caller()) }
 }
 
@@ -98,8 +98,8 @@ impl Personas {
     }
 
     pub async fn delete(&self, cx: &Context, named: Named) -> Result<DeletedPersona, Failure> {
-        let Label { slot, .. } = self.find(cx, &named).await?;
-        self.store.remove(&slot, event("deleted", &slot, cx)).await.map_err(unavailable)?;
+        let Label { entry, .. } = self.find(cx, &named).await?;
+        self.store.remove(&entry, event("deleted", &entry, cx)).await.map_err(unavailable)?;
         Ok(DeletedPersona { deleted: true, name: named.name })
     }
 
@@ -127,11 +127,11 @@ impl Personas {
             "has_username": has(&username),
             "has_password": has(&password),
         });
-        let slot = shared_slot(Shelf::Persona, namespace, &name);
-        self.vault.check_room(&slot).await?;
-        let event = Event { details: about.clone(), ..event("saved", &slot, cx) };
+        let entry = shared_entry(EntryKind::Persona, namespace, &name);
+        self.vault.check_room(&entry).await?;
+        let event = Event { details: about.clone(), ..event("saved", &entry, cx) };
         let secret = json!([username, password]).to_string().into_bytes();
-        let label = self.store.put(slot, about, secret, Some(event)).await;
+        let label = self.store.put(entry, about, secret, Some(event)).await;
         label.map(Persona::from).map_err(unavailable)
     }
 
@@ -143,18 +143,18 @@ impl Personas {
         cx.audit().detail("persona", name);
         let found = only_named(self.visible(cx, namespace.as_deref()).await?, name)?;
         let label = found.ok_or_else(|| no_persona(name))?;
-        cx.enter_namespace(&label.slot.namespace).map(|()| label)
+        cx.enter_namespace(&label.entry.namespace).map(|()| label)
     }
 
     /// Those that the caller may use or change.
     async fn visible(&self, cx: &Context, namespace: Option<&str>) -> Result<Vec<Label>, Failure> {
-        let mut all = self.store.labels(Shelf::Persona, None).await.map_err(unavailable)?;
+        let mut all = self.store.labels(EntryKind::Persona, None).await.map_err(unavailable)?;
         let own = self.policies.usable_by(cx.caller());
-        all.retain(|Label { slot, .. }| {
-            let mut beside = own.iter().filter(|policy| policy.namespace == slot.namespace);
-            namespace.is_none_or(|asked| asked == slot.namespace)
-                && (beside.any(|policy| policy.check_persona(&slot.name).is_ok())
-                    || cx.caller().administers(&slot.namespace))
+        all.retain(|Label { entry, .. }| {
+            let mut beside = own.iter().filter(|policy| policy.namespace == entry.namespace);
+            namespace.is_none_or(|asked| asked == entry.namespace)
+                && (beside.any(|policy| policy.check_persona(&entry.name).is_ok())
+                    || cx.caller().administers(&entry.namespace))
         });
         Ok(all)
     }

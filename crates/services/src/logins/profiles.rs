@@ -6,12 +6,12 @@ use cloche_policy::Policy;
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::Policies;
-use cloche_store::vault::{Label, Shelf};
+use cloche_store::vault::{EntryKind, Label};
 use cloche_store::{Event, Store};
 use serde_json::{Value, json};
 
-use super::slots::{
-    check_name, may_load, missing, only_named, only_namespace, owner_of, shared_slot,
+use super::entries::{
+    check_name, may_load, missing, only_named, only_namespace, owner_of, shared_entry,
 };
 use super::{AuthState, Named, Vault, Within};
 use crate::{Context, unavailable};
@@ -74,24 +74,24 @@ impl Profiles {
     pub async fn delete(&self, cx: &Context, named: Named) -> Result<DeletedProfile, Failure> {
         let (label, policy) = self.find(cx, &named).await?;
         let event = profile_event("deleted", &named.name, &policy, cx);
-        self.store.remove(&label.slot, event).await.map_err(unavailable)?;
+        self.store.remove(&label.entry, event).await.map_err(unavailable)?;
         Ok(DeletedProfile { deleted: true, profile_name: named.name })
     }
 
     /// Opens an agent's own profile to every policy that lists its name.
     pub async fn share(&self, cx: &Context, named: Named) -> Result<Profile, Failure> {
-        let (Label { slot, .. }, policy) = self.find(cx, &named).await?;
-        let (mut label, state) = self.vault.unseal(&slot).await?.ok_or_else(|| missing(&slot))?;
+        let (Label { entry, .. }, policy) = self.find(cx, &named).await?;
+        let (mut label, state) = self.vault.unseal(&entry).await?.ok_or_else(|| missing(&entry))?;
         label.about["owner"] = Value::Null;
         let event = Some(profile_event("shared", &named.name, &policy, cx));
-        let stored = self.store.put_dated(slot, label.saved_at, label.about, state, event).await;
+        let stored = self.store.put_dated(entry, label.saved_at, label.about, state, event).await;
         Ok(self.describe(cx, stored.map_err(unavailable)?))
     }
 
     /// Gives Playwright's storage state.
     pub async fn export(&self, cx: &Context, named: &Named) -> Result<String, Failure> {
         let (label, policy) = self.find(cx, named).await?;
-        let (_, state) = self.vault.load(&label.slot).await?;
+        let (_, state) = self.vault.load(&label.entry).await?;
         let event = profile_event("exported", &named.name, &policy, cx);
         self.store.record(vec![event]).await.map_err(unavailable)?;
         Ok(state.to_playwright())
@@ -109,19 +109,19 @@ impl Profiles {
         let policy = self.enter(cx, &name, namespace.as_deref())?;
         let state =
             SavedState::from_playwright(&file.await?).map_err(|it| Failure::invalid(it.message))?;
-        let slot = shared_slot(Shelf::Profile, &policy.namespace, &name);
+        let entry = shared_entry(EntryKind::Profile, &policy.namespace, &name);
         let event = profile_event("imported", &name, &policy, cx);
-        Ok(self.describe(cx, self.vault.put(slot, about(&state, None, cx), &state, event).await?))
+        Ok(self.describe(cx, self.vault.put(entry, about(&state, None, cx), &state, event).await?))
     }
 
     pub(super) fn describe(&self, cx: &Context, label: Label) -> Profile {
-        let policies = self.listing(cx, &label.slot.name, Some(&label.slot.namespace));
+        let policies = self.listing(cx, &label.entry.name, Some(&label.entry.namespace));
         Profile {
             policies: policies.iter().map(|policy| policy.name.clone()).collect(),
             owner: owner_of(&label).map(str::to_owned),
             auth_state: self.vault.describe(Some(&label)),
-            profile_name: label.slot.name,
-            namespace: label.slot.namespace,
+            profile_name: label.entry.name,
+            namespace: label.entry.namespace,
             metadata: label.about,
         }
     }
@@ -137,7 +137,7 @@ impl Profiles {
                 let message = format!("there is no profile \"{name:.120}\". List the profiles.");
                 Failure::new(Code::NotFound, message)
             })?;
-        let policy = self.enter(cx, name, Some(&label.slot.namespace))?;
+        let policy = self.enter(cx, name, Some(&label.entry.namespace))?;
         Ok((label, policy))
     }
 
@@ -160,12 +160,12 @@ impl Profiles {
     }
 
     async fn visible(&self, cx: &Context, namespace: Option<&str>) -> Result<Vec<Label>, Failure> {
-        let mut all = self.store.labels(Shelf::Profile, None).await.map_err(unavailable)?;
+        let mut all = self.store.labels(EntryKind::Profile, None).await.map_err(unavailable)?;
         let visible = cx.visibility();
-        all.retain(|label @ Label { slot, .. }| {
-            namespace.is_none_or(|asked| asked == slot.namespace)
+        all.retain(|label @ Label { entry, .. }| {
+            namespace.is_none_or(|asked| asked == entry.namespace)
                 && may_load(&visible, label)
-                && !self.listing(cx, &slot.name, Some(&slot.namespace)).is_empty()
+                && !self.listing(cx, &entry.name, Some(&entry.namespace)).is_empty()
         });
         Ok(all)
     }

@@ -6,12 +6,12 @@ use cloche_policy::Policy;
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure, Notice};
 use cloche_sessions::{Policies, Session};
-use cloche_store::vault::{Label, Shelf, Slot};
+use cloche_store::vault::{EntryKey, EntryKind, Label};
 use cloche_store::{Event, Store};
 use serde_json::{Value, json};
 
+use super::entries::{check_name, may_load, own_entry, owner_of, shared_entry};
 use super::profiles::{about, profile_event};
-use super::slots::{check_name, may_load, own_slot, owner_of, shared_slot};
 use super::{AuthState, Profile, Profiles, Vault};
 use crate::audit::session_event;
 use crate::sessions::{SessionManager, SessionNotes, SessionResolver};
@@ -62,8 +62,8 @@ pub struct LoginSaver {
 }
 
 /// How `storage_state` names it.
-fn path_of(Label { slot, .. }: &Label) -> Option<String> {
-    slot.session.as_ref().map(|(id, _)| format!("{id}/{}", slot.name))
+fn path_of(Label { entry, .. }: &Label) -> Option<String> {
+    entry.session.as_ref().map(|(id, _)| format!("{id}/{}", entry.name))
 }
 
 impl LoginSaver {
@@ -78,16 +78,17 @@ impl LoginSaver {
         check_name("profile_name", &name)?;
         policy.check_profile(&name)?;
         self.check_no_wider(&session, &name)?;
-        let slot = shared_slot(Shelf::Profile, &session.namespace, &name);
+        let entry = shared_entry(EntryKind::Profile, &session.namespace, &name);
         let (session, state, mut notices) = self.logins_of(cx, &session).await?;
-        let owner = self.next_owner(cx, &slot, &policy).await?;
+        let owner = self.next_owner(cx, &entry, &policy).await?;
         let event = Event {
             session_id: Some(session.id.clone()),
             ..profile_event("saved", &name, &policy, cx)
         };
         let mut about = about(&state, Some(&session.id), cx);
         (about["policy"], about["owner"]) = (json!(policy.name), json!(owner));
-        let profile = self.profiles.describe(cx, self.vault.put(slot, about, &state, event).await?);
+        let profile =
+            self.profiles.describe(cx, self.vault.put(entry, about, &state, event).await?);
         notices
             .push(format!("Saved. To use it, open a session with auth_profile {name:?}.").into());
         if owner.is_none() && cx.caller().authenticated {
@@ -100,14 +101,14 @@ impl LoginSaver {
     async fn next_owner(
         &self,
         cx: &Context,
-        slot: &Slot,
+        entry: &EntryKey,
         policy: &Policy,
     ) -> Result<Option<String>, Failure> {
         let is_operator = cx.caller().operates(&policy.namespace, &policy.name);
-        match self.vault.label(slot).await? {
+        match self.vault.label(entry).await? {
             Some(earlier) if !may_load(&cx.visibility(), &earlier) => Err(Failure::new(
                 Code::Forbidden,
-                format!("profile {:?} is someone else's. Choose another name.", slot.name),
+                format!("profile {:?} is someone else's. Choose another name.", entry.name),
             )),
             _ if is_operator => Ok(None),
             Some(earlier) => Ok(owner_of(&earlier).map(str::to_owned)),
@@ -147,8 +148,10 @@ impl LoginSaver {
         about["owner"] = json!(session.owner);
         about["auth_profile"] = json!(session.settings.auth_profile);
         let event = session_event("session", "saved", &session).by(cx.caller());
-        let label =
-            self.vault.put(own_slot(Shelf::State, &session, &name), about, &state, event).await?;
+        let label = self
+            .vault
+            .put(own_entry(EntryKind::State, &session, &name), about, &state, event)
+            .await?;
         let saved_to = path_of(&label).unwrap_or_default();
         notices.push(format!("Saved. Its name for storage_state is {saved_to:?}.").into());
         let saved = SavedNamedState { saved_to, auth_state: self.describe(Some(&label)) };
@@ -158,9 +161,9 @@ impl LoginSaver {
     pub async fn states(&self, cx: &Context, _: Nothing) -> Result<Reply<SessionStates>, Failure> {
         let session = self.resolver.of(cx).await?;
         let mut all =
-            self.store.labels(Shelf::State, Some(&session.id)).await.map_err(unavailable)?;
+            self.store.labels(EntryKind::State, Some(&session.id)).await.map_err(unavailable)?;
         let made = session.created_at.as_millisecond();
-        all.retain(|it| it.slot.session.as_ref().is_some_and(|at| at.1.as_millisecond() == made));
+        all.retain(|it| it.entry.session.as_ref().is_some_and(|at| at.1.as_millisecond() == made));
         let states = SessionStates {
             last: self.describe(all.iter().max_by_key(|label| label.saved_at)),
             saved: all.iter().filter_map(path_of).collect(),

@@ -7,16 +7,16 @@ use cloche_policy::identity::{Identity, Reach, Role, Visibility};
 use cloche_protocol::saved::SavedState;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Policies, Session};
-use cloche_store::vault::{Label, Shelf, Slot};
+use cloche_store::vault::{EntryKey, EntryKind, Label};
 use cloche_store::{Event, Store};
 use jiff::Timestamp;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-use super::personas::no_persona;
-use super::slots::{
-    called, check_name, corrupt, may_load, missing, own_slot, shared_slot, unreadable, unusable,
+use super::entries::{
+    called, check_name, corrupt, may_load, missing, own_entry, shared_entry, unreadable, unusable,
 };
+use super::personas::no_persona;
 use crate::secrets::Totp;
 use crate::unavailable;
 
@@ -67,12 +67,12 @@ impl Vault {
         check_name("auth_profile", name)?;
         policy.check_profile(name)?;
         // Another's is missing, whatever state it is in.
-        let slot = shared_slot(Shelf::Profile, &policy.namespace, name);
-        if self.label(&slot).await?.is_some_and(|label| !may_load(visible, &label)) {
-            return Err(missing(&slot));
+        let entry = shared_entry(EntryKind::Profile, &policy.namespace, name);
+        if self.label(&entry).await?.is_some_and(|label| !may_load(visible, &label)) {
+            return Err(missing(&entry));
         }
-        let (label, state) = self.load(&slot).await?;
-        may_load(visible, &label).then_some(state).ok_or_else(|| missing(&slot))
+        let (label, state) = self.load(&entry).await?;
+        may_load(visible, &label).then_some(state).ok_or_else(|| missing(&entry))
     }
 
     /// From Playwright's JSON, or from `SESSION/NAME` of what a session of this same policy saved.
@@ -87,11 +87,11 @@ impl Vault {
         let Some((id, name)) = named else {
             return Ok((SavedState::from_playwright(given.as_bytes())?, None));
         };
-        let mut all = self.store.labels(Shelf::State, Some(id)).await.map_err(unavailable)?;
+        let mut all = self.store.labels(EntryKind::State, Some(id)).await.map_err(unavailable)?;
 
         all.retain(|it| {
             may_load(visible, it)
-                && (&it.slot.namespace, it.slot.name.as_str()) == (&policy.namespace, name)
+                && (&it.entry.namespace, it.entry.name.as_str()) == (&policy.namespace, name)
                 && it.about["policy"] == policy.name
         });
         let label = all.iter().max_by_key(|label| label.saved_at).ok_or_else(|| {
@@ -99,7 +99,7 @@ impl Vault {
                 saved_to that saving it answered with.";
             Failure::new(Code::NotFound, message)
         })?;
-        let (label, state) = self.load(&label.slot).await?;
+        let (label, state) = self.load(&label.entry).await?;
         let profile = label.about["auth_profile"].as_str().map(str::to_owned);
         profile.iter().try_for_each(|name| policy.check_profile(name))?;
         Ok((state, profile))
@@ -111,10 +111,12 @@ impl Vault {
         state: &SavedState,
         takeover_reason: Option<String>,
     ) -> Result<(), Failure> {
-        let (slot, about) =
-            (own_slot(Shelf::Start, session, ""), json!({ "takeover_reason": takeover_reason }));
+        let (entry, about) = (
+            own_entry(EntryKind::Start, session, ""),
+            json!({ "takeover_reason": takeover_reason }),
+        );
         self.store
-            .put(slot, about, state.to_json().into_bytes(), None)
+            .put(entry, about, state.to_json().into_bytes(), None)
             .await
             .map(drop)
             .map_err(unavailable)
@@ -122,9 +124,9 @@ impl Vault {
 
     /// What its last suspension saved, or else its profile.
     pub async fn start_state(&self, session: &Session) -> Result<StartState, Failure> {
-        let slot = own_slot(Shelf::Start, session, "");
-        if let Some((label, json)) = self.unseal(&slot).await? {
-            let state = SavedState::from_json(&json).map_err(|_| corrupt(&slot))?;
+        let entry = own_entry(EntryKind::Start, session, "");
+        if let Some((label, json)) = self.unseal(&entry).await? {
+            let state = SavedState::from_json(&json).map_err(|_| corrupt(&entry))?;
             let takeover_reason = label.about["takeover_reason"].as_str().map(str::to_owned);
             return Ok(StartState { state, is_resumed: true, is_saved: true, takeover_reason });
         }
@@ -141,7 +143,9 @@ impl Vault {
         policy.check_profile(name)?;
         let state = match session.owner {
             // Its owner was checked when it was opened.
-            Some(_) => self.load(&shared_slot(Shelf::Profile, &session.namespace, name)).await?.1,
+            Some(_) => {
+                self.load(&shared_entry(EntryKind::Profile, &session.namespace, name)).await?.1
+            }
             // A shared session would give an agent's own login to every other.
             None => self
                 .profile_for(&self.any_agent_of(session), &policy, name)
@@ -162,17 +166,17 @@ impl Vault {
         session: &Session,
         Totp { seed, hosts, allow_http }: Totp,
     ) -> Result<(), Failure> {
-        let (slot, seed) = (own_slot(Shelf::Totp, session, ""), seed.expose_secret().into());
+        let (entry, seed) = (own_entry(EntryKind::Totp, session, ""), seed.expose_secret().into());
         let about = json!({ "hosts": hosts, "allow_http": allow_http });
-        self.store.put(slot, about, seed, None).await.map(drop).map_err(unavailable)
+        self.store.put(entry, about, seed, None).await.map(drop).map_err(unavailable)
     }
 
     pub async fn totp(&self, session: &Session) -> Result<Option<Totp>, Failure> {
-        let slot = own_slot(Shelf::Totp, session, "");
-        let Some((label, seed)) = self.unseal(&slot).await? else { return Ok(None) };
+        let entry = own_entry(EntryKind::Totp, session, "");
+        let Some((label, seed)) = self.unseal(&entry).await? else { return Ok(None) };
         // Schema 6 stored the bare list.
         let hosts = label.about.get("hosts").unwrap_or(&label.about).clone();
-        let hosts = serde_json::from_value(hosts).map_err(|_| corrupt(&slot))?;
+        let hosts = serde_json::from_value(hosts).map_err(|_| corrupt(&entry))?;
         let allow_http = label.about["allow_http"] == true;
         Ok(Some(Totp { seed: String::from_utf8_lossy(&seed).as_ref().into(), hosts, allow_http }))
     }
@@ -181,62 +185,65 @@ impl Vault {
     pub async fn check_persona(&self, name: &str, policy: &Policy) -> Result<(), Failure> {
         check_name("proxy_persona", name)?;
         policy.check_persona(name)?;
-        let slot = shared_slot(Shelf::Persona, &policy.namespace, name);
-        self.unseal(&slot).await?.map(drop).ok_or_else(|| no_persona(name))
+        let entry = shared_entry(EntryKind::Persona, &policy.namespace, name);
+        self.unseal(&entry).await?.map(drop).ok_or_else(|| no_persona(name))
     }
 
     pub(super) async fn put(
         &self,
-        slot: Slot,
+        entry: EntryKey,
         about: Value,
         state: &SavedState,
         event: Event,
     ) -> Result<Label, Failure> {
-        self.check_room(&slot).await?;
+        self.check_room(&entry).await?;
         let json = state.to_json().into_bytes();
         // What is stored must load again.
         SavedState::from_json(&json)?;
-        self.store.put(slot, about, json, Some(event)).await.map_err(unavailable)
+        self.store.put(entry, about, json, Some(event)).await.map_err(unavailable)
     }
 
-    pub(super) async fn unseal(&self, slot: &Slot) -> Result<Option<(Label, Vec<u8>)>, Failure> {
-        self.store.unseal(slot).await.map_err(|cause| unreadable(slot, cause))
+    pub(super) async fn unseal(
+        &self,
+        entry: &EntryKey,
+    ) -> Result<Option<(Label, Vec<u8>)>, Failure> {
+        self.store.unseal(entry).await.map_err(|cause| unreadable(entry, cause))
     }
 
     /// A profile or a named state, if it may still be used.
-    pub(super) async fn load(&self, slot: &Slot) -> Result<(Label, SavedState), Failure> {
-        let (label, json) = self.unseal(slot).await?.ok_or_else(|| missing(slot))?;
+    pub(super) async fn load(&self, entry: &EntryKey) -> Result<(Label, SavedState), Failure> {
+        let (label, json) = self.unseal(entry).await?.ok_or_else(|| missing(entry))?;
         if self.describe(Some(&label)).stale {
             let cause = format!(
                 "is stale: it was saved at {:.0}, and is past the maximum age (--auth-max-age). \
                  Log in and save it again",
                 label.saved_at
             );
-            return Err(unusable(slot, &cause));
+            return Err(unusable(entry, &cause));
         }
-        Ok((label, SavedState::from_json(&json).map_err(|_| corrupt(slot))?))
+        Ok((label, SavedState::from_json(&json).map_err(|_| corrupt(entry))?))
     }
 
     /// Of a record that no session owns.
-    pub(super) async fn label(&self, slot: &Slot) -> Result<Option<Label>, Failure> {
-        let all = self.store.labels(slot.shelf, None).await.map_err(unavailable)?;
+    pub(super) async fn label(&self, entry: &EntryKey) -> Result<Option<Label>, Failure> {
+        let all = self.store.labels(entry.kind, None).await.map_err(unavailable)?;
         let is_it =
-            |it: &Label| (&it.slot.namespace, &it.slot.name) == (&slot.namespace, &slot.name);
+            |it: &Label| (&it.entry.namespace, &it.entry.name) == (&entry.namespace, &entry.name);
         Ok(all.into_iter().find(is_it))
     }
 
     /// So that no caller can fill the disk with new names.
-    pub(super) async fn check_room(&self, slot: &Slot) -> Result<(), Failure> {
-        let owner = slot.session.as_ref().map(|(id, _)| id.as_str());
+    pub(super) async fn check_room(&self, entry: &EntryKey) -> Result<(), Failure> {
+        let owner = entry.session.as_ref().map(|(id, _)| id.as_str());
         let most = if owner.is_some() { MAX_SESSION_RECORDS } else { MAX_RECORDS };
-        let mut others = self.store.labels(slot.shelf, owner).await.map_err(unavailable)?;
-        others.retain(|Label { slot: other, .. }| {
-            (&other.namespace, &other.session) == (&slot.namespace, &slot.session)
+        let mut others = self.store.labels(entry.kind, owner).await.map_err(unavailable)?;
+        others.retain(|Label { entry: other, .. }| {
+            (&other.namespace, &other.session) == (&entry.namespace, &entry.session)
         });
-        if others.len() < most || others.iter().any(|other| other.slot.name == slot.name) {
+        if others.len() < most || others.iter().any(|other| other.entry.name == entry.name) {
             return Ok(());
         }
-        let message = format!("there are {most} besides {}. Use a name again.", called(slot));
+        let message = format!("there are {most} besides {}. Use a name again.", called(entry));
         Err(Failure::new(Code::LimitExceeded, message))
     }
 

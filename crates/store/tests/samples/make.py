@@ -85,8 +85,8 @@ def browse(gateway: Gateway, site: str) -> str:
     opened = gateway.ask("POST /sessions", settings | {"viewport": {"width": 320, "height": 240}})
     session = f"/sessions/{opened['id']}"
     held = gateway.ask(f"POST {session}/actions/click", {"selector": "button"}, 409)
-    for verb in ["approve", "execute"]:
-        gateway.ask(f"POST /approvals/{held['approval']['id']}/{verb}", {})
+    for verb, body in [("approve", {"scope": "always"}), ("execute", {})]:
+        gateway.ask(f"POST /approvals/{held['approval']['id']}/{verb}", body)
     gateway.ask(f"POST {session}/screenshot", {})
     gateway.ask(f"POST {session}/auth-profiles", {"profile_name": "shop"})
     gateway.ask(f"POST {session}/storage-state", {"path": "cart"})

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use cloche_policy::Kind;
 use cloche_policy::identity::{Identity, Reach, Role, Visibility};
-use cloche_store::vault::{Shelf, Slot};
+use cloche_store::vault::{EntryKey, EntryKind};
 use cloche_store::{
     Approval, ApprovalStatus, Error, Event, EventFilter, HeldWrite, NewArtifact, SessionRecord,
     Store,
@@ -78,8 +78,13 @@ pub fn approval(id: &str, hold_id: &str) -> Approval {
     }
 }
 
-pub fn profile(name: &str) -> Slot {
-    Slot { shelf: Shelf::Profile, namespace: "shop".into(), session: None, name: name.into() }
+pub fn profile(name: &str) -> EntryKey {
+    EntryKey {
+        kind: EntryKind::Profile,
+        namespace: "shop".into(),
+        session: None,
+        name: name.into(),
+    }
 }
 
 pub fn file(name: &str) -> NewArtifact {

@@ -2,12 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "tests")]
 
-mod acts;
 mod files;
 mod filling;
 mod jobs;
 mod place;
 mod postgres;
+mod recorded;
 mod records;
 mod replicas;
 mod rotation;

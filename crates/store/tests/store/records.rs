@@ -5,7 +5,7 @@ use std::time::Duration;
 use cloche_policy::identity::{Identity, Reach, Role, Visibility};
 use cloche_protocol::ApproverCopy;
 use cloche_store::steps::{Moment, NewStep};
-use cloche_store::vault::{Shelf, Slot};
+use cloche_store::vault::{EntryKey, EntryKind};
 use cloche_store::{
     ApprovalFilter, ApprovalStatus, Ending, Event, EventFilter, Removed, Retention, Store, Verdict,
 };
@@ -52,8 +52,8 @@ pub async fn assert_filled(store: &Store) {
     assert_eq!(held.write.body.unwrap(), "item=1");
     assert_eq!(store.approval_screenshot("a").await.unwrap().unwrap(), b"shot");
     assert_eq!(store.approver_copy("a").await.unwrap(), Some(copy()));
-    let labels = store.labels(Shelf::Profile, None).await.unwrap();
-    assert_eq!(Vec::from_iter(labels.iter().map(|it| &it.slot.name)), ["C", "a", "b"]);
+    let labels = store.labels(EntryKind::Profile, None).await.unwrap();
+    assert_eq!(Vec::from_iter(labels.iter().map(|it| &it.entry.name)), ["C", "a", "b"]);
     assert_eq!(store.unseal(&profile("b")).await.unwrap().unwrap().1, b"b");
     let steps = store.steps(&session, 1, 10).await.unwrap();
     let steps = Vec::from_iter(steps.iter().map(|it| (it.number, it.json[0], it.has_before)));
@@ -93,7 +93,7 @@ async fn what_one_replica_keeps_another_reads_within_its_tenant_until_it_is_old(
         assert!(other.events(&EventFilter::default(), &stranger, false).await.unwrap().is_empty());
 
         let owner = Some((session.id.clone(), session.created_at));
-        let seed = Slot { shelf: Shelf::Totp, session: owner, ..profile("") };
+        let seed = EntryKey { kind: EntryKind::Totp, session: owner, ..profile("") };
         one.put(seed.clone(), json!([]), b"seed".to_vec(), None).await.unwrap();
         other.end_session(&session, Ending::now("closed", "done"), &caller).await.unwrap();
         other.settle_approvals().await.unwrap();
@@ -112,7 +112,7 @@ async fn what_one_replica_keeps_another_reads_within_its_tenant_until_it_is_old(
         let all = Removed { artifacts: 1, uploads: 0, approvals: 1, sessions: 1, events: 6 };
         assert_eq!(cleaned.removed, all);
         assert!(one.steps(&session, 0, 1).await.unwrap().is_empty() && place.files().is_empty());
-        assert_eq!(one.labels(Shelf::Profile, None).await.unwrap().len(), 3);
+        assert_eq!(one.labels(EntryKind::Profile, None).await.unwrap().len(), 3);
         one.report_cleanup(&cleaned).await.unwrap();
         assert_eq!(other.last_cleanup().await.unwrap().as_ref(), Some(&cleaned));
         assert!(matches!(place.verify(KEY).await, Verdict::Whole { trimmed: 6, last: 6, .. }));

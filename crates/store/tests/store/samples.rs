@@ -7,7 +7,7 @@ use cloche_protocol::saved::SavedState;
 use cloche_protocol::trace::Step;
 use cloche_store::jobs::JobFilter;
 use cloche_store::steps::Moment;
-use cloche_store::vault::Shelf;
+use cloche_store::vault::EntryKind;
 use cloche_store::{ApprovalFilter, ApprovalStatus, Event, Store, Verdict};
 use cloche_testkit::servers::Postgres;
 
@@ -50,15 +50,16 @@ async fn assert_browsed(store: &Store) {
     let picture = read(store, &session.id, "screenshot-1.png").await.unwrap().unwrap();
     assert!(picture.starts_with(b"\x89PNG"));
 
-    let unsealed = async |shelf, owner| {
-        let label = store.labels(shelf, owner).await.unwrap().pop().unwrap();
-        store.unseal(&label.slot).await.unwrap().unwrap().1
+    let unsealed = async |kind, owner| {
+        let label = store.labels(kind, owner).await.unwrap().pop().unwrap();
+        store.unseal(&label.entry).await.unwrap().unwrap().1
     };
-    for (shelf, owner) in [(Shelf::Profile, None), (Shelf::State, Some(session.id.as_str()))] {
-        let login = SavedState::from_json(&unsealed(shelf, owner).await).unwrap();
+    for (kind, owner) in [(EntryKind::Profile, None), (EntryKind::State, Some(session.id.as_str()))]
+    {
+        let login = SavedState::from_json(&unsealed(kind, owner).await).unwrap();
         assert!(login.to_playwright().contains(r#""sample""#));
     }
-    unsealed(Shelf::Persona, None).await;
+    unsealed(EntryKind::Persona, None).await;
     let steps = store.steps(&session, 0, 100).await.unwrap();
     for step in &steps {
         serde_json::from_slice::<Step>(&step.json).unwrap();
@@ -71,7 +72,7 @@ async fn assert_browsed(store: &Store) {
 /// What samples have from schema 6 on.
 async fn assert_delegated(store: &Store) {
     let session = store.ended_sessions(None, &everything()).await.unwrap().pop().unwrap();
-    assert!(!store.acts(&session).await.unwrap().acts.is_empty());
+    assert!(!store.recorded_steps(&session).await.unwrap().steps.is_empty());
     let listed = store.jobs(&JobFilter::default(), &everything()).await.unwrap();
     let job = store.job(&listed[0].id).await.unwrap().unwrap();
     let schedule = store.schedules(EVERYWHERE).await.unwrap().pop().unwrap();
@@ -107,6 +108,9 @@ async fn every_stored_sample_verifies_opens_and_goes_on() {
         assert_delegated(&store).await;
         if sample.to_string_lossy().contains("schema-6") {
             assert_still_shared(&store).await;
+        } else {
+            let rules = store.remembered_rules(EVERYWHERE, None).await.unwrap();
+            assert_eq!(serde_json::json!(rules[0].rule)["paths"][0], "/save");
         }
         store.record(vec![Event::new("test", "ok")]).await.unwrap();
         assert!(matches!(place.verify(KEY).await, Verdict::Whole { last, .. } if last > before));

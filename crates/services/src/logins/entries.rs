@@ -4,7 +4,7 @@ use cloche_policy::identity::Visibility;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::Session;
 use cloche_store::Error;
-use cloche_store::vault::{Label, Shelf, Slot};
+use cloche_store::vault::{EntryKey, EntryKind, Label};
 use jiff::Timestamp;
 
 use crate::unavailable;
@@ -23,15 +23,15 @@ pub(super) fn check_name(field: &str, name: &str) -> Result<(), Failure> {
     )))
 }
 
-pub(super) fn shared_slot(shelf: Shelf, namespace: &str, name: &str) -> Slot {
-    Slot { shelf, namespace: namespace.to_owned(), session: None, name: name.to_owned() }
+pub(super) fn shared_entry(kind: EntryKind, namespace: &str, name: &str) -> EntryKey {
+    EntryKey { kind, namespace: namespace.to_owned(), session: None, name: name.to_owned() }
 }
 
-pub(super) fn own_slot(shelf: Shelf, session: &Session, name: &str) -> Slot {
-    // As the store keeps it, so that slots can be compared.
+pub(super) fn own_entry(kind: EntryKind, session: &Session, name: &str) -> EntryKey {
+    // As the store keeps it, so that entries can be compared.
     let made = Timestamp::from_millisecond(session.created_at.as_millisecond());
     let owner = Some((session.id.clone(), made.unwrap_or(session.created_at)));
-    Slot { session: owner, ..shared_slot(shelf, &session.namespace, name) }
+    EntryKey { session: owner, ..shared_entry(kind, &session.namespace, name) }
 }
 
 /// With none, it is shared.
@@ -43,7 +43,7 @@ pub(super) fn owner_of(label: &Label) -> Option<&str> {
 pub(super) fn may_load(visible: &Visibility, label: &Label) -> bool {
     let (policy, owner) = (label.about["policy"].as_str().unwrap_or_default(), owner_of(label));
     owner.is_none_or(|owner| owner == visible.caller)
-        || visible.sees(&label.slot.namespace, policy, owner)
+        || visible.sees(&label.entry.namespace, policy, owner)
 }
 
 /// The one namespace that a name can mean.
@@ -60,43 +60,43 @@ pub(super) fn only_namespace<'a>(
 
 /// The one among `labels` that a name can mean.
 pub(super) fn only_named(mut labels: Vec<Label>, name: &str) -> Result<Option<Label>, Failure> {
-    labels.retain(|label| label.slot.name == name);
-    only_namespace(labels.iter().map(|label| &label.slot.namespace))?;
+    labels.retain(|label| label.entry.name == name);
+    only_namespace(labels.iter().map(|label| &label.entry.namespace))?;
     Ok(labels.pop())
 }
 
-pub(super) fn called(slot: &Slot) -> String {
-    match slot.shelf {
-        Shelf::Profile => format!("profile {:?}", slot.name),
-        Shelf::Persona => format!("proxy persona {:?}", slot.name),
-        Shelf::State => format!("saved state {:?}", slot.name),
-        Shelf::Start => "the session's saved state".to_owned(),
-        Shelf::Totp => "the session's TOTP secret".to_owned(),
+pub(super) fn called(entry: &EntryKey) -> String {
+    match entry.kind {
+        EntryKind::Profile => format!("profile {:?}", entry.name),
+        EntryKind::Persona => format!("proxy persona {:?}", entry.name),
+        EntryKind::State => format!("saved state {:?}", entry.name),
+        EntryKind::Start => "the session's saved state".to_owned(),
+        EntryKind::Totp => "the session's TOTP secret".to_owned(),
     }
 }
 
-pub(super) fn unusable(slot: &Slot, cause: &str) -> Failure {
-    Failure::invalid(format!("{} {cause}. It is left as it is.", called(slot)))
+pub(super) fn unusable(entry: &EntryKey, cause: &str) -> Failure {
+    Failure::invalid(format!("{} {cause}. It is left as it is.", called(entry)))
 }
 
-pub(super) fn corrupt(slot: &Slot) -> Failure {
-    unusable(slot, "is corrupt: its stored bytes were changed or damaged. Save it again")
+pub(super) fn corrupt(entry: &EntryKey) -> Failure {
+    unusable(entry, "is corrupt: its stored bytes were changed or damaged. Save it again")
 }
 
-pub(super) fn unreadable(slot: &Slot, cause: Error) -> Failure {
+pub(super) fn unreadable(entry: &EntryKey, cause: Error) -> Failure {
     match cause {
         Error::UnknownKey => unusable(
-            slot,
+            entry,
             "is encrypted with a key that this gateway does not have. List that key after the \
              current one, or save it again",
         ),
-        Error::Unsealed => corrupt(slot),
+        Error::Unsealed => corrupt(entry),
         cause => unavailable(cause),
     }
 }
 
-pub(super) fn missing(slot: &Slot) -> Failure {
-    Failure::new(Code::NotFound, format!("there is no {}. Save it first.", called(slot)))
+pub(super) fn missing(entry: &EntryKey) -> Failure {
+    Failure::new(Code::NotFound, format!("there is no {}. Save it first.", called(entry)))
 }
 
 #[cfg(test)]
