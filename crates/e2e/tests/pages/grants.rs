@@ -20,7 +20,7 @@ on_both_browsers! {
         assert_eq!(page.recorded("secrets").await, json!([]));
     }
 
-    async fn a_policy_can_switch_the_script_filter_off(page, "actions: {mode: Allow, grants: [Evaluate], filterScripts: false}") {
+    async fn a_policy_can_switch_the_script_filter_off(page, "actions: {grants: [Evaluate], filterScripts: false}") {
         page.go("/basic").await;
         holds(&page.ok("evaluate", json!({ "function": "async () => (await fetch('/account')).status" })).await, &["\n200"]);
         page.records("secrets", json!([false])).await;

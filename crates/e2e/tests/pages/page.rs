@@ -7,11 +7,14 @@ use serde_json::{Value, json};
 
 pub const SHELL: &str = "chromium-headless-shell";
 pub const FULL: &str = "chromium";
-pub const EVERY_GRANT: &str = "actions: {mode: Allow, grants: [Evaluate, Uploads, Downloads, Storage]}, limits: {actionTimeout: 35s}";
-pub const NO_GRANT: &str = "actions: {mode: Allow}";
+pub const EVERY_GRANT: &str =
+    "actions: {grants: [Evaluate, Uploads, Downloads, Storage]}, limits: {actionTimeout: 35s}";
+pub const NO_GRANT: &str = "actions: {}";
 /// For tests that wait a failure out.
-pub const IMPATIENT: &str =
-    "actions: {mode: Allow, grants: [Evaluate]}, limits: {actionTimeout: 5s}";
+pub const IMPATIENT: &str = "actions: {grants: [Evaluate]}, limits: {actionTimeout: 5s}";
+
+/// Where the site learns what happened in a page. The tests under `writes` are about the guard.
+const OUTCOMES: &str = "[/record, /sink, /login, /cart]";
 
 pub struct Page {
     pub gateway: Gateway,
@@ -24,9 +27,15 @@ impl Page {
     /// `spec` is the rest of a policy that allows the site as 127.0.0.1, localhost and shop.localhost.
     pub async fn open(program: &str, spec: &str) -> Self {
         let site = Site::start();
-        let rules = ["127.0.0.1", "localhost", "shop.localhost"]
-            .map(|host| format!("{{host: {host}, ports: [{}]}}", site.port));
-        let spec = format!("{{egress: {{allow: [{}]}}, {spec}}}", rules.join(", "));
+        let rules = ["127.0.0.1", "localhost", "shop.localhost"].map(|host| {
+            let host = format!("host: {host}, ports: [{}]", site.port);
+            format!("{{{host}}}, {{{host}, methods: [POST], paths: {OUTCOMES}}}")
+        });
+        let spec = format!(
+            "{{egress: {{allow: [{}], flows: [{{from: 127.0.0.1, to: localhost}}]}}, \
+             approvals: {{rules: [{{kind: Write, paths: {OUTCOMES}}}]}}, {spec}}}",
+            rules.join(", ")
+        );
         // The replacement of a warm full Chromium would cost each test 2.5 s of CPU.
         let args = if program == FULL {
             &["--chromium", FULL, NO_WARM_BROWSER][..]

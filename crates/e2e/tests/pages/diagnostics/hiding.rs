@@ -7,7 +7,7 @@ use crate::page::{Page, SHELL, holds, lacks};
 
 const SECRET: &str = "Walrus-Quartz-7741";
 /// Closes the policy's braces and opens those of a Secret, which `Page::open` closes.
-const SPEC: &str = "actions: {mode: Allow, grants: [Diagnostics]}, limits: {actionTimeout: 35s},
+const SPEC: &str = "actions: {grants: [Diagnostics]}, limits: {actionTimeout: 35s},
   authProfiles: [shop], secrets: [{name: shop, secretKeyRef: {name: shop, key: password}, hosts: [127.0.0.1]}]}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: shop}, stringData: {password: Walrus-Quartz-7741}";

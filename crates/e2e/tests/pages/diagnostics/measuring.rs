@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{capture, line_with, script_number, start, stop};
 use crate::page::{Page, SHELL, holds, lacks};
 
-const SPEC: &str = "actions: {mode: Allow, grants: [Diagnostics]}, limits: {actionTimeout: 35s}";
+const SPEC: &str = "actions: {grants: [Diagnostics]}, limits: {actionTimeout: 35s}";
 const SHOP: &str = r#"<style>#hero { font-size: 90px } .never-shown { color: blue }</style>
 <p id="hero">Large words</p><button id="leak">Leak</button><button id="slow">Slow</button>
 <script>

@@ -51,7 +51,10 @@ async fn a_challenge_is_answered_for_a_listed_host_and_not_after_a_redirect() {
         });
         let rules =
             ["127.0.0.1", "localhost"].map(|host| format!("{{host: {host}, ports: [{port}]}}"));
-        let spec = format!("{{egress: {{allow: [{}]}}, {SPEC}}}", rules.join(", "));
+        let spec = format!(
+            "{{egress: {{allow: [{}], flows: [{{from: '*', to: '*'}}]}}, {SPEC}}}",
+            rules.join(", ")
+        );
         let gateway = Gateway::with_policy(&spec, &["--chromium", program]);
         let session = gateway.open(json!({})).await;
         let go = async |password: &str, host: &str, path: &str| {

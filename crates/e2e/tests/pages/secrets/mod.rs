@@ -16,7 +16,8 @@ const SECRET: &str = "Walrus&Quartz/7741";
 const PLACEHOLDER: &str = "{{secret:shop}}";
 /// Secrets for 127.0.0.1, and not for localhost. It closes the policy's braces and opens those of
 /// a Secret, which `Page::open` closes.
-const SPEC: &str = "actions: {mode: Allow, grants: [Evaluate, Downloads, Storage]}, limits: {actionTimeout: 35s}, secrets: [
+const SPEC: &str =
+    "actions: {grants: [Evaluate, Downloads, Storage]}, limits: {actionTimeout: 35s}, secrets: [
   {name: shop, secretKeyRef: {name: shop, key: password}, hosts: [127.0.0.1]},
   {name: wide, secretKeyRef: {name: shop, key: password}, hosts: [127.0.0.1], anyField: true},
   {name: code, secretKeyRef: {name: shop, key: seed}, hosts: [127.0.0.1]}]}

@@ -71,7 +71,7 @@ async fn classes_are_scrubbed_from_the_logs_and_by_default_not_from_the_page() {
 
 #[tokio::test]
 async fn a_policy_extends_its_classes_and_patterns_to_page_text() {
-    let spec = "actions: {mode: Allow}, redaction: {pageText: true, classes: [email, credit_card], patterns: ['EMP-[0-9]+']}";
+    let spec = "actions: {}, redaction: {pageText: true, classes: [email, credit_card], patterns: ['EMP-[0-9]+']}";
     let page = &Page::open(SHELL, spec).await;
     let mut shown = page.show(&format!("{PERSONAL}<button>Remove EMP-20417</button>")).await;
     holds(&shown, &["Write to [hidden]", "Card[hidden]", "078-05-1120"]);

@@ -42,9 +42,9 @@ on_both_browsers! {
 
 #[tokio::test]
 async fn an_approval_shows_neither_the_secret_nor_its_echo() {
-    let page = &Page::open(SHELL, &SPEC.replace("mode: Allow", "mode: Confirm")).await;
+    let page = &Page::open(SHELL, SPEC).await;
     let body = format!(
-        r#"{LARGE}<p id="out"></p><button onclick="fetch('/sink/in', {{ method: 'POST', body: 'word=' + encodeURIComponent($('pw').value) }})">Send</button>"#
+        r#"{LARGE}<p id="out"></p><button onclick="fetch('/unlisted', {{ method: 'POST', body: 'word=' + encodeURIComponent($('pw').value) }})">Send</button>"#
     );
     sign_in(page, &body, "$('out').textContent = `Echoed\n${v}`").await;
     shows_no_secret(&page.fails("click", json!({ "target": "button" }), "approval_required").await);

@@ -127,7 +127,9 @@ on_both_programs! {
             <button id=quiet onclick="send('analytics/event'); navigator.sendBeacon('/sink/b'); setTimeout(() => {}, 300)">Menu</button>
             <button id=two onclick="send('api', 'item=1'); send('api', 'item=2'); send('pay')">Next</button>"#).await.done();
         let waited = rig.run("waitFor", json!({ "text": "Ticking" })).await.done();
-        holds(&texts([opened.notices, waited.notices].concat()).concat(), &["/sink/api", "was dropped", "risk"]);
+        let notices = [opened.notices, waited.notices].concat();
+        assert_eq!(notices[0].advice, Some(cloche_protocol::Advice::AskForPageNeeds));
+        holds(&texts(notices).concat(), &["/sink/api", "was dropped"]);
         holds(&texts(rig.click("#quiet").await.done().notices).concat(), &["/sink/analytics/event", "was dropped"]);
         let payment = held(rig.click("#two").await);
         assert_eq!(payment.kind, Kind::Payment);
