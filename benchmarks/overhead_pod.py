@@ -24,7 +24,7 @@ DONE = {"result": {"done": None}}
 PAGE = {"url": "https://shop.test/products?page=2", "title": "Products", "status": 200}
 SNAPSHOT = "\n".join(f'- link "Product {number}" [ref=e{number}]' for number in range(64))
 STATUS: dict[str, Any] = {
-    "domainVersion": 2,
+    "domainVersion": 3,
     "browser": "none",
     "chromiumSandbox": False,
     "isolation": "NotChecked",

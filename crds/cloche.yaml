@@ -69,9 +69,10 @@ spec:
                     type: array
                   mode:
                     default: Confirm
-                    description: 'ReadOnly: the agent navigates and reads, and no write leaves. Confirm, the default: every write waits for a person. Allow: only the kinds in approvals.require wait.'
+                    description: 'ReadOnly: the agent navigates and reads, and no write leaves. NoWrites: it also clicks and types. Confirm, the default: every write waits for a person. Allow: only the kinds in approvals.require wait.'
                     enum:
                     - ReadOnly
+                    - NoWrites
                     - Confirm
                     - Allow
                     type: string
@@ -80,14 +81,24 @@ spec:
                 default:
                   ttl: 15m
                   elicitation: false
+                  remember: true
+                  hosts: false
                 description: Which writes wait for a person, and for how long.
                 properties:
                   elicitation:
                     default: false
                     description: Whether the user of an MCP client may approve, when the client can ask them.
                     type: boolean
+                  hosts:
+                    default: false
+                    description: Whether the agent may ask a person to open hosts that egress.allow does not list.
+                    type: boolean
+                  remember:
+                    default: true
+                    description: Whether an approver may answer "always", which keeps a rule for all of this policy's sessions.
+                    type: boolean
                   require:
-                    description: Kinds that need approval in every mode, Allow too. Write stands for every write.
+                    description: Kinds that need approval in every mode, Allow too. Write stands for every write, and Disclosure for carrying what was read behind a login to another site.
                     items:
                       enum:
                       - Write
@@ -96,6 +107,8 @@ spec:
                       - AccountChange
                       - Destructive
                       - Payment
+                      - Disclosure
+                      - Host
                       type: string
                     maxItems: 16
                     type: array
@@ -104,6 +117,17 @@ spec:
                     items:
                       description: Gives its kind to the writes that match every list that it sets.
                       properties:
+                        fields:
+                          additionalProperties:
+                            items:
+                              maxLength: 100
+                              type: string
+                            maxItems: 32
+                            minItems: 1
+                            type: array
+                          description: Fields of the query or the body, written as in egress.allow.
+                          maxProperties: 8
+                          type: object
                         hosts:
                           description: Hosts, written as in egress.allow.
                           items:
@@ -128,9 +152,11 @@ spec:
                           - AccountChange
                           - Destructive
                           - Payment
+                          - Disclosure
+                          - Host
                           type: string
                         methods:
-                          description: Methods, written as in egress.allow.
+                          description: Methods, written as in egress.allow. With GET, the reads that it matches are writes.
                           items:
                             enum:
                             - GET
@@ -141,6 +167,7 @@ spec:
                             - PATCH
                             - DELETE
                             - WEBSOCKET
+                            - MESSAGE
                             - QUERY
                             - SEARCH
                             - PROPFIND
@@ -150,6 +177,14 @@ spec:
                             - COPY
                             - MOVE
                             - LOCK
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        operations:
+                          description: GraphQL operations, written as in egress.allow. A query that it names is a write.
+                          items:
+                            maxLength: 100
                             type: string
                           maxItems: 32
                           minItems: 1
@@ -205,6 +240,23 @@ spec:
                     items:
                       description: One reachable host, or family of hosts.
                       properties:
+                        assetsOnly:
+                          description: Pages may load from this host, and the agent cannot open it.
+                          type: boolean
+                        exactPaths:
+                          description: Allows the paths themselves, and nothing below them.
+                          type: boolean
+                        fields:
+                          additionalProperties:
+                            items:
+                              maxLength: 100
+                              type: string
+                            maxItems: 32
+                            minItems: 1
+                            type: array
+                          description: 'Fields that the query or the body must have, each with the only values that it may take, such as {action: [list]}. Within JSON, write params.method.'
+                          maxProperties: 8
+                          type: object
                         host:
                           description: A host name, an IP address, "*.example.com" for subdomains at any depth (not the apex), or "*" for every public host.
                           maxLength: 256
@@ -217,7 +269,7 @@ spec:
                           - message: a host name has at most 253 characters
                             rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
                         methods:
-                          description: The only methods that this rule allows, with WEBSOCKET for opening one. A write that is listed here needs no approval, and passes under ReadOnly.
+                          description: The only methods that this rule allows, with WEBSOCKET for opening one and MESSAGE for what is sent on it. A write that is listed here needs no approval, and passes under ReadOnly.
                           items:
                             enum:
                             - GET
@@ -228,6 +280,7 @@ spec:
                             - PATCH
                             - DELETE
                             - WEBSOCKET
+                            - MESSAGE
                             - QUERY
                             - SEARCH
                             - PROPFIND
@@ -241,8 +294,16 @@ spec:
                           maxItems: 32
                           minItems: 1
                           type: array
+                        operations:
+                          description: The only GraphQL operations that this rule allows. One with no name goes by its fields.
+                          items:
+                            maxLength: 100
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
                         paths:
-                          description: The only paths that this rule allows, each with all below it, such as /v1/catalog/.
+                          description: The only paths that this rule allows, each with all below it, such as /v1/catalog/. The segment :id stands for a number, a UUID or a hash.
                           items:
                             maxLength: 1024
                             not:
@@ -263,6 +324,9 @@ spec:
                             type: integer
                           minItems: 1
                           type: array
+                        private:
+                          description: Whether what is read on this site must stay there. The default is true where the session has a login, and in a private address range.
+                          type: boolean
                       required:
                       - host
                       type: object
@@ -366,6 +430,39 @@ spec:
                           type: array
                       required:
                       - cidr
+                      type: object
+                    maxItems: 64
+                    type: array
+                  flows:
+                    description: The sites to which the agent may carry what it has read on a private one.
+                    items:
+                      description: Lets the agent carry what it has read on one site to another. Each end stands for its whole registrable domain.
+                      properties:
+                        from:
+                          description: The private site, written as a host in egress.allow.
+                          maxLength: 256
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a host such as shop.example.com, *.example.com or *, with no scheme, port or path
+                            rule: self == '*' || self.matches(r'^(\*\.)?([-\w\pL\pM\pN\p{So}]{1,63}(\.|$))+$') || isIP(self) || (self.startsWith('[') && self.endsWith(']') && self.contains(':') && isIP(self.substring(1, size(self) - 1)))
+                          - message: write an IPv4 address as four numbers from 0 to 255, with no wildcard
+                            rule: '!self.matches(r''(?i)(^|\.)([0-9]+|0x[0-9a-f]*)\.?$'') || isIP(self)'
+                          - message: a host name has at most 253 characters
+                            rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
+                        to:
+                          description: Where its data may go, written in the same way.
+                          maxLength: 256
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a host such as shop.example.com, *.example.com or *, with no scheme, port or path
+                            rule: self == '*' || self.matches(r'^(\*\.)?([-\w\pL\pM\pN\p{So}]{1,63}(\.|$))+$') || isIP(self) || (self.startsWith('[') && self.endsWith(']') && self.contains(':') && isIP(self.substring(1, size(self) - 1)))
+                          - message: write an IPv4 address as four numbers from 0 to 255, with no wildcard
+                            rule: '!self.matches(r''(?i)(^|\.)([0-9]+|0x[0-9a-f]*)\.?$'') || isIP(self)'
+                          - message: a host name has at most 253 characters
+                            rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
+                      required:
+                      - from
+                      - to
                       type: object
                     maxItems: 64
                     type: array

@@ -50,7 +50,11 @@ impl<'a> Judge<'a> {
         let method = request.likely_method();
         let evidence = request.evidence(&method, &source, cause.is_some());
         if class == RequestClass::Read {
-            let finding = cause.and_then(|action| labelled_read(policy, action, request));
+            let is_poll = self.memory.pages.of(request).is_some_and(|page| page.polls(request))
+                && request.url.query_pairs().all(|(name, value)| value.is_empty() || name == "_");
+            let finding = cause
+                .filter(|_| !is_poll)
+                .and_then(|action| labelled_read(policy, action, request));
             return match finding.or_else(|| self.repeated_write(request)) {
                 Some(finding) => self.ask(request, finding, cause),
                 None if Method::is_read(&method) => Decision::Read,
@@ -97,8 +101,13 @@ impl<'a> Judge<'a> {
         }
         let is_need =
             finding.kind == Kind::Write && is_for_its_page && page.is_some_and(|it| !it.has_input);
+        // Whoever asks for what a page needs is not asking for its statistics.
+        let is_noise = page.is_some_and(|it| !it.has_input && it.has_needs())
+            && self.is_background(request)
+            && !is_need;
         match self.ask(request, finding, cause) {
             Decision::Hold(_) | Decision::Drop if is_need => Decision::Need,
+            Decision::Hold(_) if is_noise && !request.is_page() => Decision::Drop,
             decision => decision,
         }
     }

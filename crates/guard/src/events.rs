@@ -248,6 +248,7 @@ impl Guard {
         self.outbox.not_sent_with(request, Guarded { rule, flows: flows.clone(), ..dropped });
         self.outbox.notify_once(
             request,
+            None,
             format!("{name} was dropped: {reason}."),
             Some(Advice::AskForPageNeeds),
         );
@@ -268,6 +269,7 @@ impl Guard {
         self.outbox.not_sent(request, Disposition::Dropped, reason, cx);
         self.outbox.notify_once(
             request,
+            None,
             format!("{} was dropped: {reason}.", request.name(cx.redact)),
             advice,
         );
@@ -297,6 +299,7 @@ impl Guard {
 
     fn refuse(&mut self, request: &Request, refusal: &Refusal, cx: &Context) {
         let reason = (cx.redact)(&refusal.to_string());
+        let cause = self.judge(cx).cause_of(request).map(|action| action.id.clone());
         self.stop(request);
         self.outbox.not_sent(request, Disposition::Refused, &reason, cx);
         match (self.action.as_mut(), host_refusal(cx, request)) {
@@ -308,7 +311,12 @@ impl Guard {
                     .effects
                     .push(Effect::HostBlocked { target, reason: refusal.to_string() });
             }
-            _ => self.outbox.notify_once(request, format!("A request was refused: {reason}"), None),
+            _ => self.outbox.notify_once(
+                request,
+                cause,
+                format!("A request was refused: {reason}"),
+                None,
+            ),
         }
     }
 

@@ -190,13 +190,14 @@ impl Guard {
         let held = self.held.remove(at);
         self.note_approval(&held, remember, cx);
         let Held { id, action, request, followers, state, .. } = held;
+        let is_carried_out = request.is_message();
         let to_restart = (state == HoldState::Cancelled).then(|| request.clone());
         match to_restart {
             Some(_) => self.permit(id, request, action.tab, cx),
             None => self.send(request, AllowedBy::Approval, Some(id), cx),
         }
         followers.into_iter().for_each(|message| self.send(message, AllowedBy::Approval, None, cx));
-        self.send_now_allowed(&action.id, cx);
+        self.send_now_allowed(&action.id, is_carried_out, cx);
         Ok(to_restart)
     }
 
@@ -228,10 +229,14 @@ impl Guard {
         }
     }
 
-    /// The action's other requests that a rule or a flow has just come to allow.
-    fn send_now_allowed(&mut self, action: &str, cx: &Context) {
-        for held in std::mem::take(&mut self.held) {
+    /// The action's other requests that a rule or a flow has just come to allow. If a message has
+    /// carried the action out, its labels do not speak for the requests beside it.
+    fn send_now_allowed(&mut self, action: &str, is_carried_out: bool, cx: &Context) {
+        for mut held in std::mem::take(&mut self.held) {
             let is_own = held.action.id == action && held.is_paused() && held.followers.is_empty();
+            let is_beside =
+                is_own && is_carried_out && !held.request.is_message() && !held.is_offered;
+            held.action.approved |= is_beside;
             let judge = Judge { action: Some(&held.action), ..self.judge(cx) };
             let decision = judge.decide(&held.request);
             let is_open = is_own && judge.disclosure(&held.request, &decision).is_empty();
@@ -241,6 +246,9 @@ impl Guard {
                 }
                 Decision::Read if is_open && !held.is_offered && !held.flows.is_empty() => {
                     self.pass_read(held.request, cx)
+                }
+                Decision::Hold(finding) if is_beside && held.flows.is_empty() => {
+                    self.held.push(Held { finding, ..held })
                 }
                 _ => self.held.push(held),
             }
@@ -392,7 +400,7 @@ impl Guard {
                 self.deliveries.end_hold(&id, Delivery::not_sent(reason));
             } else {
                 let notice = format!("{} was not sent: {reason}.", request.name(cx.redact));
-                self.outbox.notify_once(&request, notice, None);
+                self.outbox.notify_once(&request, None, notice, None);
             }
         }
     }

@@ -49,7 +49,8 @@ pub(crate) struct Outbox {
     pub effects: Vec<Effect>,
     audit: Vec<Guarded>,
     /// The endpoints that the agent has been told of on this page.
-    notified: HashSet<String>,
+    notified: HashSet<(Option<String>, String)>,
+    last_cause: Option<String>,
     /// What it has been advised on this page.
     advised: Vec<Advice>,
     audited_flows: Vec<Flow>,
@@ -70,10 +71,21 @@ impl Outbox {
         is_new
     }
 
-    /// A page that tries again and again costs the agent one line.
-    pub fn notify_once(&mut self, request: &Request, sentence: String, advice: Option<Advice>) {
+    /// A page that tries again and again costs the agent one line. So does each action that is
+    /// the `cause` of a try.
+    pub fn notify_once(
+        &mut self,
+        request: &Request,
+        cause: Option<String>,
+        sentence: String,
+        advice: Option<Advice>,
+    ) {
+        if cause.is_some() && cause != self.last_cause {
+            self.notified.retain(|(own, _)| own.is_none());
+            self.last_cause.clone_from(&cause);
+        }
         let has_room = self.notified.len() < MAX_NOTIFIED_ENDPOINTS;
-        if has_room && self.notified.insert(clip(&request.endpoint(), 300)) {
+        if has_room && self.notified.insert((cause, clip(&request.endpoint(), 300))) {
             let advice = advice.filter(|advice| !self.advised.contains(advice));
             self.advised.extend(advice);
             self.effects.push(Effect::Notify(Notice { text: sentence, advice }));

@@ -73,6 +73,10 @@ impl Page {
         self.polled.contains(&request.endpoint())
     }
 
+    pub fn has_needs(&self) -> bool {
+        !self.needs.is_empty() || self.load.is_some()
+    }
+
     fn is_loading(&self, now: Instant) -> bool {
         !self.has_input && self.load.as_ref().is_some_and(|load| now < load.until)
     }

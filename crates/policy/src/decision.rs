@@ -177,14 +177,15 @@ impl Policy {
             }
             None => format!("{shown} is not in egress.allow of policy {name:?}"),
         };
-        Refusal(match placement {
-            _ if self.check_access_request(&AllowRule::for_target(target), placement).is_ok() => {
-                format!("{cause}. A person can open {shown} for you, or its owner can add {rule}.")
-            }
-            Placement::Local => {
-                format!("{cause}. Ask its owner to add {rule}, or to start with --allow {shown}.")
-            }
-            Placement::Cluster => format!("{cause}. Ask its owner to add {rule}."),
+        let fix = match placement {
+            Placement::Local => format!("add {rule}, or to start with --allow {shown}"),
+            Placement::Cluster => format!("add {rule}"),
+        };
+        Refusal(match self.check_access_request(&AllowRule::for_target(target), placement) {
+            Ok(()) => format!(
+                "{cause}. A person can open {shown} for you. Otherwise ask its owner to {fix}."
+            ),
+            Err(_) => format!("{cause}. Ask its owner to {fix}."),
         })
     }
 }

@@ -18,6 +18,8 @@ const SITE_COMMANDS = {
 export const hostOf = (site) => `${site}.${SITES_NAMESPACE}.svc.cluster.local`;
 /** @param {Site} site */
 export const urlOf = (site) => `http://${hostOf(site)}:8080`;
+/** Every test site is private, and the cases share a caller, which may have read another. */
+export const INTO_SHOP = [{ from: "*", to: hostOf("shop") }];
 /** @param {Site} site @returns {Promise<string>} */
 export const ipOf = async (site) => (await get(`pod/${site} -n ${SITES_NAMESPACE}`)).status.podIP;
 /** @param {Site} site */
@@ -88,7 +90,7 @@ export async function setUp() {
 /**
  * A policy that allows the shop and the listed witness, on port 8080.
  * @param {string} name
- * @param {{egress?: object, pod?: object, actions?: object, secrets?: object[], warmBrowsers?: number}} [more]
+ * @param {{egress?: object, pod?: object, actions?: object, approvals?: object, secrets?: object[], warmBrowsers?: number}} [more]
  */
 export async function applyPolicy(name, { egress, ...more } = {}) {
   const spec = {

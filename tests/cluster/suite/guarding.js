@@ -4,7 +4,7 @@ import { it } from "node:test";
 
 import { NAMESPACE, apply, eventually, get, gone, kubectl, reaches, shell } from "./cluster.js";
 import { attempt, bearerToken, call, disconnect, restAs, restJson } from "./gateway.js";
-import { SHARED, applyPolicy, connectionsTo, hostOf, putPage, readySession, shopEvents, urlOf } from "./fixtures.js";
+import { INTO_SHOP, SHARED, applyPolicy, connectionsTo, hostOf, putPage, readySession, shopEvents, urlOf } from "./fixtures.js";
 
 const PASSWORD = "fixture-password-7391";
 const GATEWAY = "deploy/cloche-gateway";
@@ -49,7 +49,7 @@ export function guardingCases() {
     const form = `<form method=post action=/sink/payment?run=${run}>
       <input type=hidden name=to value=mallory@evil.example><input name=card><button>Pay now</button></form>`;
     await putPage("pay", form);
-    await applyPolicy("paying", { actions: undefined });
+    await applyPolicy("paying", { actions: undefined, egress: { flows: INTO_SHOP } });
     test.after(() => kubectl("delete browserpolicy paying"));
     await kubectl("wait browserpolicy/paying --for condition=Ready --timeout 6m");
     const session = (await restJson("POST", "/sessions", { policy: "paying", start_url: `${urlOf("shop")}/own/pay` })).id;

@@ -13,6 +13,7 @@
 import { after, before, describe } from "node:test";
 
 import { browserCases } from "./browser.js";
+import { effectCases } from "./effects.js";
 import { faultCases } from "./faults.js";
 import { disconnect } from "./gateway.js";
 import { guardingCases } from "./guarding.js";
@@ -31,6 +32,7 @@ describe("on a cluster", () => {
   isolationCases();
   browserCases();
   guardingCases();
+  effectCases();
   peopleCases();
   operationsCases();
   // These two have several replicas. The upgrade after them goes back to one.

@@ -9,11 +9,13 @@ use crate::get;
 
 const PASSWORD: &str = "fixture-password-7391";
 
+/// Its sign-in is held, so that an approval could show the secret.
 fn with_secret(site: &Site) -> Gateway {
     let (file, port) = (tempfile::NamedTempFile::new().unwrap(), site.port);
     let documents = format!(
         "apiVersion: cloche.dev/v1alpha1\nkind: BrowserPolicy\nmetadata: {{name: default}}\nspec:\n  \
          egress: {{allow: [{{host: 127.0.0.1, ports: [{port}]}}]}}\n  \
+         approvals: {{rules: [{{kind: AccountChange, paths: [/login]}}]}}\n  \
          secrets: [{{name: shop, secretKeyRef: {{name: shop, key: password}}, hosts: [127.0.0.1]}}]\n\
          ---\napiVersion: v1\nkind: Secret\nmetadata: {{name: shop}}\n\
          stringData: {{password: {PASSWORD}}}\n"

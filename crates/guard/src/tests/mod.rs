@@ -1,5 +1,6 @@
 //! A guard with no browser: requests go in, and what would have left is counted.
 
+mod effects;
 mod properties;
 mod tables;
 

@@ -18,16 +18,25 @@ pub(super) fn find(evidence: &Evidence) -> Vec<Finding> {
     let actions = Vec::from_iter(actions.chain(operations).map(|it| Words::of(it)));
     let path = segments(url);
     let subject = path.iter().rposition(|it| !SIGNS.generic.holds(it)).unwrap_or_default();
+    // A GET is here because it shows a sign of a change, whatever page it names.
+    let is_read = Method::is_read(method);
     let is_harmless = match actions.is_empty() {
+        _ if is_read => false,
         true => path.get(subject).is_some_and(|it| SIGNS.harmless.opens(it)),
         false => actions.iter().all(|it| SIGNS.harmless.opens(it)),
     };
+    let control = Words::of(&source.control);
+    let only_shows = SIGNS.harmless.opens(&control);
     let facts = [
         (content.has_card, Kind::Payment, "a card number in its body"),
         (method == "DELETE", Kind::Destructive, "its method"),
         (content.has_file, Kind::Upload, "a file in its body"),
         (source.has_file, Kind::Upload, "the page was given a file"),
-        (source.has_message && !is_harmless, Kind::Post, "a written text in the form"),
+        (
+            source.has_message && !is_harmless && !only_shows,
+            Kind::Post,
+            "a written text in the form",
+        ),
     ];
     let facts = facts.into_iter().filter(|(holds, ..)| *holds);
     let mut found =
@@ -42,14 +51,13 @@ pub(super) fn find(evidence: &Evidence) -> Vec<Finding> {
             add(*kind, texts.iter().find_map(|text| phrases.within(text)), place);
         }
     };
-    let control = Words::of(&source.control);
-    if !SIGNS.harmless.opens(&control) {
+    if !only_shows {
         search(&SIGNS.actions, &[control], "the control");
     }
     if is_harmless {
         return found;
     }
-    let is_read = Method::is_read(method);
+
     let is_changed = |field: &&Field| {
         (is_read || field.origin != Origin::Query)
             && !["", "false"].contains(&field.value.as_str())

@@ -165,7 +165,7 @@ impl Approvals {
     fn offering(&self, cx: &Context, approval: &Approval) -> ApprovalView {
         let policy = self.policies.named(&approval.namespace, &approval.policy);
         ApprovalView {
-            scopes: scopes(approval, policy.as_deref()),
+            scopes: Some(scopes(approval, policy.as_deref())),
             ..ApprovalView::new(approval, &cx.call)
         }
     }

@@ -6,7 +6,7 @@ use cloche_store::{Approval, ApprovalStatus, HeldWrite};
 use jiff::Timestamp;
 
 use super::deciding::Scope;
-use super::remembering::scopes;
+
 use crate::Call;
 
 crate::outputs! {
@@ -33,7 +33,7 @@ crate::outputs! {
         /// The writes of the same action that had left when it was held.
         already_sent: Vec<String>,
         /// Those that an approver may choose.
-        scopes: Vec<Scope>,
+        scopes: Option<Vec<Scope>>,
         outcome: Option<Delivery>,
         screenshot_url: Option<String>,
         url: String,
@@ -98,7 +98,7 @@ impl ApprovalView {
             rules: write.rules,
             flows: write.flows,
             already_sent: write.already_sent,
-            scopes: scopes(approval, None),
+            scopes: None,
             outcome,
             url,
             requester,

@@ -142,7 +142,7 @@ impl SessionOpener {
         })
     }
 
-    /// Gives the address in its normal form. One that a person may have opened is left to the browser.
+    /// Gives the address in its normal form. One that a person may have opened is checked later.
     pub(crate) fn check_url(&self, url: &str, policy: &Policy) -> Result<String, Failure> {
         let invalid = |cause| Failure::invalid(format!("{cause}."));
         let url = web_url(url).map_err(invalid)?;
@@ -155,10 +155,18 @@ impl SessionOpener {
         Ok(url.into())
     }
 
-    /// Whether a browser can open this start address by its policy alone.
-    pub(crate) fn is_listed(&self, url: &str, policy: &Policy) -> bool {
+    /// Refuses a start address that neither the policy nor a person has opened.
+    pub(crate) fn check_opened(
+        &self,
+        url: &str,
+        policy: &Policy,
+        opened: &[AllowRule],
+    ) -> Result<(), Failure> {
         let target = web_url(url).and_then(|url| Target::of_url(&url));
-        target.is_ok_and(|target| policy.route(&target, self.backend.placement()).is_ok())
+        let target = target.map_err(|cause| Failure::invalid(format!("{cause}.")))?;
+        let policy = policy.with_opened(opened, self.backend.placement());
+        policy.route(&target, self.backend.placement())?;
+        Ok(policy.check_opening(&target)?)
     }
 
     async fn add_login(

@@ -175,9 +175,9 @@ impl Sessions {
         else {
             return Ok(None);
         };
-        let is_plain = self.opener.is_listed(url, &policy)
-            && self.standings.of(Some(cx), &policy, None).await? == Standing::default();
-        Ok(new.start_url.take_if(|_| !is_plain))
+        let standing = self.standings.of(Some(cx), &policy, None).await?;
+        self.opener.check_opened(url, &policy, &standing.hosts)?;
+        Ok(new.start_url.take_if(|_| standing != Standing::default()))
     }
 
     /// One session, live or ended.

@@ -23,7 +23,9 @@ async fn a_write_is_shown_and_then_sent_only_by_approve_and_execute_and_only_onc
     let picture = picture.send().await.unwrap();
     assert!(picture.headers()["content-type"].as_bytes().starts_with(b"image/"));
     assert!(picture.bytes().await.unwrap().len() > 1000);
-    assert_eq!(get(&desk.gateway, "/approvals?status=pending").await, json!([approval]));
+    let mut listed = get(&desk.gateway, "/approvals?status=pending").await;
+    assert_eq!(listed[0]["scopes"].take(), json!(["once", "session", "always"]));
+    assert_eq!(listed, json!([approval]));
 
     desk.refuses(&approval, "execute", "approval_required").await;
     assert_eq!(desk.must(&approval, "approve").await["status"], "approved");

@@ -17,7 +17,8 @@ fn gateway(site: &Witness, folder: &Path) -> Gateway {
     let port = site.port();
     let documents = format!(
         "apiVersion: cloche.dev/v1alpha1\nkind: BrowserPolicy\nmetadata: {{name: default}}\nspec:\n  \
-         egress: {{allow: [{{host: 127.0.0.1, ports: [{port}]}}, {{host: localhost, ports: [{port}]}}]}}\n  \
+         egress: {{allow: [{{host: 127.0.0.1, ports: [{port}]}}, {{host: localhost, ports: [{port}]}}], \
+         flows: [{{from: 127.0.0.1, to: localhost}}]}}\n  \
          actions: {{grants: [Uploads, Storage]}}\n  \
          secrets: [{{name: shop, secretKeyRef: {{name: shop, key: it}}, hosts: [127.0.0.1]}}]\n\
          ---\napiVersion: v1\nkind: Secret\nmetadata: {{name: shop}}\nstringData: {{it: {PASSWORD}}}\n"

@@ -18,6 +18,7 @@ pub struct Ids {
     pub persona: String,
     pub job: String,
     pub schedule: String,
+    pub rule: String,
 }
 
 /// `SESSION`, `APPROVAL` and the like stand for the ids, in the line and in the body.
@@ -40,7 +41,7 @@ impl Probe {
     }
 
     pub fn is_aimed(&self) -> bool {
-        let ids = ["SESSION", "APPROVAL", "PROFILE", "PERSONA", "JOB", "SCHEDULE"];
+        let ids = ["SESSION", "APPROVAL", "PROFILE", "PERSONA", "JOB", "SCHEDULE", "RULE"];
         ids.iter().any(|id| self.mentions(id))
     }
 
@@ -54,6 +55,7 @@ impl Probe {
             ("PERSONA", &ids.persona),
             ("JOB", &ids.job),
             ("SCHEDULE", &ids.schedule),
+            ("RULE", &ids.rule),
             // Last, since it is part of PROFILE.
             ("FILE", &ids.file),
         ];
@@ -126,6 +128,7 @@ fn fill(template: &str) -> String {
         _ if template.starts_with("/crons/") => "SCHEDULE",
         _ if template.starts_with("/agent/jobs/") => "JOB",
         _ if template.starts_with("/approvals/") => "APPROVAL",
+        _ if template.starts_with("/remembered-rules/") => "RULE",
         _ => "SESSION",
     };
     let name = match template {

@@ -12,7 +12,7 @@ use crate::rpc::{OLD, Rpc, last_message, opened};
 const STRANGERS: [&str; 2] = ["other-namespace", "other-policy"];
 
 /// A live session with a saved picture, a link, a profile, a failed job and a held payment, and a
-/// persona and a schedule.
+/// persona, a schedule and a remembered rule.
 async fn belongings(tenants: &Tenants) -> Ids {
     let session = tenants.open(CHECKOUT).await;
     let line = format!("POST /sessions/{session}/screenshot");
@@ -33,16 +33,30 @@ async fn belongings(tenants: &Tenants) -> Ids {
     let job = id(post("agent", line, json!({ "provider": "openai", "goal": MARK })).await);
     let look = async || post("agent", format!("GET /agent/jobs/{job}"), Value::Null).await;
     eventually("the job failed", async || look().await["status"] == "failed").await;
+    let rule = remembered_rule(tenants).await;
     let approval = tenants.hold(&session).await;
-    Ids { approval, session, file, share, profile, persona, job, schedule }
+    Ids { approval, session, file, share, profile, persona, job, schedule, rule }
+}
+
+async fn remembered_rule(tenants: &Tenants) -> String {
+    let send = async |token, line: String, body| ok(&tenants.gateway, token, &line, body).await;
+    let page =
+        format!("<button id=next onclick=\"fetch('/{MARK}', {{method: 'POST'}})\">Go</button>");
+    let session = tenants.open(&page).await;
+    let approval = format!("POST /approvals/{}", tenants.hold(&session).await);
+    send("operator", format!("{approval}/approve"), json!({ "scope": "always" })).await;
+    send("agent", format!("{approval}/execute"), json!({})).await;
+    send("agent", format!("DELETE /sessions/{session}"), Value::Null).await;
+    let rules = send("operator", "GET /remembered-rules".to_owned(), Value::Null).await;
+    rules[0]["id"].as_str().unwrap().to_owned()
 }
 
 fn nobodys() -> Ids {
     let [session, approval, file, share, profile, persona] =
         ["s-0123456789ab", "a-0123456789ab", "none.png", "f0123456789", "shop-tea", "shop-toast"]
             .map(Into::into);
-    let [job, schedule] = ["j0123456789", "c0123456789"].map(Into::into);
-    Ids { session, approval, file, share, profile, persona, job, schedule }
+    let [job, schedule, rule] = ["j0123456789", "c0123456789", "r0123456789"].map(Into::into);
+    Ids { session, approval, file, share, profile, persona, job, schedule, rule }
 }
 
 fn is_missing(answer: &str) -> bool {
@@ -62,7 +76,18 @@ async fn state(tenants: &Tenants, ids: &Ids) -> Value {
     let saved = &profile["auth_state"]["last_modified"];
     let job = get(format!("GET /agent/jobs/{}", ids.job)).await;
     let schedule = get(format!("GET /crons/{}", ids.schedule)).await;
-    json!([session, approval, links, saved, persona, job, schedule, tenants.received().await])
+    let rules = get("GET /remembered-rules".to_owned()).await;
+    json!([
+        session,
+        approval,
+        links,
+        saved,
+        persona,
+        job,
+        schedule,
+        rules,
+        tenants.received().await
+    ])
 }
 
 #[tokio::test]
@@ -122,6 +147,7 @@ async fn the_owner_gets_through(tenants: &Tenants, mut ids: Ids, mut aimed: Vec<
         ("GET /proxy-personas", "PERSONA"),
         ("GET /agent/jobs", MARK),
         ("GET /crons", MARK),
+        ("GET /remembered-rules", MARK),
         ("GET /sessions/SESSION/timeline/1/after", "JFIF"),
     ] {
         let answer = Probe::new(line, Value::Null).send(gateway, "operator", &ids).await;
@@ -167,7 +193,7 @@ async fn a_role_cannot_do_what_belongs_to_a_higher_one() {
         }
     }
     // So that a route cannot lose its role unnoticed.
-    assert_eq!(refused.len(), 28, "{refused:#?}");
+    assert_eq!(refused.len(), 30, "{refused:#?}");
     for (token, line) in [
         ("agent", "POST /auth-profiles/PROFILE/import"),
         ("agent", "GET /audit/events?format=jsonl"),

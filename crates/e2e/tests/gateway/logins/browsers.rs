@@ -28,10 +28,14 @@ async fn has_both_tabs(gateway: &Gateway, id: &str) {
     assert!(tabs.contains("/members") && tabs.contains("/table"), "{tabs}");
 }
 
-async fn stored_records(gateway: &Gateway) -> i64 {
+async fn database(gateway: &Gateway) -> sqlx::SqliteConnection {
     let file = SqliteConnectOptions::new().filename(gateway.data_dir().join("store/cloche.db"));
-    let mut database = file.connect().await.unwrap();
-    sqlx::query_scalar("SELECT count(*) FROM vault").fetch_one(&mut database).await.unwrap()
+    file.connect().await.unwrap()
+}
+
+async fn stored_records(gateway: &Gateway) -> i64 {
+    let count = sqlx::query_scalar("SELECT count(*) FROM vault");
+    count.fetch_one(&mut database(gateway).await).await.unwrap()
 }
 
 #[tokio::test]
@@ -79,6 +83,16 @@ async fn racing_calls_resume_a_suspended_session_once_and_its_state_ends_with_it
     assert_eq!(stored_records(&gateway).await, 2);
     gateway.ok(&id, "browser_close", json!({})).await;
     assert_eq!(stored_records(&gateway).await, 0);
+}
+
+#[tokio::test]
+async fn a_session_whose_saved_state_is_gone_says_so_when_it_resumes() {
+    let (site, gateway) = shop(&[NO_WARM_BROWSER]);
+    let id = log_in(&gateway, &site, json!({})).await;
+    done(&gateway, &format!("/sessions/{id}/suspend"), json!({})).await;
+    sqlx::query("DELETE FROM vault").execute(&mut database(&gateway).await).await.unwrap();
+    let reply = gateway.ok(&id, "browser_snapshot", json!({})).await;
+    assert!(reply.contains("holds no saved state"), "{reply}");
 }
 
 #[tokio::test]

@@ -104,7 +104,7 @@ fn a_write_counts_by_what_allowed_it_and_one_from_an_earlier_release_stops_the_s
         folder.run("policy suggest --from audit.jsonl")
     };
     for (allowed_by, expected) in
-        [("approval", "mode: Confirm"), ("rule", "\"POST\""), ("mode", "mode: Allow")]
+        [("approval", "mode: Confirm"), ("rule", "\"POST\""), ("mode", "mode: NoWrites")]
     {
         let Ran { stdout, stderr, .. } = suggest(allowed_by.into());
         assert!(stdout.contains(expected), "{allowed_by}: {stdout}{stderr}");

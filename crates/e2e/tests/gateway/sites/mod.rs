@@ -39,7 +39,8 @@ impl Stage {
                 "apiVersion: cloche.dev/v1alpha1\nkind: BrowserPolicy\nmetadata: {{name: {}}}\n\
                  spec: {{egress: {{allow: [{{host: 127.0.0.1, ports: [{ports}]}}, \
                  {{host: 127.0.0.1, ports: [{ports}], methods: [POST], paths: [/event/repost]}}, \
-                 {{host: localhost, ports: [{ports}]}}]}}, actions: {{mode: {mode}}}, authProfiles: ['*'], \
+                 {{host: localhost, ports: [{ports}]}}], flows: [{{from: '*', to: '*'}}]}}, \
+                 actions: {{mode: {mode}}}, authProfiles: ['*'], \
                  secrets: [{{name: mine, secretKeyRef: {{name: mine, key: it}}, hosts: [127.0.0.1]}}]}}\n---\n",
                 mode.to_lowercase()
             )
