@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use cloche_api::{READY, Reason, StoredPolicy};
 use cloche_lifecycle::Cause;
+use cloche_policy::{Unmatchable, unmatchable};
 use jiff::Timestamp;
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use kube::ResourceExt;
@@ -34,7 +35,9 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
         }
     };
     let ready = obstacle.is_none();
-    let cause = obstacle.unwrap_or_else(|| Cause::new(Reason::Accepted, "it takes new sessions"));
+    let cause = obstacle
+        .or_else(|| useless_rule(&policy))
+        .unwrap_or_else(|| Cause::new(Reason::Accepted, "it takes new sessions"));
     let mut status = policy.status.clone();
     set_condition(
         &mut status.conditions,
@@ -45,10 +48,18 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
     );
     if status != policy.status {
         context.write_status(&policy, &status).await?;
-        let severity = if ready { EventType::Normal } else { EventType::Warning };
+        let severity =
+            if cause.reason == Reason::Accepted { EventType::Normal } else { EventType::Warning };
         context.publish_event(&policy, severity, &cause).await;
     }
     Ok(action)
+}
+
+/// In a file this is an error. A stored policy goes on, since an earlier release may have accepted it.
+fn useless_rule(policy: &StoredPolicy) -> Option<Cause> {
+    let spec = policy.spec.as_ref().ok()?;
+    let Unmatchable { list, index, problem } = unmatchable(&spec.egress, &spec.approvals)?;
+    Some(Cause::new(Reason::RuleNeverMatches, format!("spec.{list}[{index}]: {problem}")))
 }
 
 /// Why it takes no new session, though its own NetworkPolicy may stand.

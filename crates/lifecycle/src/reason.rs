@@ -20,6 +20,7 @@ pub struct Cause {
 pub enum Reason {
     // Of a policy, and of the sessions that it refuses.
     Accepted,
+    RuleNeverMatches,
     InvalidSpec,
     CapExceeded,
     CrdsOutdated,

@@ -109,3 +109,15 @@ async fn a_browser_with_another_certificate_is_told_nothing() {
     assert!(cluster.failure("s", "BrowserUnreachable").await.contains("certificate"));
     assert_eq!(second.state().calls, 0);
 }
+
+#[tokio::test]
+async fn a_policy_says_which_of_its_rules_can_never_match() {
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    let approvals = json!({"rules": [{"kind": "Payment", "hosts": ["shop.test"]}]});
+    cluster.policy("shop", json!({"approvals": approvals})).await;
+    cluster.policy_says("shop", "RuleNeverMatches").await;
+    let egress = json!({"allow": [{"host": "shop.test"}]});
+    cluster.policy("shop", json!({"approvals": approvals, "egress": egress})).await;
+    cluster.policy_says("shop", "Accepted").await;
+}
