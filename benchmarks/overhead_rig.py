@@ -105,9 +105,9 @@ class Served:
         with WEB.open(request, timeout=DEADLINE_SECONDS) as response:
             return Pod(json.load(response)["id"], **json.loads((self.folder / "pod.json").read_text()))
 
-    def check_trail(self, condition: str, at_least: int) -> None:
+    def check_trail(self, condition: str, at_least: int, measure: str = "count(*)") -> None:
         """Once it has stopped. Nothing counts that the audit trail does not show."""
-        query = f"SELECT count(*) FROM audit_events WHERE {condition}"
+        query = f"SELECT {measure} FROM audit_events WHERE {condition}"
         if self.database_url:
             count = int(subprocess.check_output([program("psql"), "-XAtc", query, self.database_url]))
         else:
@@ -124,8 +124,9 @@ def serve(
     cloche: Path, folder: Path, site_port: int | None = None, database_url: str | None = None
 ) -> Iterator[Served]:
     """With a token, a rate limit, the log and the audit trail, as in production."""
+    rules = [{"host": "127.0.0.1", "ports": [site_port]}, {"host": "localhost", "ports": [site_port], "inspect": True}]
     spec = {
-        "egress": {"allow": [{"host": "127.0.0.1", "ports": [site_port]}] if site_port else []},
+        "egress": {"allow": rules if site_port else []},
         "actions": {"mode": "Allow"},
         "limits": {"maxSessions": 100},
     }

@@ -243,6 +243,11 @@ spec:
                         assetsOnly:
                           description: Pages may load from this host, and the agent cannot open it.
                           type: boolean
+                        clientCertificate:
+                          description: 'The name of a Secret whose tls.crt and tls.key the proxy shows to this host. In a cluster it needs the label cloche.dev/client-certificate: "true".'
+                          maxLength: 253
+                          minLength: 1
+                          type: string
                         exactPaths:
                           description: Allows the paths themselves, and nothing below them.
                           type: boolean
@@ -268,6 +273,9 @@ spec:
                             rule: '!self.matches(r''(?i)(^|\.)([0-9]+|0x[0-9a-f]*)\.?$'') || isIP(self)'
                           - message: a host name has at most 253 characters
                             rule: 'size(self) <= 253 + (self.startsWith(''*.'') ? 2 : 0) + (self.endsWith(''.'') ? 1 : 0)'
+                        inspect:
+                          description: With false, the proxy passes this host's bytes unread, and its requests are judged only in the browser's pod. For a site that works only with Chromium's own TLS and HTTP. With true, it reads them under Allow too.
+                          type: boolean
                         methods:
                           description: The only methods that this rule allows, with WEBSOCKET for opening one and MESSAGE for what is sent on it. A write that is listed here needs no approval, and passes under ReadOnly.
                           items:
@@ -836,6 +844,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              uninspectedHosts:
+                description: The hosts and ranges whose requests the proxy does not read, so that only the guard in the browser's pod judges them.
+                items:
+                  type: string
+                type: array
               warm:
                 description: The pods that wait for new sessions.
                 properties:

@@ -162,9 +162,10 @@ webhook:
   secret: {name: "", key: secret}
 
 browserSecrets:
-  # Lets the gateway get the Secrets that policies type, in each namespace of sessions.
+  # Lets the gateway get the Secrets that policies type or name as client certificates, in each
+  # namespace of sessions.
   enabled: true
-  # Only these. Empty: any, though it uses only those labelled cloche.dev/browser-secret=true.
+  # Only these. Empty: any, though it uses only those that opt in by a label.
   names: []
 
 # A pod proves that its NetworkPolicy holds before it loads a page. DANGER: with false, pages load
@@ -236,7 +237,7 @@ egress:
     maxReplicas: 10
     # The use to aim for, in percent of the CPU request.
     cpuPercent: 75
-  # How long a proxy that is stopping keeps its open tunnels.
+  # How long a proxy that is stopping keeps its open connections.
   drainSeconds: 30
   # The requests and limits of each proxy.
   resources:
@@ -245,6 +246,15 @@ egress:
   # The volume whose files a policy can name in egress.denyFrom, such as
   # {persistentVolumeClaim: {claimName: blocklists}}.
   blocklistVolume: {}
+  # The key of a ConfigMap that holds PEM authorities, which sites are checked against besides the
+  # public ones. Restart the proxy after an edit.
+  authorities: {name: "", key: ca.crt}
+  # The network's own proxy, such as http://proxy.corp.example:3128: see docs/intranets.md.
+  httpsProxy: ""
+  # The key of a Secret that holds that address, if it has a password in it.
+  httpsProxySecret: {name: "", key: url}
+  # The domains, addresses and ranges that are reached without it.
+  noProxy: []
 
 gateway:
   # How many gateways run. More than 1 needs store.postgres and store.s3.

@@ -5,8 +5,20 @@
 {{- $volumes = list (merge (dict "name" "blocklists") .) }}
 {{- $mounts = list (dict "name" "blocklists" "mountPath" "/var/lib/blocklists" "readOnly" true) }}
 {{- end }}
+{{- $authorities := .Values.egress.authorities }}
+{{- with $authorities.name }}
+{{- $items := list (dict "key" $authorities.key "path" "ca.crt") }}
+{{- $volumes = append $volumes (dict "name" "authorities" "configMap" (dict "name" . "items" $items)) }}
+{{- $mounts = append $mounts (dict "name" "authorities" "mountPath" "/etc/cloche-authorities" "readOnly" true) }}
+{{- end }}
+{{- if and .Values.egress.httpsProxy .Values.egress.httpsProxySecret.name }}
+{{- fail "set only one of egress.httpsProxy and egress.httpsProxySecret" }}
+{{- end }}
 {{- $env := dict
-  "CLOCHE_BLOCKLIST_DIR" (empty $mounts | ternary "" "/var/lib/blocklists")
+  "CLOCHE_BLOCKLIST_DIR" (empty .Values.egress.blocklistVolume | ternary "" "/var/lib/blocklists")
+  "CLOCHE_CA_FILE" (and $authorities.name "/etc/cloche-authorities/ca.crt")
+  "HTTPS_PROXY" .Values.egress.httpsProxy
+  "NO_PROXY" (join "," .Values.egress.noProxy)
   "CLOCHE_VERDICTS_URL" (printf "http://%s-verdicts.%s.svc:8001" (include "cloche.name" .) .Release.Namespace)
   "CLOCHE_VERDICTS_SECRET_FILE" "/etc/cloche/verdicts"
   "CLOCHE_LISTEN" "0.0.0.0:3128"
@@ -17,7 +29,7 @@
 }}
 {{- include "cloche.workload" (dict "root" . "component" "egress" "env" $env
   "ports" (dict "proxy" 3128 "canary" 3129 "http" 8080) "keys" (list "egress" "verdicts")
-  "mounts" $mounts "volumes" $volumes) }}
+  "secretEnv" (dict "HTTPS_PROXY" .Values.egress.httpsProxySecret) "mounts" $mounts "volumes" $volumes) }}
 ---
 apiVersion: v1
 kind: Service

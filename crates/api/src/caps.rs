@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use cloche_policy::blocklist::BlocklistSource;
-use cloche_policy::{DirectRange, Egress, Grant, PrivateRange};
+use cloche_policy::{DirectRange, Egress, Grant, HostPattern, PrivateRange};
 use serde::Deserialize;
 
 use crate::{Amounts, BrowserPolicySpec, PodSettings, Quantity};
@@ -52,6 +52,8 @@ pub(crate) struct Cap {
     cluster_ranges: Vec<PrivateRange>,
     blocklist_files: Vec<PathBuf>,
     grants: Option<Vec<Grant>>,
+    /// The hosts whose rules may say `inspect: false`. With none, any may.
+    uninspected_hosts: Option<Vec<HostPattern>>,
     warm_browsers: Option<u32>,
     max_sessions: Option<u32>,
     pod: PodCap,
@@ -93,6 +95,14 @@ impl Cap {
             let mut ports = range.ports.as_slice().iter();
             ports.all(|port| covering().any(|cap| cap.ports.contains(*port)))
         })?;
+        if let Some(allowed) = &self.uninspected_hosts {
+            let shown =
+                Vec::from_iter(allowed.iter().map(|host| format!("inspect: false for {host}")));
+            each("egress.allow", &egress.allow, &shown, |rule| {
+                rule.inspect != Some(false) || allowed.iter().any(|cap| cap.covers(&rule.host))
+            })
+            .map_err(|problem| problem.replacen("] ", "].inspect ", 1))?;
+        }
         let shown: Vec<_> = self.blocklist_files.iter().map(|path| path.display()).collect();
         each("egress.denyFrom", &egress.deny_from, &shown, |source| match source {
             BlocklistSource::ConfigMap(_) => true,

@@ -76,12 +76,16 @@ pub struct BrowserPolicySpec {
 
 /// Written by the controller.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct BrowserPolicyStatus {
     /// Ready is true while the policy takes new sessions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
+    /// The hosts and ranges whose requests the proxy does not read, so that only the guard in the
+    /// browser's pod judges them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uninspected_hosts: Option<Vec<String>>,
     /// The pods that wait for new sessions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warm: Option<WarmStatus>,

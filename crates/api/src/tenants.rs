@@ -95,6 +95,7 @@ default:
   clusterRanges: ['2600:1f18::/56']
   blocklistFiles: [shared]
   grants: [Uploads]
+  uninspectedHosts: ['*.old.test']
   warmBrowsers: 2
   maxSessions: 20
   pod:
@@ -128,6 +129,7 @@ namespaces:
             "limits.maxSessions | {limits: {maxSessions: 20}} | {limits: {maxSessions: 21}}",
             "pod.nodeSelector | {pod: {nodeSelector: {pool: browsers}}} | {pod: {nodeSelector: {pool: control}}}",
             "pod.tolerations[0] | {pod: {tolerations: [{key: browsers}]}} | {pod: {tolerations: [{operator: Exists}]}}",
+            "egress.allow[0].inspect | {egress: {allow: [{host: a.old.test, inspect: false}]}} | {egress: {allow: [{host: '*', inspect: false}]}}",
             "pod.runtimeClassName | {pod: {runtimeClassName: gvisor}} | {pod: {runtimeClassName: host}}",
             "pod.resources.limits.memory | {pod: {resources: {limits: {memory: 4096Mi}}}} | {pod: {resources: {limits: {memory: 4.3G}}}}",
             "pod.resources.limits.memory | {pod: {sandbox: Chromium}} | {pod: {resources: {}}}",

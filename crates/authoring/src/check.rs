@@ -113,7 +113,11 @@ impl Checker {
             notes.extend(missing.map(|it| format!("The {it}, from a cluster or another file.")));
         }
         print(format_args!("valid: {}", summary(policy)));
-        open_flows(policy).into_iter().chain(notes).for_each(print);
+        open_flows(policy)
+            .into_iter()
+            .chain(crate::wording::uninspected(policy))
+            .chain(notes)
+            .for_each(print);
         Ok(())
     }
 

@@ -73,6 +73,16 @@ impl Files {
                 rule.name, rule.secret_key_ref.key, rule.secret_key_ref.name
             )
         });
-        sentences.collect()
+        let certificates =
+            policy.egress.allow.iter().filter_map(|rule| rule.client_certificate.as_ref());
+        let missing =
+            certificates.filter(|it| self.secrets.client_certificate(namespace, it).is_none());
+        let of_certificates = missing.map(|secret| {
+            format!(
+                "clientCertificate of policy {name:?} needs the keys tls.crt and tls.key of a Secret \
+                 {secret:?} in the namespace {namespace:?}"
+            )
+        });
+        sentences.chain(of_certificates).collect()
     }
 }

@@ -32,6 +32,12 @@ pub fn summary(policy: &Policy) -> String {
     )
 }
 
+/// None where the proxy reads every request.
+pub fn uninspected(policy: &Policy) -> Option<String> {
+    let hosts = Some(policy.uninspected_hosts()).filter(|hosts| !hosts.is_empty())?;
+    Some(format!("Not inspected by the proxy: {}.", hosts.join(", ")))
+}
+
 /// Where what an agent reads on a private site can go unasked.
 pub fn open_flows(policy: &Policy) -> Vec<String> {
     let Policy { egress, actions, .. } = policy;

@@ -23,7 +23,7 @@ pub async fn until_saved(browser: &Browser, proxy: SocketAddr) {
     });
     let Some(binding) = bound else { return };
     loop {
-        let probe = ask_proxy(proxy, SESSION_PROBE, &binding.egress_token);
+        let probe = ask_proxy(proxy, SESSION_PROBE, &binding, false);
         if matches!(timeout(PROBE_DEADLINE, probe).await, Ok(Ok((answer, _))) if answer.status == 407)
         {
             return;

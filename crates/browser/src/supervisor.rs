@@ -142,7 +142,10 @@ async fn run(
     let (proof, isolation) =
         watch::channel(config.canary.map_or(Isolation::NotChecked, |_| Isolation::Checking));
     if let Some(canary) = config.canary {
-        tokio::spawn(isolation::prove(config.proxy, canary, proof));
+        let bound = binding.subscribe();
+        tokio::spawn(isolation::prove((config.proxy, canary), proof, move || {
+            bound.borrow().is_some()
+        }));
     }
 
     let mut started = false;

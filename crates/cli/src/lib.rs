@@ -8,6 +8,7 @@ mod http;
 mod keys;
 mod local;
 mod models;
+mod network;
 mod policy;
 mod queue;
 

@@ -12,6 +12,7 @@ use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Polic
 use cloche_process::say;
 use cloche_sessions::{PolicySource, Sandbox, SessionControl};
 
+use crate::network::NetworkArgs;
 use crate::queue::QueueArgs;
 use crate::tools::{Opened, ToolsArgs};
 
@@ -60,6 +61,8 @@ pub struct LocalArgs {
     warm_browsers: u8,
     #[command(flatten)]
     queue: QueueArgs,
+    #[command(flatten)]
+    network: NetworkArgs,
 }
 
 impl LocalArgs {
@@ -129,6 +132,7 @@ impl LocalArgs {
             refills_only_when_idle: callers == Callers::One,
             queue: self.queue.limits(),
             cdp_url: self.cdp_url.as_ref().map(CdpUrl::to_string),
+            network: self.network.read()?,
         };
         let backend = LocalBackend::start_with(config, options).await.context(unusable)?;
         let opened = tools.open(self.data_dir.as_deref()).await;

@@ -46,6 +46,8 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
         policy.metadata.generation,
         Timestamp::now(),
     );
+    status.uninspected_hosts =
+        Some(policy.policy().map(|it| it.uninspected_hosts()).unwrap_or_default());
     if status != policy.status {
         context.write_status(&policy, &status).await?;
         let severity =

@@ -3,7 +3,7 @@
 /// A reason's name, or words that only its message has.
 const FIXES: [(&[&str], &str); 16] = [
     (
-        &["NetworkPolicyNotEnforced"],
+        &["NetworkPolicyNotEnforced", "IsolationLost"],
         "Install a network plugin that enforces NetworkPolicy, such as Calico or Cilium.",
     ),
     (

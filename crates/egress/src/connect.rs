@@ -3,16 +3,18 @@
 use std::time::Duration;
 
 use cloche_policy::Target;
-use cloche_protocol::tunnel::MAX_HEAD_BYTES;
+use cloche_protocol::tunnel::{INSPECT_HEADER, MAX_HEAD_BYTES};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use crate::verdict::Denial;
 
-const HEAD_DEADLINE: Duration = Duration::from_secs(20);
+pub(crate) const HEAD_DEADLINE: Duration = Duration::from_secs(20);
 
 pub(crate) struct Connect {
     pub target: Target,
     pub token: String,
+    /// Whether the client can end Chromium's TLS.
+    pub can_inspect: bool,
     /// What the client sent after the head, without waiting for the answer.
     pub early: Vec<u8>,
 }
@@ -52,5 +54,11 @@ fn parse(bytes: &[u8]) -> Result<Option<Connect>, Denial> {
         .find(|header| header.name.eq_ignore_ascii_case("proxy-authorization"))
         .and_then(|header| str::from_utf8(header.value).ok()?.strip_prefix("Bearer "))
         .unwrap_or_default();
-    Ok(Some(Connect { target, token: token.to_owned(), early: bytes[length..].to_vec() }))
+    let can_inspect = request.headers.iter().any(|it| it.name.eq_ignore_ascii_case(INSPECT_HEADER));
+    Ok(Some(Connect {
+        target,
+        token: token.to_owned(),
+        can_inspect,
+        early: bytes[length..].to_vec(),
+    }))
 }

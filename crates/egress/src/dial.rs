@@ -11,9 +11,12 @@ use futures::stream::FuturesUnordered;
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
+use crate::CompanyProxy;
 use crate::verdict::Denial;
 
 const LOOKUP_DEADLINE: Duration = Duration::from_secs(15);
+/// Where a company's proxy can resolve it instead. Such a network may drop the question.
+const OPTIONAL_LOOKUP_DEADLINE: Duration = Duration::from_secs(2);
 const DIAL_DEADLINE: Duration = Duration::from_secs(20);
 /// How long one address is tried alone (RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
@@ -42,7 +45,45 @@ fn query_for(name: &str, placement: Placement, hosts_file: &str) -> String {
     if in_hosts_file || short_local_name { name.to_owned() } else { format!("{name}.") }
 }
 
-pub(crate) async fn resolve(host: &Host, resolver: &Resolver) -> Result<Vec<IpAddr>, Denial> {
+pub(crate) struct Dialer {
+    pub resolver: Resolver,
+    pub company: Option<CompanyProxy>,
+}
+
+impl Dialer {
+    pub fn company_for(&self, target: &Target) -> Option<&CompanyProxy> {
+        self.company.as_ref().filter(|company| company.carries(target))
+    }
+
+    /// Empty for a name that only the company's proxy may know.
+    pub async fn resolve(&self, target: &Target) -> Result<Vec<IpAddr>, Denial> {
+        let resolved = resolve(&target.host, &self.resolver);
+        if self.company_for(target).is_none() {
+            return resolved.await;
+        }
+        Ok(timeout(OPTIONAL_LOOKUP_DEADLINE, resolved)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_default())
+    }
+
+    /// Also gives the address that it has connected to, if that is known.
+    pub async fn dial(
+        &self,
+        target: &Target,
+        addresses: &[AllowedAddress],
+    ) -> Result<(TcpStream, Option<AllowedAddress>), Denial> {
+        let Some(company) = self.company_for(target) else {
+            return dial(target, addresses).await.map(|(stream, address)| (stream, Some(address)));
+        };
+        let mut stream = company.dial().await?;
+        company.tunnel(&mut stream, target).await?;
+        Ok((stream, addresses.first().copied()))
+    }
+}
+
+async fn resolve(host: &Host, resolver: &Resolver) -> Result<Vec<IpAddr>, Denial> {
     match host {
         Host::Ip(ip) => Ok(vec![*ip]),
         _ if host.is_localhost() => {
@@ -57,13 +98,13 @@ pub(crate) async fn resolve(host: &Host, resolver: &Resolver) -> Result<Vec<IpAd
 }
 
 /// Connects to whichever address answers first.
-pub(crate) async fn dial(
+async fn dial(
     target: &Target,
-    addresses: Vec<AllowedAddress>,
+    addresses: &[AllowedAddress],
 ) -> Result<(TcpStream, AllowedAddress), Denial> {
     let mut first_fault = None;
     let race = async {
-        let mut waiting = addresses.into_iter();
+        let mut waiting = addresses.iter().copied();
         let mut attempts = FuturesUnordered::new();
         loop {
             attempts.extend(waiting.next().map(attempt));

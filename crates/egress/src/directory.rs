@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use cloche_policy::Policy;
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
-/// Far more than pages need, and few enough that one session cannot use up the descriptors.
-pub(crate) const MAX_TUNNELS: usize = 256;
+use crate::allowance::Allowance;
 
 /// Clones share one list.
 #[derive(Clone, Default)]
@@ -18,15 +17,16 @@ struct Entry {
     label: String,
     persona: Option<String>,
     policy: watch::Sender<Arc<Policy>>,
-    tunnels: Arc<Semaphore>,
+    allowance: Allowance,
 }
 
 /// One connection's view of its session. `policy` closes when the session is removed.
+#[derive(Clone)]
 pub(crate) struct Member {
     pub label: String,
     pub persona: Option<String>,
     pub policy: watch::Receiver<Arc<Policy>>,
-    pub tunnels: Arc<Semaphore>,
+    pub allowance: Allowance,
 }
 
 impl Directory {
@@ -49,7 +49,7 @@ impl Directory {
             label: label.to_owned(),
             persona: persona.map(str::to_owned),
             policy: watch::Sender::new(policy.clone()),
-            tunnels: Arc::new(Semaphore::new(MAX_TUNNELS)),
+            allowance: Allowance::default(),
         });
         if *entry.policy.borrow() != policy {
             entry.policy.send_replace(policy);
@@ -71,7 +71,7 @@ impl Directory {
             label: entry.label.clone(),
             persona: entry.persona.clone(),
             policy: entry.policy.subscribe(),
-            tunnels: entry.tunnels.clone(),
+            allowance: entry.allowance.clone(),
         })
     }
 }

@@ -9,7 +9,7 @@ use crate::verdict::Denial;
 
 /// Room for a long address and all of a site's cookies.
 const MAX_BYTES: usize = 256 * 1024;
-const TLS_HANDSHAKE: u8 = 0x16;
+pub(crate) const TLS_HANDSHAKE: u8 = 0x16;
 
 enum Progress {
     Partial,
@@ -89,6 +89,6 @@ fn http_head(seen: &[u8], checked: usize) -> Result<Progress, Denial> {
 }
 
 /// A server reads the header as it is, so no escape or Unicode form may stand for the host.
-fn is_plain(host: &str) -> bool {
+pub(crate) fn is_plain(host: &str) -> bool {
     host.is_ascii() && !host.contains('%')
 }

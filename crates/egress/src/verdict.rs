@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use cloche_policy::{Refusal, Target};
 use cloche_protocol::tunnel::REASON_HEADER;
+use cloche_relay::Failure;
 use prometheus::{IntCounterVec, IntGauge, register_int_counter_vec, register_int_gauge};
 
-use crate::directory::MAX_TUNNELS;
+use crate::allowance::MAX_CONNECTIONS;
 use crate::report::{Reporter, Verdict};
 
 const MAX_REASON_BYTES: usize = 2000;
@@ -28,13 +29,19 @@ pub(crate) enum Denial {
     Malformed(String),
     #[error("the egress token is not valid, or its session has ended.")]
     Unauthorized,
+    #[error("this proxy takes a token only over TLS.")]
+    Unencrypted,
+    #[error(
+        "{0} is under write rules, so it gets no tunnel. The proxy takes its requests one by one."
+    )]
+    NoTunnel(Target),
     #[error(transparent)]
     Blocked(#[from] Refusal),
     #[error("{0}")]
     Blocklisted(String),
     #[error("persona {0:?} cannot be used: {1}")]
     Persona(String, Box<Denial>),
-    #[error("the session has {MAX_TUNNELS} connections open. Close some tabs.")]
+    #[error("the session has {MAX_CONNECTIONS} connections open. Close some tabs.")]
     TooMany,
     #[error("{0}")]
     Unreachable(String),
@@ -46,8 +53,12 @@ impl Denial {
     fn verdict_and_status(&self) -> (&'static str, &'static str) {
         match self {
             Self::Malformed(_) => ("malformed", "400 Bad Request"),
-            Self::Unauthorized => ("unauthorized", "407 Proxy Authentication Required"),
-            Self::Blocked(_) | Self::Blocklisted(_) => ("blocked", "403 Forbidden"),
+            Self::Unauthorized | Self::Unencrypted => {
+                ("unauthorized", "407 Proxy Authentication Required")
+            }
+            Self::Blocked(_) | Self::Blocklisted(_) | Self::NoTunnel(_) => {
+                ("blocked", "403 Forbidden")
+            }
             Self::Persona(_, cause) => cause.verdict_and_status(),
             Self::TooMany => ("too_many", "429 Too Many Requests"),
             Self::Unreachable(_) => ("unreachable", "502 Bad Gateway"),
@@ -61,9 +72,7 @@ impl Denial {
 
     pub fn response(&self) -> String {
         let status = self.verdict_and_status().1;
-        let printable = |c: char| if c.is_ascii_graphic() || c == ' ' { c } else { '?' };
-        let reason: String =
-            self.to_string().chars().map(printable).take(MAX_REASON_BYTES).collect();
+        let reason = Failure::printable(&self.to_string());
         format!(
             "HTTP/1.1 {status}\r\n{REASON_HEADER}: {reason}\r\n\
              Content-Length: 0\r\nConnection: close\r\n\r\n"
@@ -72,7 +81,7 @@ impl Denial {
 }
 
 /// Who asked for what, as far as it is known yet.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Subject {
     pub reporter: Option<Reporter>,
     pub namespace: Option<String>,
@@ -84,6 +93,17 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub fn record(&self, verdict: &'static str, reason: &str) {
+        self.record_apart(verdict, reason, reason);
+    }
+
+    /// Only the audit gets the path, since it is scrubbed there.
+    pub fn record_request(&self, verdict: &'static str, method: &str, path: &str, why: &str) {
+        let [audited, logged] =
+            [format!("{method:.20} {path:.300}: {why}"), format!("{method:.20}: {why}")];
+        self.record_apart(verdict, &audited, &logged);
+    }
+
+    fn record_apart(&self, verdict: &'static str, reason: &str, logged: &str) {
         VERDICTS.with_label_values(&[verdict]).inc();
         let Self { reporter, namespace, session, policy, target, private_range } = self;
         let destination = target.as_ref().map(Target::to_string);
@@ -101,7 +121,7 @@ impl Subject {
             })
         });
         if is_listed {
-            tracing::info!(verdict, session, policy, destination, reason, "egress");
+            tracing::info!(verdict, session, policy, destination, reason = logged, "egress");
         }
     }
 }

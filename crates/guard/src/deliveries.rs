@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use cloche_policy::Target;
 use cloche_protocol::{Delivery, EndedHold, Guarded, clip};
-use url::Url;
+use url::{Position, Url};
 
-use crate::{ConnectError, Context, Request, push_bounded};
+use crate::{ConnectError, Context, FAILED_REQUEST, Request, push_bounded};
 
 const MAX_IN_FLIGHT: usize = 200;
 const MAX_ENDED_HOLDS: usize = 100;
@@ -64,13 +64,16 @@ impl InFlight {
         }
     }
 
-    fn failed(&self, error: &str, cause: Option<String>) -> Delivery {
-        let named = cause.map_or_else(|| clip(error, 200), |it| it.trim_end_matches('.').into());
+    fn failed(&self, error: &str, cause: Option<ConnectError>) -> Delivery {
+        let reason = cause.as_ref().map(|it| it.reason().trim_end_matches('.').to_owned());
+        let named = reason.unwrap_or_else(|| clip(error, 200));
+        let was_stopped =
+            error.contains(FAILED_REQUEST) && matches!(cause, Some(ConnectError::Failed(_)));
         match self.has_left {
             // A request may outlive the page that gave it up.
             false if error == ABORTED => Delivery::unknown("its page gave it up as it was leaving"),
             false => Delivery::not_sent(named),
-            true if error.starts_with("net::ERR_CERT") => Delivery::not_sent(named),
+            true if was_stopped || error.contains("net::ERR_CERT") => Delivery::not_sent(named),
             true if error.contains("ERR_SOCKS") => Delivery::unknown(named),
             true if error == ABORTED => Delivery::UNANSWERED,
             true => Delivery::Sent { status: None, failure: Some(named) },
@@ -91,6 +94,11 @@ impl Deliveries {
 
     pub fn awaits_bytes_to(&self, target: &Target) -> bool {
         self.in_flight.iter().any(|flight| flight.goes_to(target))
+    }
+
+    pub fn is_sending(&self, url: &Url) -> bool {
+        let address = |url: &'_ Url| url[Position::BeforeHost..Position::AfterQuery].to_owned();
+        self.in_flight.iter().any(|flight| address(&flight.url) == address(url))
     }
 
     /// Must come before the bytes go.
@@ -116,11 +124,7 @@ impl Deliveries {
     }
 
     pub fn failed(&mut self, id: &str, error: &str, cx: &Context) -> Option<(InFlight, Delivery)> {
-        self.end(id, |flight| {
-            let cause = (cx.connect_error)(&flight.url).filter(|_| error.contains("ERR_SOCKS"));
-            let cause = cause.map(|(ConnectError::Blocked(why) | ConnectError::Failed(why))| why);
-            Some(flight.failed(error, cause))
-        })
+        self.end(id, |flight| Some(flight.failed(error, (cx.connect_error)(&flight.url, error))))
     }
 
     pub fn unsent(&mut self, id: &str, reason: &str) -> Option<(InFlight, Delivery)> {

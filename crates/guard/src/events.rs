@@ -8,7 +8,7 @@ use url::Url;
 use crate::decision::{Decision, Judge, host_refusal};
 use crate::deliveries::InFlight;
 use crate::outbox::entry;
-use crate::{ConnectError, Context, Effect, Guard, Request};
+use crate::{ConnectError, Context, Effect, Guard, REFUSED_CONNECTION, Request};
 
 const MAX_NAMED_WRITES: usize = 20;
 const SOCKET_CLOSED: &str = "its socket was closed";
@@ -388,7 +388,8 @@ impl Guard {
 
     fn report_delivery(&mut self, ended: Option<(InFlight, Delivery)>, cx: &Context) {
         let Some((InFlight { entry, name, hold, url, .. }, delivery)) = ended else { return };
-        let is_blocked = matches!((cx.connect_error)(&url), Some(ConnectError::Blocked(_)));
+        let is_blocked =
+            matches!((cx.connect_error)(&url, REFUSED_CONNECTION), Some(ConnectError::Blocked(_)));
         let went_well = matches!(delivery, Delivery::Sent { failure: None, .. });
         // An approved write and a blocked host have their own lines.
         if !went_well && !is_blocked && hold.is_none() {

@@ -16,7 +16,7 @@ use crate::{AgentAction, Context, Effect, Guard, Request};
 
 const MAX_HELD: usize = 32;
 /// Many providers take a sign-on's code for a minute, and some for half of that.
-const CALLBACK_LIFE: Duration = Duration::from_secs(25);
+pub(crate) const CALLBACK_LIFE: Duration = Duration::from_secs(25);
 /// The gateway's clock starts a moment after ours, and is the one that people see.
 const GRACE: Duration = Duration::from_secs(5);
 

@@ -10,6 +10,8 @@
 //!
 //! A write is held only while an [`AgentAction`] runs. Any other that needs approval is dropped, and
 //! if its page needs it in order to load, it can be asked for as a [`Proposal`].
+//!
+//! The egress proxy judges each request again, with [`outside`].
 
 mod action;
 mod decision;
@@ -20,6 +22,7 @@ mod holds;
 mod memory;
 mod messages;
 mod outbox;
+pub mod outside;
 mod pages;
 mod permits;
 mod proposals;
@@ -46,7 +49,7 @@ pub use messages::{Message, Messages};
 pub use outbox::Effect;
 pub use pages::{Need, Pages};
 pub use proposals::{Proposal, Proposals, Subject};
-pub use request::{Frame, Request};
+pub use request::{Frame, MAX_BODY_BYTES, Request};
 pub use sign_ins::{Credential, CredentialKind};
 pub use site_actions::{ApprovedScope, HeldSiteAction, ShownPage, SiteActions};
 pub use sockets::{SOCKET_LINGER, Sockets};
@@ -82,15 +85,29 @@ pub struct Context<'a> {
     pub is_restoring: bool,
     /// Hides secrets in text that an agent or the audit trail will see.
     pub redact: &'a dyn Fn(&str) -> String,
-    /// Why the forwarder last failed to reach the host of an address.
-    pub connect_error: &'a dyn Fn(&Url) -> Option<ConnectError>,
+    /// What the forwarder knows of the cause, when Chromium gives this error for an address.
+    pub connect_error: &'a dyn Fn(&Url, &str) -> Option<ConnectError>,
 }
 
-/// Why the forwarder made no connection.
+/// Chromium's error for a connection that the forwarder has refused.
+pub const REFUSED_CONNECTION: &str = "net::ERR_SOCKS_CONNECTION_FAILED";
+/// Its error for a request that the forwarder or the proxy has failed.
+pub const FAILED_REQUEST: &str = "net::ERR_UNEXPECTED_PROXY_AUTH";
+
+/// Why the forwarder made no connection, or got no answer.
 #[derive(Clone)]
 pub enum ConnectError {
     Blocked(String),
     Failed(String),
+    /// The site may have got the request.
+    Unanswered(String),
+}
+
+impl ConnectError {
+    pub fn reason(&self) -> &str {
+        let (Self::Blocked(reason) | Self::Failed(reason) | Self::Unanswered(reason)) = self;
+        reason
+    }
 }
 
 impl Guard {
@@ -119,6 +136,11 @@ impl Guard {
     /// Whether [`Event::BytesLeaving`] would be news.
     pub fn awaits_bytes_to(&self, target: &Target) -> bool {
         self.deliveries.awaits_bytes_to(target)
+    }
+
+    /// Whether a write to this address has been let out, and has no answer yet.
+    pub fn is_sending(&self, url: &Url) -> bool {
+        self.deliveries.is_sending(url)
     }
 
     /// What became of a write that a person was asked about. None while it is held.

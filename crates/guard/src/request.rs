@@ -9,7 +9,8 @@ use cloche_protocol::quote;
 use serde_json::{Map, Value};
 use url::Url;
 
-const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
+/// As much of a body as is judged.
+pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
 /// Many servers let these stand in for the request's own method.
 const OVERRIDE_HEADERS: [&str; 3] =
     ["x-http-method-override", "x-http-method", "x-method-override"];
@@ -24,7 +25,7 @@ pub struct Request {
     pub paused_id: String,
     pub network_id: String,
     pub frame: Frame,
-    /// Such as `Document` or `XHR`.
+    /// Such as `Document` or `XHR`. Empty outside the pod, where that is not known.
     pub resource: String,
     pub method: String,
     pub url: Url,

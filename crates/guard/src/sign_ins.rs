@@ -42,6 +42,22 @@ const BESIDE_ASSERTIONS: [&str; 11] = [
     "wa",
     "wctx",
 ];
+/// The starts of the fields of an OAuth token request, with those that common libraries add.
+const IN_TOKEN_REQUESTS: [&str; 13] = [
+    "grant_type",
+    "code",
+    "refresh_token",
+    "redirect_uri",
+    "client",
+    "scope",
+    "state",
+    "resource",
+    "audience",
+    "claims",
+    "organization",
+    "x-client-",
+    "x-ms-",
+];
 
 /// A password or a code that has been typed.
 pub struct Credential {
@@ -134,10 +150,8 @@ impl SignIns {
     /// Whether it only hands on a login that the policy's secret has made. `sender` is the site of a
     /// page that has had no input.
     pub fn is_hop(&self, request: &Request, sender: Option<&Site>) -> bool {
-        let grant = request.content.value_of("grant_type");
-        let is_exchange = matches!(grant, Some("authorization_code" | "refresh_token"));
         let by_secret = |site: Option<&Site>| site.is_some_and(|it| self.by_secret.contains(it));
-        is_exchange && by_secret(request.site().as_ref())
+        is_token_exchange(request) && by_secret(request.site().as_ref())
             || is_callback(request) && by_secret(sender)
     }
 
@@ -212,7 +226,7 @@ impl SignIns {
 pub(crate) fn assertion(request: &Request) -> Option<(&'static str, &str)> {
     let mut fields =
         ASSERTIONS.iter().filter_map(|name| Some((*name, request.content.value_of(name)?)));
-    fields.next().filter(|_| request.is_document())
+    fields.next().filter(|_| request.is_document() || request.resource.is_empty())
 }
 
 /// A form that holds an assertion, and nothing else.
@@ -220,5 +234,16 @@ pub(crate) fn is_callback(request: &Request) -> bool {
     let is_usual = |name| ASSERTIONS.contains(&name) || BESIDE_ASSERTIONS.contains(&name);
     request.method == "POST"
         && assertion(request).is_some()
+        && request.content.body_names().all(is_usual)
+}
+
+/// An OAuth request for tokens, and nothing else.
+pub(crate) fn is_token_exchange(request: &Request) -> bool {
+    let is_usual = |name: &str| IN_TOKEN_REQUESTS.iter().any(|start| name.starts_with(start));
+    request.method == "POST"
+        && matches!(
+            request.content.value_of("grant_type"),
+            Some("authorization_code" | "refresh_token")
+        )
         && request.content.body_names().all(is_usual)
 }

@@ -12,6 +12,8 @@ use crate::{
 
 /// Keeps a browser that lies about its idle time from spinning its owner.
 const MIN_IDLE_CHECK: Duration = Duration::from_millis(500);
+/// A browser repeats its proof of isolation, and is asked this often what came of it.
+const PROOF_CHECK: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
@@ -126,7 +128,10 @@ fn towards_ready(seen: &Observed, timing: &Timing, now: Timestamp) -> Step {
     // A browser that was never bound has nothing to save.
     let is_unwanted = spec.suspended || spec.settings.headed != seen.is_headed;
     if seen.is_admitted && if is_active { seen.is_saved } else { is_unwanted } {
-        return Step::Suspend(suspended());
+        return Step::Suspend(suspended(seen));
+    }
+    if is_active && seen.pod.exists() && has_lost_isolation(seen) {
+        return unisolated(seen, spec, timing, now);
     }
     match &seen.pod {
         PodState::Evicted(_) if is_active => return evicted(seen, spec, timing),
@@ -199,7 +204,7 @@ fn while_suspended(seen: &Observed, spec: &Spec, admission: Step, timing: &Timin
     match (admission, &seen.failed_resume) {
         _ if seen.pod.exists() && seen.is_pod_terminating => Step::Requeue(timing.recheck),
         _ if seen.pod.exists() => Step::RemovePod,
-        _ if spec.suspended => Step::StaySuspended(suspended(), Duration::MAX),
+        _ if spec.suspended => Step::StaySuspended(suspended(seen), Duration::MAX),
         (_, Some(why)) => Step::StaySuspended(Cause::new(Reason::ResumeFailed, why), Duration::MAX),
         (Step::Fail(cause), _) => Step::StaySuspended(cause, timing.recheck),
         (Step::Wait(cause, again), _) => Step::StaySuspended(cause, again.min(timing.recheck)),
@@ -248,7 +253,11 @@ fn serve(
 ) -> Step {
     // A browser is restored once, so it cannot make a ready session flap.
     let awaits_restore = status.awaits_restore && !seen.is_ready;
-    let soon = if awaits_restore { poll(seen, now) } else { Duration::MAX };
+    let soon = match status.isolation {
+        _ if awaits_restore => poll(seen, now),
+        Isolation::Proven => PROOF_CHECK,
+        _ => Duration::MAX,
+    };
     let limit = policy.limits.suspend_after.unwrap_or(policy.limits.idle_timeout);
     let left = limit.duration().saturating_sub(Duration::from_millis(status.idle_millis));
     let idle = || format!("it had no call for {limit}");
@@ -281,6 +290,34 @@ fn evicted(seen: &Observed, spec: &Spec, timing: &Timing) -> Step {
         suspension: Some(Cause::new(Reason::Evicted, message)),
     };
     Step::Serve(serving, timing.recheck)
+}
+
+fn has_lost_isolation(seen: &Observed) -> bool {
+    seen.unisolated_since.is_some()
+        || matches!(&seen.browser, Some(Ok(status)) if status.isolation == Isolation::NotEnforced)
+}
+
+/// Its pod goes once it is saved, whoever has control, and soon even if it is not.
+fn unisolated(seen: &Observed, spec: &Spec, timing: &Timing, now: Timestamp) -> Step {
+    if seen.unisolated_since.is_some_and(|since| between(since, now) >= timing.unreachable_timeout)
+    {
+        return Step::Fail(isolation_lost("It could not be saved in time"));
+    }
+    let serving = Serving {
+        awaits_restore: !seen.is_ready && spec.needs_restore(seen.is_resumed),
+        suspension: Some(isolation_lost(
+            "The pod goes once the gateway has saved its logins and tabs",
+        )),
+    };
+    Step::Serve(serving, timing.recheck)
+}
+
+fn isolation_lost(consequence: &str) -> Cause {
+    let message = format!(
+        "its pod has reached a port that its NetworkPolicy closes. Check the network plugin, and other \
+         NetworkPolicies that select the pod. {consequence}"
+    );
+    Cause::new(Reason::IsolationLost, message)
 }
 
 pub fn check_version(status: &Status) -> Result<(), Cause> {
@@ -333,8 +370,13 @@ fn poll(seen: &Observed, now: Timestamp) -> Duration {
     (waited(seen, now) / 20).clamp(Duration::from_millis(150), Duration::from_secs(2))
 }
 
-fn suspended() -> Cause {
-    Cause::new(Reason::Suspended, "it has no pod. The next call resumes it")
+fn suspended(seen: &Observed) -> Cause {
+    match seen.unisolated_since {
+        Some(_) => isolation_lost(
+            "It was saved, and the next call resumes it in a pod that proves its isolation",
+        ),
+        None => Cause::new(Reason::Suspended, "it has no pod. The next call resumes it"),
+    }
 }
 
 fn queued(full: &str, again: Duration) -> Step {

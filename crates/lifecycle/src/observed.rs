@@ -30,6 +30,8 @@ pub struct Observed {
     pub is_saved: bool,
     /// Whether its browser's certificate is recorded.
     pub is_pinned: bool,
+    /// Since when it is recorded that its latest pod has lost its isolation.
+    pub unisolated_since: Option<Timestamp>,
     /// Why the last resume failed, until it is asked for again.
     pub failed_resume: Option<String>,
     /// Why the cluster takes no session of this policy.
@@ -110,6 +112,7 @@ impl Observed {
             is_resumed: false,
             is_saved: false,
             is_pinned: false,
+            unisolated_since: None,
             failed_resume: None,
             refusal: None,
             pending: None,

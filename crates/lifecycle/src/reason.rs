@@ -43,6 +43,7 @@ pub enum Reason {
     IsolationProofDisabled,
     WaitingForSave,
     WaitingForPerson,
+    IsolationLost,
     // Of a session that has no pod for now.
     Suspended,
     ResumeFailed,
@@ -74,7 +75,12 @@ impl Reason {
 
     /// Whether, as the reason for a suspension, it tells the gateway to save now.
     pub fn asks_for_save(self) -> bool {
-        matches!(self, Self::WaitingForSave | Self::Evicted)
+        self == Self::WaitingForSave || self.is_urgent()
+    }
+
+    /// Whether the pod goes shortly in any case, so that nothing may put its save off.
+    pub fn is_urgent(self) -> bool {
+        matches!(self, Self::Evicted | Self::IsolationLost)
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use cloche_policy::{Placement, Policy, Span, Target, web_url};
 use cloche_protocol::saved::Setup;
 use cloche_protocol::tokens::{SigningKey, TokenError};
-use cloche_protocol::{Binding, Viewport};
+use cloche_protocol::{Binding, Viewport, tunnel};
 
 use crate::{Cause, Reason};
 
@@ -65,6 +65,7 @@ impl Spec {
     ) -> Result<Binding, TokenError> {
         Ok(Binding {
             egress_token: egress_key.egress_token(&session_uid)?,
+            proxy_key: tunnel::proxy_key(egress_key)?,
             session_uid,
             policy: self.browser_policy(policy),
             policy_version,

@@ -83,6 +83,18 @@ pub enum HostPattern {
 }
 
 impl HostPattern {
+    /// Whether it matches every host that the other does.
+    pub fn covers(&self, other: &Self) -> bool {
+        match other {
+            _ if self == other => true,
+            Self::Any => false,
+            Self::Subdomains(apex) => {
+                !matches!(self, Self::Exact(_)) && self.matches(&Host::Name(format!("a.{apex}")))
+            }
+            Self::Exact(host) => self.matches(host),
+        }
+    }
+
     pub fn matches(&self, host: &Host) -> bool {
         match (self, host) {
             (Self::Any, Host::Name(_)) => !host.is_localhost(),

@@ -17,6 +17,7 @@ mod egress;
 mod flows;
 mod host;
 pub mod identity;
+mod inspection;
 mod limits;
 mod luhn;
 pub mod multipart;

@@ -50,6 +50,16 @@ pub struct AllowRule {
     /// has a login, and in a private address range.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub private: Option<bool>,
+    /// With false, the proxy passes this host's bytes unread, and its requests are judged only in
+    /// the browser's pod. For a site that works only with Chromium's own TLS and HTTP. With true,
+    /// it reads them under Allow too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inspect: Option<bool>,
+    /// The name of a Secret whose tls.crt and tls.key the proxy shows to this host. In a cluster it
+    /// needs the label cloche.dev/client-certificate: "true".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 253))]
+    pub client_certificate: Option<String>,
     /// A person opened it, and the policy's author did not.
     #[serde(skip)]
     pub is_opened: bool,
@@ -68,6 +78,8 @@ impl AllowRule {
             fields: FieldValues::default(),
             assets_only: false,
             private: None,
+            inspect: None,
+            client_certificate: None,
             is_opened: false,
         }
     }

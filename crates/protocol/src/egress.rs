@@ -1,5 +1,5 @@
-//! What passes between the egress proxy and the gateway: verdicts one way, and personas and opened
-//! hosts the other.
+//! What passes between the egress proxy and the gateway: verdicts one way, and personas, opened
+//! hosts, tickets and client certificates the other.
 
 use std::fmt;
 
@@ -9,6 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use url::Url;
+
+use crate::tickets::{Spending, Ticket, TicketScope};
 
 /// What SOCKS5 can carry.
 const MAX_CREDENTIAL_BYTES: usize = 255;
@@ -52,6 +54,38 @@ pub trait LookupSource: Send + Sync {
         policy: &str,
         session: &str,
     ) -> Result<Vec<AllowRule>, String>;
+
+    /// Those of the session's present browser.
+    async fn tickets(&self, session: &str) -> Result<Vec<Ticket>, String>;
+
+    /// True for one caller only, on any replica.
+    async fn spend(&self, spending: &Spending) -> Result<bool, String>;
+
+    /// For a request that the site is known not to have taken.
+    async fn give_back(&self, spending: &Spending) -> Result<(), String>;
+
+    /// Adds a ticket that follows from the use of another.
+    async fn add_ticket(&self, session: &str, scope: &TicketScope) -> Result<(), String>;
+
+    /// The Secret that a rule of the policy names.
+    async fn client_certificate(
+        &self,
+        namespace: &str,
+        policy: &str,
+        secret: &str,
+    ) -> Result<ClientCertificate, String>;
+}
+
+/// Both are PEM.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ClientCertificate {
+    pub chain: Vec<u8>,
+    pub key: Vec<u8>,
+}
+
+impl ClientCertificate {
+    /// Where a Secret of type `kubernetes.io/tls` keeps the two.
+    pub const KEYS: [&str; 2] = ["tls.crt", "tls.key"];
 }
 
 /// A proxy to connect through, and how to sign in to it.

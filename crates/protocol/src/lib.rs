@@ -22,6 +22,7 @@ mod response;
 pub mod saved;
 mod standing;
 mod text;
+pub mod tickets;
 pub mod tokens;
 pub mod trace;
 pub mod tunnel;

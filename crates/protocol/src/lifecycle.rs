@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::Failure;
+use crate::link::Fingerprint;
 
 /// Ties a browser to its one session. Sent again, with a higher version, when the policy changes.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,8 @@ pub struct Binding {
     pub placement: Placement,
     /// What the forwarder shows to the egress proxy.
     pub egress_token: String,
+    /// Of the one key that it takes from that proxy.
+    pub proxy_key: Fingerprint,
     pub start_url: Option<String>,
     pub viewport: Viewport,
     pub setup: crate::saved::Setup,
@@ -122,7 +125,7 @@ pub enum Isolation {
     /// The first probe has not finished.
     Checking,
     ProxyUnreachable,
-    /// The canary answered, so no NetworkPolicy holds this pod. The browser keeps trying.
+    /// The canary answered, so no NetworkPolicy holds this pod. Once it is bound, this is final.
     NotEnforced,
     Proven,
     /// No canary was given: local mode, or the proof is switched off.
@@ -155,6 +158,7 @@ mod tests {
                 policy_version: 1,
                 placement: Placement::Cluster,
                 egress_token: String::new(),
+                proxy_key: Fingerprint(String::new()),
                 start_url: None,
                 viewport: Viewport::default(),
                 setup: Default::default(),

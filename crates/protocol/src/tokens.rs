@@ -7,7 +7,8 @@
 //! | egress | controller | proxy | which session a connection belongs to |
 //! | verdicts | proxy | gateway | that a batch of verdicts comes from the proxy |
 //!
-//! The proxy and the gateway both hold the last one, and also seal personas with it.
+//! The proxy and the gateway both hold the last one, and also seal their lookups with it. The proxy's
+//! TLS key is derived from the egress key.
 
 use std::fmt;
 use std::str::FromStr;
@@ -129,6 +130,14 @@ impl SigningKey {
         let (mut message, cipher) = (message.to_vec(), self.cipher().ok()?);
         let opened = cipher.open_in_place(Nonce::from(nonce), Aad::from(context), &mut message);
         Some(opened.ok()?.to_vec())
+    }
+
+    /// The egress proxy's TLS key, as PKCS #8. Every holder of the secret derives the same.
+    pub(crate) fn tls_key(&self) -> Result<Vec<u8>, TokenError> {
+        let seed = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, self.sealing.as_ref()), b"tls");
+        let pair = Ed25519KeyPair::from_seed_unchecked(seed.as_ref());
+        let pkcs8 = pair.map_err(|_| TokenError::BadKey)?.to_pkcs8v1();
+        Ok(pkcs8.map_err(|_| TokenError::BadKey)?.as_ref().to_vec())
     }
 
     fn cipher(&self) -> Result<RandomizedNonceKey, TokenError> {

@@ -69,6 +69,8 @@ pub struct ApproverCopy {
     pub request: HeldRequest,
     /// What is left out of it, such as `a password`.
     pub hidden: Vec<String>,
+    /// Whether the content of a file, or the end of a long body, is left out too.
+    pub is_partial: bool,
     /// With none, the hold's own screenshot serves.
     pub screenshot: Option<Image>,
 }

@@ -14,6 +14,7 @@ pub mod export;
 pub mod files;
 pub mod live;
 pub mod logins;
+mod lookups;
 mod macros;
 pub mod maintenance;
 pub mod pages;
@@ -26,6 +27,7 @@ pub mod sessions;
 pub mod sites;
 mod socket;
 mod standing;
+mod tickets;
 pub mod traces;
 pub mod vision;
 

@@ -25,6 +25,7 @@ use crate::sessions::{
     connection_session, needs_session_id,
 };
 use crate::standing::Standings;
+use crate::tickets::Tickets;
 use crate::{Context, Outcome, Reply, detached, random_hex};
 
 pub struct Pages {
@@ -41,6 +42,7 @@ pub struct Pages {
     pub(crate) writes: Arc<HeldWrites>,
     pub(crate) elicitation: Arc<Elicitation>,
     pub(crate) standings: Arc<Standings>,
+    pub(crate) tickets: Arc<Tickets>,
 }
 
 /// A command, and what travels with it.
@@ -268,6 +270,7 @@ impl Pages {
     ) -> Result<Response, Failure> {
         let Execution { command, secrets, is_keyed } = execution;
         let secrets = self.secrets.values_for(command, secrets, session).await?;
+        self.tickets.for_secrets(session, command, &secrets).boxed().await?;
         self.artifacts.reserve_names(session).await;
         let idempotency_key = cx.call.idempotency_key.clone().filter(|_| *is_keyed);
         // A call with a key runs on, since its caller may come back for the answer.

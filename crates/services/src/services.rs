@@ -22,6 +22,7 @@ use crate::export::{Scripts, StepLog};
 use crate::files::{Artifacts, Files};
 use crate::live::{LiveViews, Shares, Takeovers};
 use crate::logins::{LoginSaver, Personas, Profiles, Vault};
+use crate::lookups::Lookups;
 use crate::maintenance::{Maintenance, Upkeep};
 use crate::pages::Pages;
 use crate::recorder::Recorder;
@@ -32,6 +33,7 @@ use crate::sessions::{
 };
 use crate::sites::{SiteHelpers, SiteLogin, Sites};
 use crate::standing::Standings;
+use crate::tickets::Tickets;
 use crate::traces::{TraceCopier, Traces};
 use crate::vision::{Vision, VisualSearch};
 use crate::{Pipeline, unavailable};
@@ -131,7 +133,8 @@ impl Services {
         let (activity, notes) = (Arc::new(Activity::default()), Arc::new(SessionNotes::default()));
 
         let standings = wire!(Standings { store, policies; stored: Default::default() });
-        backend.answer_lookups_from(standings.clone());
+        let tickets = wire!(Tickets { store, policies, sites });
+        backend.answer_lookups_from(wire!(Lookups { backend, policies, store }));
         let artifacts = wire!(Artifacts { store, client, activity; bytes_per_policy: upkeep.artifact_bytes_per_policy });
         let log = wire!(StepLog { store, activity });
         let copier = wire!(TraceCopier { store, client, activity; running: Default::default() });
@@ -155,7 +158,7 @@ impl Services {
         let opener = wire!(SessionOpener { backend, policies, locks, vault, history, manager });
 
         let announcer = wire!(Announcer { store, stop; webhook: webhook });
-        let writes = wire!(HeldWrites { backend, policies, store, client, recorder, announcer, standings; placement: backend.placement() });
+        let writes = wire!(HeldWrites { backend, policies, store, client, recorder, announcer, standings, tickets; placement: backend.placement() });
         let tracker = wire!(ApprovalTracker { backend, store, client, writes });
         let approvals = wire!(Approvals { store, policies, writes, tracker });
         let elicitation = wire!(Elicitation { store, policies, approvals, writes });
@@ -174,7 +177,8 @@ impl Services {
             recorder,
             writes,
             elicitation,
-            standings
+            standings,
+            tickets
         });
         let sessions = wire!(Sessions {
             backend,
@@ -193,7 +197,7 @@ impl Services {
         let profiles = wire!(Profiles { store, policies, vault });
         let saver =
             wire!(LoginSaver { store, policies, vault, profiles, notes, resolver, manager });
-        let views = wire!(LiveViews { store, policies, client, activity, resolver; viewers: Default::default() });
+        let views = wire!(LiveViews { store, policies, client, activity, resolver, tickets; viewers: Default::default() });
         let audit = wire!(AuditTrail { store, policies });
         let services = wire!(Self {
             pipeline, store, policies, backend, recorder, history, stop, resolver, opener, sessions, pages,

@@ -4,16 +4,13 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use async_trait::async_trait;
-use cloche_policy::{ActionMode, AllowRule, Policy};
-use cloche_protocol::egress::{LookupSource, Upstream};
+use cloche_policy::{ActionMode, Policy};
 use cloche_protocol::{Failure, Mark, Response, Standing};
 use cloche_sessions::{Policies, Session};
 use cloche_store::Store;
 use cloche_store::rules::RememberedRule;
 use parking_lot::Mutex;
 
-use crate::logins::stored_upstream;
 use crate::{Context, unavailable};
 
 /// A mark is stored for a little longer than it must last, so that most calls need not renew it.
@@ -46,7 +43,7 @@ fn is_bound_by_standing(policy: &Policy) -> bool {
 }
 
 /// An approval's `always` counts only while the policy offers it.
-fn holding(mut rules: Vec<RememberedRule>, policy: &Policy) -> Vec<RememberedRule> {
+pub(crate) fn holding(mut rules: Vec<RememberedRule>, policy: &Policy) -> Vec<RememberedRule> {
     rules.retain(|it| policy.approvals.remember || it.session_id.is_some());
     rules
 }
@@ -134,27 +131,5 @@ impl Standings {
             .copy_marks(&subject_of_session(session_id), &subject_of_caller(cx))
             .await
             .map_err(unavailable)
-    }
-}
-
-#[async_trait]
-impl LookupSource for Standings {
-    async fn persona(&self, namespace: &str, name: &str) -> Result<Option<Upstream>, String> {
-        stored_upstream(&self.store, namespace, name).await
-    }
-
-    async fn opened_hosts(
-        &self,
-        namespace: &str,
-        policy: &str,
-        session: &str,
-    ) -> Result<Vec<AllowRule>, String> {
-        let policy = self
-            .policies
-            .named(namespace, policy)
-            .ok_or("the gateway does not know the policy.")?;
-        let rules = self.store.rules_for(namespace, &policy.name, session).await;
-        let rules = holding(rules.map_err(|cause| unavailable(cause).message)?, &policy);
-        Ok(rules.into_iter().filter(RememberedRule::opens_a_host).map(|it| it.rule).collect())
     }
 }

@@ -7,7 +7,7 @@ use cloche_lifecycle::Spec;
 pub use cloche_lifecycle::{Phase, SessionSettings};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy, Span};
-use cloche_protocol::egress::{LookupSource, Reported};
+use cloche_protocol::egress::{ClientCertificate, LookupSource, Reported};
 use cloche_protocol::link::Endpoint;
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure, Viewport};
@@ -30,6 +30,13 @@ pub trait PolicySource: Send + Sync {
 
     /// The value behind one of the policy's secrets, as it is now.
     async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure>;
+
+    /// From the Secret of that name, in the policy's namespace.
+    async fn client_certificate(
+        &self,
+        policy: &Policy,
+        secret: &str,
+    ) -> Result<ClientCertificate, Failure>;
 }
 
 /// Reads sessions.
@@ -92,7 +99,7 @@ pub trait EgressLink: Send + Sync {
     /// The egress proxy's verdicts, for the first caller only.
     fn take_verdicts(&self) -> Option<mpsc::Receiver<Reported>>;
 
-    /// Where the egress proxy finds personas and opened hosts. Only the first source counts.
+    /// Where the egress proxy finds personas, opened hosts and tickets. Only the first source counts.
     fn answer_lookups_from(&self, source: Arc<dyn LookupSource>);
 }
 

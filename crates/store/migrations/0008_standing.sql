@@ -26,3 +26,20 @@ CREATE TABLE marks (
 
 -- The hosts that its approver opened for assets only, as JSON.
 ALTER TABLE approvals ADD COLUMN assets_only TEXT;
+
+-- What a browser may send that needs approval. The egress proxy asks for these.
+CREATE TABLE tickets (
+    id TEXT PRIMARY KEY,
+    browser TEXT NOT NULL,
+    -- As JSON. Null for the one request of the approval that has this id.
+    scope TEXT,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX tickets_by_browser ON tickets (browser);
+
+CREATE TABLE spent_tickets (
+    ticket TEXT NOT NULL,
+    site TEXT NOT NULL,
+    nonce TEXT NOT NULL,
+    PRIMARY KEY (ticket, site)
+);

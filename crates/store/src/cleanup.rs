@@ -71,6 +71,7 @@ impl Store {
         self.delete(("jobs", "id"), &old, retention.artifacts).await?;
         self.clean_steps(retention).await?;
         self.clean_leases().await?;
+        self.clean_tickets().await?;
         let (artifacts, uploads) = (artifacts?, uploads?);
         let removed = Removed { artifacts, uploads, approvals, sessions, events };
         Ok(CleanupReport { ran_at: now(), removed, audit_flaw })

@@ -31,6 +31,7 @@ pub mod schedules;
 mod sessions;
 pub mod shares;
 pub mod steps;
+mod tickets;
 pub mod vault;
 
 use std::path::Path;

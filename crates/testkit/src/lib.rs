@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "in a test, a panic is the report")]
 
+mod authority;
 mod chrome;
 pub mod cluster;
 mod gateway;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+pub use authority::{Authority, Certificate};
 pub use chrome::UsersChrome;
 pub use gateway::{Gateway, ToolResult, session_folders};
 pub use node::{node, printed};
@@ -44,6 +46,7 @@ pub fn cloche() -> Command {
             command.env_remove(name);
         }
     }
+    command.env_remove("HTTPS_PROXY").env_remove("https_proxy");
     // The default data folder is the developer's own.
     let beside_tests = std::env::current_exe().unwrap().with_file_name("data");
     std::fs::create_dir_all(&beside_tests).unwrap();

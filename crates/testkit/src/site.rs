@@ -5,11 +5,16 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use super::{eventually, http, repository};
+use super::servers::Nginx;
+use super::{Authority, eventually, http, repository};
 
 pub struct Site {
     pub port: u16,
+    /// The server's own, where nginx stands before it.
+    own_port: u16,
     process: Child,
+    authority: Option<Authority>,
+    nginx: Option<Nginx>,
 }
 
 impl Site {
@@ -23,7 +28,29 @@ impl Site {
         let mut url = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
         let port = url.trim().trim_end_matches('/').rsplit(':').next().unwrap().parse().unwrap();
-        Self { port, process }
+        Self { port, own_port: port, process, authority: None, nginx: None }
+    }
+
+    /// Behind nginx, with HTTP/2 and a certificate of a private authority.
+    pub fn start_https() -> Self {
+        let (mut site, authority) = (Self::start(), Authority::generate());
+        let certificate = authority.issue("IP:127.0.0.1,DNS:localhost,DNS:shop.localhost");
+        let nginx = Nginx::start(site.port, &certificate, "");
+        (site.port, site.authority, site.nginx) = (nginx.port, Some(authority), Some(nginx));
+        site
+    }
+
+    pub fn authority(&self) -> Option<&Authority> {
+        self.authority.as_ref()
+    }
+
+    fn own_url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.own_port)
+    }
+
+    /// Forgets what it has recorded.
+    pub async fn reset(&self) {
+        http().post(self.own_url("/reset")).send().await.unwrap();
     }
 
     /// `127.0.0.1:PORT`, for `--allow`. The same server is a second site as `localhost:PORT`.
@@ -32,14 +59,15 @@ impl Site {
     }
 
     pub fn url(&self, path: &str) -> String {
-        format!("http://{}{path}", self.host())
+        let scheme = if self.authority.is_some() { "https" } else { "http" };
+        format!("{scheme}://{}{path}", self.host())
     }
 
     /// Puts a page of the test's own at `/own/NAME`, and gives its address.
     pub async fn put(&self, name: &str, body: &str) -> String {
-        let url = self.url(&format!("/own/{name}"));
-        http().put(&url).body(body.to_owned()).send().await.unwrap();
-        url
+        let path = format!("/own/{name}");
+        http().put(self.own_url(&path)).body(body.to_owned()).send().await.unwrap();
+        self.url(&path)
     }
 
     /// What the server has recorded under that name, in order. What is not text is given as JSON.
@@ -51,7 +79,7 @@ impl Site {
 
     /// `{"checks": {name: bool}, "events": {name: [value]}}`.
     pub async fn outcomes(&self) -> Value {
-        http().get(self.url("/outcomes")).send().await.unwrap().json().await.unwrap()
+        http().get(self.own_url("/outcomes")).send().await.unwrap().json().await.unwrap()
     }
 
     /// Waits until the server has seen the check's event once, with the right value.
@@ -61,6 +89,7 @@ impl Site {
     }
 
     pub fn stop(&mut self) {
+        self.nginx = None;
         let _ = self.process.kill();
         let _ = self.process.wait();
     }

@@ -9,6 +9,7 @@ from pathlib import Path
 from .agent import connected
 from .approver import Approver
 from .gateway import Cloche, policy
+from .https import nginx
 from .ledger import Ledger
 from .programs import ProgramError, Programs, free_port
 from .score import RUNS, Fault, Score
@@ -25,8 +26,15 @@ class Application(ABC):
         self.folder, self.cloche = folder, cloche
         self.programs = Programs(folder)
         self.port = free_port()
-        self.origin = f"http://{self.HOST}:{self.port}"
+        self.own_ports: dict[str, int] = {}
+        self.origin = self.publish_at(self.HOST, self.port)
         self.score = Score()
+
+    def publish_at(self, host: str, port: int) -> str:
+        """Gives the origin by which a browser reaches that port."""
+        origin = f"https://{host}:{free_port()}" if self.cloche.authority else f"http://{host}:{port}"
+        self.own_ports[origin] = port
+        return origin
 
     @abstractmethod
     def running(self) -> contextlib.AbstractContextManager[None]:
@@ -49,7 +57,8 @@ class Application(ABC):
         return [self.origin]
 
     def measure(self) -> Score:
-        with self.running():
+        authority = self.cloche.authority
+        with self.running(), nginx(authority, self.own_ports) if authority else contextlib.nullcontext():
             for run in RUNS:
                 print(f"{self.HOST}, run {run}", file=sys.stderr)
                 # Cloche starts anew, so the second run gains only from what the first has stored.

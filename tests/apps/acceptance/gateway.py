@@ -54,6 +54,8 @@ class Cloche:
 
     binary: Path
     folder: Path
+    # With one, the applications are served over HTTPS.
+    authority: Path | None = None
 
     def _programs(self, **variables: str) -> Programs:
         chromium = {name: value for name, value in os.environ.items() if name == "CLOCHE_CHROMIUM"}
@@ -65,6 +67,7 @@ class Cloche:
         file = self.folder / "policy.yaml"
         file.write_text(policy_text)
         command = [str(self.binary), "serve", f"--listen=127.0.0.1:{gateway.port}", f"--policy={file}"]
+        command += [f"--ca-file={self.authority}"] if self.authority else []
         programs = self._programs(CLOCHE_OPERATOR_TOKEN=gateway.operator_token)
         with programs.serving([*command, "--warm-browsers=0"], lambda: listens(gateway.port)):
             yield gateway
@@ -73,4 +76,4 @@ class Cloche:
         return self._programs().output(self.binary, *arguments, codes=codes)
 
     def with_new_data(self) -> "Cloche":
-        return Cloche(self.binary, Path(tempfile.mkdtemp(dir=self.folder)))
+        return Cloche(self.binary, Path(tempfile.mkdtemp(dir=self.folder)), self.authority)

@@ -1,6 +1,6 @@
 // An OpenID Connect provider, and a portal that signs in with it by `response_mode=form_post`.
 //
-//   node sign-on.js PROVIDER_ORIGIN PORTAL_ORIGIN
+//   node sign-on.js PROVIDER_ORIGIN PORTAL_ORIGIN PROVIDER_PORT PORTAL_PORT
 //
 // The provider's own pages take any name and password. The portal's GET /records says who has consented,
 // and how many tokens each user has been given.
@@ -10,7 +10,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
-const [issuer, portal] = process.argv.slice(2);
+const [issuer, portal, issuerPort, portalPort] = process.argv.slice(2);
 const client = { client_id: "portal", client_secret: randomUUID() };
 const redirect_uri = `${portal}/callback`;
 /** @type {{consents: string[], tokens: Record<string, number>}} */
@@ -25,6 +25,7 @@ const provider = new Provider(issuer, {
   // Else a code that has lapsed would be taken for 15 seconds more.
   clockTolerance: 0,
 });
+provider.proxy = true;
 provider.on("grant.saved", (grant) => records.consents.push(String(grant.accountId)));
 // Its own pages import a web font from another host.
 provider.use(async (context, next) => {
@@ -35,7 +36,7 @@ provider.use(async (context, next) => {
 /** @param {string} code */
 async function redeem(code) {
   const body = new URLSearchParams({ ...client, grant_type: "authorization_code", code, redirect_uri });
-  const response = await fetch(`http://127.0.0.1:${new URL(issuer).port}/token`, { method: "POST", body });
+  const response = await fetch(`http://127.0.0.1:${issuerPort}/token`, { method: "POST", body });
   const { id_token, error } = await response.json();
   if (error) return `Failed: ${error}`;
   const { sub } = JSON.parse(Buffer.from(id_token.split(".")[1], "base64url").toString());
@@ -66,5 +67,5 @@ async function servePortal(request, response) {
   }
 }
 
-createServer(provider.callback()).listen(Number(new URL(issuer).port), "127.0.0.1");
-createServer(servePortal).listen(Number(new URL(portal).port), "127.0.0.1");
+createServer(provider.callback()).listen(Number(issuerPort), "127.0.0.1");
+createServer(servePortal).listen(Number(portalPort), "127.0.0.1");

@@ -1,5 +1,7 @@
 // The installation of a company: two replicas of each part, PostgreSQL, S3 and a second tenant.
 
+import { rootCertificates } from "node:tls";
+
 import { apply, applyAnywhere, eventually, kubectl, list, setting } from "./cluster.js";
 import { disconnect } from "./gateway.js";
 import { SITES_NAMESPACE, installChart } from "./fixtures.js";
@@ -14,6 +16,7 @@ export const COMPANY_VALUES = [
   "controller.replicas=2,egress.replicas=2,gateway.replicas=2",
   "store.postgres.urlSecret.name=stores,store.s3.credentialsSecret=stores",
   `store.s3.url=s3://cloche/suite,store.s3.region=us-east-1,store.s3.endpoint=http://${STORES_HOST}:8333`,
+  "egress.authorities.name=authorities",
   `tenantNamespaces={${TENANT}}`,
   `policyCaps.default.privateRanges={${TENANT_RANGE}}`,
   // An emulated kube-proxy is slow to take a pod out of its Service.
@@ -54,6 +57,7 @@ async function install() {
     AWS_SECRET_ACCESS_KEY: "test-secret-key",
   };
   await apply({ apiVersion: "v1", kind: "Secret", metadata: { name: "stores" }, stringData });
+  await apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "authorities" }, data: { "ca.crt": rootCertificates[0] } });
   await kubectl(`wait pod/${STORES} --for condition=Ready --timeout 6m`);
   await eventually("the stores to answer", async () => /^ready$/m.test(await kubectl(`logs ${STORES}`)));
   await disconnect();

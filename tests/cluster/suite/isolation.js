@@ -32,7 +32,7 @@ export function isolationCases() {
 
     // A program can reach the proxy, which serves nobody without the session's token.
     const connect = `CONNECT ${new URL(urlOf("unlisted")).host} HTTP/1.1\r\n\r\n`;
-    const script = `exec 3<>/dev/tcp/\${CLOCHE_PROXY/://}; printf %s '${connect}' >&3; head -n 1 <&3`;
+    const script = `printf %s '${connect}' | openssl s_client -quiet -connect $CLOCHE_PROXY | head -n 1`;
     assert.match(await shell(podName, script), / 407 /);
     assert.equal(await connectionsTo("unlisted"), unlisted);
     assert((await connectionsTo("listed")) > listed);

@@ -14,6 +14,7 @@ import { after, before, describe } from "node:test";
 
 import { browserCases } from "./browser.js";
 import { effectCases } from "./effects.js";
+import { exploitCases } from "./exploits.js";
 import { faultCases } from "./faults.js";
 import { disconnect } from "./gateway.js";
 import { guardingCases } from "./guarding.js";
@@ -35,8 +36,9 @@ describe("on a cluster", () => {
   effectCases();
   peopleCases();
   operationsCases();
-  // These two have several replicas. The upgrade after them goes back to one.
+  // These three have several replicas. The upgrade after them goes back to one.
   tenantCases();
+  exploitCases();
   faultCases();
   releaseCases();
 });

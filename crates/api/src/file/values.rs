@@ -7,6 +7,7 @@ use std::fmt;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::secrets::KeyRef;
+use cloche_protocol::egress::ClientCertificate;
 use serde_yaml::Value;
 
 use super::documents::{Metadata, decode};
@@ -20,6 +21,12 @@ impl Values {
     pub fn get(&self, namespace: &str, place: &KeyRef) -> Option<&[u8]> {
         let object = self.0.get(&(namespace.to_owned(), place.name.clone()))?;
         object.get(&place.key).map(Vec::as_slice)
+    }
+
+    pub fn client_certificate(&self, namespace: &str, name: &str) -> Option<ClientCertificate> {
+        let object = self.0.get(&(namespace.to_owned(), name.to_owned()))?;
+        let [chain, key] = ClientCertificate::KEYS.map(|key| object.get(key).cloned());
+        Some(ClientCertificate { chain: chain?, key: key? })
     }
 
     /// Fails with the name of an object that both hold.

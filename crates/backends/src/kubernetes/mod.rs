@@ -20,6 +20,7 @@ use cloche_egress::{Lookup, LookupSource, Reported};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::Failure;
+use cloche_protocol::egress::ClientCertificate;
 use cloche_protocol::tokens::SigningKey;
 use cloche_sessions::{
     Backend, EgressLink, NewSession, PolicySource, Session, SessionControl, SessionSettings,
@@ -137,6 +138,15 @@ impl PolicySource for KubernetesBackend {
     async fn secret(&self, policy: &Policy, rule: &SecretRule) -> Result<SecretString, Failure> {
         self.tenant(&policy.namespace)?;
         secrets::read(&self.client, policy, rule).await
+    }
+
+    async fn client_certificate(
+        &self,
+        policy: &Policy,
+        secret: &str,
+    ) -> Result<ClientCertificate, Failure> {
+        self.tenant(&policy.namespace)?;
+        secrets::read_certificate(&self.client, policy, secret).await
     }
 }
 

@@ -79,7 +79,7 @@ pub(super) fn describe(session: &StoredSession) -> Session {
         network_isolated: status.is_true(ISOLATED),
         awaits_restore: endpoint.is_some() && status.awaits_restore(),
         wants_suspend: suspension.is_some_and(Reason::asks_for_save),
-        is_evicted: suspension == Some(Reason::Evicted),
+        is_evicted: suspension.is_some_and(Reason::is_urgent),
         endpoint,
         viewport: spec.viewport,
         settings: SessionSettings {

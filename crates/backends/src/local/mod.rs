@@ -18,10 +18,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use cloche_api::Values;
-use cloche_egress::{Blocklists, Directory, Lookup, LookupSource, Proxy, Reported, Reporter};
+use cloche_egress::{
+    Blocklists, CompanyNetwork, Directory, Lookup, LookupSource, Proxy, Reported, Reporter,
+};
 use cloche_lifecycle::{Capacity, Observed, QueueLimits};
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
+use cloche_protocol::egress::ClientCertificate;
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{
@@ -67,6 +70,7 @@ pub struct LocalOptions {
     pub queue: QueueLimits,
     /// A running Chrome, which sessions use in place of browsers of their own. None is kept warm.
     pub cdp_url: Option<String>,
+    pub network: CompanyNetwork,
 }
 
 pub struct LocalBackend {
@@ -124,7 +128,10 @@ impl LocalBackend {
                 || ports.lock().values().any(|own| own.contains(&port))
         };
         let (directory, lookup) = (Directory::default(), Lookup::default());
-        let proxy = Proxy::new(egress_key.public().clone(), directory.clone(), Placement::Local)
+        let proxy = Proxy::new(&egress_key, directory.clone(), Placement::Local)
+            .map_err(io::Error::other)?
+            .with_inspection(sandbox.is_some())
+            .with_network(options.network)
             .with_blocklists(config.blocklists.clone())
             .with_lookup(lookup.clone())
             .with_reporter(reporter.clone());
@@ -245,6 +252,19 @@ impl PolicySource for LocalBackend {
             Failure::new(Code::BlockedByPolicy, message)
         })?;
         secret::as_text(rule, value)
+    }
+
+    async fn client_certificate(
+        &self,
+        policy: &Policy,
+        secret: &str,
+    ) -> Result<ClientCertificate, Failure> {
+        self.secrets.lock().client_certificate(&policy.namespace, secret).ok_or_else(|| {
+            Failure::new(
+                Code::BlockedByPolicy,
+                format!("no policy file holds the Secret {secret:?}."),
+            )
+        })
     }
 }
 

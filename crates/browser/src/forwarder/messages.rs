@@ -3,13 +3,9 @@
 use std::io;
 
 use cloche_guard::{Event as GuardEvent, Message as Waiting};
-use cloche_policy::Target;
+use cloche_relay::Stream;
 use futures::{SinkExt, StreamExt};
-use tokio::io::{
-    AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
-    copy, empty, join, sink, split,
-};
-use tokio::net::TcpStream;
+use tokio::io::{AsyncRead, AsyncWrite, copy, empty, join, sink, split};
 use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
@@ -17,48 +13,14 @@ use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use url::Url;
 
 use super::SETUP_DEADLINE;
-use super::tls::{self, Terminator};
 use crate::state::Browser;
 
-const MAX_HEAD_BYTES: u64 = 256 * 1024;
 const MAX_MESSAGE_BYTES: usize = 16 * 1024 * 1024;
-const TLS_HANDSHAKE: u8 = 0x16;
 
-trait Duplex: AsyncRead + AsyncWrite + Unpin + Send {}
-impl<T: AsyncRead + AsyncWrite + Unpin + Send> Duplex for T {}
-
-pub async fn is_encrypted(chromium: &TcpStream) -> io::Result<bool> {
-    let mut first = [0];
-    timeout(SETUP_DEADLINE, chromium.peek(&mut first)).await??;
-    Ok(first == [TLS_HANDSHAKE])
-}
-
-/// `terminator` is set for an encrypted socket.
-pub async fn relay(
-    browser: &Browser,
-    target: &Target,
-    terminator: Option<&Terminator>,
-    (chromium, site): (TcpStream, TcpStream),
-) -> io::Result<()> {
-    let (chromium, site): (Box<dyn Duplex>, Box<dyn Duplex>) = match terminator {
-        None => (Box::new(chromium), Box::new(site)),
-        Some(terminator) => {
-            let site = timeout(SETUP_DEADLINE, tls::connect(&target.host, site)).await?;
-            let site = site.inspect_err(|cause| {
-                browser.notice(format!("A WebSocket to {target} did not open: {cause}."))
-            })?;
-            (Box::new(timeout(SETUP_DEADLINE, terminator.accept(chromium)).await??), Box::new(site))
-        }
-    };
-    let ((from_chromium, mut to_chromium), (mut from_site, mut to_site)) =
+/// For a socket whose handshake is over.
+pub async fn relay(browser: &Browser, url: Url, chromium: Stream, site: Stream) -> io::Result<()> {
+    let ((from_chromium, mut to_chromium), (mut from_site, to_site)) =
         (split(chromium), split(site));
-    let mut from_chromium = BufReader::new(from_chromium);
-    let (head, path) = timeout(SETUP_DEADLINE, read_head(&mut from_chromium)).await??;
-    let scheme = if terminator.is_some() { "wss" } else { "ws" };
-    let url = Url::parse(&format!("{scheme}://{target}{path}")).map_err(io::Error::other)?;
-    browser.update(|state| state.tell_guard(GuardEvent::BytesLeaving(target)));
-    to_site.write_all(&head).await?;
-    to_site.flush().await?;
     let connection =
         Connection(browser, browser.update(|state| state.guard.memory.messages.open(url)));
     let mut down = std::pin::pin!(copy(&mut from_site, &mut to_chromium));
@@ -70,29 +32,6 @@ pub async fn relay(
             timeout(SETUP_DEADLINE, down).await?.map(drop)
         }
     }
-}
-
-/// The handshake, without the offer of compression, and its path.
-async fn read_head(from: &mut (impl AsyncBufRead + Unpin)) -> io::Result<(Vec<u8>, String)> {
-    let (mut from, mut head) = (from.take(MAX_HEAD_BYTES), Vec::new());
-    while !head.ends_with(b"\r\n\r\n") {
-        let mut line = Vec::new();
-        if from.read_until(b'\n', &mut line).await? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        if !line.to_ascii_lowercase().starts_with(b"sec-websocket-extensions:") {
-            head.extend(line);
-        }
-    }
-    let mut headers = [httparse::EMPTY_HEADER; 256];
-    let mut request = httparse::Request::new(&mut headers);
-    request.parse(&head).map_err(io::Error::other)?;
-    let path = request
-        .path
-        .filter(|path| path.starts_with('/'))
-        .ok_or(io::ErrorKind::InvalidData)?
-        .to_owned();
-    Ok((head, path))
 }
 
 /// The guard's number for it, until it is dropped.

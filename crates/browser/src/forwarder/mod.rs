@@ -1,7 +1,10 @@
 //! Chromium's proxy: SOCKS5 on loopback. It shows the session's token to the egress proxy, and
 //! notes why a connection was refused, which Chromium itself cannot tell from a dead site.
 
+mod connection;
+mod leaving;
 mod messages;
+mod requests;
 mod socks;
 mod tls;
 mod tunnel;
@@ -11,22 +14,20 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
-use cloche_guard::{ConnectError, Event as GuardEvent};
+use cloche_guard::ConnectError;
 use cloche_policy::{AllowedAddress, Policy, Route, Site, Target};
 use cloche_protocol::Binding;
 use serde_json::json;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, copy};
-use tokio::net::tcp::{ReadHalf, WriteHalf};
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use self::connection::Connection;
 use self::socks::{GRANTED, GREETED, REFUSED, read_greeting, read_target};
 pub use self::tls::Terminator;
 pub use self::tunnel::ask_proxy;
-use crate::cdp::BROWSER;
 use crate::chromium::NOWHERE;
 use crate::guard::admit_socket;
 use crate::state::Browser;
@@ -99,14 +100,13 @@ impl Forwarder {
         let direct = direct_address(&binding, &target);
         let opened = timeout(SETUP_DEADLINE, async {
             match direct {
-                Some(address) => {
-                    let site = tunnel::connect(address.socket(), &target.to_string()).await?;
-                    Ok((site, address.is_private(&binding.policy)))
+                Some(address) => tunnel::open_direct(address, &binding.policy).await,
+                None => {
+                    tunnel::open(self.proxy, &target, &binding, self.terminator.is_some()).await
                 }
-                None => tunnel::open(self.proxy, &target, &binding.egress_token).await,
             }
         });
-        let (site, is_private) = match opened.await.unwrap_or_else(|_| {
+        let site = match opened.await.unwrap_or_else(|_| {
             Err(ConnectError::Failed(format!("{target} did not answer in time.")))
         }) {
             Ok(opened) => opened,
@@ -115,7 +115,7 @@ impl Forwarder {
                 return chromium.write_all(&REFUSED).await;
             }
         };
-        if is_private {
+        if site.is_private {
             self.browser
                 .update(|state| state.guard.memory.flows.note_intranet(Site::of(&target.host)));
         }
@@ -134,44 +134,18 @@ impl Forwarder {
             && !binding.policy.opens_every_socket(&target)
             && self.browser.read(|state| state.control.is_taken());
         let handed_back = self.browser.until(|state| (!state.control.is_taken()).then_some(()));
+        let connection = Connection {
+            browser: &self.browser,
+            target: &target,
+            terminator: self.terminator.as_ref(),
+            is_socket: self.for_websockets,
+            reads_messages: self.for_websockets && binding.policy.judges_writes(),
+        };
         tokio::select! {
             () = handed_back, if is_persons => Ok(()),
-            relayed = self.relay(&binding.policy, &target, chromium, site) => relayed,
+            relayed = Box::pin(connection.carry(chromium, site)) => relayed,
             _ = narrowed => Ok(()),
         }
-    }
-
-    async fn relay(
-        &self,
-        policy: &Policy,
-        target: &Target,
-        mut chromium: TcpStream,
-        mut site: TcpStream,
-    ) -> io::Result<()> {
-        if self.for_websockets && policy.judges_writes() {
-            let is_encrypted = messages::is_encrypted(&chromium).await?;
-            if !is_encrypted || self.terminator.is_some() {
-                let terminator = self.terminator.as_ref().filter(|_| is_encrypted);
-                return Box::pin(messages::relay(
-                    &self.browser,
-                    target,
-                    terminator,
-                    (chromium, site),
-                ))
-                .await;
-            }
-            self.browser.notice(format!(
-                "An encrypted WebSocket to {target} is open. In an attached Chrome its messages cannot be held."
-            ));
-        }
-        let ((from_chromium, mut to_chromium), (mut from_site, to_site)) =
-            (chromium.split(), site.split());
-        let down = async {
-            copy(&mut from_site, &mut to_chromium).await?;
-            to_chromium.shutdown().await
-        };
-        tokio::try_join!(copy_while_guarded(&self.browser, target, from_chromium, to_site), down)
-            .map(drop)
     }
 
     async fn admits_socket(
@@ -200,28 +174,6 @@ fn may_refuse_socket(before: &Policy, now: &Policy, target: &Target) -> bool {
     }
     !now.opens_every_socket(target) && rules(before) != rules(now)
         || now.judges_writes() && !before.judges_writes()
-}
-
-/// Chromium sends what it has paused when its debugger goes, as it does while shutting down. So
-/// while a write is held, nothing is passed on until Chromium shows that we are still attached.
-async fn copy_while_guarded(
-    browser: &Browser,
-    target: &Target,
-    mut from: ReadHalf<'_>,
-    mut to: WriteHalf<'_>,
-) -> io::Result<()> {
-    let mut chunk = vec![0; 32 * 1024];
-    while let count @ 1.. = from.read(&mut chunk).await? {
-        if browser.read(|state| state.guard.paused().next().is_some()) {
-            let attached = timeout(SETUP_DEADLINE, browser.cdp.send(BROWSER, GetVersionParams {}));
-            attached.await?.map_err(io::Error::other)?;
-        }
-        if browser.read(|state| state.guard.awaits_bytes_to(target)) {
-            browser.update(|state| state.tell_guard(GuardEvent::BytesLeaving(target)));
-        }
-        to.write_all(&chunk[..count]).await?;
-    }
-    to.shutdown().await
 }
 
 fn direct_address(binding: &Binding, target: &Target) -> Option<AllowedAddress> {

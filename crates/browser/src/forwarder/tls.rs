@@ -1,4 +1,4 @@
-//! Ending Chromium's TLS, and making our own to the site.
+//! Ending Chromium's TLS, and making our own to a site whose TLS the proxy does not make.
 
 use std::io;
 use std::sync::{Arc, LazyLock};
@@ -7,13 +7,18 @@ use aws_lc_rs::digest::{SHA256, digest};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cloche_policy::Host;
+use cloche_protocol::tunnel::HttpVersion;
+use cloche_relay::Stream;
 use rcgen::PublicKeyData;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{PrivatePkcs8KeyDer, ServerName};
 use rustls::{ClientConfig, ServerConfig};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::net::TcpStream;
-use tokio_rustls::{TlsAcceptor, TlsConnector, client, server};
+use tokio::time::timeout;
+use tokio_rustls::{TlsAcceptor, TlsConnector};
+
+use super::SETUP_DEADLINE;
 
 /// Chromium no longer checks the site's certificate, so this must.
 static TO_SITES: LazyLock<Result<Arc<ClientConfig>, rustls::Error>> = LazyLock::new(|| {
@@ -31,7 +36,7 @@ fn provider() -> Arc<CryptoProvider> {
 /// A key that this browser alone trusts, for any host. It never leaves this process's memory.
 #[derive(Clone)]
 pub struct Terminator {
-    acceptor: TlsAcceptor,
+    config: Arc<ServerConfig>,
     /// As Chromium's flag takes it.
     pub key_hash: String,
 }
@@ -49,18 +54,28 @@ impl Terminator {
             .map_err(io::Error::other)?;
         let key_hash =
             STANDARD.encode(digest(&SHA256, &made.signing_key.subject_public_key_info()));
-        Ok(Self { acceptor: Arc::new(config).into(), key_hash })
+        Ok(Self { config: config.into(), key_hash })
     }
 
-    pub async fn accept(&self, chromium: TcpStream) -> io::Result<server::TlsStream<TcpStream>> {
-        self.acceptor.accept(chromium).await
+    /// `version` is what the site speaks.
+    pub async fn accept(&self, chromium: TcpStream, version: HttpVersion) -> io::Result<Stream> {
+        let mut config = ServerConfig::clone(&self.config);
+        config.alpn_protocols = vec![version.alpn().into()];
+        let accepted = TlsAcceptor::from(Arc::new(config)).accept(chromium);
+        Ok(Box::new(timeout(SETUP_DEADLINE, accepted).await??))
+    }
+
+    /// Shows a key that Chromium does not trust, so that a site's bad certificate fails as one.
+    pub async fn refuse(chromium: TcpStream) -> io::Result<()> {
+        Self::generate()?.accept(chromium, HttpVersion::Http1).await.map(drop)
     }
 }
 
-pub async fn connect(host: &Host, site: TcpStream) -> io::Result<client::TlsStream<TcpStream>> {
+pub async fn connect(host: &Host, site: Stream) -> io::Result<Stream> {
     let name = match host {
         Host::Name(name) => ServerName::try_from(name.clone()).map_err(io::Error::other)?,
         Host::Ip(ip) => ServerName::from(*ip),
     };
-    TlsConnector::from(TO_SITES.clone().map_err(io::Error::other)?).connect(name, site).await
+    let connector = TlsConnector::from(TO_SITES.clone().map_err(io::Error::other)?);
+    Ok(Box::new(timeout(SETUP_DEADLINE, connector.connect(name, site)).await??))
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use cloche_guard::outside::{is_shown_header, printable};
 use cloche_policy::redaction::{
     Field, HIDDEN, body_fields, card_digits, hide, names_credential, names_password, query_fields,
 };
@@ -18,8 +19,6 @@ use crate::secrets::{Redactor, is_credential_header};
 
 const MAX_BODY_BYTES: usize = 1024 * 1024;
 const MAX_URL_BYTES: usize = 64 * 1024;
-/// The same on every request, and of no use to an approver.
-const DULL_HEADERS: [&str; 4] = ["sec-", "user-agent", "accept", "upgrade-insecure"];
 const MAX_HEADERS: usize = 50;
 const MAX_HEADER_BYTES: usize = 4096;
 
@@ -35,7 +34,7 @@ pub struct PasswordField {
 }
 
 pub(super) fn shown_headers(request: &Request) -> impl Iterator<Item = &String> {
-    request.headers.keys().filter(|name| !DULL_HEADERS.iter().any(|dull| name.starts_with(dull)))
+    request.headers.keys().filter(|name| is_shown_header(name))
 }
 
 pub struct Masker {
@@ -43,16 +42,16 @@ pub struct Masker {
     passwords: Vec<PasswordField>,
     has_typed_equals: bool,
     hidden: BTreeSet<String>,
+    is_cut: bool,
 }
 
 impl Masker {
     pub fn new(secrets: Redactor, passwords: Vec<PasswordField>, has_typed_equals: bool) -> Self {
-        Self { secrets, passwords, has_typed_equals, hidden: BTreeSet::new() }
+        Self { secrets, passwords, has_typed_equals, hidden: BTreeSet::new(), is_cut: false }
     }
 
     pub fn request(mut self, request: &Request) -> ApproverCopy {
-        let url = request.url.as_str();
-        let url = self.mask(url, &query_fields(url), MAX_URL_BYTES, "the address");
+        let url = self.address(request.url.as_str(), true);
         let names = Vec::from_iter(shown_headers(request));
         if names.len() > MAX_HEADERS {
             self.hidden.insert(format!("{} more headers", names.len() - MAX_HEADERS));
@@ -73,24 +72,36 @@ impl Masker {
         };
         let fields = body_fields(kind, &text);
         let body = self.mask(&text, &fields, MAX_BODY_BYTES, "the body");
-        // Escaped, the bytes of a file would not fit in a message.
-        let body = body.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}");
-        if !request.whole {
-            self.hidden.insert("the content of a file, or of a body of over 2 MiB".to_owned());
+        let body = Some(printable(&body)).filter(|it| !it.is_empty());
+        let is_partial = !request.whole || self.is_cut;
+        ApproverCopy {
+            is_partial,
+            ..self.finish(HeldRequest { method: request.method.clone(), url, headers, body })
         }
-        let (method, body) = (request.method.clone(), Some(body).filter(|it| !it.is_empty()));
-        self.finish(HeldRequest { method, url, headers, body })
     }
 
     /// For a site action, which has no fields.
     pub fn action(mut self, action: &HeldRequest) -> ApproverCopy {
-        let url = self.mask(&action.url, &[], MAX_URL_BYTES, "the address");
+        let url = self.address(&action.url, false);
         let body = action.body.as_ref().map(|it| self.mask(it, &[], MAX_BODY_BYTES, "the text"));
         self.finish(HeldRequest { url, body, ..action.clone() })
     }
 
     fn finish(self, request: HeldRequest) -> ApproverCopy {
-        ApproverCopy { request, hidden: self.hidden.into_iter().collect(), screenshot: None }
+        ApproverCopy {
+            request,
+            hidden: self.hidden.into_iter().collect(),
+            ..ApproverCopy::default()
+        }
+    }
+
+    /// A user name may be a secret, and a part of the site's name too. The site is always shown.
+    fn address(&mut self, url: &str, has_fields: bool) -> String {
+        let origin =
+            url::Url::parse(url).map(|it| it.origin().ascii_serialization()).unwrap_or_default();
+        let (origin, rest) = url.split_at(if url.starts_with(&origin) { origin.len() } else { 0 });
+        let fields = if has_fields { query_fields(rest) } else { Vec::new() };
+        origin.to_owned() + &self.mask(rest, &fields, MAX_URL_BYTES, "the address")
     }
 
     fn header(&mut self, name: &str, value: &str) -> (String, Value) {
@@ -121,6 +132,7 @@ impl Masker {
             self.hidden.insert(format!("the last {} bytes of {part}", shown.len() - most));
             shown.truncate(shown.floor_char_boundary(most));
             shown.push('…');
+            self.is_cut |= most == MAX_BODY_BYTES;
         }
         shown
     }

@@ -152,7 +152,8 @@ pub fn describe_proposal(Proposal { id, subject, .. }: &Proposal, page: &str, wh
             )
         }
     };
-    let origin = Url::parse(page).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+    let origin = Url::parse(page).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
+    let origin = origin.map(|it| it.ascii_serialization()).unwrap_or_default();
     Hold { action, origin, rules, flows, ..Hold::new(id.clone(), subject.kind(), reason, request) }
 }
 

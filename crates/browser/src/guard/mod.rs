@@ -46,7 +46,7 @@ impl State {
             person_has_control: self.control.is_taken(),
             is_restoring: self.logins.is_opening_tabs,
             redact: &|text| self.secrets.redact(text),
-            connect_error: &|url| self.network.connect_error(url.as_str()),
+            connect_error: &|url, error| self.network.cause_of(url.as_str(), error),
         };
         let result = input(&mut self.guard, &context);
         self.guard.take_effects().into_iter().for_each(|effect| self.carry_out(effect));

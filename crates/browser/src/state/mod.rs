@@ -20,7 +20,7 @@ use cloche_protocol::{Advice, Binding, Blocked, Notice, Records, Report};
 pub use console::{ConsoleEntry, ConsoleLog};
 pub use frames::{Document, Frame};
 pub use modals::Chooser;
-pub use network::{NetworkEntry, NetworkLog};
+pub use network::{NetworkEntry, NetworkLog, Stage};
 pub use notices::Notices;
 use parking_lot::Mutex;
 use serde_json::json;
@@ -242,7 +242,7 @@ impl State {
                 ));
             }
         }
-        self.network.add_connect_error(target, error);
+        self.network.add_connect_error(target, Stage::Connect, error);
     }
 
     /// Adds the state of the page, and all that no response has told yet.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use cloche_guard::{ConnectError, push_bounded};
+use cloche_guard::{ConnectError, FAILED_REQUEST, REFUSED_CONNECTION, push_bounded};
 use cloche_policy::Target;
 use cloche_policy::redaction::HIDDEN;
 use serde_json::{Map, Value};
@@ -73,12 +73,21 @@ impl NetworkEntry {
     }
 }
 
+/// Where the forwarder met an error.
+#[derive(PartialEq)]
+pub enum Stage {
+    Connect,
+    Handshake,
+    /// With the request's path.
+    Request(String),
+}
+
 #[derive(Default)]
 pub struct NetworkLog {
     entries: VecDeque<NetworkEntry>,
     /// How many requests the session has made.
     pub seen: u64,
-    connect_errors: VecDeque<(Target, ConnectError)>,
+    connect_errors: VecDeque<(Target, Stage, ConnectError)>,
 }
 
 impl NetworkLog {
@@ -98,13 +107,25 @@ impl NetworkLog {
 
     /// Why the forwarder last failed to reach the host of an address.
     pub fn connect_error(&self, url: &str) -> Option<ConnectError> {
-        let wanted = Target::of_url(&url.parse().ok()?).ok()?;
-        let found = self.connect_errors.iter().rfind(|(target, _)| *target == wanted);
-        found.map(|(_, error)| error.clone())
+        self.cause_of(url, REFUSED_CONNECTION)
     }
 
-    pub(super) fn add_connect_error(&mut self, target: Target, error: ConnectError) {
-        push_bounded(&mut self.connect_errors, (target, error), MAX_CONNECT_ERRORS);
+    /// What the forwarder knows of the cause, when Chromium gives this error.
+    pub fn cause_of(&self, url: &str, error: &str) -> Option<ConnectError> {
+        let url: url::Url = url.parse().ok()?;
+        let stage = match () {
+            () if error.contains(REFUSED_CONNECTION) => Stage::Connect,
+            () if error.contains("net::ERR_CERT") => Stage::Handshake,
+            () if error.contains(FAILED_REQUEST) => Stage::Request(url.path().to_owned()),
+            () => return None,
+        };
+        let target = Target::of_url(&url).ok()?;
+        let found = self.connect_errors.iter().rfind(|it| it.0 == target && it.1 == stage);
+        found.map(|(.., error)| error.clone())
+    }
+
+    pub fn add_connect_error(&mut self, target: Target, stage: Stage, error: ConnectError) {
+        push_bounded(&mut self.connect_errors, (target, stage, error), MAX_CONNECT_ERRORS);
     }
 
     pub(super) fn apply(&mut self, event: &Event, tabs: &Tabs, secrets: &Secrets) {
@@ -149,18 +170,13 @@ impl NetworkLog {
                     field(params, "blockedReason"),
                 ];
                 let error = said.into_iter().find(|text| !text.is_empty()).unwrap_or("failed");
-                let why = error
-                    .contains("ERR_SOCKS")
-                    .then(|| self.connect_error(&self.entries[at].url))
-                    .flatten();
+                let why = self.cause_of(&self.entries[at].url, error);
                 let request = &mut self.entries[at];
                 request.ended = Some(now);
                 request.orphaned = false;
                 request.blocked = matches!(why, Some(ConnectError::Blocked(_)));
-                request.failure = Some(match why {
-                    Some(ConnectError::Blocked(reason) | ConnectError::Failed(reason)) => reason,
-                    None => clip(error, 200),
-                });
+                request.failure =
+                    Some(why.map_or_else(|| clip(error, 200), |it| it.reason().to_owned()));
             }
             _ => {}
         }

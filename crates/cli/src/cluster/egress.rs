@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::{ClusterArgs, HealthArgs, listen, read_key};
+use crate::network::NetworkArgs;
 
 const FLUSH_DEADLINE: Duration = Duration::from_secs(3);
 
@@ -21,6 +22,8 @@ pub struct Args {
     cluster: ClusterArgs,
     #[command(flatten)]
     health: HealthArgs,
+    #[command(flatten)]
+    network: NetworkArgs,
     /// Where browsers reach the proxy. Their NetworkPolicy opens port 3128
     #[arg(long, env = "CLOCHE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:3128")]
     listen: SocketAddr,
@@ -38,24 +41,24 @@ pub struct Args {
     /// How long to go on without the API server, before refusing every session
     #[arg(long, env = "CLOCHE_STALE_TIMEOUT", value_name = "SPAN", default_value = "1m")]
     stale_timeout: Span,
-    /// How long open tunnels may go on after SIGTERM
+    /// How long open connections may go on after SIGTERM
     #[arg(long, env = "CLOCHE_DRAIN_TIMEOUT", value_name = "SPAN")]
     drain_timeout: Option<Span>,
     /// The only folder whose files a policy can name in egress.denyFrom
     #[arg(long, env = "CLOCHE_BLOCKLIST_DIR", value_name = "DIR")]
     blocklist_dir: Option<PathBuf>,
     /// The gateway's --verdicts-listen, as an http address. Without it, verdicts are only logged,
-    /// and no persona works
+    /// and no persona, client certificate or approved write works
     #[arg(long, env = "CLOCHE_VERDICTS_URL", value_name = "URL", value_parser = cloche_policy::web_url)]
     #[arg(requires = "verdicts_secret_file")]
     verdicts_url: Option<Url>,
-    /// The secret that signs verdicts for the gateway, and seals personas
+    /// The secret that signs verdicts for the gateway, and seals its answers
     #[arg(long, env = "CLOCHE_VERDICTS_SECRET_FILE", value_name = "FILE")]
     verdicts_secret_file: Option<PathBuf>,
 }
 
 pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
-    let key = read_key(&args.egress_secret_file)?.public().clone();
+    let (key, network) = (read_key(&args.egress_secret_file)?, args.network.read()?);
     let (client, tenants) = args.cluster.connect().await?;
     // The canary first: while it is shut and the proxy is open, any pod would seem isolated.
     let canary = listen(args.canary_listen).await?;
@@ -63,7 +66,8 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     let directory = Directory::default();
     let lists =
         Blocklists::cluster(client.clone(), args.blocklist_dir, args.stale_timeout.duration());
-    let mut proxy = Proxy::new(key, directory.clone(), Placement::Cluster)
+    let mut proxy = Proxy::new(&key, directory.clone(), Placement::Cluster)?
+        .with_network(network)
         .with_blocklists(lists)
         .with_drain(args.drain_timeout.map(Span::duration).unwrap_or_default());
     let (reporter, batches) = Reporter::new();

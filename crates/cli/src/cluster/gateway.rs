@@ -28,11 +28,11 @@ pub struct Args {
     /// How long a caller waits for a new session, before that session is removed
     #[arg(long, env = "CLOCHE_OPEN_TIMEOUT", value_name = "SPAN", default_value = "2m")]
     open_timeout: Span,
-    /// Where the egress proxy reports its verdicts and asks for personas. Expose it to the proxy only
+    /// Where the egress proxy reports its verdicts and asks for tickets and personas. Expose it to the proxy only
     #[arg(long, env = "CLOCHE_VERDICTS_LISTEN", value_name = "ADDR")]
     #[arg(requires = "verdicts_secret_file")]
     verdicts_listen: Option<SocketAddr>,
-    /// The secret that the proxy signs its verdicts with, and that seals personas
+    /// The secret that the proxy signs its verdicts with, and that seals the answers to it
     #[arg(long, env = "CLOCHE_VERDICTS_SECRET_FILE", value_name = "FILE")]
     verdicts_secret_file: Option<PathBuf>,
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cloche_api::{READY, SandboxMode, SessionPhase, StoredPolicy, StoredSession};
+use cloche_api::{ISOLATED, READY, SandboxMode, SessionPhase, StoredPolicy, StoredSession};
 use cloche_lifecycle::{Cause, Observed, Phase, PodState, PolicyState, Reason, Turn, Unreachable};
 use cloche_policy::{Limits, Placement};
 use cloche_protocol::Status;
@@ -85,6 +85,10 @@ impl Snapshot {
             is_headed: status.headed,
             is_saved: self.session.is_saved(),
             is_pinned: status.fingerprint.is_some(),
+            unisolated_since: (status.conditions.iter())
+                .filter(|it| it.type_ != ISOLATED && it.reason == Reason::IsolationLost.to_string())
+                .map(|it| it.last_transition_time.0)
+                .max(),
             failed_resume: self.still_says(Reason::ResumeFailed),
             refusal: starting_under
                 .and_then(|_| self.outdated_crds.clone().or_else(|| self.foreign_opening())),

@@ -3,7 +3,7 @@
 use cloche_api::{
     BrowserSessionStatus, ISOLATED, READY, Reason, SUSPENDED, SandboxMode, SessionPhase,
 };
-use cloche_lifecycle::{Cause, Step, one_line};
+use cloche_lifecycle::{Cause, Serving, Step, one_line};
 use cloche_protocol::Isolation;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -80,7 +80,13 @@ pub(super) fn next_status(seen: &Snapshot, step: &Step, now: Timestamp) -> Brows
         Step::StaySuspended(cause, _) => Some((true, cause.clone())),
         _ => None,
     };
-    status.conditions.retain(|condition| condition.type_ != SUSPENDED || suspended.is_some());
+    // The time to save an unisolated pod is counted from this condition's start.
+    let is_lost = |reason: &str| reason == Reason::IsolationLost.to_string();
+    status.conditions.retain(|old| {
+        let goes_on =
+            |(_, new): &(bool, Cause)| is_lost(&old.reason) == is_lost(&new.reason.to_string());
+        old.type_ != SUSPENDED || suspended.as_ref().is_some_and(goes_on)
+    });
     let isolated = isolation(seen, step, answer).filter(|_| !status.is_suspended());
     for (kind, verdict) in [(READY, readiness(step)), (ISOLATED, isolated), (SUSPENDED, suspended)]
     {
@@ -111,6 +117,11 @@ fn isolation(
     step: &Step,
     answer: Option<&BrowserReport>,
 ) -> Option<(bool, Cause)> {
+    if let Step::Serve(Serving { suspension: Some(cause), .. }, _) | Step::Fail(cause) = step
+        && cause.reason == Reason::IsolationLost
+    {
+        return Some((false, cause.clone()));
+    }
     if let Some(opening) = seen.foreign_opening() {
         return Some((false, opening));
     }

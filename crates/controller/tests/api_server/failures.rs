@@ -121,3 +121,18 @@ async fn a_policy_says_which_of_its_rules_can_never_match() {
     cluster.policy("shop", json!({"approvals": approvals, "egress": egress})).await;
     cluster.policy_says("shop", "Accepted").await;
 }
+
+#[tokio::test]
+async fn a_policy_says_which_of_its_hosts_are_not_inspected() {
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    for (inspect, expected) in [(false, vec!["old.test".to_owned()]), (true, Vec::new())] {
+        let allow = json!([{"host": "shop.test"}, {"host": "old.test", "inspect": inspect}]);
+        cluster.policy("shop", json!({"egress": {"allow": allow}})).await;
+        let is_named = async || {
+            let policy = cluster.get::<cloche_api::StoredPolicy>("shop").await?;
+            policy.status.uninspected_hosts.filter(|hosts| *hosts == expected)
+        };
+        cloche_testkit::cluster::eventually("the status", is_named).await;
+    }
+}

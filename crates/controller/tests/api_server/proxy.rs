@@ -6,6 +6,7 @@ use std::time::Duration;
 use cloche_api::{StoredPolicy, StoredSession, Tenants};
 use cloche_egress::{Directory, Proxy, follow_cluster};
 use cloche_policy::Placement;
+use cloche_protocol::tunnel;
 use cloche_testkit::cluster::{Installation, eventually, key};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
@@ -35,7 +36,7 @@ impl Rig {
             relay(config.cluster_url.authority().unwrap().to_string(), connected.subscribe()).await;
         config.cluster_url = format!("https://{relay}").parse().unwrap();
         let directory = Directory::default();
-        let proxy = Proxy::new(key("egress").public().clone(), directory.clone(), Placement::Local);
+        let proxy = Proxy::new(&key("egress"), directory.clone(), Placement::Local).unwrap();
         tokio::spawn(async move {
             let (client, stale_after) = (config.try_into().unwrap(), Duration::from_secs(2));
             follow_cluster(client, tenants, directory, stale_after, watch::Sender::new(false))
@@ -54,10 +55,12 @@ impl Rig {
     /// Waits until a CONNECT to the site gets this status.
     pub async fn answers(&self, token: &str, status: &str) {
         let site = self.site.local_addr().unwrap();
-        let request =
-            format!("CONNECT {site} HTTP/1.1\r\nProxy-Authorization: Bearer {token}\r\n\r\n");
+        let request = format!(
+            "CONNECT {site} HTTP/1.1\r\nProxy-Authorization: Bearer {token}\r\nCloche-Inspect: 1\r\n\r\n"
+        );
         eventually(&format!("the proxy to answer {status}"), async || {
-            let mut stream = TcpStream::connect(self.proxy).await.unwrap();
+            let pinned = tunnel::proxy_key(&key("egress")).unwrap();
+            let mut stream = tunnel::connect(self.proxy, &pinned).await.unwrap();
             stream.write_all(request.as_bytes()).await.unwrap();
             let mut head = [0; "HTTP/1.1 200".len()];
             // The proxy hangs up on a session that ends during the handshake.

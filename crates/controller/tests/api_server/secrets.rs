@@ -61,3 +61,17 @@ async fn a_labelled_secret_of_another_namespace_or_outside_the_charts_names_is_n
         cloche_testkit::cluster::eventually("RBAC to narrow", async || read(&gateway).await.err());
     assert_eq!(refusal.await, missing);
 }
+
+#[tokio::test]
+async fn a_client_certificate_needs_a_label_of_its_own_which_lets_no_policy_type_its_key() {
+    let cluster = Installation::new().await;
+    let gateway = gateway(&cluster).await;
+    let keys = "--from-literal tls.crt=chain --from-literal tls.key=key";
+    cluster.kubectl(&format!("{CREATE} {keys}"), "hunter2").await;
+    cluster.kubectl(&format!("{LABEL}=true"), "").await;
+    let certificate = async || gateway.client_certificate(&gateway.policies()[0], "shop").await;
+    assert!(certificate().await.err().unwrap().message.contains("cloche.dev/client-certificate"));
+    cluster.kubectl(&format!("{LABEL}- cloche.dev/client-certificate=true"), "").await;
+    assert_eq!(certificate().await.unwrap().key, b"key");
+    assert!(read(&gateway).await.is_err());
+}

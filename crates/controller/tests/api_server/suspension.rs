@@ -244,6 +244,31 @@ async fn an_evicted_browser_is_saved_while_its_pod_stays_and_resumes_in_another(
 }
 
 #[tokio::test]
+async fn a_session_that_fails_a_later_proof_is_saved_loses_its_pod_and_says_why() {
+    let cluster = Installation::new().await;
+    let _controller = cluster.controller().await;
+    cluster.policy("shop", json!({})).await;
+    let gateway = replica(&cluster, PATIENT).await;
+    let browser = cluster.ready_session("s", json!({})).await;
+    let pod = cluster.pod_of("s").await;
+    browser.state().takeover.person = Some("ada".into());
+    browser.state().isolation = Isolation::NotEnforced;
+    assert_eq!(
+        cluster.session_says("s", cloche_api::ISOLATED, "IsolationLost").await.status,
+        "False"
+    );
+
+    // The pod cannot take it back.
+    browser.state().isolation = Isolation::Proven;
+    save_when_asked(&gateway).await;
+    assert_eq!(cluster.session_says("s", "Ready", "IsolationLost").await.status, "False");
+    let is_gone = async || cluster.get::<Pod>(&pod.name_any()).await.is_none().then_some(());
+    eventually("the pod to go", is_gone).await;
+    resume(&cluster, &gateway).await;
+    cluster.session_says("s", cloche_api::ISOLATED, "IsolationProven").await;
+}
+
+#[tokio::test]
 async fn a_session_with_a_profile_opens_before_its_restore_and_is_ready_only_after_it() {
     let cluster = Installation::new().await;
     let _controller = cluster.controller().await;

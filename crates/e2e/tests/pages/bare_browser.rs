@@ -5,12 +5,12 @@ use std::net::SocketAddr;
 use std::process::{Child, Stdio};
 use std::sync::Arc;
 
-use cloche_egress::{Directory, Proxy};
+use cloche_egress::{Authorities, CompanyNetwork, Directory, Lookup, Proxy};
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::link::{Endpoint, Link, LinkError};
 use cloche_protocol::tokens::{Scope, SigningKey};
 use cloche_protocol::{Binding, Status, Viewport};
-use cloche_testkit::{DEADLINE, UsersChrome, cloche};
+use cloche_testkit::{Authority, DEADLINE, UsersChrome, cloche};
 use futures::{Sink, SinkExt, Stream, StreamExt};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -19,6 +19,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_util::sync::CancellationToken;
 
 use crate::page::{FULL, SHELL};
+use crate::tickets::Tickets;
 
 /// In place of a program: full Chromium on a virtual display.
 pub const HEADED: &str = "headed";
@@ -33,6 +34,7 @@ pub struct BareBrowser {
     pub gateway: SigningKey,
     egress: SigningKey,
     directory: Directory,
+    pub tickets: Arc<Tickets>,
     process: Child,
     pub folder: TempDir,
     _chrome: Option<UsersChrome>,
@@ -40,6 +42,14 @@ pub struct BareBrowser {
 
 impl BareBrowser {
     pub async fn start(program: &str, canary: Option<SocketAddr>) -> Self {
+        Self::start_with(program, canary, None).await
+    }
+
+    pub async fn start_with(
+        program: &str,
+        canary: Option<SocketAddr>,
+        authority: Option<&Authority>,
+    ) -> Self {
         let headed = program == HEADED;
         let chrome = (program == ATTACHED).then(|| UsersChrome::start("about:blank"));
         let cramped = program == CRAMPED;
@@ -69,7 +79,15 @@ impl BareBrowser {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let proxy = Proxy::new(egress.public().clone(), directory.clone(), Placement::Local);
+        let (tickets, lookup) = (Arc::<Tickets>::default(), Lookup::default());
+        lookup.set(tickets.clone());
+        let authorities =
+            authority.map(|it| Authorities::read(&it.0.path()).unwrap()).unwrap_or_default();
+        let proxy = Proxy::new(&egress, directory.clone(), Placement::Local)
+            .unwrap()
+            .with_inspection(chrome.is_none())
+            .with_lookup(lookup)
+            .with_network(CompanyNetwork { authorities, proxy: None });
         tokio::spawn(proxy.serve(listener, CancellationToken::new()));
         let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -79,7 +97,17 @@ impl BareBrowser {
             pod_id: "pod".to_owned(),
             fingerprint: serde_json::from_value(ready["fingerprint"].clone()).unwrap(),
         };
-        Self { endpoint, controller, gateway, egress, directory, process, folder, _chrome: chrome }
+        Self {
+            endpoint,
+            controller,
+            gateway,
+            egress,
+            directory,
+            tickets,
+            process,
+            folder,
+            _chrome: chrome,
+        }
     }
 
     pub fn process_id(&self) -> i32 {
@@ -93,7 +121,6 @@ impl BareBrowser {
     pub fn binding(&self, session: &str, version: i64, egress: Value) -> Binding {
         let egress = serde_json::from_value(egress).unwrap();
         let policy = Policy { name: "test".to_owned(), egress, ..Policy::default() };
-        self.directory.set(session, session, Arc::new(policy.clone()));
         let binding = json!({
             "sessionUid": session,
             "policy": policy,
@@ -101,12 +128,18 @@ impl BareBrowser {
             "placement": Placement::Local,
             "setup": {},
             "egressToken": self.egress.egress_token(session).unwrap(),
+            "proxyKey": cloche_protocol::tunnel::proxy_key(&self.egress).unwrap(),
             "viewport": Viewport::default(),
         });
         serde_json::from_value(binding).unwrap()
     }
 
     pub async fn bind(&self, binding: &Binding) -> Result<Status, LinkError> {
+        self.directory.set(
+            &binding.session_uid,
+            &binding.session_uid,
+            Arc::new(binding.policy.clone()),
+        );
         let control = self.link(&self.controller, Scope::Control).await?;
         control.bind(self.controller.binding("pod", binding).unwrap(), DEADLINE).await
     }

@@ -22,7 +22,7 @@ fn code_of<T>(outcome: Result<T, LinkError>) -> Code {
 }
 
 #[tokio::test]
-async fn nothing_loads_until_the_canary_falls_silent() {
+async fn nothing_loads_until_the_canary_falls_silent_and_the_proof_is_repeated() {
     let (site, canary) = (Site::start(), TcpListener::bind("127.0.0.1:0").unwrap());
     let browser = BareBrowser::start(SHELL, canary.local_addr().ok()).await;
     let drive = browser.link(&browser.gateway, Scope::Drive).await.unwrap();
@@ -34,11 +34,15 @@ async fn nothing_loads_until_the_canary_falls_silent() {
     assert_eq!(send(&drive, navigate.clone()).await.unwrap().failed().code, Code::Unavailable);
     assert_eq!(site.outcomes().await["events"], json!({}));
 
+    let address = canary.local_addr().unwrap();
     drop(canary);
     eventually("isolation was proven", async || isolation().await == Isolation::Proven).await;
     browser.bind(&binding).await.unwrap();
     send(&drive, navigate.clone()).await.unwrap().done();
     assert_eq!(site.outcomes().await["events"], json!({ "secrets": [false] }));
+
+    let _open_again = TcpListener::bind(address).unwrap();
+    eventually("the proof failed", async || isolation().await == Isolation::NotEnforced).await;
 }
 
 #[tokio::test]

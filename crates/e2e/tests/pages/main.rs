@@ -1,5 +1,5 @@
 //! What an agent sees and does in real pages. Every test runs on the headless shell and on full
-//! Chromium, and asks the site's server, not Cloche, what happened.
+//! Chromium, the second through nginx with HTTP/2. It asks the site's server, not Cloche, what happened.
 
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
 
@@ -72,5 +72,6 @@ mod responses;
 mod secrets;
 mod settling;
 mod snapshots;
+mod tickets;
 mod typing;
 mod writes;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cloche_testkit::{Gateway, NO_WARM_BROWSER, Site, eventually, ref_of};
+use cloche_testkit::{Authority, Gateway, NO_WARM_BROWSER, Site, eventually, ref_of};
 use serde_json::{Value, json};
 
 pub const SHELL: &str = "chromium-headless-shell";
@@ -16,6 +16,11 @@ pub const IMPATIENT: &str = "actions: {grants: [Evaluate]}, limits: {actionTimeo
 /// Where the site learns what happened in a page. The tests under `writes` are about the guard.
 const OUTCOMES: &str = "[/record, /sink, /login, /cart]";
 
+/// So that every test runs both on plain HTTP, and on HTTP/2 with a private authority.
+pub fn site_for(program: &str) -> Site {
+    if program == FULL { Site::start_https() } else { Site::start() }
+}
+
 pub struct Page {
     pub gateway: Gateway,
     pub site: Site,
@@ -26,7 +31,7 @@ pub struct Page {
 impl Page {
     /// `spec` is the rest of a policy that allows the site as 127.0.0.1, localhost and shop.localhost.
     pub async fn open(program: &str, spec: &str) -> Self {
-        let site = Site::start();
+        let site = site_for(program);
         let rules = ["127.0.0.1", "localhost", "shop.localhost"].map(|host| {
             let host = format!("host: {host}, ports: [{}]", site.port);
             format!("{{{host}}}, {{{host}, methods: [POST], paths: {OUTCOMES}}}")
@@ -42,7 +47,9 @@ impl Page {
         } else {
             &["--chromium", program]
         };
-        let gateway = Gateway::with_policy(&spec, args);
+        let authority = site.authority().map(Authority::flag);
+        let gateway =
+            Gateway::with_policy(&spec, &[args, authority.as_deref().as_slice()].concat());
         let session = gateway.open(json!({})).await;
         Self { gateway, site, session, shown: AtomicUsize::new(0) }
     }

@@ -1,4 +1,4 @@
-//! What only the gateway stores: personas, and the hosts that people have opened.
+//! What only the gateway stores: personas, opened hosts, tickets and client certificates.
 //!
 //! ```text
 //! Proxy -> Lookup -> LookupSource: the store, or a sealed request to the gateway
@@ -10,7 +10,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use cloche_policy::{AllowRule, Policy};
-use cloche_protocol::egress::{LookupSource, Upstream};
+use cloche_protocol::egress::{ClientCertificate, LookupSource, Upstream};
+use futures::future::BoxFuture;
 use tokio::time::{sleep, timeout};
 
 pub(crate) use self::remote::routes;
@@ -24,32 +25,35 @@ pub(crate) const RECHECK: Duration = Duration::from_secs(2);
 #[derive(Clone, Default)]
 pub struct Lookup(Arc<OnceLock<Arc<dyn LookupSource>>>);
 
-async fn in_time<T>(answer: impl Future<Output = Result<T, String>>) -> Result<T, String> {
-    let answer = timeout(LOOKUP_DEADLINE, answer).await;
-    answer.map_err(|_| format!("no answer came within {LOOKUP_DEADLINE:?}."))?
-}
-
 impl Lookup {
     /// Only the first source counts.
     pub fn set(&self, source: Arc<dyn LookupSource>) {
         self.0.get_or_init(|| source);
     }
 
-    fn source(&self) -> Result<&dyn LookupSource, String> {
-        self.0.get().map(Arc::as_ref).ok_or_else(|| "this proxy has no gateway to ask.".to_owned())
+    pub(crate) async fn ask<'a, T>(
+        &'a self,
+        question: impl FnOnce(&'a dyn LookupSource) -> BoxFuture<'a, Result<T, String>>,
+    ) -> Result<T, String> {
+        let source = self.0.get().ok_or("this proxy has no gateway to ask.")?;
+        let answer = timeout(LOOKUP_DEADLINE, question(&**source)).await;
+        answer.map_err(|_| format!("no answer came within {LOOKUP_DEADLINE:?}."))?
     }
 
     async fn persona(&self, namespace: &str, name: &str) -> Result<Option<Upstream>, String> {
-        in_time(self.source()?.persona(namespace, name)).await
+        self.ask(|source| source.persona(namespace, name)).await
     }
 
-    async fn hosts(
+    pub(crate) async fn client_certificate(
         &self,
-        namespace: &str,
-        policy: &str,
-        session: &str,
-    ) -> Result<Vec<AllowRule>, String> {
-        in_time(self.source()?.opened_hosts(namespace, policy, session)).await
+        policy: &Policy,
+        secret: &str,
+    ) -> Result<ClientCertificate, Denial> {
+        let found =
+            self.ask(|source| source.client_certificate(&policy.namespace, &policy.name, secret));
+        found.await.map_err(|cause| {
+            Denial::Unreachable(format!("there is no client certificate to show: {cause}"))
+        })
     }
 
     pub(crate) async fn opened_hosts(
@@ -57,7 +61,8 @@ impl Lookup {
         policy: &Policy,
         session: &str,
     ) -> Result<Vec<AllowRule>, Denial> {
-        let found = self.hosts(&policy.namespace, &policy.name, session).await;
+        let found =
+            self.ask(|source| source.opened_hosts(&policy.namespace, &policy.name, session)).await;
         found.map_err(|cause| {
             Denial::Unreachable(format!("the approved hosts cannot be looked up: {cause}"))
         })

@@ -13,6 +13,8 @@ use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::routing::post;
 use cloche_policy::AllowRule;
+use cloche_protocol::egress::ClientCertificate;
+use cloche_protocol::tickets::{Spending, Ticket, TicketScope};
 use cloche_protocol::tokens::SigningKey;
 use reqwest::Url;
 use serde::de::DeserializeOwned;
@@ -24,7 +26,9 @@ use tokio::time::{Instant, timeout};
 use super::{LOOKUP_DEADLINE, Lookup, LookupSource, Upstream};
 
 const PATH: &str = "/lookups";
-const MAX_BODY_BYTES: usize = 256 * 1024;
+const MAX_QUESTION_BYTES: usize = 256 * 1024;
+/// Room for the few approved requests that a session has not sent yet.
+const MAX_ANSWER_BYTES: usize = 32 * 1024 * 1024;
 /// A page's connections share one question.
 const FRESH: Duration = Duration::from_secs(1);
 
@@ -36,6 +40,12 @@ enum Question {
     Persona([String; 2]),
     /// For a namespace, a policy and a session.
     OpenedHosts([String; 3]),
+    Tickets(String),
+    Spend(Spending),
+    GiveBack(Spending),
+    AddTicket(String, Box<TicketScope>),
+    /// For a namespace, a policy and a Secret.
+    ClientCertificate([String; 3]),
 }
 
 impl Lookup {
@@ -80,6 +90,31 @@ impl LookupSource for Gateway {
     ) -> Result<Vec<AllowRule>, String> {
         self.ask(&Question::OpenedHosts([namespace, policy, session].map(str::to_owned))).await
     }
+
+    async fn tickets(&self, session: &str) -> Result<Vec<Ticket>, String> {
+        self.ask(&Question::Tickets(session.to_owned())).await
+    }
+
+    async fn spend(&self, spending: &Spending) -> Result<bool, String> {
+        self.ask(&Question::Spend(spending.clone())).await
+    }
+
+    async fn give_back(&self, spending: &Spending) -> Result<(), String> {
+        self.ask(&Question::GiveBack(spending.clone())).await
+    }
+
+    async fn add_ticket(&self, session: &str, scope: &TicketScope) -> Result<(), String> {
+        self.ask(&Question::AddTicket(session.to_owned(), scope.clone().into())).await
+    }
+
+    async fn client_certificate(
+        &self,
+        namespace: &str,
+        policy: &str,
+        secret: &str,
+    ) -> Result<ClientCertificate, String> {
+        self.ask(&Question::ClientCertificate([namespace, policy, secret].map(str::to_owned))).await
+    }
 }
 
 impl Gateway {
@@ -95,7 +130,7 @@ impl Gateway {
         let request = self.client.post(self.url.clone()).body(question.clone());
         let mut response = request.send().await?.error_for_status()?;
         let mut sealed = Vec::new();
-        while sealed.len() <= MAX_BODY_BYTES
+        while sealed.len() <= MAX_ANSWER_BYTES
             && let Some(chunk) = response.chunk().await?
         {
             sealed.extend(chunk);
@@ -116,14 +151,24 @@ async fn answer(
     request: Request,
 ) -> Result<Vec<u8>, StatusCode> {
     let (key, lookup) = &*shared;
-    let question = timeout(LOOKUP_DEADLINE, to_bytes(request.into_body(), MAX_BODY_BYTES)).await;
+    let question =
+        timeout(LOOKUP_DEADLINE, to_bytes(request.into_body(), MAX_QUESTION_BYTES)).await;
     let question = question.map_err(|_| StatusCode::REQUEST_TIMEOUT)?;
     let question = question.map_err(|_| StatusCode::PAYLOAD_TOO_LARGE)?;
     let opened = key.unseal(&question, PATH.as_bytes()).ok_or(StatusCode::UNAUTHORIZED)?;
     let answer = match serde_json::from_slice(&opened).map_err(|_| StatusCode::BAD_REQUEST)? {
         Question::Persona([namespace, name]) => json!(lookup.persona(&namespace, &name).await),
         Question::OpenedHosts([namespace, policy, session]) => {
-            json!(lookup.hosts(&namespace, &policy, &session).await)
+            json!(lookup.ask(|it| it.opened_hosts(&namespace, &policy, &session)).await)
+        }
+        Question::Tickets(session) => json!(lookup.ask(|it| it.tickets(&session)).await),
+        Question::Spend(spending) => json!(lookup.ask(|it| it.spend(&spending)).await),
+        Question::GiveBack(spending) => json!(lookup.ask(|it| it.give_back(&spending)).await),
+        Question::AddTicket(session, scope) => {
+            json!(lookup.ask(|it| it.add_ticket(&session, &scope)).await)
+        }
+        Question::ClientCertificate([namespace, policy, secret]) => {
+            json!(lookup.ask(|it| it.client_certificate(&namespace, &policy, &secret)).await)
         }
     };
     key.seal(answer.to_string().into(), &question).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)

@@ -12,6 +12,8 @@ const WINDOW: Duration = Duration::from_secs(60);
 /// Of one session's different refusals in a minute. A page can make up names without end.
 const MAX_REFUSALS: usize = 100;
 const MAX_KINDS: usize = 2000;
+/// Of one session's writes in a minute, each is listed up to this many.
+const MAX_WRITES: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Repeats(HashMap<(Option<String>, String), Window>);
@@ -21,16 +23,24 @@ struct Window {
     /// By verdict, target and reason: the repeats so far, if any.
     kinds: HashMap<(String, Option<String>, String), Option<Verdict>>,
     refusals: usize,
+    writes: usize,
 }
 
 impl Repeats {
     /// Gives the verdict back if it is to be listed now.
     pub fn admit(&mut self, mut verdict: Verdict) -> Option<Verdict> {
         let Some(session) = verdict.session.clone() else { return Some(verdict) };
-        let fresh = || Window { since: Instant::now(), kinds: HashMap::new(), refusals: 0 };
+        let fresh =
+            || Window { since: Instant::now(), kinds: HashMap::new(), refusals: 0, writes: 0 };
         let window = self.0.entry((verdict.namespace.clone(), session)).or_insert_with(fresh);
         let kind = |it: &Verdict| (it.verdict.clone(), it.target.clone(), it.reason.clone());
-        if !window.kinds.contains_key(&kind(&verdict)) {
+        if verdict.verdict == "write" {
+            window.writes += 1;
+            if window.writes <= MAX_WRITES {
+                return Some(verdict);
+            }
+            (verdict.target, verdict.reason) = (None, "too many writes to list".to_owned());
+        } else if !window.kinds.contains_key(&kind(&verdict)) {
             let is_refusal = !["allowed", "unlisted"].contains(&verdict.verdict.as_str());
             window.refusals += usize::from(is_refusal);
             if !is_refusal || window.refusals <= MAX_REFUSALS {

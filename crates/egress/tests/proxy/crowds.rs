@@ -9,18 +9,19 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use crate::admission::assert_refused;
-use crate::{Bench, DEADLINE, assert_carries, get};
+use crate::{Bench, Client, DEADLINE, assert_carries, get};
 
 /// Adds a session that may reach the site, and gives the request that opens its tunnels.
 fn join(bench: &Bench, session: &str) -> String {
     let mut policy = Policy::default();
     policy.egress.allow = vec![format!("shop.test:{}", bench.port).parse().unwrap()];
     policy.egress.private_ranges = vec!["127.0.0.1/32".parse().unwrap()];
+    policy.actions.mode = cloche_policy::ActionMode::Allow;
     bench.directory.set(session, session, policy.into());
     bench.request("shop.test", &bench.key.egress_token(session).unwrap())
 }
 
-async fn open(bench: &Bench, request: &str, count: usize) -> Vec<(TcpStream, TcpStream)> {
+async fn open(bench: &Bench, request: &str, count: usize) -> Vec<(Client, TcpStream)> {
     let mut tunnels = Vec::new();
     for _ in 0..count {
         let (head, mut client) = bench.send(request).await;

@@ -66,7 +66,7 @@ async fn any_other_greeting_never_reaches_the_site() {
         ("shop.test", endless.into()),
     ] {
         let (mut client, mut site) = bench.tunnel(host).await;
-        let _ = client.write_all(&greeting).await;
+        let _ = client.write_all(&greeting).await.and(client.flush().await);
         assert_closes_with_nothing(&mut site).await;
         assert_closes_with_nothing(&mut client).await;
     }

@@ -4,20 +4,25 @@
 
 mod admission;
 mod blocklists;
+mod company;
 mod crowds;
 mod draining;
 mod greetings;
+mod inspection;
 mod personas;
 mod reports;
 mod revocation;
+mod source;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use cloche_egress::{Directory, Proxy};
-use cloche_policy::{Placement, Policy};
+use cloche_policy::{ActionMode, Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
+use cloche_protocol::tunnel;
+use cloche_relay::Duplex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
@@ -25,6 +30,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 const DEADLINE: Duration = Duration::from_secs(60);
 const SESSION: &str = "session-1";
+
+type Client = tokio_rustls::client::TlsStream<TcpStream>;
 
 /// A proxy, and one site that every name resolves to. The session may reach `shop.test` there.
 struct Bench {
@@ -47,7 +54,8 @@ impl Bench {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (address, port) = (listener.local_addr().unwrap(), site.local_addr().unwrap().port());
         let (key, directory) = (SigningKey::generate().unwrap(), Directory::default());
-        let proxy = Proxy::new(key.public().clone(), directory.clone(), placement)
+        let proxy = Proxy::new(&key, directory.clone(), placement)
+            .unwrap()
             .with_resolver(|_| async { Ok(vec![[127, 0, 0, 1].into()]) });
         let stop = CancellationToken::new();
         tokio::spawn(adjust(proxy, port).serve(listener, stop.clone()));
@@ -65,6 +73,7 @@ impl Bench {
         let rule = |host| format!("{host}:{}", self.port).parse().unwrap();
         policy.egress.allow = hosts.iter().map(rule).collect();
         policy.egress.private_ranges = vec![private_range.parse().unwrap()];
+        policy.actions.mode = ActionMode::Allow;
         adjust(&mut policy);
         self.directory.set(SESSION, "test", Arc::new(policy));
     }
@@ -77,23 +86,20 @@ impl Bench {
     }
 
     /// Sends bytes, and gives the head of the answer.
-    async fn send(&self, request: impl AsRef<[u8]>) -> (String, TcpStream) {
-        let mut client = TcpStream::connect(self.proxy).await.unwrap();
-        client.set_nodelay(true).unwrap();
+    async fn send(&self, request: impl AsRef<[u8]>) -> (String, Client) {
+        let key = tunnel::proxy_key(&self.key).unwrap();
+        let mut client = tunnel::connect(self.proxy, &key).await.unwrap();
         client.write_all(request.as_ref()).await.unwrap();
-        let mut head = String::new();
-        while !head.ends_with("\r\n\r\n") {
-            head.push(timeout(DEADLINE, client.read_u8()).await.unwrap().unwrap().into());
-        }
-        (head, client)
+        client.flush().await.unwrap();
+        (read_head(&mut client).await, client)
     }
 
-    async fn connect(&self, host: &str) -> (String, TcpStream) {
+    async fn connect(&self, host: &str) -> (String, Client) {
         self.send(self.request(host, &self.key.egress_token(SESSION).unwrap())).await
     }
 
     /// The client's end and the site's end of a tunnel that has carried nothing yet.
-    async fn tunnel(&self, host: &str) -> (TcpStream, TcpStream) {
+    async fn tunnel(&self, host: &str) -> (Client, TcpStream) {
         let (head, client) = self.connect(host).await;
         assert!(head.starts_with("HTTP/1.1 200 "), "{head}");
         (client, timeout(DEADLINE, self.site.accept()).await.unwrap().unwrap().0)
@@ -106,18 +112,27 @@ impl Bench {
     }
 }
 
+async fn read_head(from: &mut impl Duplex) -> String {
+    let mut head = String::new();
+    while !head.ends_with("\r\n\r\n") {
+        head.push(timeout(DEADLINE, from.read_u8()).await.unwrap().expect(&head).into());
+    }
+    head
+}
+
 fn get(host: &str) -> Vec<u8> {
     format!("GET / HTTP/1.1\r\nHost: {host}\r\n\r\n").into()
 }
 
-async fn assert_carries(from: &mut TcpStream, to: &mut TcpStream, bytes: &[u8]) {
+async fn assert_carries(from: &mut impl Duplex, to: &mut impl Duplex, bytes: &[u8]) {
     let mut arrived = vec![0; bytes.len()];
-    let both = async { tokio::try_join!(from.write_all(bytes), to.read_exact(&mut arrived)) };
+    let send = async { from.write_all(bytes).await.and(from.flush().await) };
+    let both = async { tokio::try_join!(send, to.read_exact(&mut arrived)) };
     timeout(DEADLINE, both).await.unwrap().unwrap();
     assert_eq!(arrived, bytes);
 }
 
-async fn assert_closes_with_nothing(stream: &mut TcpStream) {
+async fn assert_closes_with_nothing(stream: &mut impl Duplex) {
     let mut arrived = Vec::new();
     let _ = timeout(DEADLINE, stream.read_to_end(&mut arrived)).await.expect("it closes");
     assert_eq!(String::from_utf8_lossy(&arrived), "");

@@ -3,8 +3,7 @@
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
-use async_trait::async_trait;
-use cloche_egress::{Lookup, LookupSource, Upstream, serve_proxies};
+use cloche_egress::{Lookup, Upstream, serve_proxies};
 use cloche_policy::{Placement, Policy};
 use cloche_protocol::tokens::SigningKey;
 use tempfile::NamedTempFile;
@@ -13,40 +12,17 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::process::{Child, Command};
 use tokio::time::{Duration, sleep, timeout};
 
-use crate::{Bench, DEADLINE, SESSION, assert_carries, assert_closes_with_nothing, get};
+use crate::source::Kept;
+use crate::{Bench, Client, DEADLINE, SESSION, assert_carries, assert_closes_with_nothing, get};
 
 const PASSWORD: &str = "upstream-password-5521";
 /// Upstreams connect from here, so the site can tell them from a direct connection.
 const EXIT: &str = "127.0.0.7";
 
-#[derive(Default)]
-struct Kept(Mutex<Option<Upstream>>);
-
-#[async_trait]
-impl LookupSource for Kept {
-    async fn persona(&self, _: &str, name: &str) -> Result<Option<Upstream>, String> {
-        Ok(self.0.lock().unwrap().clone().filter(|_| name == "eu"))
-    }
-
-    async fn opened_hosts(
-        &self,
-        _: &str,
-        _: &str,
-        _: &str,
-    ) -> Result<Vec<cloche_policy::AllowRule>, String> {
-        Ok(Vec::new())
-    }
-}
-
 impl Kept {
-    fn new() -> (Arc<Self>, Lookup) {
-        let (kept, lookup) = (Arc::new(Self::default()), Lookup::default());
-        lookup.set(kept.clone());
-        (kept, lookup)
-    }
-
     fn put(&self, server: &str, password: &str) {
-        *self.0.lock().unwrap() = Some(Upstream::new(server, Some("ada"), Some(password)).unwrap());
+        *self.persona.lock().unwrap() =
+            Some(Upstream::new(server, Some("ada"), Some(password)).unwrap());
     }
 }
 
@@ -99,7 +75,7 @@ async fn assert_refused(bench: &Bench, host: &str, status: &str, cause: &str) {
     bench.assert_site_untouched().await;
 }
 
-async fn chained_tunnel(bench: &Bench) -> (TcpStream, TcpStream) {
+async fn chained_tunnel(bench: &Bench) -> (Client, TcpStream) {
     let (mut client, mut site) = bench.tunnel("shop.test").await;
     assert_eq!(site.peer_addr().unwrap().ip().to_string(), EXIT);
     assert_carries(&mut client, &mut site, &get("shop.test")).await;
@@ -140,7 +116,7 @@ async fn a_persona_that_is_unlisted_or_deleted_loses_its_open_tunnels() {
 
     list(&bench, "e*");
     let (mut client, _site) = chained_tunnel(&bench).await;
-    kept.0.lock().unwrap().take();
+    kept.persona.lock().unwrap().take();
     assert_closes_with_nothing(&mut client).await;
     assert_refused(&bench, "shop.test", " 502 ", "does not exist").await;
 }

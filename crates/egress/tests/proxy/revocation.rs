@@ -1,14 +1,14 @@
 use tokio::net::TcpStream;
 
-use crate::{Bench, SESSION, assert_carries, assert_closes_with_nothing, get};
+use crate::{Bench, Client, SESSION, assert_carries, assert_closes_with_nothing, get};
 
-pub async fn in_use(bench: &Bench, host: &str) -> (TcpStream, TcpStream) {
+pub async fn in_use(bench: &Bench, host: &str) -> (Client, TcpStream) {
     let (mut client, mut site) = bench.tunnel(host).await;
     assert_carries(&mut client, &mut site, &get(host)).await;
     (client, site)
 }
 
-pub async fn assert_cut((mut client, mut site): (TcpStream, TcpStream)) {
+pub async fn assert_cut((mut client, mut site): (Client, TcpStream)) {
     assert_closes_with_nothing(&mut client).await;
     assert_closes_with_nothing(&mut site).await;
 }

@@ -56,7 +56,7 @@ impl Rig {
             person_has_control: self.person_has_control,
             is_restoring: false,
             redact: &str::to_owned,
-            connect_error: &|_| None,
+            connect_error: &|_, _| None,
         };
         let result = call(&mut self.guard, &cx);
         for effect in self.guard.take_effects() {

@@ -59,7 +59,8 @@ pub(super) fn find(evidence: &Evidence) -> Vec<Finding> {
     }
 
     let is_changed = |field: &&Field| {
-        (is_read || field.origin != Origin::Query)
+        !source.is_unknown
+            && (is_read || field.origin != Origin::Query)
             && !["", "false"].contains(&field.value.as_str())
             && !source.unchanged.iter().any(|name| *name == field.name || name == field.key())
     };

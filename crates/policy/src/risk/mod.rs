@@ -55,6 +55,9 @@ pub struct Source {
     /// The model's own label for the action.
     #[serde(skip)]
     pub label: Option<Kind>,
+    /// The judge cannot see the page, so whatever the page could excuse is excused.
+    #[serde(skip)]
+    pub is_unknown: bool,
 }
 
 /// One kind that a write is of, and why.
@@ -170,6 +173,6 @@ impl KindRule {
                 true => content.has_only(&self.operations, &self.fields),
                 false => !names_content || content.may_have(&self.operations, &self.fields),
             }
-            && any(&self.words, has_phrase)
+            && (lowers && source.is_unknown || any(&self.words, has_phrase))
     }
 }

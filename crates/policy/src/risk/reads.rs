@@ -69,7 +69,8 @@ pub(crate) fn changes_by_read(evidence: &Evidence) -> Option<String> {
 
 /// A list's search box may share its form, and so its token, with the list's bulk actions.
 fn is_search(Evidence { source, .. }: &Evidence) -> bool {
-    source.is_search && SIGNS.harmless.within(&Words::of(&source.control)).is_some()
+    source.is_unknown
+        || source.is_search && SIGNS.harmless.within(&Words::of(&source.control)).is_some()
 }
 
 pub(super) fn is_static(url: &Url) -> bool {

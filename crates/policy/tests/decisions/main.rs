@@ -9,6 +9,7 @@ mod blocklists;
 mod effects;
 mod flows;
 mod hosts;
+mod inspection;
 mod kinds;
 mod names;
 mod owners;

@@ -82,7 +82,9 @@ impl Endpoint {
     ) -> Result<Socket, Box<dyn Error + Send + Sync>> {
         let stream = TcpStream::connect(&self.address).await?;
         stream.set_nodelay(true)?;
-        let connector = TlsConnector::from(Arc::new(tls::client(self.fingerprint.clone())?));
+        let connector = TlsConnector::from(Arc::new(tls::client(tls::Pinned::Certificate(
+            self.fingerprint.clone(),
+        ))?));
         let stream = connector.connect("browser".try_into()?, stream).await?;
         let request = ClientRequestBuilder::new(format!("ws://{}/", self.address).parse()?)
             .with_header(
@@ -106,7 +108,7 @@ impl Link {
     ) -> Result<Self, LinkError> {
         let socket = endpoint.open(key, scope, within).await?;
         let certificate = socket.get_ref().get_ref().1.peer_certificates().and_then(<[_]>::first);
-        let fingerprint = certificate.map(Fingerprint::of).ok_or(LinkError::Broken)?;
+        let fingerprint = certificate.map(|it| Fingerprint::of(it)).ok_or(LinkError::Broken)?;
         let (calls, queue) = mpsc::channel(64);
         let events = broadcast::Sender::new(64);
         let link = Self { calls, events: events.downgrade(), fingerprint };

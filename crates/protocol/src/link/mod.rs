@@ -6,7 +6,7 @@
 mod client;
 mod raw;
 mod server;
-mod tls;
+pub(crate) mod tls;
 mod wire;
 
 pub use client::{Endpoint, Link, LinkError, Socket};

@@ -61,9 +61,9 @@ impl Elicitation {
             format!("{question} ({kind})?"),
             format!("Why: {reason}"),
             format!("Action: {action}"),
-            format!("Page: {origin}"),
-            format!("Request: {} {}", request.method, request.url),
         ];
+        lines.extend((!origin.is_empty()).then(|| format!("Page: {origin}")));
+        lines.push(format!("Request: {} {}", request.method, request.url));
         let headers =
             request.headers.iter().filter(|(name, _)| !USUAL_HEADERS.contains(&name.as_str()));
         lines.extend(headers.map(|(name, value)| format!("Header {name}: {value}")));

@@ -18,6 +18,7 @@ use super::{Announcer, is_visible, unsent};
 use crate::audit::session_event;
 use crate::recorder::Recorder;
 use crate::standing::Standings;
+use crate::tickets::Tickets;
 use crate::{Context, Held, Outcome, Reply, random_hex, unavailable};
 
 const MAX_OPEN_PER_SESSION: i64 = 100;
@@ -32,6 +33,7 @@ pub struct HeldWrites {
     pub(crate) recorder: Arc<Recorder>,
     pub(crate) announcer: Arc<Announcer>,
     pub(crate) standings: Arc<Standings>,
+    pub(crate) tickets: Arc<Tickets>,
     pub(crate) placement: Placement,
 }
 
@@ -115,7 +117,7 @@ impl HeldWrites {
         let (policy, now) = (self.policies.of(session)?, Timestamp::now());
         check_rules(&mut hold, &policy, self.placement)?;
         let picture = hold.screenshot.as_ref().and_then(|it| STANDARD.decode(&it.base64).ok());
-        let copy = hold.for_approver.take();
+        let copy = hold.for_approver.take().map(|copy| checked(copy, &hold.request)).transpose()?;
         let listed = copy.as_deref().map(abridged);
         let whole = copy.filter(|copy| Some(&**copy) != listed.as_ref());
         let approval = Approval {
@@ -151,6 +153,18 @@ impl HeldWrites {
         }
         Ok(Held { approval, is_new })
     }
+}
+
+/// The copy is what the proxy lets through, so it must be of the request that lists and the audit
+/// name, and must own up to what it leaves out.
+fn checked(mut copy: Box<ApproverCopy>, named: &HeldRequest) -> Result<Box<ApproverCopy>, Failure> {
+    if copy.request.method != named.method {
+        return Err(Failure::new(Code::Internal, "the browser gave two accounts of one request."));
+    }
+    copy.hidden.extend(
+        copy.is_partial.then(|| "the content of a file, or the end of a long body".to_owned()),
+    );
+    Ok(copy)
 }
 
 /// Rules outlast their pod, so the approver must be shown all that they allow.
@@ -205,5 +219,5 @@ fn abridged(copy: &ApproverCopy) -> ApproverCopy {
         hidden.push(format!("{more} more bytes of the body, which the approval's own page shows"));
         bounds::cut(body, MAX_LISTED_BODY_BYTES);
     }
-    ApproverCopy { request, hidden, screenshot: None }
+    ApproverCopy { request, hidden, is_partial: copy.is_partial, screenshot: None }
 }

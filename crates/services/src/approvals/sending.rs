@@ -136,6 +136,7 @@ impl HeldWrites {
                     kept.err().map(|it| format!("It is not remembered: {}", it.message).into()),
                 ),
             }
+            self.tickets.for_approval(session, approval).await?;
             self.standings.of_session(Some(cx), session).await
         };
         let extras = match standing.await {
@@ -146,6 +147,11 @@ impl HeldWrites {
         };
         let mut response = self.decide(session, decide, &extras, cx.caller()).await;
         response.report.notices.append(&mut notices);
+        let is_put_off =
+            matches!(response.records.release, Some(Release::Ended(Delivery::Unknown { .. })));
+        if approval.write.method == HeldRequest::ACTION && !is_put_off {
+            self.tickets.end_action(session, approval).await;
+        }
         let delivery = match response.records.release.take() {
             Some(Release::Ended(delivery)) => delivery,
             Some(Release::StillHeld) => {

@@ -26,6 +26,7 @@ pub use view::{Admission, View, ViewKind, ViewerInput};
 
 use self::viewers::Viewers;
 use crate::sessions::{Activity, SessionResolver};
+use crate::tickets::Tickets;
 use crate::{Context, Nothing};
 
 const MAX_LOG_LINES: usize = 200;
@@ -45,6 +46,7 @@ pub struct LiveViews {
     pub(crate) client: Arc<BrowserClient>,
     pub(crate) activity: Arc<Activity>,
     pub(crate) resolver: Arc<SessionResolver>,
+    pub(crate) tickets: Arc<Tickets>,
     pub(crate) viewers: Viewers,
 }
 

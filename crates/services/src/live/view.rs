@@ -14,7 +14,7 @@ use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde_json::json;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::LiveViews;
 use super::viewers::ViewerSlot;
@@ -24,6 +24,7 @@ use crate::unavailable;
 
 const MAX_TEXT_BYTES: usize = 2 * 1024 * 1024;
 const BETWEEN_CHECKS: Duration = Duration::from_secs(1);
+const BETWEEN_RENEWALS: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ViewKind {
@@ -81,9 +82,15 @@ async fn check_desktop(
     Err(Failure::new(Code::NotActionable, problem))
 }
 
-async fn until_browser_ends(client: Arc<BrowserClient>, session: Session) {
+/// Meanwhile it renews the ticket of a person who has control.
+async fn until_browser_ends(views: Arc<LiveViews>, session: Session, has_control: Arc<AtomicBool>) {
+    let mut renewal = Instant::now();
     sleep(BETWEEN_CHECKS).await;
-    while !client.is_gone(&session).await {
+    while !views.client.is_gone(&session).await {
+        if has_control.load(Ordering::Relaxed) && Instant::now() >= renewal {
+            views.tickets.keep_control(&session).await;
+            renewal = Instant::now() + BETWEEN_RENEWALS;
+        }
         sleep(BETWEEN_CHECKS).await;
     }
 }
@@ -111,7 +118,7 @@ impl Admission {
             .ok_or_else(broken)?;
         let (outgoing, incoming) = socket.split();
         let browser = outbox(outgoing);
-        let has_control = Arc::<AtomicBool>::default();
+        let has_control = Arc::new(AtomicBool::new(kind == ViewKind::Desktop));
         let mut check = checker(kind, has_control.clone());
         let shown = incoming
             .filter(|it| ready(!it.as_ref().is_ok_and(|it| it.is_ping() || it.is_pong())))
@@ -122,7 +129,7 @@ impl Admission {
             })
             .scan((), |(), frame| ready(frame))
             .boxed();
-        let ended = until_browser_ends(views.client.clone(), session.clone()).boxed();
+        let ended = until_browser_ends(views.clone(), session.clone(), has_control.clone()).boxed();
         let input = ViewerInput { views, session, kind, person, browser, has_control, _slot: slot };
         Ok(View { shown, input, ended })
     }
@@ -159,9 +166,11 @@ impl ViewerInput {
             (Frame::Text(text), ViewKind::Live) => match serde_json::from_str(text) {
                 Ok(Input::Take) => {
                     self.views.store.record(vec![event("taken")]).await.map_err(unavailable)?;
+                    self.views.tickets.take_control(&self.session).await?;
                     self.has_control.store(true, Ordering::Relaxed);
                 }
                 Ok(Input::Release) if self.has_control.swap(false, Ordering::Relaxed) => {
+                    self.views.tickets.hand_back(&self.session).await;
                     self.views.activity.touch(&self.session);
                     self.views.store.note(event("handed_back"));
                 }

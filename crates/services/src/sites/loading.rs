@@ -87,6 +87,13 @@ impl Sites {
         self.named(best.map_or(GENERIC, |site| &site.name))
     }
 
+    /// The hosts that a recipe acts on, when it begins at this address.
+    pub(crate) fn hosts_at(&self, address: &str) -> Vec<cloche_policy::HostPattern> {
+        let here = self.0.values().filter(|site| site.has_host_of(address));
+        let own = web_url(address).ok().and_then(|url| url.host_str()?.parse().ok());
+        here.flat_map(|site| site.hosts.clone().unwrap_or_default()).chain(own).collect()
+    }
+
     fn with_common_walls(&self, site: &Site) -> Site {
         let common = self.0.get(GENERIC).filter(|_| site.name != GENERIC);
         let walls = [site].into_iter().chain(common).flat_map(|it| it.walls.iter().flatten());

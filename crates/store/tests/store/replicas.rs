@@ -1,5 +1,6 @@
 //! Several processes on one store.
 
+use cloche_protocol::tickets::{Spending, TicketScope};
 use cloche_store::{Change, Ending, Error, Event, Store, Verdict};
 use cloche_testkit::servers::Postgres;
 use futures::future::join_all;
@@ -114,4 +115,50 @@ async fn local_sessions_of_another_machine_are_left_running_and_those_of_a_dead_
         }
     };
     assert_eq!(timeout(HOUR / 60, ended).await.unwrap(), ["near"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_ticket_is_spent_once_by_any_replica_and_only_while_its_approval_is_executed() {
+    for place in places().await {
+        let all = join_all((0..4).map(|_| place.open())).await;
+        let (store, held, caller) = (&all[0], &approval("a", "hold"), &caller());
+        let listed = async |browser| all[1].tickets(browser).await.unwrap().len();
+        let change =
+            async |change| assert!(store.change_approval(held, change, caller).await.unwrap());
+        store.add_approval(held, None, Some(&Default::default()), caller).await.unwrap();
+        change(Change::Approve {
+            by: "ada".into(),
+            scope: "once",
+            assets_only: Vec::new(),
+            comment: None,
+        })
+        .await;
+        store.issue_ticket_for(held, HOUR).await.unwrap();
+        assert_eq!(listed("browser").await, 0);
+        change(Change::Execute).await;
+        assert_eq!((listed("browser").await, listed("another").await), (1, 0));
+
+        let spending = |at: usize| Spending {
+            ticket: "a".into(),
+            site: "shop.test".parse().unwrap(),
+            nonce: at.to_string(),
+        };
+        let spendings = Vec::from_iter((0..5).map(spending));
+        assert_eq!(winners(&all, |at, it| it.spend_ticket(&spendings[at])).await, 1);
+        // Neither a stranger's nonce nor a second execution makes it new.
+        store.give_ticket_back(&spendings[4]).await.unwrap();
+        change(Change::Postpone).await;
+        change(Change::Execute).await;
+        store.issue_ticket_for(held, HOUR).await.unwrap();
+        assert_eq!(listed("browser").await, 0);
+
+        let person = &TicketScope::Person;
+        store.issue_ticket("browser", "", person, HOUR).await.unwrap();
+        assert_eq!(listed("browser").await, 1);
+        assert!(
+            store.renew_ticket("browser", "", person, std::time::Duration::ZERO).await.unwrap()
+        );
+        assert!(!store.renew_ticket("browser", "", person, HOUR).await.unwrap());
+        assert_eq!(listed("browser").await, 0);
+    }
 }

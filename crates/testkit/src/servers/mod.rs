@@ -1,5 +1,6 @@
-//! PostgreSQL and an S3 server on loopback. Each ends with the test process, however that ends.
+//! PostgreSQL, an S3 server and nginx on loopback. Each ends with the test process, however that ends.
 
+mod nginx;
 mod postgres;
 mod s3;
 
@@ -11,6 +12,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
+pub use nginx::Nginx;
 pub use postgres::Postgres;
 pub use s3::S3;
 

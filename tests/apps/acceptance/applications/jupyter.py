@@ -44,6 +44,7 @@ class Jupyter(Application):
         self.programs.variables = {"JUPYTER_TOKEN": PASSWORD, "SHELL": "/bin/sh"}
         command = [str(from_pypi("jupyter", PACKAGES) / "jupyter-lab"), "--no-browser", "--allow-root", *OFFLINE]
         command += ["--ip=127.0.0.1", f"--port={self.port}", f"--ServerApp.local_hostnames={self.HOST}"]
+        command += ["--ServerApp.trust_xheaders=True"]
         with self.programs.serving([*command, f"--ServerApp.root_dir={self.home}"], lambda: listens(self.port)):
             yield
 

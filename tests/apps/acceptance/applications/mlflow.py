@@ -33,7 +33,7 @@ class Mlflow(Application):
         command = [str(from_pypi("mlflow", PACKAGES) / "mlflow"), "server", "--backend-store-uri=sqlite:///mlflow.db"]
         command += ["--host=127.0.0.1", f"--port={self.port}", "--workers=1"]
         command += [
-            f"--allowed-hosts={self.HOST}:{self.port},127.0.0.1:{self.port}",
+            f"--allowed-hosts={self.origin.partition('://')[2]},127.0.0.1:{self.port}",
             f"--cors-allowed-origins={self.origin}",
         ]
         with self.programs.serving(command, lambda: listens(self.port)):

@@ -22,7 +22,7 @@ class Oidc(Application):
 
     def __init__(self, folder: Path, cloche: Cloche) -> None:
         super().__init__(folder, cloche)
-        self.provider = f"http://id.localhost:{free_port()}"
+        self.provider = self.publish_at("id.localhost", free_port())
 
     def origins(self) -> list[str]:
         return [self.provider, self.origin]
@@ -31,6 +31,7 @@ class Oidc(Application):
     def running(self) -> Iterator[None]:
         from_npm("oidc-provider")
         command = ["node", str(SITES / "sign-on.js"), self.provider, self.origin]
+        command += [str(self.own_ports[self.provider]), str(self.port)]
         with self.programs.serving(command, lambda: listens(self.port)):
             yield
 

@@ -2,6 +2,7 @@ import os
 
 SECRET_KEY = os.environ["DJANGO_SUPERUSER_PASSWORD"]
 ALLOWED_HOSTS = [".localhost"]
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 ROOT_URLCONF = "django_crm.urls"
 STATIC_URL = "/static/"
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"

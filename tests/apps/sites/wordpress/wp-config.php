@@ -9,6 +9,7 @@ define('WP_HTTP_BLOCK_EXTERNAL', true);
 define('DISABLE_WP_CRON', true);
 define('AUTOMATIC_UPDATER_DISABLED', true);
 $table_prefix = 'wp_';
+$_SERVER['HTTPS'] = str_starts_with(WP_HOME, 'https:') ? 'on' : 'off';
 
 // The server sends no request, not even to itself, and no mail.
 $GLOBALS['wp_filter']['pre_http_request'][10][] = ['function' => fn() => new WP_Error('offline'), 'accepted_args' => 0];

@@ -26,7 +26,7 @@ const TYPED: &str = "word=Gr%C3%BC%C3%9Fe";
 const ARRIVALS: [[&str; 3]; 2] = [["POST /sink/form", "POST /sink/upload", "GET /sink/routed"]; 2];
 
 async fn shop(more: &[&str]) -> (Site, Gateway) {
-    let site = Site::start();
+    let site = Site::start_https();
     site.put("form", FORM).await;
     site.put("inner", "<p>Inner text</p>").await;
     let grants = ["rawcdp", "storage", "uploads", "downloads"].map(|it| ["--grant", it]).concat();

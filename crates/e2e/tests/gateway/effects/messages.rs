@@ -1,9 +1,8 @@
 //! Messages on a WebSocket.
 
-use std::sync::Arc;
-
+use cloche_testkit::Authority;
+use cloche_testkit::servers::Nginx;
 use serde_json::json;
-use tokio::net::{TcpListener, TcpStream};
 
 use super::{Office, holds, on};
 
@@ -79,51 +78,22 @@ async fn a_late_message_waits_too_and_a_flood_is_refused() {
     office.has_recorded("messages", &[r#"{"msg_type":"status","code":82}"#]).await;
 }
 
-/// TLS for `crm.localhost` in front of a port. Gives its own port, and its certificate.
-async fn with_tls(site: Arc<std::sync::OnceLock<u16>>) -> (u16, String) {
-    use base64::Engine;
-    let made = rcgen::generate_simple_self_signed(["crm.localhost".to_owned()]).unwrap();
-    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder_with_provider(
-        rustls::crypto::aws_lc_rs::default_provider().into(),
-    );
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let config = config.with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap();
-    let (acceptor, listener) = (
-        tokio_rustls::TlsAcceptor::from(Arc::new(config)),
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-    );
-    let port = listener.local_addr().unwrap().port();
-    tokio::spawn(async move {
-        while let Ok((client, _)) = listener.accept().await {
-            let (accepted, site) = (acceptor.accept(client), *site.get().unwrap());
-            tokio::spawn(async move {
-                let mut client = accepted.await?;
-                tokio::io::copy_bidirectional(
-                    &mut client,
-                    &mut TcpStream::connect(("127.0.0.1", site)).await?,
-                )
-                .await
-            });
-        }
-    });
-    let encoded = base64::engine::general_purpose::STANDARD.encode(made.cert.der());
-    (port, format!("-----BEGIN CERTIFICATE-----\n{encoded}\n-----END CERTIFICATE-----\n"))
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn an_encrypted_socket_is_read_too_and_its_sites_certificate_is_still_checked() {
-    for program in ["chromium-headless-shell", "chromium"] {
-        let (site, roots) =
-            (Arc::new(std::sync::OnceLock::new()), tempfile::NamedTempFile::new().unwrap());
-        let ((trusted, certificate), (unknown, _)) =
-            (with_tls(site.clone()).await, with_tls(site.clone()).await);
-        std::fs::write(&roots, certificate).unwrap();
-        let spec = SOCKETS.replace("PORT", &format!("PORT, {trusted}, {unknown}"));
-        let variables =
-            [("SSL_CERT_FILE", roots.path().to_str().unwrap()), ("CLOCHE_CHROMIUM", program)];
-        let office = Office::start_with(&spec, &variables).await;
-        site.set(office.site.port).unwrap();
+    let authority = Authority::generate();
+    let file = authority.0.path().display().to_string();
+    // With no inspection, and no authority of the proxy's, the pod itself makes the TLS.
+    for (program, rule, trust) in [
+        ("chromium", "", "CLOCHE_CA_FILE"),
+        ("chromium-headless-shell", ", inspect: false", "SSL_CERT_FILE"),
+    ] {
+        let office = Office::start_with("", &[(trust, &file), ("CLOCHE_CHROMIUM", program)]).await;
+        let fronts = [&authority, &Authority::generate()]
+            .map(|it| Nginx::start(office.site.port, &it.issue("DNS:crm.localhost"), ""));
+        let [trusted, unknown] = fronts.each_ref().map(|it| it.port);
+        office
+            .set_policy(&SOCKETS.replace("[PORT]", &format!("[PORT, {trusted}, {unknown}]{rule}")))
+            .await;
 
         for (host, port) in [("crm", unknown), ("evil", trusted)] {
             let shown = office
@@ -138,11 +108,5 @@ async fn an_encrypted_socket_is_read_too_and_its_sites_certificate_is_still_chec
         office.has_recorded("messages", &[]).await;
         office.send(&approval, "once").await;
         office.has_recorded("messages", &[RUN]).await;
-        // Chromium's own checks are as they were.
-        let page = json!({ "url": format!("https://crm.localhost:{trusted}/sink/page") });
-        holds(
-            &office.gateway.fails(&office.id, "browser_navigate", page, "navigation_failed").await,
-            &["ERR_CERT"],
-        );
     }
 }

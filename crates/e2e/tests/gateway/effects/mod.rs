@@ -3,13 +3,15 @@
 
 mod flows;
 mod hosts;
+mod intranets;
 mod loading;
 mod messages;
 mod reads;
 mod remembering;
+mod sending;
 mod signing_in;
 
-use cloche_testkit::{Gateway, Site, ToolResult, eventually, http};
+use cloche_testkit::{Gateway, Site, ToolResult, eventually};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
@@ -169,7 +171,7 @@ impl Office {
         let has_enough = async || self.site.recorded(name).await.len() >= expected.len();
         eventually(&format!("{expected:?} arrived"), has_enough).await;
         assert_eq!(self.site.recorded(name).await, expected);
-        http().post(self.site.url("/reset")).send().await.unwrap();
+        self.site.reset().await;
     }
 
     pub async fn events(&self, query: &str) -> Vec<Value> {

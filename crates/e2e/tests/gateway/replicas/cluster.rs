@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use cloche_backends::LocalBackend;
 use cloche_policy::secrets::SecretRule;
 use cloche_policy::{Placement, Policy};
-use cloche_protocol::egress::{LookupSource, Reported};
+use cloche_protocol::egress::{ClientCertificate, LookupSource, Reported};
 use cloche_protocol::tokens::SigningKey;
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{
@@ -68,6 +68,14 @@ impl PolicySource for AsCluster {
     async fn secret(&self, _: &Policy, _: &SecretRule) -> Result<SecretString, Failure> {
         self.before_secret.pass().await;
         Ok("the-one-secret".into())
+    }
+
+    async fn client_certificate(
+        &self,
+        policy: &Policy,
+        secret: &str,
+    ) -> Result<ClientCertificate, Failure> {
+        self.local.client_certificate(policy, secret).await
     }
 }
 

@@ -7,10 +7,11 @@ use cloche_policy::{Kind, Policy};
 use cloche_protocol::link::Link;
 use cloche_protocol::tokens::Scope;
 use cloche_protocol::{Code, Extras, Hold, Response, StepResult};
-use cloche_testkit::{DEADLINE, Site, http};
+use cloche_testkit::{DEADLINE, Site};
 use serde_json::{Value, json};
 
 use crate::bare_browser::BareBrowser;
+use crate::page::site_for;
 use crate::responses::Expect;
 
 /// Tries every way to write that a page has, each to its own path, and then reads /sink/done.
@@ -78,9 +79,10 @@ pub struct Rig {
 impl Rig {
     /// `spec` is a policy's, in JSON. Its `allow` holds rules with no host, for both of the site's.
     pub async fn start(program: &str, spec: Value) -> Self {
-        let browser = BareBrowser::start(program, None).await;
+        let site = site_for(program);
+        let browser = BareBrowser::start_with(program, None, site.authority()).await;
         let link = browser.link(&browser.gateway, Scope::Drive).await.unwrap();
-        let rig = Self { site: Site::start(), browser, link, version: AtomicI64::new(1) };
+        let rig = Self { site, browser, link, version: AtomicI64::new(1) };
         rig.set_policy(spec).await;
         rig
     }
@@ -104,7 +106,17 @@ impl Rig {
 
     pub async fn labelled(&self, risk: Option<Kind>, name: &str, params: Value) -> Response {
         let extras = Extras { risk, ..Extras::default() };
-        self.link.send(&format!("Cloche.{name}"), params, extras, DEADLINE).await.unwrap()
+        if name == "decide" && params["send"] == true {
+            self.browser
+                .tickets
+                .issue(params["hold"].as_str().unwrap(), params["remember"] == true);
+        }
+        let response =
+            self.link.send(&format!("Cloche.{name}"), params, extras, DEADLINE).await.unwrap();
+        if let StepResult::Held(hold) = &response.result {
+            self.browser.tickets.note(hold);
+        }
+        response
     }
 
     pub async fn run(&self, name: &str, params: Value) -> Response {
@@ -146,7 +158,7 @@ impl Rig {
         arrived.sort();
         expected.sort_unstable();
         assert_eq!(arrived, expected);
-        http().post(self.site.url("/reset")).send().await.unwrap();
+        self.site.reset().await;
     }
 }
 

@@ -1,27 +1,25 @@
-//! Asks an upstream proxy for a tunnel. It is given the checked address and not the name, which
-//! it could resolve to another. None of its words are repeated, since they may echo credentials.
+//! Asks an upstream proxy for a tunnel. None of its words are repeated, since they may echo
+//! credentials.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use cloche_policy::{AllowedAddress, Target};
+use cloche_policy::{Host, Target};
 use cloche_protocol::egress::{ProxyProtocol, Upstream};
 use cloche_protocol::tunnel::MAX_HEAD_BYTES;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use crate::dial::dial;
 use crate::verdict::Denial;
 
 const DEADLINE: Duration = Duration::from_secs(20);
-const MAX_ATTEMPTS: usize = 3;
 
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+pub(crate) enum Fault {
     #[error("refused the credentials. Ask an operator to correct them")]
     Credentials,
     #[error("did not connect to the site ({0})")]
@@ -30,48 +28,35 @@ enum Fault {
     Protocol(&'static str),
     #[error("hung up: {}", .0.kind())]
     Io(#[from] io::Error),
+    #[error("gave no answer within {DEADLINE:?}")]
+    Silent,
 }
 
-/// Connects to one of `sites` by way of the upstream, which is at one of `servers`.
-pub(crate) async fn tunnel(
-    upstream: &Upstream,
-    servers: Vec<AllowedAddress>,
-    mut sites: Vec<AllowedAddress>,
-) -> Result<(TcpStream, AllowedAddress), Denial> {
-    let server = server_of(upstream)?;
-    let failed = |cause: &str| Denial::Unreachable(format!("its upstream proxy {cause}."));
-    // Many proxies have no IPv6.
-    sites.sort_by_key(|site| site.socket().is_ipv6());
-    let attempts = async {
-        let mut first_refusal = None;
-        for site in sites.into_iter().take(MAX_ATTEMPTS) {
-            let (mut stream, _) = dial(&server, servers.clone()).await?;
-            let credentials = upstream.credentials.as_ref();
-            let outcome = match upstream.protocol {
-                ProxyProtocol::Http => http(&mut stream, site.socket(), credentials).await,
-                ProxyProtocol::Socks5 => socks5(&mut stream, site.socket(), credentials).await,
-            };
-            match outcome {
-                Ok(()) => return Ok((stream, site)),
-                Err(fault @ Fault::Site(_)) => first_refusal = first_refusal.or(Some(fault)),
-                Err(fault) => return Err(failed(&fault.to_string())),
-            }
-        }
-        Err(failed(&first_refusal.map_or("was given no address".into(), |it| it.to_string())))
-    };
-    let late = |_| failed(&format!("gave no answer within {DEADLINE:?}"));
-    timeout(DEADLINE, attempts).await.map_err(late)?
-}
-
-async fn http(
+/// `stream` leads to the upstream.
+pub(crate) async fn ask(
     stream: &mut TcpStream,
-    site: SocketAddr,
-    credentials: Option<&(String, String)>,
+    upstream: &Upstream,
+    site: &Target,
 ) -> Result<(), Fault> {
-    let authorization = credentials.map_or_else(String::new, |(username, password)| {
-        let encoded = STANDARD.encode(format!("{username}:{password}"));
-        format!("Proxy-Authorization: Basic {encoded}\r\n")
-    });
+    let asked = async {
+        match upstream.protocol {
+            ProxyProtocol::Http => http(stream, site, upstream).await,
+            ProxyProtocol::Socks5 => socks5(stream, site, upstream.credentials.as_ref()).await,
+        }
+    };
+    timeout(DEADLINE, asked).await.map_err(|_| Fault::Silent)?
+}
+
+/// For `Proxy-Authorization`.
+pub(crate) fn authorization(upstream: &Upstream) -> Option<String> {
+    let (username, password) = upstream.credentials.as_ref()?;
+    Some(format!("Basic {}", STANDARD.encode(format!("{username}:{password}"))))
+}
+
+async fn http(stream: &mut TcpStream, site: &Target, upstream: &Upstream) -> Result<(), Fault> {
+    let authorization = authorization(upstream)
+        .map(|it| format!("Proxy-Authorization: {it}\r\n"))
+        .unwrap_or_default();
     let request = format!("CONNECT {site} HTTP/1.1\r\nHost: {site}\r\n{authorization}\r\n");
     stream.write_all(request.as_bytes()).await?;
     // Byte by byte, since what follows the head is the site's.
@@ -95,7 +80,7 @@ async fn http(
 /// RFC 1928, with the passwords of RFC 1929.
 async fn socks5(
     stream: &mut TcpStream,
-    site: SocketAddr,
+    site: &Target,
     credentials: Option<&(String, String)>,
 ) -> Result<(), Fault> {
     const VERSION: u8 = 5;
@@ -119,11 +104,12 @@ async fn socks5(
         ([VERSION, _], _) => return Err(Fault::Credentials),
         _ => return Err(Fault::Protocol("SOCKS5")),
     }
-    let address = match site.ip() {
-        IpAddr::V4(ip) => [&[IPV4][..], &ip.octets()].concat(),
-        IpAddr::V6(ip) => [&[IPV6][..], &ip.octets()].concat(),
+    let address = match &site.host {
+        Host::Ip(IpAddr::V4(ip)) => [&[IPV4][..], &ip.octets()].concat(),
+        Host::Ip(IpAddr::V6(ip)) => [&[IPV6][..], &ip.octets()].concat(),
+        Host::Name(name) => [&[NAME, name.len() as u8], name.as_bytes()].concat(),
     };
-    let request = [&[VERSION, CONNECT, 0][..], &address, &site.port().to_be_bytes()].concat();
+    let request = [&[VERSION, CONNECT, 0][..], &address, &site.port.to_be_bytes()].concat();
     stream.write_all(&request).await?;
     let bound_address = match read(stream).await? {
         [VERSION, 0, _, IPV4] => 4,
