@@ -155,12 +155,16 @@ async fn handshake(
     Ok((Box::new(join(AbruptEnd(from_site), to_site)), version))
 }
 
+/// An authority that only shares a trusted one's name gives a bad signature.
+fn is_from_stranger(error: &Error) -> bool {
+    use CertificateError::{BadSignature, UnknownIssuer};
+    matches!(error, Error::InvalidCertificate(UnknownIssuer | BadSignature))
+}
+
 fn explain(cause: &io::Error, target: &Target) -> String {
     let host = &target.host;
     match cause.get_ref().and_then(|inner| inner.downcast_ref::<Error>()) {
-        Some(error)
-            if is_self_signed(error) || *error == CertificateError::UnknownIssuer.into() =>
-        {
+        Some(error) if is_self_signed(error) || is_from_stranger(error) => {
             format!(
                 "the certificate of {host} is from no trusted authority (ERR_CERT_AUTHORITY_INVALID). An operator \
              can add a private one with --ca-file, or the chart's egress.authorities. A site that leaves \

@@ -27,10 +27,10 @@ impl Nginx {
                 client_max_body_size 0; large_client_header_buffers 8 128k;
                 proxy_http_version 1.1; proxy_buffering off; proxy_read_timeout 1h;
                 proxy_buffer_size 128k; proxy_buffers 4 128k;
-                map $http_upgrade $connection {{ default upgrade; '' close; }}
+                map $http_upgrade $next_hop {{ default upgrade; '' close; }}
                 map $ssl_protocol $own_scheme {{ default https; '' http; }}
                 proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Proto $own_scheme;
-                proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $connection;
+                proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $next_hop;
                 server {{
                     listen 127.0.0.1:{port} ssl http2;
                     ssl_certificate {}; ssl_certificate_key {};
