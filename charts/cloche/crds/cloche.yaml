@@ -926,6 +926,37 @@ spec:
                 maxLength: 128
                 pattern: ^[A-Za-z0-9][-._A-Za-z0-9]*$
                 type: string
+              colorScheme:
+                description: What pages see as prefers-color-scheme.
+                enum:
+                - light
+                - dark
+                type: string
+              device:
+                description: 'An Android phone or tablet: its size, user agent, touch screen and mobile layout.'
+                enum:
+                - phone
+                - tablet
+                type: string
+              geolocation:
+                description: The position that pages get when they ask. With none, they are refused.
+                properties:
+                  latitude:
+                    description: From -90 to 90.
+                    format: double
+                    maximum: 90.0
+                    minimum: -90.0
+                    type: number
+                  longitude:
+                    description: From -180 to 180.
+                    format: double
+                    maximum: 180.0
+                    minimum: -180.0
+                    type: number
+                required:
+                - latitude
+                - longitude
+                type: object
               headed:
                 default: false
                 description: Run full Chromium on a virtual display. A change keeps the logins and tabs.
@@ -997,7 +1028,7 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: a session's spec cannot be changed, but for suspended and headed. Delete the session and create another
-              rule: has(self.policy) == has(oldSelf.policy) && (!has(self.policy) || self.policy == oldSelf.policy) && has(self.startUrl) == has(oldSelf.startUrl) && (!has(self.startUrl) || self.startUrl == oldSelf.startUrl) && has(self.ttl) == has(oldSelf.ttl) && (!has(self.ttl) || self.ttl == oldSelf.ttl) && has(self.viewport) == has(oldSelf.viewport) && (!has(self.viewport) || self.viewport == oldSelf.viewport) && has(self.userAgent) == has(oldSelf.userAgent) && (!has(self.userAgent) || self.userAgent == oldSelf.userAgent) && has(self.locale) == has(oldSelf.locale) && (!has(self.locale) || self.locale == oldSelf.locale) && has(self.timezone) == has(oldSelf.timezone) && (!has(self.timezone) || self.timezone == oldSelf.timezone) && has(self.authProfile) == has(oldSelf.authProfile) && (!has(self.authProfile) || self.authProfile == oldSelf.authProfile) && has(self.proxyPersona) == has(oldSelf.proxyPersona) && (!has(self.proxyPersona) || self.proxyPersona == oldSelf.proxyPersona) && has(self.trace) == has(oldSelf.trace) && (!has(self.trace) || self.trace == oldSelf.trace)
+              rule: has(self.policy) == has(oldSelf.policy) && (!has(self.policy) || self.policy == oldSelf.policy) && has(self.startUrl) == has(oldSelf.startUrl) && (!has(self.startUrl) || self.startUrl == oldSelf.startUrl) && has(self.ttl) == has(oldSelf.ttl) && (!has(self.ttl) || self.ttl == oldSelf.ttl) && has(self.viewport) == has(oldSelf.viewport) && (!has(self.viewport) || self.viewport == oldSelf.viewport) && has(self.userAgent) == has(oldSelf.userAgent) && (!has(self.userAgent) || self.userAgent == oldSelf.userAgent) && has(self.locale) == has(oldSelf.locale) && (!has(self.locale) || self.locale == oldSelf.locale) && has(self.timezone) == has(oldSelf.timezone) && (!has(self.timezone) || self.timezone == oldSelf.timezone) && has(self.device) == has(oldSelf.device) && (!has(self.device) || self.device == oldSelf.device) && has(self.colorScheme) == has(oldSelf.colorScheme) && (!has(self.colorScheme) || self.colorScheme == oldSelf.colorScheme) && has(self.geolocation) == has(oldSelf.geolocation) && (!has(self.geolocation) || self.geolocation == oldSelf.geolocation) && has(self.authProfile) == has(oldSelf.authProfile) && (!has(self.authProfile) || self.authProfile == oldSelf.authProfile) && has(self.proxyPersona) == has(oldSelf.proxyPersona) && (!has(self.proxyPersona) || self.proxyPersona == oldSelf.proxyPersona) && has(self.trace) == has(oldSelf.trace) && (!has(self.trace) || self.trace == oldSelf.trace)
           status:
             description: Written by the controller.
             properties:

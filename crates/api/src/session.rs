@@ -3,6 +3,7 @@
 use cloche_lifecycle::{Cause, Reason};
 use cloche_policy::Span;
 use cloche_protocol::Viewport;
+use cloche_protocol::emulation::{ColorScheme, Device, Geolocation};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -84,6 +85,15 @@ pub struct BrowserSessionSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 64), pattern(r"^[A-Za-z][-+_/A-Za-z0-9]*$"))]
     pub timezone: Option<String>,
+    /// An Android phone or tablet: its size, user agent, touch screen and mobile layout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<Device>,
+    /// What pages see as prefers-color-scheme.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color_scheme: Option<ColorScheme>,
+    /// The position that pages get when they ask. With none, they are refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub geolocation: Option<Geolocation>,
     /// The saved login to start with. The policy's authProfiles must list it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 128), pattern(r"^[A-Za-z0-9][-._A-Za-z0-9]*$"))]
@@ -112,6 +122,9 @@ fn unchanged_rule() -> String {
         "userAgent",
         "locale",
         "timezone",
+        "device",
+        "colorScheme",
+        "geolocation",
         "authProfile",
         "proxyPersona",
         "trace",

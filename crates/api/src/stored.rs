@@ -123,15 +123,19 @@ impl StoredPolicy {
 impl StoredSession {
     pub fn lifecycle_spec(&self) -> Result<Spec, String> {
         let spec = self.spec.clone()?;
+        let (device, color_scheme, geolocation) =
+            (spec.device, spec.color_scheme, spec.geolocation);
+        let emulation = cloche_protocol::emulation::Emulation { device, color_scheme, geolocation };
         Ok(Spec {
             start_url: spec.start_url,
             ttl: spec.ttl,
-            viewport: spec.viewport.unwrap_or_default(),
+            viewport: spec.viewport.unwrap_or(emulation.viewport()),
             suspended: spec.suspended,
             settings: SessionSettings {
                 user_agent: spec.user_agent,
                 locale: spec.locale,
                 timezone: spec.timezone,
+                emulation,
                 trace: spec.trace,
                 auth_profile: spec.auth_profile,
                 proxy_persona: spec.proxy_persona,

@@ -1,12 +1,13 @@
-// The entry point. The files of this folder, but for hooks.js, evaluate.js and vitals.js, are joined
+// The entry point. The files of this folder, but for the hooks, evaluate.js and vitals.js, are joined
 // into one script that runs in an isolated world of every frame, out of the page's reach.
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
-  activity, aim, beginTyping, boxInView, checkKey, chooseOptions, cover, destination, domOutline, drawRefs, drawnFrames, dropSelection, endTyping,
-  expectPress, fieldKind, fieldReady, fileInput, find, focusElement, frameGeometry, getStorage, inputSource, isChecked, measures, nextFrame,
-  pressLanded, query, read, replaceWhole, scrollPane, setStorage, showsText, snapshot, submitAgain, throughFrame, uncover,
-  filledPasswords, focusIsSecret, hasPasswordField, locatorOf, seek, surveyPage,
+  activity, aim, aimWheel, awaitRoom, beginTyping, boxInView, checkKey, checkWidget, chooseOptions, commitField, cover, destination,
+  domOutline, drawRefs, drawnFrames, dropSelection, endTyping, endWheel, expectPress, fieldKind, fieldReady, fileInput, fillBoxes,
+  filledPasswords, find, focusElement, focusIsSecret, frameGeometry, getStorage, hasPasswordField, inputSource, isChecked, locatorOf,
+  measures, nextFrame, pastMiddle, pasteText, pressResult, query, read, replaceWhole, seek, selectText, selectedText, setStorage,
+  showsText, snapshot, submitAgain, surveyPage, takesDrop, throughFrame, uncover, controlValue,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
 };
@@ -20,7 +21,7 @@ async function answerCall({ name, request, firstRef, acknowledged, redaction }) 
   resumeRedaction(redaction);
   resumeRefs(firstRef, acknowledged);
   // A call that was cut short must not leave the page deaf to the next press.
-  if (name !== 'pressLanded') press = null;
+  if (name !== 'pressResult') press = null;
   let outcome;
   try {
     outcome = { value: await CALLS[name](request) };

@@ -88,7 +88,7 @@ function labelWithRest(field) {
   const { x, y, width, height } = field.getBoundingClientRect();
   const tree = /** @type {Document | ShadowRoot} */ (field.getRootNode());
   if (tree.elementFromPoint(x + width / 2, y + height / 2) !== field) return;
-  const label = Object.assign(document.createElement('div'), { popover: 'manual', textContent: masked(field.value, asDots) });
+  const label = Object.assign(newElement('div'), { popover: 'manual', textContent: masked(field.value, asDots) });
   label.style.cssText = `all: initial; position: fixed; inset: ${y}px auto auto ${x}px; width: ${width}px; height: ${height}px; box-sizing: border-box;
     display: grid; align-content: safe center; padding: 0 4px; overflow: hidden; white-space: pre-wrap; border: 1px solid gray; background: white; color: black`;
   label.style.font = getComputedStyle(field).font;

@@ -80,6 +80,7 @@ function awaitHooks(greeting) {
     hooks.addEventListener('root', (message) => {
       adoptRoot(treeOf(/** @type {HTMLElement} */ (/** @type {SubmitEvent} */ (message).submitter)));
     });
+    hooks.addEventListener('asked', (message) => noteAsked(/** @type {CustomEvent} */ (message).detail));
   }, { once: true });
 }
 
@@ -225,6 +226,27 @@ function isVisible(element) {
   const box = boxOf(element);
   return checkVisibility(element, { visibilityProperty: true }) && box.width > 0 && box.height > 0;
 }
+
+/** @param {CSSStyleDeclaration} style */
+const isStruck = (style) => style.textDecorationLine.includes('line-through');
+
+/**
+ * Whether it is in the layout, and wholly transparent.
+ * @param {Element} element
+ */
+const isUnseen = (element) => checkVisibility(element) && !checkVisibility(element, { opacityProperty: true });
+
+/** @param {Element} element */
+function isScrollPane(element, style = getComputedStyle(element)) {
+  if (!/auto|scroll/.test(style.overflow) || element === document.documentElement) return false;
+  return element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
+}
+
+/**
+ * For XML documents too.
+ * @param {string} tag
+ */
+const newElement = (tag) => document.createElementNS('http://www.w3.org/1999/xhtml', tag);
 
 /** @param {CSSStyleDeclaration} style */
 const isInline = (style) => style.display === 'inline' || style.display === 'contents';

@@ -1,4 +1,4 @@
-// Form fields: getting one ready for typing, choosing options, and reading back what it holds.
+// Form fields: finding one, whether it can be used, and choosing options.
 
 /** Inputs whose parts take keys in an order that depends on the locale, or take none. */
 const PICKER_FORMATS = new Map([
@@ -52,9 +52,6 @@ function announceChange(field) {
 const heldText = (field) => (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement
   ? field.value : /** @type {HTMLElement} */ (field).innerText);
 
-/** The field being typed into. @type {{field: Element, before: string, expected: string} | null} */
-let typing = null;
-
 /**
  * Why a person could not use this field now, if they could not. A field's own decoration, such as
  * a floating label, is no cover.
@@ -63,7 +60,10 @@ let typing = null;
  */
 function fieldProblem(field) {
   const fail = (/** @type {string} */ problem) => ({ problem: `${describe(field)} ${problem}` });
-  if (!checkVisibility(field, { visibilityProperty: true })) return fail('is not visible');
+  if (!checkVisibility(field, { visibilityProperty: true })) {
+    const widget = field instanceof HTMLSelectElement && widgetOver(field);
+    return widget ? { ...fail(`is hidden, and drawn as ${mention(widget)}. Click that, and then the option`), lasting: true } : fail('is not visible');
+  }
   if (isDisabled(field)) return fail('is disabled');
   if (matches(field, 'input[readonly],textarea[readonly],[aria-readonly=true]')) return fail('is read-only');
   if ('point' in pointOn(field, field)) return null;
@@ -78,76 +78,41 @@ function fieldProblem(field) {
 /** @param {{ref: number}} request */
 const fieldReady = ({ ref }) => fieldProblem(controlOf(ref, `${TEXT_FIELD},select`)) ?? {};
 
-/**
- * Focuses a field and selects what the text will replace.
- * @param {{ref: number, text: string, append: boolean, sensitive: boolean}} request
- */
-function beginTyping({ ref, text, append, sensitive }) {
-  const field = controlOf(ref, TEXT_FIELD);
-  if (!(field instanceof HTMLElement) || !(matches(field, TEXT_FIELD) || field.isContentEditable)) {
-    const advice = field instanceof HTMLSelectElement ? 'select_option' : 'click_or_press';
-    throw new Refusal('not_actionable', `${describe(field)} takes no text.`, advice);
-  }
-  const host = lineage(field).find(isEditorRoot) ?? field;
-  if (sensitive) concealed.add(field);
-  const isHidden = isConcealed(field);
-  if (isSealed(host) && (append || host !== field)) throw onlyWhole(host);
-  if (sealed.has(field)) return { entry: 'sealed', isHidden: isPassword(field) };
-  watchTree(treeOf(field));
-  /** @type {HTMLElement} */ (host).focus();
-  if (!isWithin(focusedElement() ?? document, host)) throw new Refusal('not_actionable', `${describe(field)} does not take the focus.`);
-  const before = heldText(field);
-  typing = { field, before, expected: append ? before + text : text };
-  if (field instanceof HTMLInputElement && PICKER_FORMATS.has(field.type)) {
-    field.value = text;
-    if (field.value.toLowerCase() !== text.toLowerCase()) {
-      field.value = before;
-      throw new Refusal('invalid_argument', `${describe(field)} does not take ${quote(text)}. Give it ${PICKER_FORMATS.get(field.type)}.`);
-    }
-    announceChange(field);
-    return { entry: 'done', isHidden };
-  }
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
-  else getSelection()?.selectAllChildren(field);
-  if (field.isContentEditable) return { entry: 'editor', isHidden };
-  const isHeard = !hooks || askHooks('hearsTyping') || lineage(field).some((at) => askHooks('hearsTyping', at));
-  return { entry: isHeard ? 'input' : 'unheard', isHidden };
-}
-
-/**
- * Compares what the field holds with what was typed.
- * @returns {{notice?: string, problem?: string}}
- */
-function endTyping() {
-  if (!typing) return {};
-  const { field, before, expected } = typing;
-  const held = heldText(field);
-  typedValues.set(field, held);
-  const plain = (/** @type {string} */ text) => squeeze(text.replace(/[\u200b\ufeff]/g, ''));
-  if (plain(held) === plain(expected)) return {};
-  const holds = `${describe(field)} holds ${isConcealed(field) ? 'something else than was typed' : quote(held)}`;
-  const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  const reformatted = letters(held).includes(letters(expected)) && letters(expected) !== '' && !held.includes(before || '\0');
-  // Code inputs pass the focus on, and terminals and tag inputs empty themselves as they take text.
-  const handedOn = !isConnected(field) || !isWithin(focusedElement() ?? document, lineage(field).find(isEditorRoot) ?? field);
-  noteMutations(observer.takeRecords());
-  // A field that cannot be seen only catches keys for something else, such as a canvas.
-  const consumed = (!held && mutations > 0) || !checkVisibility(field, { opacityProperty: true });
-  // A code editor draws only the lines near the caret.
-  const [drawn, whole] = [plain(held), plain(expected)];
-  const windowed = isEditable(field) && drawn.length >= 200 && drawn.length < whole.length && whole.endsWith(drawn.slice(-200));
-  if (windowed) return { notice: 'The editor draws only a part of its text, so only the end was checked.' };
-  return reformatted || handedOn || consumed ? { notice: `After typing, ${holds}.` } : { problem: `the page did not take the text as typed: ${holds}.` };
-}
-
 /** @param {{ref: number}} request */
 function focusElement({ ref }) {
   const element = controlOf(ref, FOCUSABLE);
+  actedOn = element;
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus();
   return isWithin(focusedElement() ?? document, element) ? {} : { problem: `${describe(element)} does not take the focus` };
 }
 
-/** @param {{ref: number, values: string[], index: number | null, by: string}} request */
+/**
+ * What the page draws in place of a select that it has hidden.
+ * @param {HTMLSelectElement} select
+ */
+function widgetOver(select) {
+  const { width, height } = boxOf(select);
+  if (checkVisibility(select, { visibilityProperty: true, opacityProperty: true }) && width > 2 && height > 2 && 'point' in pointOn(select, select)) return null;
+  return [nextElement(select), previousElement(select)].find((other) => other && !matches(other, 'label,input,select') && isVisible(other) && visibleText(other, 1)) ?? null;
+}
+
+/**
+ * Says so if that widget does not show what has been chosen.
+ * @param {{ref: number}} request
+ */
+async function checkWidget({ ref }) {
+  const select = actedOn;
+  await nextFrame();
+  const widget = select instanceof HTMLSelectElement && isConnected(select) && widgetOver(select);
+  if (!widget || [...select.selectedOptions].every(({ label }) => folded(visibleText(widget, 5000)).includes(folded(masked(label))))
+    && [...select.options].some(({ label }) => !folded(visibleText(widget, 5000)).includes(folded(masked(label))))) return null;
+  return `e${ref} is set, but the page draws it as ${mention(widget)}, which may not have followed. Click that, and then the option.`;
+}
+
+/**
+ * Says whether a widget is drawn in the select's place.
+ * @param {{ref: number, values: string[], index: number | null, by: string}} request
+ */
 function chooseOptions({ ref, values, index, by }) {
   const select = controlOf(ref, 'select');
   if (!(select instanceof HTMLSelectElement)) {
@@ -166,12 +131,23 @@ function chooseOptions({ ref, values, index, by }) {
   if (chosen.length > 1 && !select.multiple) throw new Refusal('invalid_argument', `${describe(select)} takes one value, and ${chosen.length} were given.`);
   const disabled = options.find((option) => chosen.includes(option) && matches(option, ':disabled'));
   if (disabled) throw new Refusal('not_actionable', `${describe(disabled)} is disabled.`);
-  select.focus();
+  (actedOn = select).focus();
   for (const option of options) option.selected = chosen.includes(option);
   announceChange(select);
   if (isConnected(select) && options.some((option) => isConnected(option) && chosen.includes(option) && !option.selected)) {
     throw new Refusal('not_actionable', `the page put ${describe(select)} back to ${quote(shownValue(select) ?? '')}.`);
   }
+  return isConnected(select) && widgetOver(select) !== null;
+}
+
+/**
+ * As a snapshot shows it, so that waiting tells nothing about what is hidden.
+ * @param {{ref: number}} request
+ */
+function controlValue({ ref }) {
+  const element = /** @type {Element} */ (nodeOf(ref));
+  const control = (element instanceof HTMLLabelElement && element.control) || element;
+  return clip(squeeze(shownValue(control) ?? String(checkedState(control) ?? visibleText(control, 5000))), 5000);
 }
 
 /** @param {{ref: number}} request */

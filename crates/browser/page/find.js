@@ -99,7 +99,7 @@ function find({ text, skip, most, bytes }) {
 }
 
 /** @param {{text: string}} request */
-const showsText = ({ text }) => elementsWithText(text, 1).length > 0;
+const showsText = ({ text }) => elementsWithText(text, 20).some((element) => !isUnseen(element));
 
 /** @param {{selector: string, most: number}} request */
 function query({ selector, most }) {

@@ -65,6 +65,9 @@ function nativeName(element, naming) {
   return caption ? partName(caption, naming) : '';
 }
 
+/** @param {Element} element */
+const isLayoutTable = (element) => matches(element, 'table:not([role],:has(th,caption))');
+
 const LABELABLE_TAGS = words('input select textarea meter output progress');
 
 /**
@@ -88,13 +91,16 @@ function partName(element, naming) {
   if (naming.visited.has(element) || naming.visited.size > MAX_NAME_NODES || UNDRAWN_TAGS.has(tagOf(element))) return '';
   naming.visited.add(element);
   const style = getComputedStyle(element);
-  const hidden = !isRendered(element, style) || style.visibility !== 'visible' || attr(element, 'aria-hidden') === 'true';
-  if (hidden && !naming.withHidden) return '';
+  if (!naming.withHidden) {
+    if (!isRendered(element, style) || attr(element, 'aria-hidden') === 'true') return '';
+    // Its children may be visible all the same.
+    if (style.visibility !== 'visible') return childrenOf(element).map((child) => (child instanceof Element ? partName(child, naming) : '')).join('');
+  }
   const role = roleOf(element);
   if (VALUE_ROLES.has(role) && shownValue(element)) return ` ${shownValue(element)} `;
   const authored = authoredName(element, naming);
   if (authored) return ` ${authored} `;
-  if (NAME_BOUNDARIES.has(role) && !naming.referenced) return '';
+  if (NAME_BOUNDARIES.has(role) && !naming.referenced && !isLayoutTable(element)) return '';
   const content = contentName(element, naming);
   const text = content.trim() || !(role || naming.referenced) ? content : attr(element, 'title') ?? '';
   return isInline(style) && tagOf(element) !== 'br' ? text : ` ${text} `;
@@ -107,7 +113,8 @@ function partName(element, naming) {
 function contentName(element, naming) {
   const [before, after] = generatedTexts(element);
   let text = before;
-  for (const child of childrenOf(element)) {
+  const owned = attr(element, 'aria-owns')?.split(/\s+/).map((id) => treeOf(element).getElementById(id)) ?? [];
+  for (const child of [...childrenOf(element), ...owned]) {
     if (child instanceof Element) text += partName(child, naming);
     else if (child instanceof Text) text += inDrawnCase(textOf(child).slice(0, 2000), element);
     if (text.length > 2000) break;
@@ -188,4 +195,27 @@ function describe(element) {
   const name = nameOf(element, role) || visibleText(element, 80);
   const what = role || tagOf(element).replace(/[^\w-]/g, '').slice(0, 40);
   return `${what}${name ? ` ${quote(name, 80)}` : ''}${!role && id ? ` with id ${quote(id, 40)}` : ''}`;
+}
+
+/** Classes that say how a thing looks, and not what it is. */
+const STYLING_CLASS = /^(fa[bdlrs]?|fa-(solid|regular|fw|lg|\dx)|btn|icon|ui-(icon|widget|corner|state).*|material-.*|(css|sc|jsx|svelte|ng)-.*|[a-z]{1,2}-\d.*|.*[:[].*)$/;
+
+/**
+ * What its code calls an element that has no name: its picture's file, its classes and its id.
+ * @param {Element} element
+ */
+function hintOf(element) {
+  const parts = [element, ...Element.prototype.querySelectorAll.call(element, 'i,img,span,svg,use')[Symbol.iterator]().take(3)];
+  const fileOf = (/** @type {Element} */ part) => {
+    const { backgroundImage, content, maskImage } = getComputedStyle(part);
+    const address = attr(part, 'src') ?? (tagOf(part) === 'use' ? attr(part, 'href') ?? attr(part, 'xlink:href') : null)
+      ?? /url\("(.*?)"\)/.exec(backgroundImage + content + maskImage)?.[1] ?? '';
+    return address.startsWith('data:') ? '' : masked(address).split('?')[0].split(/[/#]/).at(-1)?.replace(/\.\w+$/, '');
+  };
+  const all = parts.flatMap((part) => [
+    ...masked(attr(part, 'class') ?? '').split(/\s+/).filter((name) => !STYLING_CLASS.test(name)).slice(0, 3),
+    ...['id', 'name', 'data-icon', 'data-testid'].map((name) => masked(attr(part, name) ?? '')),
+    fileOf(part),
+  ]);
+  return [...new Set(all.filter(Boolean))].join(' ');
 }

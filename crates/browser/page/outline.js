@@ -23,11 +23,17 @@
  * @property {boolean} delegated Whether a handler above may be meant for it.
  * @property {boolean} mute Whether its text is already a control's name.
  * @property {string} cursor
+ * @property {boolean} unseen Whether it is wholly transparent.
+ * @property {boolean} sizeless Whether its letters have no size.
+ * @property {boolean} struck
+ * @property {boolean} inMain
  */
 
 const MAX_TEXT_CHARS = 500;
 const MAX_OPTIONS = 12;
-const CELL_ROLES = words('cell gridcell columnheader rowheader');
+/** What a handler on an ancestor may be meant for. */
+const DELEGATE_ROLES = words('text listitem img cell columnheader rowheader');
+const USABLE_STATES = words('clickable draggable hoverable focusable');
 const OPAQUE_ROLES = words('iframe img canvas video audio progressbar meter');
 /** Left out when they hold nothing. */
 const OPTIONAL_ROLES = words('alert article banner blockquote complementary contentinfo figure form group heading img '
@@ -36,7 +42,7 @@ const OPTIONAL_ROLES = words('alert article banner blockquote complementary cont
 class Outline {
   /** @type {Entry[]} */
   entries = [];
-  /** The run of inline text that is being collected. @type {{node: Node, text: string, depth: number, inView: boolean} | null} */
+  /** The run of inline text that is being collected. @type {{node: Node, text: string, depth: number, inView: boolean, states: string[]} | null} */
   run = null;
   spent = { inView: 0, other: 0 };
 
@@ -47,8 +53,10 @@ class Outline {
    * @param {Set<Node> | null} [plan.pinned] Counted as in view. Null: all is, so the walk goes in order.
    * @param {Node | null} [plan.from] Skip what comes before this.
    * @param {Element | null} [plan.marked] Gets a ref in any case.
+   * @param {((menu: Element) => boolean) | null} [plan.setsAside] Is shown each menu, and says whether to leave it out.
    */
-  constructor({ bytes, spareBytes, pinned = null, from = null, marked = null }) {
+  constructor({ bytes, spareBytes, pinned = null, from = null, marked = null, setsAside = null }) {
+    this.setsAside = setsAside;
     this.limit = { inView: bytes, other: spareBytes };
     this.pinned = pinned;
     this.from = from;
@@ -59,7 +67,8 @@ class Outline {
   /** @param {Element} root */
   walk(root) {
     const delegated = askHooks('delegates');
-    this.element(root, { depth: 0, nesting: 0, inItem: false, inControl: false, delegated, mute: false, cursor: 'auto' });
+    const [unseen, struck] = [isUnseen(root), lineage(root).take(6).some((at) => isStruck(getComputedStyle(at)))];
+    this.element(root, { depth: 0, nesting: 0, inItem: false, inControl: false, delegated, mute: false, cursor: 'auto', unseen, sizeless: false, struck, inMain: false });
     this.endRun();
     return this.entries;
   }
@@ -108,21 +117,25 @@ class Outline {
   endRun() {
     const { run } = this;
     this.run = null;
-    const text = squeeze(run?.text ?? '');
-    if (run && text) this.add(run.node, run.depth, { role: 'text', text, inView: run.inView });
+    const text = squeeze(joinStruck(run?.text ?? ''));
+    if (run && text) this.add(run.node, run.depth, { role: 'text', text, states: run.states, inView: run.inView });
   }
 
   /**
-   * @param {Text} node
+   * @param {Node} node
+   * @param {string} own
    * @param {Surroundings} around
    * @param {boolean} inView
    */
-  text(node, around, inView) {
+  text(node, own, around, inView) {
+    const text = around.struck ? asStruck(own.slice(0, 20 * MAX_TEXT_CHARS)) : own.slice(0, 20 * MAX_TEXT_CHARS);
+    const unseen = around.unseen || around.sizeless;
+    if (this.run && unseen !== this.run.states.length > 0 && text.trim()) this.endRun();
     if (this.run) {
-      if (this.run.text.length < 20 * MAX_TEXT_CHARS) this.run.text += textOf(node).slice(0, 20 * MAX_TEXT_CHARS);
-    } else if (node.data.trim()) {
+      if (this.run.text.length < 20 * MAX_TEXT_CHARS) this.run.text += text;
+    } else if (text.trim()) {
       if (!this.hasRoom(inView)) this.gap(node, around.depth);
-      else this.run = { node, text: textOf(node).slice(0, 20 * MAX_TEXT_CHARS), depth: around.depth, inView };
+      else this.run = { node, text, depth: around.depth, inView, states: unseen ? ['unseen'] : [] };
     }
   }
 
@@ -140,13 +153,18 @@ class Outline {
       return;
     }
     const style = getComputedStyle(element);
-    if (!isRendered(element, style) || matches(element, '[aria-hidden=true],[inert]')) return;
+    if (!isRendered(element, style) || (matches(element, '[aria-hidden=true],[inert]') && !showsThoughHidden(element, style))) return;
     if (around.nesting > MAX_DEPTH) return this.gap(element, around.depth);
+    if (this.setsAside && isMenu(element, box, around.inMain) && this.setsAside(element)) return this.endRun();
 
     const breaks = !isInline(style) || tagOf(element) === 'br';
     const drawn = style.visibility === 'visible';
-    const fields = drawn && (admitted || sized) ? this.classify(element, style, around) : null;
+    const fields = drawn && (admitted || sized) ? this.classify(element, style, around, sized) : null;
+    const unseen = around.unseen || style.opacity === '0';
+    // A transparent field lies over its drawn likeness.
+    if (unseen && (fields?.name || fields?.text) && !matches(element, 'input,select,textarea')) fields.states.push('unseen');
     if (breaks || fields) this.endRun();
+    if (this.run && tagOf(element) === 'sup') this.run.text += '^';
     const start = this.entries.length;
     const entry = fields && this.add(element, around.depth, { ...fields, inView });
     if (element instanceof HTMLSelectElement) {
@@ -160,6 +178,10 @@ class Outline {
         delegated: around.delegated || (entry !== null && (entry.states.includes('clickable') || (SCOPE_ROLES.has(entry.role) && askHooks('handles', element)))),
         mute: around.mute || namesItsControl(element),
         cursor: style.cursor,
+        unseen,
+        sizeless: style.fontSize === '0px',
+        struck: around.struck || isStruck(style),
+        inMain: around.inMain || entry?.role === 'main' || entry?.role === 'dialog',
       });
     }
     if (breaks || entry) this.endRun();
@@ -170,7 +192,7 @@ class Outline {
     }
     if (around.delegated && !around.inControl && (breaks || entry) && this.entries.length === start + 1) {
       const only = this.entries[start];
-      if (only.role === 'text' || only.role === 'listitem' || only.role === 'img') only.target ??= element;
+      if (DELEGATE_ROLES.has(only.role)) only.target ??= element;
     }
   }
 
@@ -181,11 +203,14 @@ class Outline {
    * @param {Surroundings} around
    */
   children(element, drawn, inView, around) {
-    for (const child of childrenOf(element)) {
+    const children = childrenOf(element);
+    // Only here, since it is slow to read. Beside other text it is mostly decoration.
+    if (!children.length && drawn && !around.mute && !matches(element, 'input,br')) this.text(element, generatedTexts(element).join(''), around, inView);
+    for (const child of children) {
       if (child === this.from) this.from = null;
       if (this.from && !this.pathToFrom.has(/** @type {Element} */ (child))) continue;
       if (child instanceof Element) this.element(child, around);
-      else if (child instanceof Text && drawn && !around.mute) this.text(child, around, inView);
+      else if (child instanceof Text && drawn && !around.mute) this.text(child, textOf(child), around, inView);
     }
   }
 
@@ -194,20 +219,20 @@ class Outline {
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
    * @param {Surroundings} around
+   * @param {boolean} sized
    */
-  classify(element, style, around) {
+  classify(element, style, around, sized) {
     // A label stands in for a control that is not drawn, as styled check boxes have it.
     const control = element instanceof HTMLLabelElement ? element.control : null;
     const subject = control && !checkVisibility(control, { visibilityProperty: true }) ? control : element;
     const role = roleOf(subject);
     const isControl = CONTROL_ROLES.has(role) && role !== 'gridcell';
-    const clickable = !isControl && !control && !SCOPE_ROLES.has(role) && isClickable(element, style, around);
+    const use = isControl || control || SCOPE_ROLES.has(role) ? '' : useOf(element, style, around, sized);
     const marked = element === this.marked;
-    const name = role || clickable || attr(element, 'aria-label') ? nameOf(subject, role || 'generic') : '';
-    if (!role && !clickable && !marked && !name) return null;
-    const states = statesOf(subject, role);
-    if (clickable) states.push(attr(element, 'draggable') === 'true' ? 'draggable' : 'clickable');
-    const target = clickable || marked || CONTROL_ROLES.has(role) || SCOPE_ROLES.has(role) ? element : null;
+    const name = role || use || attr(element, 'aria-label') ? nameOf(subject, role || 'generic') : '';
+    if (!role && !use && !marked && !name) return null;
+    const states = [...statesOf(subject, role), ...(use ? [use] : [])];
+    const target = use || marked || CONTROL_ROLES.has(role) || SCOPE_ROLES.has(role) ? element : null;
     return { role: role || 'generic', name, states, target, text: squeeze(shownValue(subject)?.slice(0, 5000) ?? '') };
   }
 
@@ -240,7 +265,8 @@ class Outline {
     const children = folds ? all.filter((child) => !repeats(child) || void this.charge(child, -1)) : all;
     entry.inView ||= all.some((child) => child.inView);
     if (children.length === 1 && children[0].role === 'text' && !entry.text) {
-      const [{ text, target }] = children.splice(0);
+      const [{ text, target, states }] = children.splice(0);
+      entry.states = [...new Set([...entry.states, ...states])];
       const isName = !entry.name && text.length <= 150 && (CELL_ROLES.has(entry.role) || entry.role === 'generic');
       entry[isName ? 'name' : 'text'] = text;
       entry.target ??= target;
@@ -254,28 +280,77 @@ class Outline {
       return;
     }
     for (const child of children) this.entries.push(child);
-    const empty = !children.length && !entry.name && !entry.text && !entry.states.includes('clickable');
+    const isUsable = entry.states.some((state) => USABLE_STATES.has(state));
+    const empty = !children.length && !entry.name && !entry.text && !isUsable;
+    const isNameless = !entry.name && (CONTROL_ROLES.has(entry.role) || (isUsable && !entry.text)) && !CELL_ROLES.has(entry.role)
+      && (matches(/** @type {Element} */ (entry.node), 'select') || !children.length);
+    const hint = isNameless && hintOf(/** @type {Element} */ (entry.node));
+    if (hint) entry.states.push(`hint=${quote(hint, 50)}`);
     if (empty && OPTIONAL_ROLES.has(entry.role) && entry.node !== this.marked) this.charge(/** @type {Entry} */ (this.entries.pop()), -1);
   }
+}
+
+/** @param {string} text */
+const asStruck = (text) => text.replace(/\S(.*\S)?/s, '~~$&~~');
+/** @param {string} text */
+const joinStruck = (text) => text.replace(/~~(\s*)~~/g, '$1');
+
+/**
+ * What a person can do with an element whose role does not say so, if anything.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Surroundings} around
+ * @param {boolean} sized
+ */
+function useOf(element, style, around, sized) {
+  if (element === document.body || element === document.documentElement) return '';
+  if (attr(element, 'draggable') === 'true') return 'draggable';
+  if (around.inControl === 'button' && !hasOwnLabel(element)) return '';
+  if (around.inControl === 'tab' && hasOwnLabel(element) && !rawText(element).trim()) return 'clickable';
+  const isFree = !around.inControl && !around.mute;
+  const { cursor } = style;
+  if (isFree && cursor !== around.cursor && cursor === 'pointer') return 'clickable';
+  if (isFree && cursor !== around.cursor && /move|grab|resize/.test(cursor)) return 'draggable';
+  if (askHooks('handlesOrHovers', element)) {
+    if (askHooks('handles', element)) return 'clickable';
+    if (isFree && !firstWithin(element, CONTROL)) return 'hoverable';
+  }
+  if (!isFree || !sized) return '';
+  if ((around.delegated || cursor === 'pointer') && (tagOf(element) === 'a' || isIcon(element, style))) return 'clickable';
+  if (matches(element, '[tabindex]:not([tabindex^="-"])')) return 'focusable';
+  return isScrollPane(element, style) ? 'scrollable' : '';
 }
 
 /**
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Surroundings} around
  */
-function isClickable(element, style, around) {
-  if (element === document.body || element === document.documentElement) return false;
-  if (attr(element, 'draggable') === 'true') return true;
-  if (around.inControl === 'button' && !hasOwnLabel(element)) return false;
-  if (around.inControl === 'tab' && hasOwnLabel(element) && !rawText(element).trim()) return true;
-  if (style.cursor === 'pointer' && around.cursor !== 'pointer' && !around.inControl && !around.mute) return true;
-  return askHooks('handles', element);
+function isIcon(element, style) {
+  if (tagOf(element) === 'svg') return !hasOwnLabel(element) && boxOf(element).width <= 48;
+  if (firstChild(element) || !matches(element, 'i,span,div') || boxOf(element).width > 48) return false;
+  return (style.backgroundImage + style.content + style.maskImage).includes('url(') || getComputedStyle(element, '::before').content.length > 2 && getComputedStyle(element, '::before').content !== 'none';
 }
 
-/** @param {Element} element */
+/**
+ * Whether what is hidden from screen readers is all the same there for a person to read or use. It is
+ * not if it is an icon, or lies behind a dialog.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function showsThoughHidden(element, style) {
+  const box = boxOf(element);
+  if (matches(element, '[inert]') || box.width <= 1 || box.height <= 1 || style.opacity === '0' || /icon|symbol|awesome/i.test(style.fontFamily)) return false;
+  if (!/[\p{L}\p{N}]/u.test(bareText(element))) return false;
+  return touchesViewport(box) && style.pointerEvents !== 'none' ? 'point' in pointOn(element, element) : !firstWithin(element, CONTROL);
+}
+
+/**
+ * Whether all of a label's text is on its control's line already.
+ * @param {Element} element
+ */
 function namesItsControl(element) {
   const control = element instanceof HTMLLabelElement && element.control;
-  return Boolean(control && !attr(control, 'aria-label') && !attr(control, 'aria-labelledby')
-    && !matches(control, '[aria-hidden=true]') && rawText(element).length <= 150);
+  if (!control || matches(control, '[aria-hidden=true]') || firstWithin(element, 'del,s,strike')) return false;
+  const name = nameOf(control, roleOf(control));
+  return name.length <= 150 && dense(name).includes(dense(visibleText(element, 200)));
 }

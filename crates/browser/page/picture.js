@@ -32,7 +32,7 @@ function drawRefs({ controls }) {
   refLayer = null;
   if (!controls.length) return;
   const styled = (/** @type {string} */ css) => {
-    const element = document.createElement('div');
+    const element = newElement('div');
     element.style.cssText = css;
     return element;
   };

@@ -2,8 +2,8 @@
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {{point: Point} | {problem: string, lasting?: boolean}} Aim `lasting`: waiting is
- *   unlikely to help, because the cover has controls of its own.
+ * @typedef {{point: Point} | {problem: string, lasting?: boolean, hover?: Point}} Aim `lasting`: waiting is
+ *   unlikely to help, because the cover has controls of its own. `hover`: the pointer there may bring it out.
  */
 
 /** Tried in turn, since a sticky bar may cover any one of them. @type {ScrollLogicalPosition[]} */
@@ -48,9 +48,11 @@ function isOtherControl(hit, element) {
 /**
  * @param {Element} element
  * @param {Element} surface
+ * @param {Point | null} offset From its top left corner.
  * @returns {Aim}
  */
-function pointOn(element, surface) {
+function pointOn(element, surface, offset = null) {
+  if (offset) return pointWithin(element, boxOf(surface), offset);
   /** @type {Point | undefined} */
   let onInnerControl;
   /** @type {Element | null} */
@@ -72,6 +74,22 @@ function pointOn(element, surface) {
 }
 
 /**
+ * @param {Element} element
+ * @param {DOMRect} box
+ * @param {Point} offset
+ * @returns {Aim}
+ */
+function pointWithin(element, { left, top, width, height }, { x, y }) {
+  if (!(x >= 0 && x < width && y >= 0 && y < height)) {
+    throw new Refusal('invalid_argument', `${x},${y} is outside ${describe(element)}, which is ${Math.round(width)} by ${Math.round(height)} px. With target, x and y count from its top left corner.`);
+  }
+  const point = { x: left + x, y: top + y };
+  const hit = elementAt(point.x, point.y);
+  if (!hit) return { problem: 'has that point outside the viewport' };
+  return reaches(hit, element) ? { point } : coveredBy(hit, element);
+}
+
+/**
  * @param {Element} cover
  * @param {Element} element
  * @returns {Aim}
@@ -89,11 +107,11 @@ const isAtRest = () => document.readyState === 'complete' && !askHooks('ticks')
 
 /**
  * Scrolls an element into view, and finds a point on it once it stands still.
- * @param {{ref: number, attempt: number, needsEnabled: boolean, dragging: boolean, hasFrames: boolean}} request
+ * @param {{ref: number, attempt: number, needsEnabled: boolean, dragging: boolean, hasFrames: boolean, offset: Point | null}} request
  *   `dragging`: the ref was checked before the drag began, and a drop zone may change as it waits.
  * @returns {Promise<Aim>}
  */
-async function aim({ ref, attempt, needsEnabled, dragging, hasFrames }) {
+async function aim({ ref, attempt, needsEnabled, dragging, hasFrames, offset }) {
   const current = () => (dragging ? /** @type {Element} */ (nodeOf(ref)) : elementOf(ref));
   const element = current();
   if (element instanceof HTMLOptionElement && element.closest('select')) {
@@ -101,10 +119,10 @@ async function aim({ ref, attempt, needsEnabled, dragging, hasFrames }) {
   }
   const fail = (/** @type {string} */ problem) => ({ problem: `${describe(element)} ${problem}` });
   const surface = surfaceOf(element);
-  if (!isVisible(surface)) return fail('is not visible');
+  if (!isVisible(surface)) return { ...fail('is not visible'), hover: pointAround(element) };
   const control = element instanceof HTMLLabelElement ? element.control : lineage(element).find((at) => matches(at, CONTROL));
   if (needsEnabled && (isDisabled(element) || (control && isDisabled(control)))) return fail('is disabled');
-  const atOnce = attempt === 0 && pointOn(element, surface);
+  const atOnce = attempt === 0 && pointOn(element, surface, offset);
   if (!atOnce || 'problem' in atOnce) {
     scrollToShow(surface, { block: ALIGNMENTS[attempt % ALIGNMENTS.length], inline: 'center', behavior: 'instant' });
   } else if (!hasFrames && isAtRest()) {
@@ -117,8 +135,37 @@ async function aim({ ref, attempt, needsEnabled, dragging, hasFrames }) {
     playState === 'running' && effect instanceof KeyframeEffect && effect.target && isWithin(surface, effect.target));
   for (let frames = animated ? 3 : 1; frames > 0; frames--) await nextFrame();
   if (JSON.stringify(boxOf(surface)) !== before) return fail('keeps moving');
-  const found = pointOn(current(), surface);
-  return 'problem' in found ? { ...found, ...fail(found.problem) } : found;
+  const found = pointOn(current(), surface, offset);
+  return 'problem' in found ? { ...found, ...fail(found.problem), hover: found.lasting ? undefined : pointAround(element) } : found;
+}
+
+/**
+ * A point on the row or the menu around an element, many of which show only under the pointer.
+ * @param {Element} element
+ */
+function pointAround(element) {
+  for (const at of lineage(element).drop(1).take(6)) {
+    if (at === document.body) break;
+    if (!isVisible(at) || boxOf(at).right < 0) continue;
+    scrollToShow(at, { block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    const found = pointOn(at, at);
+    if ('point' in found) return found.point;
+  }
+  return undefined;
+}
+
+/**
+ * How far past the middle of a neighbour to drop, since a sortable list moves nothing before that.
+ * @param {{ref: number, heading: Point}} request
+ */
+function pastMiddle({ ref, heading }) {
+  const target = /** @type {Element} */ (nodeOf(ref));
+  const carried = actedOn ? lineage(actedOn).take(4).toArray() : [];
+  const isNeighbour = lineage(target).take(3).some((at) => carried.some((own) => own !== at && tagOf(own) === tagOf(at)
+    && parentOf(own) === parentOf(at) && attr(own, 'class')?.split(' ')[0] === attr(at, 'class')?.split(' ')[0]));
+  const { width, height } = boxOf(target);
+  const share = isNeighbour ? 0.3 : 0;
+  return Math.abs(heading.x) > Math.abs(heading.y) ? { x: Math.sign(heading.x) * share * width, y: 0 } : { x: 0, y: Math.sign(heading.y) * share * height };
 }
 
 /**
@@ -149,76 +196,4 @@ function throughFrame({ ref, point: inner }) {
   if (hit === frame) return { point };
   const found = hit ? coveredBy(hit, frame) : { problem: 'is outside the viewport' };
   return 'problem' in found ? { ...found, problem: `its frame ${found.problem}` } : found;
-}
-
-// The page can change between aiming and pressing. So the press itself is checked, before the page
-// hears of it, and swallowed if it would land on anything else.
-/** @type {{ref: number, result: 'unseen' | 'landed' | 'missed'} | null} */
-let press = null;
-
-/** @param {Event} event */
-function checkPress(event) {
-  if (!press || !event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (press.result === 'unseen') {
-    press.result = 'missed';
-    try {
-      if (reaches(elementAt(event.clientX, event.clientY), elementOf(press.ref))) press.result = 'landed';
-    } catch {
-      // A stale ref is a miss, and the next attempt reports it.
-    }
-  }
-  if (press.result === 'missed') {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
-}
-
-let dragStarted = false;
-const noteDrag = () => { dragStarted = true; };
-
-/** Called first of all, to come before the page's listeners, and again since document.open drops them. */
-function listenForPresses() {
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu']) {
-    addEventListener(type, checkPress, true);
-  }
-  addEventListener('dragstart', noteDrag, true);
-}
-
-/** @param {{ref: number}} request */
-function expectPress({ ref }) {
-  listenForPresses();
-  watchTree(treeOf(nodeOf(ref)));
-  press = { ref, result: hooks ? 'unseen' : 'landed' };
-  dragStarted = false;
-}
-
-function pressLanded() {
-  const landed = press?.result === 'landed';
-  press = null;
-  return landed;
-}
-
-/**
- * Scrolls the way a wheel over the element, or over the middle of the page, would.
- * @param {{ref: number | null, deltaX: number | null, deltaY: number | null}} request
- */
-function scrollPane({ ref, deltaX, deltaY }) {
-  const element = ref === null ? null : elementOf(ref);
-  if (element && deltaX === null && deltaY === null) {
-    if (!isVisible(surfaceOf(element))) throw new Refusal('not_actionable', `${describe(element)} is not visible.`);
-    scrollToShow(surfaceOf(element), { block: 'center', inline: 'center', behavior: 'instant' });
-    return { moved: true, position: Math.round(scrollY), end: document.documentElement.scrollHeight - innerHeight };
-  }
-  const [left, top] = [deltaX ?? 0, deltaY ?? (deltaX === null ? innerHeight * 0.9 : 0)];
-  const page = document.scrollingElement ?? document.documentElement;
-  const start = element ?? elementAt(innerWidth / 2, innerHeight / 2) ?? page;
-  const panes = lineage(start).filter((at) => /auto|scroll/.test(getComputedStyle(at).overflow)).toArray();
-  const candidates = element ? [...panes, page] : [page, ...panes];
-  const moved = candidates.find((pane) => {
-    const before = [pane.scrollLeft, pane.scrollTop].join();
-    Element.prototype.scrollBy.bind(pane)({ left, top, behavior: 'instant' });
-    return [pane.scrollLeft, pane.scrollTop].join() !== before;
-  });
-  const pane = moved ?? candidates.find((at) => at.scrollHeight > at.clientHeight) ?? page;
-  return { moved: Boolean(moved), position: Math.round(pane.scrollTop), end: pane.scrollHeight - pane.clientHeight };
 }

@@ -45,7 +45,8 @@ class Reader {
       return this.markdown ? fenced(code) : `\n${code}\n`;
     }
     const content = this.children(element, style, depth);
-    const text = this.markdown ? this.decorate(element, tag, content) : content;
+    const decorated = this.markdown ? this.decorate(element, tag, content) : content;
+    const text = withMeaning(decorated, tag, style);
     if (isInline(style)) return text;
     if (style.display.startsWith('inline') || style.display === 'table-cell') return ` ${text} `;
     const gap = tag === 'p' || /^(h\d|ul|ol|blockquote|dl)$/.test(tag) ? '\n\n' : '\n';
@@ -132,14 +133,49 @@ class Reader {
    */
   table(table, depth) {
     const cellText = (/** @type {Element} */ cell) => this.element(cell, depth + 3).replace(/\s+/g, ' ').trim();
-    const rows = [...table.rows].filter((row) => checkVisibility(row) && (!this.pinned || touchesViewport(boxOf(row))))
-      .map((row) => [...row.cells].flatMap((cell) => [cellText(cell), ...Array(Math.min(cell.colSpan, 50) - 1).fill('')]));
+    /** By column: a cell that reaches down from an earlier row. @type {{text: string, last: number, section: Node | null}[]} */
+    const spanning = [];
+    const rows = [...table.rows].flatMap((row, at) => {
+      const isShown = checkVisibility(row) && (!this.pinned || touchesViewport(boxOf(row)));
+      if (!isShown && !firstWithin(row, '[rowspan]')) return [];
+      /** @type {string[]} */
+      const cells = [];
+      const section = row.parentNode;
+      const repeatSpanning = () => {
+        for (let above; (above = spanning[cells.length])?.last >= at && above.section === section && this.room >= 0;) {
+          this.room -= above.text.length + 1;
+          cells.push(above.text);
+        }
+      };
+      for (const cell of [...row.cells].filter((it) => checkVisibility(it))) {
+        repeatSpanning();
+        for (const text of [cellText(cell), ...Array(Math.min(cell.colSpan, 50) - 1).fill('')]) {
+          if (cell.rowSpan !== 1) spanning[cells.length] = { text, last: at + (cell.rowSpan || Infinity) - 1, section };
+          cells.push(text);
+        }
+      }
+      repeatSpanning();
+      return isShown ? [isStruck(getComputedStyle(row)) ? cells.map(asStruck) : cells] : [];
+    });
     const caption = table.caption ? `${cellText(table.caption)}\n\n` : '';
     if (!this.markdown) return `\n\n${caption}${rows.map((cells) => cells.join('\t')).join('\n')}\n\n`;
     if (rows.length) rows.splice(1, 0, rows[0].map(() => '---'));
     const lines = rows.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`);
     return `\n\n${caption}${lines.join('\n')}\n\n`;
   }
+}
+
+/**
+ * Marks what only its style tells a person.
+ * @param {string} text
+ * @param {string} tag
+ * @param {CSSStyleDeclaration} style
+ */
+function withMeaning(text, tag, style) {
+  if (!text.trim()) return text;
+  if (style.opacity === '0') return text.replace(/\S(.*\S)?/s, '(unseen: $&)');
+  if (isStruck(style)) return text.split('\n').map((line) => asStruck(line.replaceAll('~~', ''))).join('\n');
+  return tag === 'sup' ? `^${text}` : text;
 }
 
 /** @param {string} code */

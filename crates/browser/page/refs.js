@@ -6,6 +6,8 @@
  * @typedef {object} Meaning
  * @property {string} own
  * @property {string} row The row's text outside its controls.
+ * @property {string} lead The first of that text, which mostly names the row.
+ * @property {WeakRef<Element> | null} container The row itself.
  * @property {string[]} rowControls A row may gain controls, as many do under the pointer.
  * @property {{field: WeakRef<HTMLInputElement>, value: string}[]} rowFields
  */
@@ -48,11 +50,16 @@ function newRef(node, meaning) {
 }
 
 /** @param {Element} element */
-function refOf(element) {
-  const meaning = meaningOf(element);
+function knownRef(element) {
   const number = latestRef.get(element) ?? -1;
   const known = refs.get(number);
-  if (known?.meaning && known.node.deref() === element && stillMeans(known.meaning, meaning)) return number;
+  return known?.meaning && known.node.deref() === element ? { number, meaning: known.meaning } : null;
+}
+
+/** @param {Element} element */
+function refOf(element) {
+  const [meaning, known] = [meaningOf(element), knownRef(element)];
+  if (known && stillMeans(known.meaning, meaning)) return known.number;
   latestRef.set(element, nextRef);
   return newRef(element, meaning);
 }
@@ -110,7 +117,7 @@ function stillMeans(then, now) {
 
 /** What the agent itself has left in a field, which changes no row's meaning. @type {WeakMap<Element, string>} */
 const typedValues = new WeakMap();
-const NO_ROW = { row: '', rowControls: [], rowFields: [] };
+const NO_ROW = { row: '', lead: '', container: null, rowControls: [], rowFields: [] };
 
 /**
  * The title of the dialog, card or pane that an element is in.
@@ -173,7 +180,7 @@ function rowAround(element) {
  * @param {Element | null} except
  */
 function steadyText(container, except) {
-  let row = '';
+  let [row, lead] = ['', ''];
   let budget = 200;
   /** @type {string[]} */
   const rowControls = [];
@@ -183,6 +190,7 @@ function steadyText(container, except) {
     for (const child of childrenOf(at)) {
       if (budget-- < 0 || row.length > MAX_ROW_CHARS) return;
       if (child instanceof Text) row += ` ${textOf(child).slice(0, MAX_ROW_CHARS).trim()}`;
+      lead ||= squeeze(row);
       if (!(child instanceof Element) || child === except || matches(child, FLEETING)) continue;
       if (tagOf(child) === 'img') row += ` ${attr(child, 'alt') ?? ''}`;
       else if (child instanceof HTMLInputElement) rowFields.push({ field: new WeakRef(child), value: child.value });
@@ -190,5 +198,5 @@ function steadyText(container, except) {
       else collect(child);
     }
   })(container);
-  return { row: squeeze(row), rowControls: rowControls.filter(Boolean), rowFields };
+  return { row: squeeze(row), lead, container: new WeakRef(container), rowControls: rowControls.filter(Boolean), rowFields };
 }

@@ -10,6 +10,8 @@ const SCOPE_ROLES = words('alertdialog application banner complementary contenti
   + 'navigation region search table tabpanel tree treegrid iframe canvas video audio');
 const STRUCTURE_ROLES = words('alert article blockquote cell columnheader definition feed figure group heading img '
   + 'listitem log menubar meter note progressbar radiogroup row rowheader status tablist term timer toolbar tooltip');
+const CELL_ROLES = words('cell gridcell columnheader rowheader');
+const RANGE_ROLES = words('meter progressbar slider spinbutton');
 /** Valid roles that get no line of their own. */
 const QUIET_ROLES = words('caption code deletion document emphasis generic insertion mark marquee math none paragraph '
   + 'presentation rowgroup separator strong subscript superscript time');
@@ -163,10 +165,40 @@ function statesOf(element, role) {
   if (matches(element, '[aria-pressed=true]')) states.push('pressed');
   if (matches(element, '[aria-selected=true],option:checked')) states.push('selected');
   if (matches(element, '[aria-current]:not([aria-current=false])')) states.push('current');
+  if (CELL_ROLES.has(role)) states.push(...cellStates(element));
+  if (RANGE_ROLES.has(role)) states.push(...rangeOf(element));
   if (!CONTROL_ROLES.has(role)) return states;
   if (isDisabled(element)) states.push('disabled');
   if (matches(element, ':required,[aria-required=true]')) states.push('required');
   if (matches(element, 'input[readonly],textarea[readonly],[aria-readonly=true]')) states.push('readonly');
   if (matches(element, ':user-invalid,[aria-invalid=true]')) states.push('invalid');
+  if (matches(element, ':user-invalid') && complaintOf(element)) states.push(`message=${quote(complaintOf(element))}`);
   return states;
+}
+
+/**
+ * Why the browser refuses a field's value. It may quote a part of that, which would escape masking.
+ * @param {Element} field
+ */
+function complaintOf(field) {
+  const { validationMessage, value } = /** @type {HTMLInputElement} */ (field);
+  return value && (isConcealed(field) || hiddenIn(value)) ? '' : validationMessage;
+}
+
+/** @param {Element} cell */
+function cellStates(cell) {
+  if (!matches(cell, '[aria-sort],[rowspan],[colspan]')) return [];
+  const sort = ['ascending', 'descending', 'other'].filter((order) => attr(cell, 'aria-sort') === order);
+  const spans = ['rowspan', 'colspan'].filter((name) => Number(attr(cell, name)) > 1);
+  return [...sort.map((order) => `sort=${order}`), ...spans.map((name) => `${name}=${Number(attr(cell, name))}`)];
+}
+
+/** @param {Element} element */
+function rangeOf(element) {
+  /** @type {Record<string, string>} */
+  const defaults = matches(element, 'input[type=range]') ? { min: '0', max: '100' } : matches(element, 'progress,meter') ? { max: '1' } : {};
+  return ['min', 'max', 'step'].flatMap((name) => {
+    const bound = parseFloat(attr(element, name) ?? attr(element, `aria-value${name}`) ?? defaults[name]);
+    return Number.isFinite(bound) ? [`${name}=${bound}`] : [];
+  });
 }

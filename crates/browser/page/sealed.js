@@ -62,7 +62,33 @@ const onlyWhole = (field) => new Refusal('blocked_by_policy',
  */
 function destination({ ref }) {
   // Where scripts are forbidden, so are the listeners that guard a sealed field.
-  return { origin: hooks ? origin : 'null', isForSecrets: isForSecrets(controlOf(ref, TEXT_FIELD)) };
+  const field = controlOf(ref, TEXT_FIELD);
+  return { origin: hooks ? origin : 'null', isForSecrets: isForSecrets(field), digitBoxes: digitBoxesFrom(field).length };
+}
+
+/** @param {Element} field */
+const digitBoxesFrom = (field) => boxesFrom(field).filter((box) => box.maxLength === 1);
+
+/**
+ * Puts a code into one box for each digit. Says whether they took it.
+ * @param {{ref: number, text: string}} request
+ */
+async function fillBoxes({ ref, text }) {
+  const boxes = digitBoxesFrom(controlOf(ref, TEXT_FIELD));
+  if (boxes.length !== text.length) throw new Refusal('not_actionable', `the code has ${text.length} digits, and there are ${boxes.length} boxes from this one on. Give the first.`);
+  actedOn = boxes[0];
+  for (const [at, box] of boxes.entries()) {
+    box.focus();
+    box.select();
+    if (focusedElement() !== box) return false;
+    sealed.delete(box);
+    concealed.add(box);
+    Document.prototype.execCommand.call(document, 'insertText', false, text[at]);
+    sealed.add(box);
+    typedValues.set(box, box.value);
+    await nextFrame();
+  }
+  return boxes.every(({ value }, at) => value === text[at]) || boxes.every(({ value }) => !value);
 }
 
 /**
@@ -75,7 +101,7 @@ function replaceWhole({ ref, text, onlyForSecrets }) {
   const refusal = (/** @type {string} */ problem) => new Refusal('not_actionable', `${describe(field)} ${problem}. Nothing was typed.`);
   if (!isTextBox(field) || PICKER_FORMATS.has(field.type)) throw refusal('is not a text input or a text area');
   watchTree(treeOf(field));
-  field.focus();
+  (actedOn = field).focus();
   field.select();
   if (focusedElement() !== field || (onlyForSecrets && !isForSecrets(field))) throw refusal('changed or lost the focus');
   if (field.maxLength >= 0 && text.length > field.maxLength) throw refusal('is too short for the whole text');

@@ -15,16 +15,23 @@ const observer = new MutationObserver(noteMutations);
 /** @param {MutationRecord[]} records */
 function noteMutations(records) {
   mutations += records.length;
+  noteHappenings(records);
   for (const record of records) {
     for (const node of record.addedNodes.length ? record.addedNodes : [record.target]) {
       if (changed.size >= MAX_CHANGED_NODES) return;
-      if (record.attributeName !== 'style') changed.add(node);
+      if (record.attributeName !== 'style' || showsOrHides(record)) changed.add(node);
     }
   }
 }
 
+/** @param {MutationRecord} record */
+function showsOrHides({ oldValue, target }) {
+  const showing = (/** @type {string | null} */ style) => style?.match(/(display|visibility)\s*:\s*[\w-]+|opacity\s*:\s*0(?![.\d])/g)?.join().replace(/\s/g, '');
+  return showing(oldValue) !== showing(bareAttr(/** @type {Element} */ (target), 'style'));
+}
+
 /** @param {Node} tree */
-const watchTree = (tree) => observer.observe(tree, { subtree: true, childList: true, characterData: true, attributes: true });
+const watchTree = (tree) => observer.observe(tree, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
 
 // The protocol is silent about a link with `download` until the server has answered.
 let downloadAsked = false;
@@ -34,6 +41,7 @@ function beginAction() {
   downloadAsked = false;
   /** @type {any} */ (window).navigation?.addEventListener('navigate', noteDownload);
   changed.clear();
+  beginHappenings();
   mutations = 0;
   earlierAnimations = new WeakSet(document.getAnimations());
   watchTree(document);

@@ -66,7 +66,7 @@ function write(entries, indent, withControls = false) {
     if (!target) return lineOf(entry, indent, role === 'more' ? cursorOf(entry.node) : null);
     const ref = refOf(target);
     if (role === 'iframe') frames.push({ line, ref, inView: entry.inView, indent: indent + entry.depth + 1 });
-    if (withControls && (CONTROL_ROLES.has(role) || entry.states.includes('clickable') || entry.states.includes('draggable'))) {
+    if (withControls && (CONTROL_ROLES.has(role) || entry.states.some((state) => USABLE_STATES.has(state)))) {
       const href = target instanceof HTMLAnchorElement ? clip(target.href, 500) : null;
       controls.push({ ref, role, label: clip(entry.name || entry.text, 150), href, bbox: plainBox(boxOf(target)) });
     }
@@ -108,8 +108,40 @@ function pinnedElements(also) {
   return pinned;
 }
 
-/** What the last `before` snapshot showed. @type {Node[]} */
+/** What the last `before` snapshot showed. @type {Entry[]} */
 let shownBefore = [];
+
+/**
+ * A gap is news only in a pane that the action has opened or filled.
+ * @param {Entry[]} entries
+ */
+function withoutOldGaps(entries) {
+  const old = new Set(shownBefore.map(({ node }) => node));
+  const isInPane = (/** @type {Node} */ node) => lineage(node).some((at) => at !== document.body && isScrollPane(at) && boxOf(at).height < innerHeight);
+  return entries.filter(({ role, node }, at) => role !== 'more' || (at > 0 && !old.has(entries[at - 1].node) && isInPane(node)));
+}
+
+/**
+ * @param {Element} root
+ * @param {'view' | 'before' | 'after'} extent
+ * @param {number} bytes
+ * @param {number} indent
+ * @param {boolean} controls
+ */
+function snapshotOfView(root, extent, bytes, indent, controls) {
+  const isAfter = extent === 'after';
+  const pinned = pinnedElements(isAfter ? [...shownBefore.map(({ node }) => node), ...changedNodes()].filter(isConnected) : []);
+  const walked = new Outline({ bytes, spareBytes: 0, pinned }).walk(root);
+  const fitted = fit(isAfter ? withoutOldGaps(walked) : walked.filter(({ role }) => role !== 'more'), bytes, indent);
+  const entries = fitted.filter((entry) => entry.role !== 'more' || walked.some(({ role, node }) => role === 'more' && node === entry.node));
+  if (isAfter) keepRefs(shownBefore, entries);
+  const written = { ...write(entries, indent, controls), complete: fitted.at(-1)?.role !== 'more' };
+  if (extent === 'before') {
+    beginAction();
+    shownBefore = entries;
+  }
+  return isAfter ? { ...written, ...happenings(written.lines) } : written;
+}
 
 /**
  * @param {object} request
@@ -120,18 +152,13 @@ let shownBefore = [];
  * @param {number | null} request.target
  * @param {number | null} request.cursor
  * @param {boolean} request.controls
+ * @param {number[]} request.knownMenus
  */
-function snapshot({ extent, bytes, indent, target, cursor, controls }) {
+function snapshot({ extent, bytes, indent, target, cursor, controls, knownMenus }) {
   const marked = target === null ? null : elementOf(target);
   const root = marked ?? pageRoot();
   if (!root) return write([], indent);
-  if (extent !== 'page') {
-    const pinned = pinnedElements(extent === 'after' ? [...shownBefore, ...changedNodes()].filter(isConnected) : []);
-    const entries = fit(new Outline({ bytes, spareBytes: 0, pinned }).walk(root).filter(({ role }) => role !== 'more'), bytes, indent);
-    if (extent === 'before') beginAction();
-    if (extent === 'before') shownBefore = entries.map(({ node }) => node);
-    return { ...write(entries.filter(({ role }) => role !== 'more'), indent, controls), complete: entries.at(-1)?.role !== 'more' };
-  }
+  if (extent !== 'page') return snapshotOfView(root, extent, bytes, indent, controls);
   const inOrder = (/** @type {Node | null} */ from) => fit(new Outline({ bytes, spareBytes: 0, from, marked }).walk(root), bytes, indent);
   if (cursor !== null) {
     const from = nodeOf(cursor);
@@ -139,11 +166,11 @@ function snapshot({ extent, bytes, indent, target, cursor, controls }) {
     return write(inOrder(from === root ? null : from), indent);
   }
   if (marked) return write(inOrder(null), indent);
-  const viewFirst = fit(new Outline({ bytes, spareBytes: bytes, pinned: pinnedElements([]) }).walk(root), bytes, indent);
+  const { entries: viewFirst, menus } = outlineInView(root, bytes, indent, knownMenus);
   // What lies above the view was skipped, though the whole page may fit.
   const gaps = viewFirst.filter(({ role }) => role === 'more');
   const whole = gaps.length && viewFirst.at(-1)?.role !== 'more' ? inOrder(null) : null;
-  return write(whole?.every(({ role }) => role !== 'more') ? whole : viewFirst, indent, controls);
+  return { ...write(whole?.every(({ role }) => role !== 'more') ? whole : viewFirst, indent, controls), menus };
 }
 
 /** The frames that a person could see, wherever they are in the page. */

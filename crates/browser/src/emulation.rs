@@ -1,10 +1,10 @@
-//! The user agent, locale and time zone that a session asked for.
+//! The user agent, locale, time zone, device and position that a session asked for.
 
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::HeaderEntry;
 use cloche_protocol::saved::Setup;
 use serde_json::{Map, Value, json};
 
-use crate::cdp::{Cdp, Event};
+use crate::cdp::{BROWSER, Cdp, Event};
 use crate::state::Tabs;
 
 const IN_WORKER: &str = include_str!("../page/logins/worker.js");
@@ -37,7 +37,29 @@ pub fn set_up(cdp: &Cdp, setup: &Setup, session: &str, kind: &str) {
     if user_agent.is_some() || locale.is_some() {
         post("Network.setUserAgentOverride", shown);
     }
+    let emulation = &setup.emulation;
+    if emulation.device.is_some() {
+        post("Emulation.setTouchEmulationEnabled", json!({ "enabled": true, "maxTouchPoints": 5 }));
+    }
+    if let Some(scheme) = emulation.color_scheme {
+        let features = [json!({ "name": "prefers-color-scheme", "value": scheme })];
+        post("Emulation.setEmulatedMedia", json!({ "features": features }));
+    }
+    if let Some(at) = emulation.geolocation {
+        let position =
+            json!({ "latitude": at.latitude, "longitude": at.longitude, "accuracy": 20 });
+        post("Emulation.setGeolocationOverride", position);
+    }
     set_up_process(cdp, setup, session);
+}
+
+/// Pages may fill the clipboard and not read it, since that would carry text between sites.
+pub fn grant_permissions(cdp: &Cdp, setup: &Setup) {
+    let position = setup.emulation.geolocation.map(|_| "geolocation");
+    for name in position.into_iter().chain(["clipboard-write"]) {
+        let granted = json!({ "permission": { "name": name }, "setting": "granted" });
+        drop(cdp.send_raw(BROWSER, "Browser.setPermission", granted));
+    }
 }
 
 /// New headers for a request that the overrides missed, as they do a service worker's script

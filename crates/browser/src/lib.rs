@@ -14,6 +14,7 @@ mod cdp;
 mod chromium;
 mod commands;
 mod diagnostics;
+mod documents;
 mod done;
 mod driver;
 mod emulation;
@@ -29,7 +30,6 @@ mod live;
 mod logins;
 mod ocr;
 mod page;
-mod pdf;
 mod raw;
 mod recording;
 mod scripts;
@@ -42,8 +42,8 @@ mod trace;
 
 pub use attach::{CdpUrl, NotAttached};
 pub use chromium::{NoChromium, Source, find_chromium, find_full_chromium};
+pub use documents::print_document_text;
 use done::{Done, respond};
-pub use pdf::print_pdf_text;
 pub use supervisor::{Config, Error, Listening, supervise};
 
 type Result<T, E = cloche_protocol::Failure> = std::result::Result<T, E>;

@@ -14,14 +14,16 @@ static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_str
 
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
-        "dom" "redaction" "roles" "names" "refs" "outline" "snapshot" "find" "read" "settle" "pointer" "fields"
+        "dom" "redaction" "roles" "names" "refs" "renewal" "outline" "menus" "snapshot" "find" "read"
+        "settle" "happenings" "pointer" "presses" "wheel" "fields" "typing" "selection"
         "maps" "sealed" "storage" "picture" "cover" "source" "locator" "sites" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)
 });
 
 pub static HOOKS: LazyLock<String> = LazyLock::new(|| {
-    format!("(() => {{ 'use strict';\n{}\ninstallHooks('{}'); }})()", joined!("hooks"), *GREETING)
+    let source = joined!("hooks" "timers" "windows");
+    format!("(() => {{ 'use strict';\n{source}\ninstallHooks('{}'); }})()", *GREETING)
 });
 
 /// A function that runs the agent's script, with `this` as its element.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cloche_policy::{Placement, Policy, Span, Target, web_url};
+use cloche_protocol::emulation::Emulation;
 use cloche_protocol::saved::Setup;
 use cloche_protocol::tokens::{SigningKey, TokenError};
 use cloche_protocol::{Binding, Viewport, tunnel};
@@ -23,6 +24,7 @@ pub struct SessionSettings {
     pub user_agent: Option<String>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
+    pub emulation: Emulation,
     pub trace: bool,
     pub auth_profile: Option<String>,
     pub proxy_persona: Option<String>,
@@ -85,7 +87,16 @@ impl Spec {
     }
 
     fn setup(&self, resumed: bool) -> Setup {
-        let SessionSettings { user_agent, locale, timezone, trace, .. } = self.settings.clone();
-        Setup { user_agent, locale, timezone, trace, awaits_restore: self.needs_restore(resumed) }
+        let SessionSettings { user_agent, locale, timezone, emulation, trace, .. } =
+            self.settings.clone();
+        let user_agent = user_agent.or_else(|| emulation.user_agent());
+        Setup {
+            user_agent,
+            locale,
+            timezone,
+            emulation,
+            trace,
+            awaits_restore: self.needs_restore(resumed),
+        }
     }
 }

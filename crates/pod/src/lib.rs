@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use cloche_browser::{
-    CdpUrl, Config, Source, find_chromium, find_full_chromium, print_pdf_text, supervise,
+    CdpUrl, Config, Source, find_chromium, find_full_chromium, print_document_text, supervise,
 };
 use cloche_policy::Span;
 use cloche_protocol::tokens::PublicKey;
@@ -18,7 +18,7 @@ pub enum Command {
     /// Run one Chromium for one session. The controller and `cloche serve` start this themselves
     Browser(Box<Args>),
     #[command(hide = true)]
-    PdfText { file: PathBuf },
+    DocumentText { file: PathBuf },
 }
 
 #[derive(clap::Args)]
@@ -78,7 +78,7 @@ pub fn run(
     Box::pin(async move {
         match command {
             Command::Browser(args) => run_browser(*args, stop).await?,
-            Command::PdfText { file } => print_pdf_text(&file)?,
+            Command::DocumentText { file } => print_document_text(&file)?,
         }
         Ok(ExitCode::SUCCESS)
     })

@@ -9,6 +9,7 @@
 mod advice;
 pub mod commands;
 pub mod egress;
+pub mod emulation;
 mod extras;
 mod failure;
 pub mod recording;

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Viewport;
+use crate::emulation::Emulation;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RecordedStep {
@@ -27,6 +28,8 @@ pub enum RecordedAction {
         user_agent: Option<String>,
         locale: Option<String>,
         timezone: Option<String>,
+        #[serde(default, skip_serializing_if = "Emulation::is_none")]
+        emulation: Emulation,
     },
     /// A saved state was loaded, which left these tabs.
     Restore {
@@ -64,6 +67,8 @@ pub enum RecordedAction {
         on: Spot,
         button: String,
         double: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        triple: bool,
         modifiers: Vec<String>,
     },
     Hover {
@@ -72,6 +77,14 @@ pub enum RecordedAction {
     Drag {
         from: Spot,
         to: Spot,
+    },
+    MouseButton {
+        button: String,
+        down: bool,
+    },
+    HoldKey {
+        key: String,
+        down: bool,
     },
     Fill {
         on: Locator,
@@ -118,6 +131,8 @@ pub enum RecordedAction {
 pub enum Spot {
     Point(f64, f64),
     Element(Locator),
+    /// From the element's top left corner.
+    Within(Locator, f64, f64),
 }
 
 /// An element, and the frames around it.

@@ -97,8 +97,11 @@ pub struct SavedCookie {
     #[serde(default, skip_serializing)]
     pub url: Option<String>,
     /// Unix seconds. With none, or -1, it lasts as long as the browser.
-    #[serde(default)]
+    #[serde(default, alias = "expirationDate", alias = "expiry")]
     pub expires: Option<f64>,
+    /// A browser extension's way to say whether it is for subdomains too.
+    #[serde(default, skip_serializing)]
+    pub host_only: Option<bool>,
     #[serde(default)]
     pub http_only: bool,
     #[serde(default)]
@@ -107,7 +110,11 @@ pub struct SavedCookie {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub same_site: Option<String>,
     /// The top-level site of a partitioned cookie.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "file::top_level_site"
+    )]
     pub partition_key: Option<String>,
     #[serde(default, rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
     pub has_cross_site_ancestor: Option<bool>,

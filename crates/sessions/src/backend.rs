@@ -120,7 +120,8 @@ pub struct NewSession {
 
 impl NewSession {
     pub fn spec(&self, settings: SessionSettings) -> Spec {
-        let (start_url, viewport) = (self.start_url.clone(), self.viewport.unwrap_or_default());
+        let (start_url, viewport) =
+            (self.start_url.clone(), self.viewport.unwrap_or(settings.emulation.viewport()));
         Spec { start_url, ttl: self.ttl, viewport, settings, suspended: false }
     }
 }

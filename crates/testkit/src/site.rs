@@ -44,7 +44,8 @@ impl Site {
         self.authority.as_ref()
     }
 
-    fn own_url(&self, path: &str) -> String {
+    /// Past nginx, for a test's own requests.
+    pub fn own_url(&self, path: &str) -> String {
         format!("http://127.0.0.1:{}{path}", self.own_port)
     }
 

@@ -1,5 +1,6 @@
 """One MCP connection to the gateway, which has a browser of its own."""
 
+import base64
 import contextlib
 import itertools
 import json
@@ -17,6 +18,7 @@ REVISION = "2025-11-25"
 class Reply:
     text: str
     failed: bool
+    image: bytes = b""
 
     @property
     def code(self) -> str | None:
@@ -66,7 +68,8 @@ class Agent:
         if "error" in message:
             raise loopback.HttpError(f"browser_{tool}: {message['error']}")
         parts = [part["text"] for part in message["result"]["content"] if part["type"] == "text"]
-        return Reply("\n".join(parts), message["result"].get("isError", False))
+        image = "".join(part["data"] for part in message["result"]["content"] if part["type"] == "image")
+        return Reply("\n".join(parts), message["result"].get("isError", False), base64.b64decode(image))
 
     def close(self) -> None:
         loopback.request(self._port, "DELETE", "/mcp", headers=self._headers)

@@ -17,9 +17,10 @@ use crate::text::field;
 pub const OWN_ID: u64 = 1 << 30;
 const REMEMBERED_IDS: usize = 4096;
 /// With no context named, these would act on the user's profile.
-const IN_CONTEXT: [&str; 6] = [
+const IN_CONTEXT: [&str; 7] = [
     "Browser.cancelDownload",
     "Browser.setDownloadBehavior",
+    "Browser.setPermission",
     "Storage.clearCookies",
     "Storage.getCookies",
     "Storage.setCookies",

@@ -28,7 +28,9 @@ const CONTAINMENT: [&str; 8] = [
     "--remote-debugging-pipe",
 ];
 
-const BEHAVIOUR: [&str; 22] = [
+const BEHAVIOUR: [&str; 23] = [
+    // Nobody would see the prompt, and the page would wait for ever.
+    "--deny-permission-prompts",
     // A link that scrolls to a text tells whether the page holds it, a secret too.
     "--disable-scroll-to-text-fragment",
     "--disable-gpu",
@@ -125,7 +127,7 @@ pub fn flags(
 ) -> Vec<String> {
     let mut flags: Vec<_> = CONTAINMENT.into_iter().chain(BEHAVIOUR).map(str::to_owned).collect();
     flags.push(format!("--proxy-server={}", forwarders.proxy_rules()));
-    // The forwarder's own key, with which it reads the messages of an encrypted WebSocket.
+    // The forwarder's own key, with which it ends Chromium's TLS to inspected hosts.
     flags.push(format!("--ignore-certificate-errors-spki-list={key_hash}"));
     flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
     flags.extend(SERVICE_ADDRESSES.map(|flag| format!("{flag}https://{NOWHERE}/")));

@@ -10,13 +10,15 @@ use cloche_protocol::outputs::{DownloadList, Empty, FilePiece};
 use cloche_protocol::recording::{RecordedAction, Spot};
 use cloche_protocol::{Code, Download, Failure};
 use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use super::drag::send_drag;
 use super::forms::FieldFacts;
-use super::mouse::{Press, press_on};
+use super::mouse::click_on;
 use crate::driver::{FieldKind, Handler, Intent, Step, StepKind, Subject, Targets};
 use crate::files::{Kind, smallest_size};
-use crate::page::{Element, page_changed};
+use crate::page::{Element, Use, page_changed};
 use crate::state::{Browser, Chooser};
 use crate::text::{ANSWER_BYTES, newest_lines, quote};
 use crate::{Done, Result};
@@ -95,7 +97,10 @@ impl Handler for Upload {
         };
         let files = paths.iter().map(path_of).collect::<Result<Vec<_>>>()?;
         let chooser = match target {
-            Some(target) => chooser_of(step, &target).await?,
+            Some(target) => match chooser_of(step, &target).await? {
+                Some(chooser) => chooser,
+                None => return drop_files(step, &target, files).await,
+            },
             None => {
                 let open = browser.read(|state| state.modals.chooser.clone());
                 let problem = "no file chooser is open. Give target: the file input, or the button that opens a chooser.";
@@ -111,7 +116,21 @@ impl Handler for Upload {
         }
         browser.update(|state| state.modals.close_chooser(&mut state.notices));
         if files.is_empty() {
-            return Ok(Done::new("No file was chosen.", Empty {}));
+            // A page may be waiting to hear of it.
+            let node = step
+                .page
+                .ask_raw(
+                    &chooser.session,
+                    "DOM.resolveNode",
+                    json!({ "backendNodeId": chooser.node }),
+                )
+                .await?;
+            let cancel =
+                "function () { this.dispatchEvent(new Event('cancel', { bubbles: true })); }";
+            let call =
+                json!({ "objectId": node["object"]["objectId"], "functionDeclaration": cancel });
+            step.page.ask_raw(&chooser.session, "Runtime.callFunctionOn", call).await?;
+            return Ok(step.finish().await?.with("No file was chosen.", Empty {}));
         }
         let documents = browser.read(|state| state.tabs.documents());
         step.check_document(documents.iter().find(|it| it.session == chooser.session))?;
@@ -140,13 +159,19 @@ impl Handler for Upload {
         }
         let (on, button) = (Spot::Element(on), "left".to_owned());
         Some(vec![
-            RecordedAction::Click { on, button, double: false, modifiers: Vec::new() },
+            RecordedAction::Click {
+                on,
+                button,
+                double: false,
+                triple: false,
+                modifiers: Vec::new(),
+            },
             upload(None),
         ])
     }
 }
 
-async fn chooser_of(step: &mut Step<'_>, target: &str) -> Result<Chooser> {
+async fn chooser_of(step: &mut Step<'_>, target: &str) -> Result<Option<Chooser>> {
     let browser = step.page.browser;
     let element = step.locate(target).await?;
     let FieldFacts { kind, .. } = step.page.call_on(&element, "fieldKind").await?;
@@ -154,17 +179,38 @@ async fn chooser_of(step: &mut Step<'_>, target: &str) -> Result<Chooser> {
     if kind == FieldKind::File {
         let input: FileInput = step.page.call_on(&element, "fileInput").await?;
         let node = step.page.describe(&Element { number: input.r#ref, ..element.clone() }).await?["backendNodeId"].as_i64();
-        return Ok(Chooser {
+        return Ok(Some(Chooser {
             session: element.document.session,
             node: node.ok_or_else(page_changed)?,
             multiple: input.multiple,
-        });
+        }));
     }
     browser.update(|state| state.modals.close_chooser(&mut state.notices));
-    press_on(step, target, Press::default(), false).await?;
+    click_on(step, target).await?;
     let opened = browser.until(|state| state.modals.chooser.clone());
-    timeout(CHOOSER_DEADLINE, opened).await.map_err(|_| {
-        let problem = format!("{} was clicked, and opened no file chooser.", quote(target, 100));
-        Failure::new(Code::NotActionable, problem)
-    })
+    Ok(timeout(CHOOSER_DEADLINE, opened).await.ok())
+}
+
+/// Only if the page says that it takes them. Chromium would otherwise open the file itself.
+async fn drop_files(step: &mut Step<'_>, target: &str, files: Vec<String>) -> Result<Done> {
+    let (zone, at) = step.ready(target, Use::Drop).await?;
+    let size = smallest_size(&files);
+    let data = json!({ "items": [], "files": files, "dragOperationsMask": 1 });
+    send_drag(&mut step.page, &["dragEnter", "dragOver", "dragOver"], at, &data).await?;
+    let is_taken: bool = step.page.call(&zone.document, "takesDrop", Value::Null).await?;
+    if files.is_empty() || !is_taken {
+        send_drag(&mut step.page, &["dragCancel"], at, &data).await?;
+        let problem = format!(
+            "{} was clicked, and opened no file chooser. It takes no dropped file either.",
+            quote(target, 100)
+        );
+        return Err(Failure::new(Code::NotActionable, problem));
+    }
+    step.delivered = true;
+    step.page.browser.update(|state| state.guard.memory.pages.note_file(&state.tabs.active, size));
+    send_drag(&mut step.page, &["drop"], at, &data).await?;
+    Ok(step
+        .finish()
+        .await?
+        .with("It opened no file chooser, so the files were dropped on it.", Empty {}))
 }

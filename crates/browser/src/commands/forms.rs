@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::in_range;
-use super::keyboard::enter_text;
-use super::mouse::{Press, press_on};
+use super::mouse::click_on;
+use super::typing::enter_text;
 use crate::driver::{FieldKind, Handler, Intent, Step, Subject, Targets, settle};
-use crate::page::{Element, Page, Use};
+use crate::page::{Element, Page, Use, unless_gone};
 use crate::text::quote;
 use crate::{Done, Result};
 
@@ -59,6 +59,12 @@ impl Handler for FillForm {
             })?;
             step.targets.filled = done + 1;
         }
+        for document in step.page.documents().await? {
+            step.page
+                .call::<()>(&document, "commitField", Value::Null)
+                .await
+                .or_else(unless_gone)?;
+        }
         step.finish().await
     }
 
@@ -87,7 +93,12 @@ impl Handler for FillForm {
 
 async fn choose(page: &mut Page<'_>, select: &Element, command: &SelectOption) -> Result<()> {
     let request = json!({ "ref": select.number, "values": command.values, "index": command.index, "by": command.by });
-    page.call(&select.document, "chooseOptions", request).await
+    if page.call(&select.document, "chooseOptions", request).await? {
+        let doubt: Option<String> =
+            page.call_on(select, "checkWidget").await.or_else(unless_gone)?;
+        doubt.into_iter().for_each(|doubt| page.browser.notice(doubt));
+    }
+    Ok(())
 }
 
 async fn fill(step: &mut Step<'_>, Field { target, value }: &Field) -> Result<()> {
@@ -124,7 +135,7 @@ async fn set_checked(step: &mut Step<'_>, target: &str, value: &str, checked: bo
     if wanted == checked {
         return Ok(());
     }
-    let element = press_on(step, target, Press::default(), false).await?;
+    let element = click_on(step, target).await?;
     step.page.call::<()>(&element.document, "nextFrame", Value::Null).await?;
     match step.page.call_on::<bool>(&element, "isChecked").await {
         Ok(now) if now != wanted => Err(Failure::new(

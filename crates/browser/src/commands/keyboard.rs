@@ -1,103 +1,98 @@
-//! Typing and pressing keys.
+//! Pressing, repeating and holding keys.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
-use cloche_guard::CredentialKind;
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::input::DispatchKeyEventParams;
 use cloche_policy::redaction::HIDDEN;
-use cloche_policy::secrets::placeholders;
-use cloche_protocol::commands::{PressKey, Type};
+use cloche_protocol::Failure;
+use cloche_protocol::commands::{HoldKey, PressKey};
 use cloche_protocol::recording::RecordedAction;
-use cloche_protocol::{Code, Failure};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
 
-use super::secrets::{check_key, enter_secret, note_credential, replace_whole};
+use super::in_range;
+use super::secrets::check_key;
 use crate::driver::{Handler, Intent, Step, Subject, Targets};
-use crate::page::keys::{chord, purpose_of, typed};
-use crate::page::{Element, Page, Use, unless_gone};
+use crate::page::Use;
+use crate::page::keys::{chord_with, modifiers_in, purpose_of};
 use crate::{Done, Result};
 
-/// Of a longer text only the last character is a key press. The rest goes in at once, as if pasted.
-const MAX_KEYED_CHARS: usize = 100;
-const MAX_SLOW_CHARS: usize = 1000;
+const MAX_REPEATS: usize = 200;
+const MAX_HOLD_SECONDS: f64 = 30.0;
+/// As on a usual keyboard.
+const FIRST_REPEAT: Duration = Duration::from_millis(500);
+const NEXT_REPEAT: Duration = Duration::from_millis(33);
 
-#[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Entry {
-    Input,
-    /// A field whose keys no script listens for, so that only its text matters.
-    Unheard,
-    Editor,
-    /// A picker, whose value the script has set.
-    Done,
-    /// A field that was given a secret.
-    Sealed,
+struct Stroke {
+    downs: Vec<DispatchKeyEventParams>,
+    ups: Vec<DispatchKeyEventParams>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Begun {
-    entry: Entry,
-    /// Whether the field is masked.
-    is_hidden: bool,
+impl Stroke {
+    fn of(key: &str, held_modifiers: i64) -> Result<Self> {
+        let mut downs = chord_with(key, held_modifiers)?;
+        let ups = downs.split_off(downs.len() / 2);
+        Ok(Self { downs, ups })
+    }
+
+    /// Before each press, since the last may have moved the focus to a secret.
+    async fn check(&self, step: &mut Step<'_>) -> Result<()> {
+        if self.downs.iter().any(|event| event.text.as_deref() == Some("=")) {
+            step.page.browser.update(|state| state.secrets.has_typed_equals = true);
+        }
+        check_key(&mut step.page, purpose_of(&self.downs)).await
+    }
+
+    async fn hold(&self, step: &mut Step<'_>, time: Duration) -> Result<()> {
+        let (end, mut pause) = (Instant::now() + time, FIRST_REPEAT);
+        let repeated = self
+            .downs
+            .last()
+            .cloned()
+            .map(|it| DispatchKeyEventParams { auto_repeat: Some(true), ..it });
+        while Instant::now() + pause < end {
+            sleep(std::mem::replace(&mut pause, NEXT_REPEAT)).await;
+            self.check(step).await?;
+            step.page.send_input(Vec::from_iter(repeated.clone())).await?;
+        }
+        tokio::time::sleep_until(end).await;
+        Ok(())
+    }
 }
 
-#[derive(Default, Deserialize)]
-struct Typed {
-    notice: Option<String>,
-    problem: Option<String>,
-}
-
-impl Handler for Type {
-    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
-        if self.slowly && self.text.chars().count() > MAX_SLOW_CHARS {
-            return Err(Failure::invalid(format!(
-                "slowly types at most {MAX_SLOW_CHARS} characters. Leave it out, or use append."
-            )));
-        }
-        if self.sensitive && placeholders(&self.text).is_empty() {
-            step.page.browser.update(|state| state.secrets.hide_typed(&self.text));
-        }
-        let (field, _) = step.ready(&self.target, Use::Field).await?;
-        step.begin(Some(&field.document)).await?;
-        enter_text(step, &field, &self).await?;
-        step.delivered = true;
-        if self.submit {
-            step.page.send_input(chord("Enter")?).await?;
-        }
-        step.finish().await
-    }
-
-    fn intent(&self) -> Intent {
-        let verb = if self.submit { "type and press Enter" } else { "type" };
-        Intent {
-            presses: self.submit,
-            ..Intent::filling(verb, Subject::Target(self.target.clone()))
-        }
-    }
-
-    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
-        let enter =
-            self.submit.then(|| RecordedAction::Press { on: None, key: "Enter".to_owned() });
-        Some([targets.typing(self)?].into_iter().chain(enter).collect())
-    }
+fn as_recorded(key: &str, targets: &Targets) -> String {
+    if targets.key_is_secret { HIDDEN } else { key }.to_owned()
 }
 
 impl Handler for PressKey {
     async fn run(self, step: &mut Step<'_>) -> Result<Done> {
-        let Self { key, target } = self;
-        let events = chord(&key)?;
+        let Self { key, target, repeat, hold } = self;
+        let stroke = Stroke::of(&key, step.page.browser.read(|state| state.hands.modifiers))?;
+        let repeat = in_range("repeat", repeat, 1, 1..=MAX_REPEATS)?;
+        if hold.is_some_and(|seconds| !(0.0..=MAX_HOLD_SECONDS).contains(&seconds) || repeat > 1) {
+            return Err(Failure::invalid(format!(
+                "hold takes 0 to {MAX_HOLD_SECONDS} seconds, and no repeat."
+            )));
+        }
         let focused = match target {
             Some(target) => Some(step.ready(&target, Use::Focus).await?.0.document),
             None => None,
         };
-        check_key(&mut step.page, purpose_of(&events)).await?;
+        stroke.check(step).await?;
         step.targets.note_key(&mut step.page, &key).await?;
-        if events.iter().any(|event| event.text.as_deref() == Some("=")) {
-            step.page.browser.update(|state| state.secrets.has_typed_equals = true);
-        }
         step.begin(focused.as_ref()).await?;
-        step.delivered = true;
-        step.page.send_input(events).await?;
+        for done in 0..repeat {
+            if done > 0 {
+                stroke.check(step).await?;
+            }
+            step.delivered = done + 1 == repeat;
+            let Some(seconds) = hold else {
+                step.page.send_input([&stroke.downs[..], &stroke.ups].concat()).await?;
+                continue;
+            };
+            step.page.send_input(stroke.downs.clone()).await?;
+            let held = stroke.hold(step, Duration::from_secs_f64(seconds)).await;
+            step.page.send_input(stroke.ups.clone()).await.and(held)?;
+        }
         step.finish().await
     }
 
@@ -106,87 +101,47 @@ impl Handler for PressKey {
     }
 
     fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
-        let key = if targets.key_is_secret { HIDDEN.to_owned() } else { self.key.clone() };
-        Some(vec![RecordedAction::Press { on: targets.optional(&self.target)?, key }])
+        let (on, key) = (targets.optional(&self.target)?, as_recorded(&self.key, targets));
+        if let Some(seconds) = self.hold.filter(|_| on.is_none()) {
+            let held = |down| RecordedAction::HoldKey { key: key.clone(), down };
+            return Some(vec![held(true), RecordedAction::Pause { seconds }, held(false)]);
+        }
+        let again = std::iter::repeat(RecordedAction::Press { on: None, key: key.clone() });
+        Some(
+            [RecordedAction::Press { on, key }]
+                .into_iter()
+                .chain(again)
+                .take(self.repeat.unwrap_or(1))
+                .collect(),
+        )
     }
 }
 
-/// Types into a field, and checks that the field then holds the text.
-pub async fn enter_text(step: &mut Step<'_>, field: &Element, command: &Type) -> Result<()> {
-    let browser = step.page.browser;
-    if !placeholders(&command.text).is_empty() {
-        return enter_secret(step, field, command).await;
-    }
-    let text = command.text.replace("\r\n", "\n");
-    let request = json!({ "ref": field.number, "text": text, "append": command.append, "sensitive": command.sensitive });
-    let Begun { entry, is_hidden } =
-        step.page.call(&field.document, "beginTyping", request).await?;
-    if is_hidden {
-        browser.update(|state| state.secrets.hide_typed(&text));
-        note_credential(browser, field, &text, CredentialKind::Password, Vec::new());
-    }
-    if text.contains('=') && (command.sensitive || !is_hidden) {
-        browser.update(|state| state.secrets.has_typed_equals = true);
-    }
-    if entry == Entry::Sealed {
-        return replace_whole(&mut step.page, field, &text, false).await;
-    }
-    if entry != Entry::Done {
-        if command.append {
-            step.page.send_input(chord("ArrowRight")?).await?;
-        } else if text.is_empty() || entry == Entry::Editor {
-            // An editor keeps its own selection, and learns of ours only a moment later.
-            step.page.call::<()>(&field.document, "nextFrame", Value::Null).await?;
-            step.page.send_input(chord("Backspace")?).await?;
+impl Handler for HoldKey {
+    async fn run(self, step: &mut Step<'_>) -> Result<Done> {
+        let (Self { key, down }, browser) = (self, step.page.browser);
+        let own = modifiers_in(&Stroke::of(&key, 0)?.downs);
+        let others = browser.read(|state| state.hands.modifiers) & !own;
+        let stroke = Stroke::of(&key, others)?;
+        if down {
+            stroke.check(step).await?;
         }
-        // An editor that is typed into key by key closes brackets and indents lines by itself.
-        let keyed = match entry {
-            _ if command.slowly => MAX_SLOW_CHARS,
-            Entry::Unheard => 0,
-            Entry::Editor => usize::from(text.ends_with(char::is_alphanumeric)),
-            _ if text.chars().count() > MAX_KEYED_CHARS => 1,
-            _ => MAX_KEYED_CHARS,
-        };
-        send_text(&mut step.page, field, &text, keyed, command.slowly).await?;
+        step.targets.note_key(&mut step.page, &key).await?;
+        step.begin(None).await?;
+        browser.update(|state| state.hands.modifiers = if down { others | own } else { others });
+        step.delivered = true;
+        step.page.send_input(if down { stroke.downs } else { stroke.ups }).await?;
+        step.finish().await
     }
-    match step.page.call(&field.document, "endTyping", Value::Null).await.or_else(unless_gone)? {
-        Typed { problem: Some(problem), .. } => {
-            return Err(Failure::new(Code::NotActionable, problem));
-        }
-        Typed { notice: Some(notice), .. } => browser.notice(notice),
-        Typed { .. } => {}
-    }
-    Ok(())
-}
 
-async fn send_text(
-    page: &mut Page<'_>,
-    field: &Element,
-    text: &str,
-    keyed: usize,
-    slowly: bool,
-) -> Result<()> {
-    let is_keyed = |character: char| !character.is_control();
-    let tail = text
-        .char_indices()
-        .rev()
-        .take(keyed)
-        .take_while(|(_, character)| slowly || is_keyed(*character))
-        .last();
-    let (pasted, keys) = text.split_at(tail.map_or(text.len(), |(at, _)| at));
-    if !pasted.is_empty() {
-        page.send_input(vec![InsertTextParams::new(pasted)]).await?;
+    fn intent(&self) -> Intent {
+        Intent::pressing("press a key", Subject::Focus)
     }
-    for character in keys.chars() {
-        // As keys, a line break would send a chat message and a tab would leave the field.
-        if is_keyed(character) {
-            page.send_input(typed(character)).await?;
-        } else {
-            page.send_input(vec![InsertTextParams::new(character)]).await?;
-        }
-        if slowly {
-            page.call::<()>(&field.document, "nextFrame", Value::Null).await?;
-        }
+
+    fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
+        Some(vec![RecordedAction::HoldKey {
+            key: as_recorded(&self.key, targets),
+            down: self.down,
+        }])
     }
-    Ok(())
 }

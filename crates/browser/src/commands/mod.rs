@@ -19,10 +19,12 @@ pub mod saving;
 mod scroll;
 mod search;
 mod secrets;
+mod selection;
 pub mod sites;
 mod snapshot;
 mod storage;
 mod tabs;
+mod typing;
 mod waiting;
 
 use cloche_protocol::Failure;

@@ -29,7 +29,7 @@ impl Handler for Navigate {
     }
 
     fn intent(&self) -> Intent {
-        Intent { verb: "open an address", ..Intent::default() }
+        Intent { verb: "open an address", ..Intent::of_kind(StepKind::Leave) }
     }
 
     fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
@@ -42,6 +42,10 @@ impl Handler for Back {
         travel(step, -1).await
     }
 
+    fn intent(&self) -> Intent {
+        Intent::of_kind(StepKind::Leave)
+    }
+
     fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
         Some(vec![RecordedAction::Back])
     }
@@ -50,6 +54,10 @@ impl Handler for Back {
 impl Handler for Forward {
     async fn run(self, step: &mut Step<'_>) -> Result<Done> {
         travel(step, 1).await
+    }
+
+    fn intent(&self) -> Intent {
+        Intent::of_kind(StepKind::Leave)
     }
 
     fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {
@@ -73,6 +81,10 @@ impl Handler for Reload {
         expect_revisit(&step.page);
         step.page.ask(&session, ReloadParams::default()).await?;
         step.finish().await
+    }
+
+    fn intent(&self) -> Intent {
+        Intent::of_kind(StepKind::Leave)
     }
 
     fn recorded(&self, _: &Targets) -> Option<Vec<RecordedAction>> {

@@ -10,7 +10,7 @@ use crate::files::Kind;
 use crate::page::{Page, covered, render, save_capture, take_picture};
 use crate::secrets::{ContentKind, refused_after_secret, scrub_download};
 use crate::text::field;
-use crate::{Done, Result, pdf};
+use crate::{Done, Result, documents};
 
 impl Handler for Screenshot {
     async fn run(self, Step { page, .. }: &mut Step<'_>) -> Result<Done<Picture>> {
@@ -51,7 +51,7 @@ async fn check_printed(page: &Page<'_>, name: &str) -> Result<()> {
     let redactor = page.browser.redactor(ContentKind::Granted).distinctive();
     scrub_download(&path, &redactor)?;
     if page.has_used_secret()
-        && let Ok(text) = pdf::text_of(&path, page.navigation_timeout()).await
+        && let Ok(text) = documents::text_of(&path, page.navigation_timeout()).await
         && redactor.holds_secret(&text)
     {
         return Err(refused_after_secret("the printed page would show it", "Take a screenshot"));

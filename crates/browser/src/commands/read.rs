@@ -12,7 +12,7 @@ use crate::page::{Element, Page, unless_gone};
 use crate::secrets::ContentKind;
 use crate::state::Document;
 use crate::text::{ANSWER_BYTES, MAX_ANSWER_BYTES, pages, quote};
-use crate::{Done, Result, pdf};
+use crate::{Done, Result, documents};
 
 /// Stands around the ref of a frame in what `page/read.js` gives.
 const FRAME_MARK: char = '\u{1}';
@@ -28,7 +28,7 @@ impl Handler for Read {
             browser.read(|state| state.downloads.opened_pdf.clone()).filter(|_| !reads_page);
         let is_file = self.file.is_some() || opened_pdf.is_some();
         let text = match self.file.clone().or(opened_pdf) {
-            Some(name) => text_of_file(page, &name).await?,
+            Some(name) => text_of_file(page, &name, self.encoding.as_deref()).await?,
             None => {
                 let (document, target) = match page.locate_optional(self.target.as_deref()).await? {
                     Some(Element { document, number }) => (document, Some(number)),
@@ -92,26 +92,22 @@ pub async fn text_of(
     Ok(text)
 }
 
-async fn text_of_file(page: &Page<'_>, name: &str) -> Result<String> {
-    use tokio::io::AsyncReadExt;
+async fn text_of_file(page: &Page<'_>, name: &str, encoding: Option<&str>) -> Result<String> {
     let path = page.browser.read(|state| state.files.path(name, &[Kind::Whole, Kind::ReadOnly]))?;
-    if name.to_lowercase().ends_with(".pdf") {
-        return pdf::text_of(&path, page.navigation_timeout()).await;
+    if documents::is_document(name) {
+        return documents::text_of(&path, page.navigation_timeout()).await;
     }
-    let mut bytes = Vec::new();
-    let read = async {
-        tokio::fs::File::open(&path)
-            .await?
-            .take(MAX_TEXT_BYTES as u64)
-            .read_to_end(&mut bytes)
-            .await
+    let unreadable = |error| {
+        Failure::new(Code::Unavailable, format!("{} cannot be read: {error}.", quote(name, 200)))
     };
-    let was_read = read.await.is_ok();
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    if !was_read || text.contains('\0') {
-        let problem =
-            format!("{} is neither text nor a PDF. Fetch it by its link.", quote(name, 200));
-        return Err(Failure::new(Code::NotActionable, problem));
-    }
-    Ok(text.into_owned())
+    let bytes = tokio::fs::read(&path).await.map_err(unreadable)?;
+    let declared = page.browser.read(|state| state.downloads.charset_of(name));
+    let text = documents::plain_text(&bytes, declared, encoding)?;
+    Ok(match text.len() > MAX_TEXT_BYTES {
+        true => format!(
+            "{}\n\n(The file goes on, past 16 MiB.)",
+            &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
+        ),
+        false => text,
+    })
 }

@@ -26,6 +26,8 @@ use crate::text::quote;
 struct Destination {
     origin: String,
     is_for_secrets: bool,
+    /// From this field on, those that take one character each.
+    digit_boxes: usize,
 }
 
 /// Withdraws the credentials when their navigation ends, however it ends.
@@ -39,6 +41,11 @@ impl Drop for Offer {
 
 fn blocked(problem: String) -> Failure {
     Failure::new(Code::BlockedByPolicy, problem)
+}
+
+fn not_taken() -> Failure {
+    let problem = "the page did not take the text as typed. Check that this is the right field.";
+    Failure::new(Code::NotActionable, problem)
 }
 
 /// The rule of a secret, if it lists the host of this origin or address.
@@ -106,7 +113,14 @@ pub async fn enter_secret(step: &mut Step<'_>, field: &Element, command: &Type) 
     if command.append {
         return Err(Failure::invalid("a secret replaces a field's text. Leave out append."));
     }
-    let Destination { origin, is_for_secrets } = step.page.call_on(field, "destination").await?;
+    let Destination { origin, is_for_secrets, digit_boxes } =
+        step.page.call_on(field, "destination").await?;
+    // Only a code is split, since the echo of one character cannot be recognised.
+    let is_code = |(range, it): &(std::ops::Range<usize>, Placeholder)| {
+        it.totp && range.len() == command.text.len()
+    };
+    let is_split = digit_boxes > 1 && placeholders(&command.text).iter().all(is_code);
+    let is_for_secrets = is_for_secrets || is_split;
     let (mut kind, mut hosts) = (CredentialKind::Password, Vec::new());
     for (range, placeholder) in placeholders(&command.text) {
         let rule = rule_for(step, &placeholder, &origin)?;
@@ -131,6 +145,13 @@ pub async fn enter_secret(step: &mut Step<'_>, field: &Element, command: &Type) 
     }
     let text = fill_in(step, &command.text)?;
     note_credential(step.page.browser, field, &text, kind, hosts);
+    if is_split {
+        let request = json!({ "ref": field.number, "text": text });
+        let filled = step.page.call(&field.document, "fillBoxes", request).await;
+        // The last digit may send the form.
+        let is_taken = filled.or_else(|failure| unless_gone(failure).map(|()| true))?;
+        return if is_taken { Ok(()) } else { Err(not_taken()) };
+    }
     replace_whole(&mut step.page, field, &text, is_for_secrets).await
 }
 
@@ -163,9 +184,7 @@ pub async fn replace_whole(
 ) -> Result<()> {
     let request = json!({ "ref": field.number, "text": text, "onlyForSecrets": only_for_secrets });
     if !page.call::<bool>(&field.document, "replaceWhole", request).await? {
-        let problem =
-            "the page did not take the text as typed. Check that this is the right field.";
-        return Err(Failure::new(Code::NotActionable, problem));
+        return Err(not_taken());
     }
     // Some forms enable their button only after a key.
     page.send_input(chord("Shift")?).await

@@ -65,8 +65,11 @@ impl Handler for Tabs {
     }
 
     fn intent(&self) -> Intent {
-        let only_lists = self.action == TabAction::List;
-        Intent::of_kind(if only_lists { StepKind::Log } else { StepKind::Plain })
+        Intent::of_kind(match self.action {
+            TabAction::List => StepKind::Log,
+            TabAction::Close => StepKind::Leave,
+            TabAction::New | TabAction::Select => StepKind::Plain,
+        })
     }
 
     fn recorded(&self, targets: &Targets) -> Option<Vec<RecordedAction>> {
@@ -90,12 +93,13 @@ impl Handler for Resize {
         let viewport = Viewport { width, height }.check()?;
         step.begin(None).await?;
         let active = step.page.tab().await?;
+        let metrics = viewport_override(viewport, Some(&step.binding.setup));
         browser.update(|state| {
             state.tabs.viewport = viewport;
             let others = state.tabs.open.iter().filter(|tab| tab.id != active.id);
-            others.for_each(|tab| browser.cdp.post(&tab.session, viewport_override(viewport)));
+            others.for_each(|tab| browser.cdp.post(&tab.session, metrics.clone()));
         });
-        step.page.ask(&active.session, viewport_override(viewport)).await?;
+        step.page.ask(&active.session, metrics).await?;
         step.finish().await
     }
 

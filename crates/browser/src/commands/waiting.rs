@@ -36,6 +36,11 @@ impl Handler for WaitFor {
         if time.is_none() && conditions.iter().all(|(_, given)| given.is_none()) {
             return Err(Failure::invalid("give time, text, textGone or selector to wait for."));
         }
+        if self.value.is_some() && self.selector.is_none() {
+            return Err(Failure::invalid(
+                "value needs selector: the control's ref, or a CSS selector.",
+            ));
+        }
         conditions.iter().try_for_each(|(name, given)| {
             given.as_deref().map_or(Ok(()), |text| check_query(name, text))
         })?;
@@ -69,10 +74,14 @@ impl Handler for WaitFor {
             text.clone().map(|text| RecordedAction::AwaitText { text, shown })
         };
         // What is only attached may never show, and the next step waits for its own element anyway.
-        let selector = selector.clone().filter(|_| *state != ElementState::Attached);
+        let selector =
+            selector.clone().filter(|_| *state != ElementState::Attached && self.value.is_none());
         let shown = *state == ElementState::Visible;
         let all = [
             time.map(|seconds| RecordedAction::Pause { seconds }),
+            self.value
+                .as_ref()
+                .map(|_| RecordedAction::Gap { what: "waiting for a control's value".to_owned() }),
             of_text(text, true),
             of_text(text_gone, false),
             selector.map(|selector| RecordedAction::AwaitSelector { selector, shown }),
@@ -102,6 +111,14 @@ async fn unmet_condition(page: &mut Page<'_>, command: &WaitFor) -> Result<Optio
         }
     }
     let Some(selector) = &command.selector else { return Ok(None) };
+    if let Some(wanted) = &command.value {
+        let control = page.locate(selector).await?;
+        let held: String = page.call_on(&control, "controlValue").await?;
+        let is_met = held.split_whitespace().eq(wanted.split_whitespace());
+        return Ok(
+            (!is_met).then(|| format!("{} holds {}", quote(selector, 100), quote(&held, 100)))
+        );
+    }
     let matches = page.select(selector, 0).await?;
     let (met, state) = match command.state {
         ElementState::Visible => (matches.any_visible, "is not visible"),

@@ -6,7 +6,7 @@ use cloche_guard::{AgentAction, ConnectError};
 use cloche_protocol::{Code, Failure, Report};
 use tokio::time::Instant;
 
-use super::changes::difference;
+use super::changes::{difference, with_happenings};
 use super::settle::settle;
 use super::step::Step;
 use crate::page::{Extent, Page, Scope, page_changed, take_outline, unless_gone};
@@ -146,26 +146,35 @@ impl Step<'_> {
         if let Some(failure) = browser.read(|state| load_failure(state, action)) {
             return Err(failure);
         }
+        let mut happened = None;
         if let Some((_, before)) = action.before.as_ref().filter(|(document, _)| *document == top) {
             let after = take_outline(&mut self.page, &top, Scope::of(Extent::After)).await?;
-            if let Some(changes) = difference(before, &after.lines, NEW_PAGE_BYTES) {
+            if let Some(lines) = difference(before, &after.lines, NEW_PAGE_BYTES) {
+                let is_silent = lines.is_empty() && after.happened.is_empty();
+                let changes = with_happenings(
+                    lines,
+                    if is_silent { &after.details } else { &after.happened },
+                );
                 return Ok(Report { changes: Some(changes), ..Report::default() }.into());
             }
+            happened =
+                Some(with_happenings(String::new(), &after.happened)).filter(|it| !it.is_empty());
         } else if browser.read(|state| {
             state.downloads.since(action.started).count() > 0 && action.new_page(state).is_none()
         }) {
             return Ok(Done::default());
         }
-        if self.is_read_next {
-            return Ok(Report { snapshot: Some(String::new()), ..Report::default() }.into());
-        }
-        new_page_snapshot(&mut self.page).await.map(Done::from)
+        let report = match self.is_read_next {
+            true => Report { snapshot: Some(String::new()), ..Report::default() },
+            false => new_page_snapshot(&mut self.page).await?,
+        };
+        Ok(Report { changes: happened, ..report }.into())
     }
 }
 
 pub async fn new_page_snapshot(page: &mut Page<'_>) -> Result<Report> {
     let top = page.top().await?;
-    let scope = Scope { bytes: NEW_PAGE_BYTES, ..Scope::of(Extent::Page) };
+    let scope = Scope { bytes: NEW_PAGE_BYTES, folds_menus: true, ..Scope::of(Extent::Page) };
     let outline = take_outline(page, &top, scope).await?;
     Ok(Report { snapshot: Some(outline.text()), advice: outline.advice(), ..Report::default() })
 }

@@ -4,6 +4,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
 /// What has gone matters less than what has come.
 const MAX_REMOVED_LINES: usize = 10;
+const MAX_HAPPENINGS: usize = 12;
 
 /// Added and removed lines, or `None` where a new snapshot would say it better.
 pub fn difference(before: &[String], after: &[String], bytes: usize) -> Option<String> {
@@ -33,6 +34,11 @@ pub fn difference(before: &[String], after: &[String], bytes: usize) -> Option<S
     }
     let replaced = removed > MAX_REMOVED_LINES && removed * 4 > before.len() * 3;
     Some(lines.join("\n")).filter(|text| text.len() <= bytes && !replaced)
+}
+
+pub fn with_happenings(difference: String, happenings: &[String]) -> String {
+    let told = happenings.iter().take(MAX_HAPPENINGS).map(|line| format!("~ {line}"));
+    Vec::from_iter(Some(difference).filter(|it| !it.is_empty()).into_iter().chain(told)).join("\n")
 }
 
 #[cfg(test)]

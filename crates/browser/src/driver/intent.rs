@@ -34,6 +34,8 @@ pub enum StepKind {
     Log,
     /// The same, and it shows nothing that a person types.
     Status,
+    /// It leaves the page, whatever dialogs that opens.
+    Leave,
     /// It can be cancelled while it runs.
     Wait,
     /// It may itself be waiting on a held write.
@@ -55,6 +57,8 @@ pub enum Subject {
     Page,
     Target(String),
     Point(f64, f64),
+    /// Wherever the pointer is.
+    Pointer,
     Focus,
 }
 
@@ -115,6 +119,10 @@ impl Step<'_> {
             }
             Subject::Point(x, y) => {
                 (self.page.top().await?, json!({ "point": { "x": x, "y": y } }))
+            }
+            Subject::Pointer => {
+                let point = self.page.browser.read(|state| state.hands.pointer);
+                (self.page.top().await?, json!({ "point": point }))
             }
             Subject::Focus => (self.page.top().await?, json!({})),
         };

@@ -32,6 +32,7 @@ pub fn note_start(browser: &Browser, Binding { viewport, setup, .. }: &Binding) 
             user_agent: setup.user_agent.clone(),
             locale: setup.locale.clone(),
             timezone: setup.timezone.clone(),
+            emulation: setup.emulation,
         };
         browser.update(|state| state.recording.add_now(&state.tabs, start));
     }

@@ -21,6 +21,9 @@ use crate::state::State;
 use crate::text::quote;
 use crate::{Done, Result};
 
+/// Each can bring out one more level of a menu.
+const MAX_HOVERS: u32 = 6;
+
 /// What belongs to one step.
 pub struct Step<'a> {
     pub page: Page<'a>,
@@ -47,6 +50,7 @@ impl Step<'_> {
         interrupted: &mut Option<Action>,
     ) -> Response {
         let response = self.run_to_its_end(command, interrupted).await;
+        self.page.browser.update(|state| state.modals.dismisses_dialogs = false);
         if self.closed_flows.is_empty() {
             return response;
         }
@@ -78,6 +82,14 @@ impl Step<'_> {
                 }
             }
             (kind, Some(_)) if kind.needs_no_page() => return command.start(self).await,
+            (StepKind::Leave, Some((_, dialog))) if dialog.kind != "beforeunload" => {
+                *interrupted = None;
+                browser.notice(format!("The open dialog ({}) was dismissed.", dialog.kind));
+                browser.update(|state| {
+                    state.guard.action = None;
+                    state.modals.dismiss_dialogs(&browser.cdp);
+                });
+            }
             (_, Some((_, dialog))) => return dialog_open(&dialog).into(),
             (_, None) => {
                 *interrupted = None;
@@ -162,12 +174,31 @@ impl Step<'_> {
 
     /// Waits until the target can be used, and gives the point for the pointer.
     pub async fn ready(&mut self, target: &str, purpose: Use) -> Result<(Element, Point)> {
+        self.ready_at(target, purpose, None).await
+    }
+
+    /// The same, for a point that is `offset` from the target's top left corner.
+    pub async fn ready_at(
+        &mut self,
+        target: &str,
+        purpose: Use,
+        offset: Option<Point>,
+    ) -> Result<(Element, Point)> {
         let start = Instant::now();
         for attempt in 0_u32.. {
             let element = self.locate(target).await?;
-            let (problem, patience) = match self.page.readiness(&element, purpose, attempt).await {
+            let (problem, patience) = match self
+                .page
+                .readiness(&element, purpose, attempt, offset)
+                .await
+            {
                 Ok(Readiness { point, problem: None, .. }) => return Ok((element, point)),
-                Ok(Readiness { problem: Some(problem), lasting, .. }) => {
+                Ok(Readiness { problem: Some(problem), lasting, hover, .. }) => {
+                    if let Some(point) =
+                        hover.filter(|_| attempt < MAX_HOVERS && purpose != Use::Drop)
+                    {
+                        self.page.move_pointer(point).await?;
+                    }
                     let next =
                         if lasting { "Deal with that first" } else { "Take a snapshot to see why" };
                     let failure = Failure::new(Code::NotActionable, format!("{problem}. {next}."));

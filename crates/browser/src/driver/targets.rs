@@ -124,8 +124,10 @@ impl Targets {
     }
 
     pub fn spot(&self, target: &Option<String>, point: Option<(f64, f64)>) -> Option<Spot> {
-        let point = point.map(|(x, y)| Spot::Point(x, y));
-        self.optional(target)?.map(Spot::Element).or(point)
+        match (self.optional(target)?, point) {
+            (Some(on), Some((x, y))) => Some(Spot::Within(on, x, y)),
+            (on, point) => on.map(Spot::Element).or(point.map(|(x, y)| Spot::Point(x, y))),
+        }
     }
 
     pub fn typing(&self, typed: &Type) -> Option<RecordedAction> {

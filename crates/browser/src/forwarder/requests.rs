@@ -68,7 +68,16 @@ impl Requests {
             }
             Ok(response) => match Failure::of_response(&response).filter(|_| self.is_inspected) {
                 Some(failure) => failure,
-                None => return Some(response),
+                None => {
+                    let media_type =
+                        response.headers().get("content-type").and_then(|it| it.to_str().ok());
+                    if let Some(media_type) = media_type.filter(|it| it.contains('=')) {
+                        self.browser.update(|state| {
+                            state.downloads.note_media_type(url.as_str(), media_type)
+                        });
+                    }
+                    return Some(response);
+                }
             },
         };
         let error = match failure.fault {

@@ -63,6 +63,7 @@ fn saved(cookie: &Value) -> SavedCookie {
         domain: field(cookie, "domain").to_owned(),
         path: field(cookie, "path").to_owned(),
         url: None,
+        host_only: None,
         expires: cookie["expires"].as_f64(),
         http_only: cookie["httpOnly"] == true,
         secure: cookie["secure"] == true,

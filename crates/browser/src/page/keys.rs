@@ -214,6 +214,12 @@ pub fn purpose_of(chord: &[DispatchKeyEventParams]) -> Purpose {
     }
 }
 
+/// The modifiers among these keys.
+pub fn modifiers_in(events: &[DispatchKeyEventParams]) -> i64 {
+    let keys = events.iter().filter_map(|event| Key::named(event.key.as_deref()?));
+    keys.fold(0, |bits, key| bits | key.modifier())
+}
+
 pub fn typed(character: char) -> Vec<DispatchKeyEventParams> {
     let key = Key::of_char(character);
     [true, false].map(|down| key.event(down, if key.needs_shift { SHIFT } else { 0 })).into()
@@ -221,6 +227,11 @@ pub fn typed(character: char) -> Vec<DispatchKeyEventParams> {
 
 /// The events for a key such as `Enter`, or a chord such as `Control+Shift+z`.
 pub fn chord(text: &str) -> Result<Vec<DispatchKeyEventParams>, Failure> {
+    chord_with(text, 0)
+}
+
+/// The same, while the modifiers of `down` are held.
+pub fn chord_with(text: &str, down: i64) -> Result<Vec<DispatchKeyEventParams>, Failure> {
     let unknown = |name: &str| {
         let names = NAMED.map(|(name, ..)| name).join(", ");
         Failure::invalid(format!(
@@ -236,7 +247,7 @@ pub fn chord(text: &str) -> Result<Vec<DispatchKeyEventParams>, Failure> {
         Key::named(name.trim()).filter(|key| key.modifier() != 0).ok_or_else(|| unknown(name))
     };
     let mut keys = held.map(modifier).collect::<Result<Vec<_>, _>>()?;
-    let bits = keys.iter().fold(0, |bits, key| bits | key.modifier());
+    let bits = keys.iter().fold(down, |bits, key| bits | key.modifier());
     let key = Key::named(last).or_else(|| Key::named(last.trim())).ok_or_else(|| unknown(last))?;
     // People write Control+A for what the keyboard sends as Control+a.
     let is_shortcut = bits & !SHIFT != 0 && key.code.starts_with("Key");
@@ -244,7 +255,7 @@ pub fn chord(text: &str) -> Result<Vec<DispatchKeyEventParams>, Failure> {
     let bits_with = |count: usize| {
         keys[..count]
             .iter()
-            .fold(0, |bits, key| bits | key.modifier() | if key.needs_shift { SHIFT } else { 0 })
+            .fold(down, |bits, key| bits | key.modifier() | if key.needs_shift { SHIFT } else { 0 })
     };
     let downs = keys.iter().enumerate().map(|(at, key)| key.event(true, bits_with(at + 1)));
     let ups = keys.iter().enumerate().rev().map(|(at, key)| key.event(false, bits_with(at)));

@@ -1,6 +1,7 @@
 //! The active tab, as one command reaches it: its documents, our scripts in them, and its elements.
 
 pub mod keys;
+pub mod mouse;
 mod outline;
 mod picture;
 mod redaction;
@@ -11,6 +12,9 @@ mod watchdog;
 
 use std::sync::Arc;
 
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    DispatchMouseEventParams, DispatchMouseEventType,
+};
 use chromiumoxide_cdp::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide_cdp::cdp::browser_protocol::target::CreateTargetParams;
 use cloche_policy::Policy;
@@ -21,7 +25,9 @@ pub use self::picture::{render, save_capture, take_picture, viewport_picture};
 pub use self::redaction::covered;
 pub use self::refs::{Element, Refs};
 pub use self::scripts::{HANDLES, page_changed, unless_gone};
-pub use self::target::{Facts, Point, RETRY_DELAY, Readiness, SHORT_PATIENCE, Use, check_query};
+pub use self::target::{
+    Facts, Point, RETRY_DELAY, Readiness, SHORT_PATIENCE, Use, check_query, numbers_in,
+};
 pub use self::watchdog::answers_within;
 use crate::Result;
 use crate::cdp::{BROWSER, CdpError};
@@ -76,6 +82,26 @@ impl Page<'_> {
             .await
             .map(drop)
             .or_else(unless_gone)
+    }
+
+    /// With the modifiers that are held down.
+    pub async fn send_mouse(&mut self, mut events: Vec<DispatchMouseEventParams>) -> Result<()> {
+        self.browser.update(|state| events.iter_mut().for_each(|event| state.hands.note(event)));
+        self.send_input(events).await
+    }
+
+    /// With the button that is held down. During a native drag, the page hears only of the drop.
+    pub async fn move_pointer(&mut self, to: Point) -> Result<()> {
+        let (button, is_dragging) = self.browser.update(|state| {
+            state.hands.pointer = to;
+            (state.hands.button, state.modals.drag.is_some())
+        });
+        if button.is_some() && is_dragging {
+            return Ok(());
+        }
+        let press = mouse::Press { button: button.unwrap_or_default(), ..Default::default() };
+        let held = i64::from(button.is_some());
+        self.send_mouse(vec![press.event(DispatchMouseEventType::MouseMoved, to, held)]).await
     }
 
     /// The active tab, in front. Opens one if the page has closed the last.

@@ -1,6 +1,6 @@
 //! Snapshots: each document's outline, with those of its frames set into it, within one budget.
 
-use cloche_guard::ConnectError;
+use cloche_guard::{ConnectError, push_bounded};
 use cloche_protocol::outputs::Rect;
 use cloche_protocol::{Advice, Code};
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ const MAX_FRAME_DEPTH: usize = 8;
 /// A frame that would get less is named, and not shown.
 const MIN_FRAME_BYTES: usize = 400;
 const FRAME_NOTE_BYTES: usize = 50;
+const MAX_SHOWN_MENUS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,6 +39,9 @@ pub struct Scope {
     pub cursor: Option<u64>,
     /// Whether to list the controls too.
     pub controls: bool,
+    /// Whether a menu that an earlier page has shown takes one line.
+    #[serde(skip)]
+    pub folds_menus: bool,
     #[serde(skip)]
     pub frame_depth: usize,
 }
@@ -51,6 +55,7 @@ impl Scope {
             target: None,
             cursor: None,
             controls: false,
+            folds_menus: false,
             frame_depth: 0,
         }
     }
@@ -62,6 +67,15 @@ pub struct Outline {
     pub controls: Vec<Control>,
     complete: bool,
     frames: Vec<FrameLine>,
+    /// Their fingerprints.
+    #[serde(default)]
+    menus: Vec<i32>,
+    /// During an action, besides what its lines show.
+    #[serde(default)]
+    pub happened: Vec<String>,
+    /// More of that, for a reply that would otherwise say that nothing changed.
+    #[serde(default)]
+    pub details: Vec<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -127,7 +141,14 @@ pub async fn take_outline(
     document: &Document,
     scope: Scope,
 ) -> Result<Outline> {
-    let mut outline: Outline = page.look(document, "snapshot", json!(scope)).await?;
+    let mut request = json!(scope);
+    request["knownMenus"] =
+        if scope.folds_menus { json!(page.refs.shown_menus) } else { json!([]) };
+    let mut outline: Outline = page.look(document, "snapshot", request.clone()).await?;
+    for menu in outline.menus.drain(..).take(MAX_SHOWN_MENUS) {
+        page.refs.shown_menus.retain(|other| *other != menu);
+        push_bounded(&mut page.refs.shown_menus, menu, MAX_SHOWN_MENUS);
+    }
     if !outline.controls.is_empty() {
         let geometry = page.geometry(document).await?;
         outline.controls.iter_mut().for_each(|control| control.bbox = geometry.place(control.bbox));
@@ -163,12 +184,9 @@ pub async fn take_outline(
     }
     let used: usize = inner.iter().map(|(_, shown)| shown.bytes()).sum();
     if used > left && scope.extent == Extent::Page {
-        let bytes = scope.bytes.saturating_sub(used).max(FRAME_NOTE_BYTES);
+        request["bytes"] = scope.bytes.saturating_sub(used).max(FRAME_NOTE_BYTES).into();
         let controls = outline.controls;
-        outline = Outline {
-            controls,
-            ..page.call(document, "snapshot", json!(Scope { bytes, ..scope })).await?
-        };
+        outline = Outline { controls, ..page.call(document, "snapshot", request).await? };
     }
     for frame in std::mem::take(&mut outline.frames).into_iter().rev() {
         if let Some(at) = inner.iter().position(|(number, _)| *number == frame.r#ref) {
@@ -176,6 +194,8 @@ pub async fn take_outline(
             let after = (frame.line + 1).min(outline.lines.len());
             outline.lines.splice(after..after, shown.lines);
             outline.controls.extend(shown.controls);
+            outline.happened.extend(shown.happened);
+            outline.details.extend(shown.details);
             outline.complete &= shown.complete;
         }
     }

@@ -12,16 +12,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::Page;
 use super::outline::{Extent, Scope, take_outline};
 use super::redaction::covered;
+use super::{Page, numbers_in};
+use crate::commands::in_range;
 use crate::secrets::{ContentKind, black_out};
 use crate::state::Document;
 use crate::text::{MAX_ANSWER_BYTES, field};
 use crate::{Done, Result};
 
 /// Model APIs refuse a side over 8,000 pixels, and some an image over 5 MB in base64.
-const MAX_SIDE: f64 = 7800.0;
+const MAX_SAVED_SIDE: f64 = 7800.0;
+/// Claude's API allows no more once a conversation holds many pictures.
+const MAX_SHOWN_SIDE: f64 = 2000.0;
+const MAX_ZOOM: f64 = 8.0;
 const MAX_BASE64_BYTES: usize = 5_000_000;
 /// Tried in turn on a picture that is too large: JPEG quality, and scale.
 const FALLBACKS: [(i64, f64); 4] = [(80, 1.0), (50, 1.0), (50, 0.5), (40, 0.25)];
@@ -34,6 +38,14 @@ struct Measures {
     height: f64,
 }
 
+#[derive(Clone, Copy)]
+struct Framing {
+    /// Within the page.
+    area: Rect,
+    zoom: f64,
+    beyond_viewport: bool,
+}
+
 fn too_large() -> Failure {
     let problem = "the picture does not fit in 5 MB. Take the viewport or one element.";
     Failure::new(Code::LimitExceeded, problem)
@@ -44,11 +56,17 @@ pub async fn take_picture(
     command: Screenshot,
     content: ContentKind,
 ) -> Result<Done<Picture>> {
-    if command.full_page && command.target.is_some() {
-        return Err(Failure::invalid("give either target or fullPage."));
+    if [command.full_page, command.target.is_some(), command.region.is_some()]
+        .map(u8::from)
+        .iter()
+        .sum::<u8>()
+        > 1
+    {
+        return Err(Failure::invalid("give either target or fullPage or region."));
     }
     let top = page.top().await?;
-    let (area, beyond_viewport) = area_to_capture(page, &top, &command).await?;
+    let framing = framing_of(page, &top, &command).await?;
+    let Framing { area, beyond_viewport, .. } = framing;
     let mut drawn = Vec::new();
     if command.refs {
         let extent = if beyond_viewport { Extent::Page } else { Extent::View };
@@ -63,7 +81,7 @@ pub async fn take_picture(
         page.call::<()>(&top, "drawRefs", json!({ "controls": controls })).await?;
     }
     let captured = covered(page, content, |page| {
-        Box::pin(capture(page, top.clone(), area, beyond_viewport, command.r#type))
+        Box::pin(capture(page, top.clone(), framing, command.r#type))
     })
     .await;
     if command.refs {
@@ -93,12 +111,7 @@ pub async fn viewport_picture(page: &mut Page<'_>, content: ContentKind) -> Resu
     Ok(take_picture(page, command, content).await?.report.image)
 }
 
-/// Within the page, and whether it reaches past the viewport.
-async fn area_to_capture(
-    page: &mut Page<'_>,
-    top: &Document,
-    command: &Screenshot,
-) -> Result<(Rect, bool)> {
+async fn framing_of(page: &mut Page<'_>, top: &Document, command: &Screenshot) -> Result<Framing> {
     let element = match page.locate_optional(command.target.as_deref()).await? {
         Some(element) => {
             let rect = page.call_on(&element, "boxInView").await?;
@@ -107,50 +120,64 @@ async fn area_to_capture(
         None => None,
     };
     let Measures { viewport, width, height } = page.call(top, "measures", Value::Null).await?;
-    let whole = match element {
+    let region = command.region.as_deref().map(|text| region_in(viewport, text)).transpose()?;
+    let whole = match element.or(region) {
         Some(rect) => Rect { x: rect.x + viewport.x, y: rect.y + viewport.y, ..rect },
         None if command.full_page => Rect { x: 0.0, y: 0.0, width, height },
         None => viewport,
     };
-    // Of what is too tall, the part from the view down is taken, so scrolling reaches the rest.
-    let y = viewport.y.clamp(whole.y, whole.y + (whole.height - MAX_SIDE).max(0.0));
-    let area = Rect {
-        x: whole.x,
-        y,
-        width: whole.width.clamp(1.0, MAX_SIDE),
-        height: whole.height.clamp(1.0, MAX_SIDE),
-    };
-    if whole.height > MAX_SIDE || whole.width > MAX_SIDE {
+    let most = if command.save { MAX_SAVED_SIDE } else { MAX_SHOWN_SIDE };
+    let is_paged = command.full_page || element.is_some();
+    let filling = (viewport.width / whole.width).min(viewport.height / whole.height).min(MAX_ZOOM);
+    let longest = if is_paged { whole.width } else { whole.width.max(whole.height) };
+    let zoom = region.map_or(1.0, |_| filling).min(most / longest);
+    let tall = (most / zoom).floor();
+    let pages = if is_paged { (whole.height / tall).ceil().max(1.0) as usize } else { 1 };
+    let in_view = (((viewport.y - whole.y) / tall).max(0.0) as usize + 1).min(pages);
+    let number = in_range("page", command.page, in_view, 1..=pages)?;
+    let down = tall * (number - 1) as f64;
+    let height = (whole.height - down).clamp(1.0, tall);
+    let area = Rect { y: whole.y + down, width: whole.width.max(1.0), height, ..whole };
+    if pages > 1 {
         page.browser.notice(format!(
-            "It is {} by {} px, and the picture shows {} by {} from {} px down. Scroll for more.",
-            whole.width,
-            whole.height,
-            area.width,
-            area.height,
-            (y - whole.y).round()
+            "It is {} by {} px. This is page {number} of {pages}, from {down} px down. Give page for another.",
+            whole.width, whole.height,
         ));
     }
     let within = |start: f64, size: f64, view_start: f64, view_size: f64| {
         start >= view_start - 1.0 && start + size <= view_start + view_size + 1.0
     };
-    Ok((
-        area,
-        !(within(area.x, area.width, viewport.x, viewport.width)
-            && within(area.y, area.height, viewport.y, viewport.height)),
-    ))
+    let is_in_view = within(area.x, area.width, viewport.x, viewport.width)
+        && within(area.y, area.height, viewport.y, viewport.height);
+    Ok(Framing { area, zoom, beyond_viewport: !is_in_view })
+}
+
+fn region_in(viewport: Rect, text: &str) -> Result<Rect> {
+    let fits = |start: f64, size: f64, end: f64| start >= 0.0 && size >= 1.0 && start + size <= end;
+    match numbers_in(text) {
+        Some([x, y, width, height])
+            if fits(x, width, viewport.width) && fits(y, height, viewport.height) =>
+        {
+            Ok(Rect { x, y, width, height })
+        }
+        _ => Err(Failure::invalid(format!(
+            "region must be x,y,width,height, within the viewport of {} by {} px.",
+            viewport.width, viewport.height
+        ))),
+    }
 }
 
 async fn capture(
     page: &Page<'_>,
     top: Document,
-    area: Rect,
-    beyond_viewport: bool,
+    Framing { area, zoom, beyond_viewport }: Framing,
     wanted: ImageType,
 ) -> Result<(String, ImageType, f64)> {
     let png = (wanted == ImageType::Png).then_some((None, 1.0));
     for (quality, scale) in
         png.into_iter().chain(FALLBACKS.map(|(quality, scale)| (Some(quality), scale)))
     {
+        let scale = scale * zoom;
         let command = CaptureScreenshotParams {
             format: Some(
                 quality.map_or(CaptureScreenshotFormat::Png, |_| CaptureScreenshotFormat::Jpeg),

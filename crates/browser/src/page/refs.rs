@@ -1,7 +1,7 @@
 //! Which document each ref belongs to. Numbers are never reused, so a ref from a page that has gone
 //! can never name something on the page that replaced it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use crate::state::{Document, Tabs};
 
@@ -23,6 +23,8 @@ pub struct Refs {
     acknowledged: HashMap<String, u64>,
     /// By frame: the iframe element that shows it.
     pub owners: HashMap<String, Element>,
+    /// The fingerprints of the latest menus that snapshots have shown.
+    pub shown_menus: VecDeque<i32>,
 }
 
 impl Refs {

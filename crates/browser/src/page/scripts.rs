@@ -26,12 +26,14 @@ pub const HANDLES: &str = "cloche";
 const MAX_ROOT_ROUNDS: usize = 5;
 const MAX_REDACTION_ROUNDS: usize = 8;
 /// Calls that must not run twice. When they succeed, their answers hold no text of the page.
-const RUN_ONCE: [&str; 7] = [
+const RUN_ONCE: [&str; 9] = [
     "activity",
     "chooseOptions",
-    "pressLanded",
+    "endWheel",
+    "fillBoxes",
+    "pasteText",
+    "pressResult",
     "replaceWhole",
-    "scrollPane",
     "setStorage",
     "submitAgain",
 ];

@@ -35,6 +35,13 @@ pub struct Geometry {
     scale: f64,
 }
 
+/// The numbers of a text such as `10,20`.
+pub fn numbers_in<const N: usize>(text: &str) -> Option<[f64; N]> {
+    let numbers =
+        text.split(',').map(|it| it.trim().parse().ok().filter(|it: &f64| it.is_finite()));
+    numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
 impl Geometry {
     /// In whole pixels.
     pub fn place(self, rect: Rect) -> Rect {
@@ -48,13 +55,15 @@ impl Geometry {
 }
 
 /// Whether an element can be used now.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Readiness {
     #[serde(default)]
     pub point: Point,
     pub problem: Option<String>,
     #[serde(default)]
     pub lasting: bool,
+    /// Where the pointer may bring it out.
+    pub hover: Option<Point>,
 }
 
 /// What the element is wanted for.
@@ -178,10 +187,12 @@ impl Page<'_> {
         element: &Element,
         purpose: Use,
         attempt: u32,
+        offset: Option<Point>,
     ) -> Result<Readiness> {
         let request = json!({
             "ref": element.number,
             "attempt": attempt,
+            "offset": offset,
             "needsEnabled": purpose == Use::Press,
             "dragging": purpose == Use::Drop,
             "hasFrames": self.has_frames(),
@@ -191,16 +202,24 @@ impl Page<'_> {
             Use::Focus => return self.call(&element.document, "focusElement", request).await,
             Use::Press | Use::Point | Use::Drop => {}
         }
-        let mut aim: Readiness = self.call(&element.document, "aim", request).await?;
-        for owner in self.owners_of(&element.document) {
+        let aim: Readiness = self.call(&element.document, "aim", request).await?;
+        match (&aim.problem, aim.hover) {
+            (None, _) => self.through_frames(&element.document, aim.point).await,
+            (_, Some(hover)) => {
+                let outer = self.through_frames(&element.document, hover).await?;
+                Ok(Readiness { hover: outer.problem.is_none().then_some(outer.point), ..aim })
+            }
+            _ => Ok(aim),
+        }
+    }
+
+    /// Carries a point of a document out into the tab's viewport.
+    pub async fn through_frames(&mut self, document: &Document, point: Point) -> Result<Readiness> {
+        let mut aim = Readiness { point, ..Readiness::default() };
+        for owner in self.owners_of(document) {
             if aim.problem.is_none() {
-                aim = self
-                    .call(
-                        &owner.document,
-                        "throughFrame",
-                        json!({ "ref": owner.number, "point": aim.point }),
-                    )
-                    .await?;
+                let request = json!({ "ref": owner.number, "point": aim.point });
+                aim = self.call(&owner.document, "throughFrame", request).await?;
             }
         }
         Ok(aim)
@@ -226,8 +245,13 @@ impl Page<'_> {
     }
 
     pub fn point_in_viewport(&self, x: f64, y: f64) -> Result<Point> {
-        let viewport = self.browser.read(|state| state.tabs.viewport);
+        let (viewport, is_mobile) = self.browser.read(|state| {
+            let device = state.binding.as_ref().and_then(|it| it.setup.emulation.device);
+            (state.tabs.viewport, device.is_some())
+        });
         for (name, value, size) in [("x", x, viewport.width), ("y", y, viewport.height)] {
+            // A phone shrinks a wide page, to a quarter at most.
+            let size = if is_mobile { 4 * size } else { size };
             if !(0.0..f64::from(size)).contains(&value) {
                 return Err(Failure::invalid(format!(
                     "{name} is {value}, outside the viewport. Use 0 to {}.",

@@ -9,21 +9,26 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 use cloche_guard::push_bounded;
 use cloche_policy::Refusal;
 use cloche_protocol::{Advice, Download, Notice};
+use encoding_rs::{Encoding, UTF_8};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::notices::{MAX_REPORTED, Notices};
 use crate::cdp::{BROWSER, Cdp, Event};
+use crate::documents::charset_of;
 use crate::files::{Files, Kind};
 use crate::secrets::{ContentKind, Secrets, scrub_download};
 use crate::text::{clip, field};
 
 const MAX_RECORDS: usize = 1000;
+const MAX_CHARSETS: usize = 50;
 const ARRIVING: &str = "It is still arriving.";
 
 pub struct Downloads {
     incoming: PathBuf,
     records: VecDeque<Record>,
+    /// By address: the latest answers that declared an encoding other than UTF-8.
+    charsets: VecDeque<(String, &'static Encoding)>,
     /// Those of the session's earlier browsers.
     pub earlier: Vec<Download>,
     /// Set while the policy does not grant downloads.
@@ -41,6 +46,7 @@ struct Record {
     is_kept: bool,
     /// Of its file, once that is whole.
     kind: Option<Kind>,
+    charset: Option<&'static Encoding>,
     download: Download,
 }
 
@@ -49,6 +55,7 @@ impl Downloads {
         Self {
             incoming,
             records: VecDeque::new(),
+            charsets: VecDeque::new(),
             earlier: Vec::new(),
             refusal: None,
             opened_pdf: None,
@@ -62,6 +69,35 @@ impl Downloads {
             events_enabled: Some(true),
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         }
+    }
+
+    /// Chromium does not give a download's headers.
+    pub fn note_media_type(&mut self, url: &str, media_type: &str) {
+        if let Some(charset) = charset_of(media_type).filter(|it| *it != UTF_8) {
+            push_bounded(&mut self.charsets, (clip(url, 2000), charset), MAX_CHARSETS);
+        }
+    }
+
+    pub(super) fn note_response(&mut self, response: &Value) {
+        let mut headers = response["headers"].as_object().into_iter().flatten();
+        if let Some((_, Value::String(media_type))) =
+            headers.find(|(name, _)| name.eq_ignore_ascii_case("content-type"))
+        {
+            self.note_media_type(field(response, "url"), media_type);
+        }
+    }
+
+    fn charset_at(&self, url: &str) -> Option<&'static Encoding> {
+        match url.strip_prefix("data:") {
+            Some(data) => charset_of(data.split(',').next()?.trim_end_matches(";base64")),
+            None => {
+                self.charsets.iter().rfind(|(known, _)| *known == clip(url, 2000)).map(|it| it.1)
+            }
+        }
+    }
+
+    pub fn charset_of(&self, name: &str) -> Option<&'static Encoding> {
+        self.records.iter().rfind(|record| record.download.name == name)?.charset
     }
 
     pub fn list(&self) -> Vec<Download> {
@@ -166,6 +202,7 @@ impl Downloads {
             is_reported: false,
             is_kept: false,
             kind: None,
+            charset: self.charset_at(field(params, "url")),
             download,
         };
         push_bounded(&mut self.records, record, MAX_RECORDS);

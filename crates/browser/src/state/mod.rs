@@ -4,6 +4,7 @@
 mod console;
 mod downloads;
 mod frames;
+mod hands;
 mod modals;
 mod network;
 mod notices;
@@ -30,6 +31,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use self::downloads::Downloads;
+use self::hands::Hands;
 use self::modals::Modals;
 use self::tabs::Change;
 use crate::cdp::{Cdp, Event};
@@ -54,6 +56,7 @@ pub struct State {
     pub binding: Option<Arc<Binding>>,
     pub tabs: Tabs,
     pub modals: Modals,
+    pub hands: Hands,
     pub network: NetworkLog,
     pub console: ConsoleLog,
     pub downloads: Downloads,
@@ -81,6 +84,7 @@ impl Browser {
             binding: None,
             tabs: Tabs::default(),
             modals: Modals::default(),
+            hands: Hands::default(),
             network: NetworkLog::default(),
             console: ConsoleLog::default(),
             downloads: Downloads::new(incoming),
@@ -154,11 +158,13 @@ impl State {
         if self.binding.replace(binding.clone()).is_none() {
             self.logins.awaits_restore = binding.setup.awaits_restore;
             self.tabs.viewport = binding.viewport;
+            emulation::grant_permissions(&self.cdp, &binding.setup);
             for session in self.tabs.sessions() {
                 emulation::set_up(&self.cdp, &binding.setup, session, "");
             }
             for tab in &self.tabs.open {
-                self.cdp.post(&tab.session, viewport_override(binding.viewport));
+                self.cdp
+                    .post(&tab.session, viewport_override(binding.viewport, Some(&binding.setup)));
             }
         }
     }
@@ -172,7 +178,7 @@ impl State {
         if let Some(binding) = &self.binding {
             emulation::renew(cdp, &binding.setup, event, tabs);
         }
-        self.modals.apply(event, secrets, notices);
+        self.modals.apply(cdp, event, secrets, notices);
         let is_persons = self.control.is_taken();
         match event.method {
             // What a person types would be in the requests, and often in the console.
@@ -183,7 +189,10 @@ impl State {
                 }
             }
             "Fetch.authRequired" => secrets.answer_challenge(cdp, event.params),
-            method if method.starts_with("Network.") => self.network.apply(event, tabs, secrets),
+            method if method.starts_with("Network.") => {
+                self.downloads.note_response(&event.params["response"]);
+                self.network.apply(event, tabs, secrets);
+            }
             method if method.starts_with("Browser.") => {
                 self.downloads.apply(cdp, event, &mut self.files, secrets, notices);
             }
@@ -212,6 +221,7 @@ impl State {
                 }
                 self.modals.chooser.take_if(|chooser| chooser.session == session);
                 self.downloads.opened_pdf = None;
+                self.modals.dismisses_dialogs = false;
                 self.network.fail("its page was left", |it| it.tab == tab && it.loader != loader);
             }
             Change::FrameRemoved(frame) => {

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
+use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use cloche_protocol::{Advice, Dialog, Notice};
 use serde_json::{Value, json};
 
 use super::Notices;
-use crate::cdp::Event;
+use crate::cdp::{Cdp, Event};
 use crate::secrets::{ContentKind, Secrets};
 use crate::text::{clip, field};
 
@@ -14,6 +15,8 @@ use crate::text::{clip, field};
 pub struct Modals {
     /// With their sessions. Tabs can share a renderer, so any dialog blocks them all.
     pub dialogs: VecDeque<(String, Dialog)>,
+    /// Set while the agent leaves a page, which may open dialogs without end.
+    pub dismisses_dialogs: bool,
     pub chooser: Option<Chooser>,
     /// What Chromium handed over when a page began a drag.
     pub drag: Option<Value>,
@@ -27,9 +30,20 @@ pub struct Chooser {
 }
 
 impl Modals {
-    pub(super) fn apply(&mut self, event: &Event, secrets: &Secrets, notices: &mut Notices) {
+    pub(super) fn apply(
+        &mut self,
+        cdp: &Cdp,
+        event: &Event,
+        secrets: &Secrets,
+        notices: &mut Notices,
+    ) {
         let Event { session, method, params } = *event;
         match method {
+            "Page.javascriptDialogOpening"
+                if self.dismisses_dialogs && params["type"] != "beforeunload" =>
+            {
+                cdp.post(session, HandleJavaScriptDialogParams::new(false));
+            }
             "Page.javascriptDialogOpening" => {
                 let redactor = secrets.redactor(ContentKind::PageText);
                 let message = redactor.clipped(field(params, "message"), 1000);
@@ -49,6 +63,13 @@ impl Modals {
             }
             "Input.dragIntercepted" => self.drag = Some(params["data"].clone()),
             _ => {}
+        }
+    }
+
+    pub fn dismiss_dialogs(&mut self, cdp: &Cdp) {
+        self.dismisses_dialogs = true;
+        for (session, _) in self.dialogs.drain(..) {
+            cdp.post(&session, HandleJavaScriptDialogParams::new(false));
         }
     }
 

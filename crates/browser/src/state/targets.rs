@@ -46,8 +46,10 @@ fn auto_attach() -> target::SetAutoAttachParams {
 
 pub fn viewport_override(
     Viewport { width, height }: Viewport,
+    setup: Option<&Setup>,
 ) -> emulation::SetDeviceMetricsOverrideParams {
-    emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
+    let is_mobile = setup.is_some_and(|setup| setup.emulation.device.is_some());
+    emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, is_mobile)
 }
 
 /// For a target that has just attached, and waits to be told to run.
@@ -59,7 +61,7 @@ pub(super) fn set_up(
     setup: Option<&Setup>,
 ) {
     if kind == TAB {
-        cdp.post(session, viewport_override(viewport));
+        cdp.post(session, viewport_override(viewport, setup));
         // A tab in the background keeps drawing, and keeps its focus.
         cdp.post(session, emulation::SetFocusEmulationEnabledParams::new(true));
         cdp.post(session, input::SetInterceptDragsParams::new(true));

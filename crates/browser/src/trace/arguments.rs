@@ -3,7 +3,7 @@
 use cloche_policy::redaction::HIDDEN;
 use cloche_policy::secrets::placeholders;
 use cloche_protocol::Method;
-use cloche_protocol::commands::PressKey;
+use cloche_protocol::commands::{HoldKey, PressKey};
 use serde_json::{Value, json};
 
 use crate::secrets::Redactor;
@@ -16,7 +16,8 @@ const MAX_BYTES: usize = 32 * 1024;
 
 pub fn shown_arguments(method: &str, mut arguments: Value, redactor: &Redactor) -> Value {
     // A text can be typed one key at a time.
-    let is_character = method == PressKey::NAME && types_a_character(field(&arguments, "key"));
+    let is_character = [PressKey::NAME, HoldKey::NAME].contains(&method)
+        && types_a_character(field(&arguments, "key"));
     hide("", &mut arguments, redactor);
     if is_character {
         arguments["key"] = HIDDEN.into();

@@ -90,6 +90,7 @@ async fn settings_reach_the_browser_and_what_the_policy_does_not_list_gets_no_po
         user_agent: Some("Agent/1".into()),
         locale: Some("de-DE".into()),
         timezone: Some("Europe/Berlin".into()),
+        emulation: serde_json::from_str(r#"{"device": "phone", "colorScheme": "dark", "geolocation": {"latitude": 52.5, "longitude": 13}}"#).unwrap(),
         auth_profile: Some("shop-ada".into()),
         proxy_persona: Some("eu".into()),
         trace: true,

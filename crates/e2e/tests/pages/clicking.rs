@@ -74,8 +74,8 @@ on_both_browsers! {
         for (round, query) in ["nodes=reuse", "nodes=reuse&labels=unique", "nodes=new"].iter().enumerate() {
             let shown = page.go(&format!("/rerender?{query}&run={round}")).await;
             let bravo = ref_of(shown.split_once("Bravo").unwrap().1, "Delete");
-            http().post(page.site.url(&format!("/shuffle?run={round}"))).send().await.unwrap();
-            let outcomes = async || http().get(page.site.url(&format!("/outcomes?run={round}"))).send().await.unwrap().json::<serde_json::Value>().await.unwrap();
+            http().post(page.site.own_url(&format!("/shuffle?run={round}"))).send().await.unwrap();
+            let outcomes = async || http().get(page.site.own_url(&format!("/outcomes?run={round}"))).send().await.unwrap().json::<serde_json::Value>().await.unwrap();
             cloche_testkit::eventually("the list was shuffled", async || outcomes().await["checks"]["rerender"] == true).await;
             // A newer snapshot must not give the old ref a new meaning.
             let fresh = page.snapshot().await;

@@ -72,11 +72,13 @@ fn a_site_that_is_down_or_silent_is_a_failure_with_its_cause() {
                 .await,
             &["did not load"],
         );
-        let secure = format!("https://{}/", page.site.host());
-        holds(
-            &page.fails("navigate", json!({ "url": secure }), "navigation_failed").await,
-            &["ERR_"],
-        );
+        if page.site.authority().is_none() {
+            let secure = json!({ "url": format!("https://{}/", page.site.host()) });
+            holds(
+                &page.fails("navigate", secure, "navigation_failed").await,
+                &["TLS with", "inspect: false"],
+            );
+        }
         holds(&page.go("/status?code=500").await, &["HTTP 500"]);
     });
 }

@@ -47,8 +47,16 @@ on_both_browsers! {
     async fn a_huge_or_noisy_page_gives_a_picture_that_models_accept(page) {
         page.go("/table").await;
         let (tall, text) = shot(page, json!({ "fullPage": true })).await;
-        assert!(png_size(&tall)[1] <= 8000);
-        holds(&text, &["Scroll for more"]);
+        assert_eq!(png_size(&tall), [1280, 2000]);
+        holds(&text, &["page 1 of"]);
+        let (next, text) = shot(page, json!({ "fullPage": true, "page": 2 })).await;
+        assert_ne!(next, tall);
+        holds(&text, &["from 2000 px down"]);
+        assert_eq!(png_size(&shot(page, json!({ "region": "0,0,320,90" })).await.0), [1280, 360]);
+        page.fails("take_screenshot", json!({ "region": "1200,0,320,90" }), "invalid_argument").await;
+        page.ok("resize", json!({ "width": 4000, "height": 1000 })).await;
+        assert_eq!(png_size(&shot(page, json!({})).await.0), [2000, 500]);
+        page.ok("resize", json!({ "width": 1280, "height": 720 })).await;
         page.show(r#"<canvas id="c" width="1200" height="2000"></canvas><script>const noise = new ImageData(1200, 2000);
             new Uint32Array(noise.data.buffer).forEach((_, at, all) => all[at] = Math.random() * 2 ** 32); $('c').getContext('2d').putImageData(noise, 0, 0)</script>"#).await;
         assert!(shot(page, json!({ "fullPage": true })).await.0.starts_with(b"\xff\xd8"));

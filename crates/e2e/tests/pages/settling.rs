@@ -69,7 +69,7 @@ on_both_browsers! {
     async fn a_dialog_ends_the_call_at_once_and_blocks_the_others_until_answered(page) {
         let shown = page.go("/dialogs").await;
         holds(&page.click(&shown, "Show alert").await, &["alert", "Quota nearly used", "browser_handle_dialog"]);
-        for (tool, arguments) in [("snapshot", json!({})), ("take_screenshot", json!({})), ("navigate", json!({ "url": page.site.url("/") }))] {
+        for (tool, arguments) in [("snapshot", json!({})), ("take_screenshot", json!({})), ("press_key", json!({ "key": "Enter" }))] {
             holds(&page.fails(tool, arguments, "dialog_open").await, &["Quota nearly used"]);
         }
         page.ok("handle_dialog", json!({ "accept": true })).await;

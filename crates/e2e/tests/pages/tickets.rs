@@ -36,6 +36,10 @@ impl Tickets {
         let scopes = like.into_iter().chain([own]);
         self.issued.lock().extend(scopes.map(|scope| Ticket { id: hold.to_owned(), scope }));
     }
+
+    pub fn issue_for_person(&self) {
+        self.issued.lock().push(Ticket { id: String::new(), scope: TicketScope::Person });
+    }
 }
 
 #[async_trait::async_trait]

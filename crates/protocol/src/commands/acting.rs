@@ -3,7 +3,7 @@
 use super::{choices, parameters};
 
 parameters! {
-    /// Takes `target`, or `x` and `y` in the viewport.
+    /// Takes `target`, `x` and `y` in the viewport, or all three for a point within the target.
     Click {
         ..
         target: Option<String>,
@@ -11,6 +11,7 @@ parameters! {
         y: Option<f64>,
         button: Button,
         double_click: bool,
+        click_count: Option<usize>,
         modifiers: Vec<Modifier>,
     }
 
@@ -48,6 +49,43 @@ parameters! {
         key: String,
         ..
         target: Option<String>,
+        repeat: Option<usize>,
+        /// Seconds to hold it
+        hold: Option<f64>,
+    }
+
+    /// The key stays down, or comes up.
+    HoldKey {
+        key: String,
+        down: bool,
+    }
+
+    /// At the pointer.
+    MouseButton {
+        down: bool,
+        ..
+        button: Button,
+    }
+
+    /// At the pointer, or at `x` and `y`.
+    Wheel {
+        ..
+        delta_x: f64,
+        delta_y: f64,
+        x: Option<f64>,
+        y: Option<f64>,
+    }
+
+    /// With no `text`: all of the target's.
+    SelectText {
+        ..
+        target: Option<String>,
+        /// Its first words, in their letter case
+        text: Option<String>,
+        /// Its last words
+        through: Option<String>,
+        /// Which match of text, from 1
+        occurrence: Option<usize>,
     }
 
     /// Takes `values` or `index`.
@@ -63,6 +101,9 @@ parameters! {
     Drag {
         start_target: String,
         end_target: String,
+        ..
+        /// x,y points between
+        path: Vec<String>,
     }
 
     /// Sends or drops a held write. A sent one is answered like the action that it belongs to.

@@ -213,6 +213,11 @@ commands! {
         "Cloche.type" Type -> Empty, Acts;
         "Cloche.fillForm" FillForm -> Empty, Acts;
         "Cloche.pressKey" PressKey -> Empty, Acts;
+        "Cloche.holdKey" HoldKey -> Empty, Acts;
+        "Cloche.mouseButton" MouseButton -> Empty, Acts;
+        "Cloche.wheel" Wheel -> Empty, Moves;
+        "Cloche.selectText" SelectText -> Empty, Acts;
+        "Cloche.readSelection" ReadSelection -> Empty, Reads;
         "Cloche.selectOption" SelectOption -> Empty, Acts;
         "Cloche.drag" Drag -> Empty, Acts;
         "Cloche.handleDialog" HandleDialog -> Empty, Moves;

@@ -37,6 +37,8 @@ parameters! {
         text_gone: Option<String>,
         selector: Option<String>,
         state: ElementState,
+        /// That selector, or ref, must hold
+        value: Option<String>,
         /// Seconds, up to 50
         timeout: Option<f64>,
     }

@@ -27,8 +27,11 @@ parameters! {
         viewport: bool,
         /// A downloaded file
         file: Option<String>,
+        encoding: Option<String>,
         max_bytes: Option<usize>,
     }
+
+    ReadSelection {}
 
     Query {
         selector: String,
@@ -41,6 +44,9 @@ parameters! {
         ..
         target: Option<String>,
         full_page: bool,
+        page: Option<usize>,
+        /// Zoom on x,y,width,height
+        region: Option<String>,
         r#type: ImageType,
         /// Draw refs on it
         refs: bool,

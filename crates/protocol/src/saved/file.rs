@@ -32,8 +32,11 @@ impl SavedState {
         if is_garbled {
             return Err(unreadable("it is not UTF-8 or UTF-16 text"));
         }
-        if !text.trim_start().starts_with('{') {
-            return Err(unreadable("it is not a JSON object with cookies and origins"));
+        let is_list = text.trim_start().starts_with('[');
+        if !is_list && !text.trim_start().starts_with('{') {
+            return Err(unreadable(
+                "it is not a JSON object with cookies and origins, or a list of cookies",
+            ));
         }
         let (depth, items) = depth_and_items(&text);
         if depth > MAX_NESTING {
@@ -42,10 +45,16 @@ impl SavedState {
         if items > MAX_ITEMS {
             return Err(too_much(&format!("has over {MAX_ITEMS} items and records")));
         }
-        if let Outline { cookies: None, origins: None } = parse(&text)? {
+        let mut state = if is_list {
+            Self { cookies: parse(&text)?, ..Self::default() }
+        } else if let Outline { cookies: None, origins: None } = parse(&text)? {
             return Err(unreadable("it has neither cookies nor origins"));
+        } else {
+            parse(&text)?
+        };
+        if is_list && state.cookies.is_empty() {
+            return Err(unreadable("it is a list with no cookies"));
         }
-        let mut state: Self = parse(&text)?;
         if state.cookies.len() > MAX_COOKIES || state.all_origins().count() > MAX_ORIGINS {
             return Err(too_much(&format!(
                 "has over {MAX_COOKIES} cookies or {MAX_ORIGINS} origins"
@@ -95,6 +104,10 @@ impl SavedCookie {
             self.secure |= url.scheme() == "https";
         }
         self.domain = self.domain.trim().to_lowercase();
+        if let Some(is_host_only) = self.host_only.take() {
+            let dot = if is_host_only { "" } else { "." };
+            self.domain = format!("{dot}{}", self.domain.trim_start_matches('.'));
+        }
         if self.domain.strip_prefix('.').unwrap_or(&self.domain).parse::<Host>().is_err() {
             return Err("domain is not a host name".to_owned());
         }
@@ -140,6 +153,15 @@ impl SavedOrigin {
             })
         })
     }
+}
+
+/// Playwright writes a partition as its site, and extensions as an object.
+pub(super) fn top_level_site<'de, D: serde::Deserializer<'de>>(
+    from: D,
+) -> Result<Option<String>, D::Error> {
+    let key = serde_json::Value::deserialize(from)?;
+    let site = if key.is_object() { &key["topLevelSite"] } else { &key };
+    Option::deserialize(site).map_err(serde::de::Error::custom)
 }
 
 fn to_origin(field: &str, text: &mut String) -> Result<(), String> {

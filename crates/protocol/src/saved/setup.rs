@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Failure;
+use crate::emulation::Emulation;
 
 const MAX_USER_AGENT_BYTES: usize = 512;
 const MAX_LOCALE_BYTES: usize = 35;
@@ -16,6 +17,7 @@ pub struct Setup {
     pub locale: Option<String>,
     /// Such as `Europe/Berlin`.
     pub timezone: Option<String>,
+    pub emulation: Emulation,
     /// Whether the browser records its steps.
     pub trace: bool,
     /// Until `Cloche.restore` has come, the start address waits, and commands fail with
@@ -26,6 +28,7 @@ pub struct Setup {
 impl Setup {
     /// Chromium would ignore a bad value, and the session would not be what was asked for.
     pub fn check(&self) -> Result<(), Failure> {
+        self.emulation.check()?;
         if self.user_agent.as_deref().is_some_and(|agent| !is_user_agent(agent)) {
             return Err(Failure::invalid(format!(
                 "the user agent must be one line of 1 to {MAX_USER_AGENT_BYTES} printable ASCII \

@@ -78,7 +78,8 @@ fn a_bad_file_is_refused_with_its_cause() {
     let deep = format!(r#"{{"cookies":[],"x":{}{}}}"#, "[".repeat(300), "]".repeat(300));
     for (text, cause) in [
         ("", "not a JSON object"),
-        (r#"[{"name":"a"}]"#, "not a JSON object"),
+        (r#"[{"name":"a"}]"#, "missing field `value`"),
+        ("[]", "no cookies"),
         (r#"{"name":"package"}"#, "neither cookies nor origins"),
         (r#"{"cookies":["#, "cut short"),
         (r#"{"cookies":[],}"#, "not JSON at line 1 column 15"),
@@ -212,4 +213,21 @@ proptest! {
         let goes = host == domain || domain.starts_with('.') && format!(".{host}").ends_with(&domain);
         prop_assert_eq!(keeps(&json!({ "allow": [{ "host": host }] }), &cookie(&domain)), goes);
     }
+}
+
+#[test]
+fn cookies_that_an_extension_exports_are_imported() {
+    let exported = r#"[
+        {"domain": "shop.test", "hostOnly": false, "expirationDate": 4000000000.5, "httpOnly": true, "name": "a",
+         "path": "/", "sameSite": "no_restriction", "secure": true, "session": false, "storeId": null, "value": "1",
+         "partitionKey": {"topLevelSite": "https://top.test"}},
+        {"domain": "shop.test", "hostOnly": true, "name": "b", "sameSite": null, "session": true, "value": "2", "id": 2}]"#;
+    let state = SavedState::from_playwright(exported.as_bytes()).unwrap();
+    let [a, b] = &state.cookies[..] else { panic!("two cookies") };
+    assert_eq!(
+        (a.domain.as_str(), a.expires, a.http_only),
+        (".shop.test", Some(4_000_000_000.5), true)
+    );
+    assert_eq!(a.partition_key.as_deref(), Some("https://top.test"));
+    assert_eq!((b.domain.as_str(), b.expires), ("shop.test", None));
 }

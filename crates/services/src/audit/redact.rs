@@ -14,7 +14,10 @@ const MAX_STEP_BYTES: usize = 4000;
 const HIDDEN: &str = "[hidden]";
 
 /// Fields that say where and how, and never what is typed.
-const KEPT: [&str; 16] = [
+const KEPT: [&str; 19] = [
+    "encoding",
+    "path",
+    "region",
     "target",
     "startTarget",
     "endTarget",
@@ -125,7 +128,7 @@ mod tests {
             let typing: [Command; 8] = [
                 Type { target: target(), text: text(), ..Type::default() }.into(),
                 FillForm { fields: vec![Field { target: target(), value: text() }] }.into(),
-                PressKey { key: text(), target: None }.into(),
+                PressKey { key: text(), ..PressKey::default() }.into(),
                 HandleDialog { accept: true, prompt_text: Some(text()) }.into(),
                 SetCookies { cookies: vec![cookie] }.into(),
                 SetStorage { key: "id".into(), value: Some(text()), ..Default::default() }.into(),
@@ -145,7 +148,7 @@ mod tests {
         let typed = command(&Type { target: "e4".into(), text, ..Type::default() }.into());
         let text = "[hidden]{{secret:shop}}{{totp:shop}}[hidden]";
         assert_eq!(typed, json!({ "command": "type", "params": { "target": "e4", "text": text } }));
-        let pressed = command(&PressKey { key: "Shift+Tab".into(), target: None }.into());
+        let pressed = command(&PressKey { key: "Shift+Tab".into(), ..PressKey::default() }.into());
         assert_eq!(pressed["params"]["key"], "Shift+Tab");
     }
 }

@@ -1,6 +1,7 @@
 //! From steps to a script. `script.py.in` and `script.ts.in` hold what surrounds the statements.
 
 use cloche_protocol::Viewport;
+use cloche_protocol::emulation::Emulation;
 use cloche_protocol::recording::{Locator, RecordedAction, RecordedStep, Selector, Spot};
 
 use super::inputs::Inputs;
@@ -90,7 +91,7 @@ impl Writer {
 
     fn step(&mut self, RecordedStep { tab: (tab, index), action, .. }: &RecordedStep) {
         match action {
-            RecordedAction::Start { viewport, user_agent, locale, timezone } => {
+            RecordedAction::Start { viewport, user_agent, locale, timezone, emulation } => {
                 self.browsers += 1;
                 self.tab = None;
                 if self.browsers == 1 {
@@ -99,6 +100,7 @@ impl Writer {
                     let named = named.map(|(name, value)| Some((name, quote(value.as_ref()?))));
                     self.settings.push(("viewport", size(*viewport)));
                     self.settings.extend(named.into_iter().flatten());
+                    self.emulate(emulation);
                 }
             }
             RecordedAction::Restore { url } => self.restore(url, *index),
@@ -121,6 +123,18 @@ impl Writer {
                 self.action(action);
                 self.call("", "settle", &[], &[]);
             }
+        }
+    }
+
+    fn emulate(&mut self, Emulation { device, color_scheme, geolocation }: &Emulation) {
+        if device.is_some() {
+            self.settings
+                .extend(["is_mobile", "has_touch"].map(|it| (it, self.language.boolean(true))));
+        }
+        self.settings.extend(color_scheme.map(|it| ("color_scheme", quote(it.name()))));
+        if let Some(at) = geolocation {
+            self.settings.push(("geolocation", serde_json::json!(at).to_string()));
+            self.settings.push(("permissions", list([quote("geolocation")])));
         }
     }
 
@@ -176,10 +190,11 @@ impl Writer {
             RecordedAction::AwaitSelector { selector, shown } => {
                 self.wait("locator", selector, *shown)
             }
-            RecordedAction::Click { on, button, double, modifiers } => {
+            RecordedAction::Click { on, button, double, triple, modifiers } => {
                 let mut options = Options::new();
                 options.extend((button != "left").then(|| ("button", quote(button))));
-                if matches!(on, Spot::Element(_)) && !modifiers.is_empty() {
+                options.extend(triple.then(|| ("click_count", "3".to_owned())));
+                if !matches!(on, Spot::Point(..)) && !modifiers.is_empty() {
                     options.push(("modifiers", list(modifiers.iter().map(|it| quote(it)))));
                 }
                 let name = if *double { "dblclick" } else { "click" };
@@ -195,6 +210,18 @@ impl Writer {
                 self.call("page.mouse", "down", &[], &[]);
                 self.point(to, "hover", "move", &[]);
                 self.call("page.mouse", "up", &[], &[]);
+            }
+            RecordedAction::MouseButton { button, down } => {
+                self.call(
+                    "page.mouse",
+                    if *down { "down" } else { "up" },
+                    &[],
+                    &[("button", quote(button))],
+                );
+            }
+            RecordedAction::HoldKey { key, down } => {
+                let key = self.inputs.expression(&playwright_key(key), "a key press", None);
+                self.call("page.keyboard", if *down { "down" } else { "up" }, &[key], &[]);
             }
             RecordedAction::Fill { on, text, append, by_key } => {
                 let Selector { css, name, .. } = &on.element;
@@ -251,6 +278,11 @@ impl Writer {
             Spot::Element(on) => {
                 let on = self.locator(on);
                 self.call(&on, on_element, &[], options);
+            }
+            Spot::Within(on, x, y) => {
+                let (on, position) =
+                    (self.locator(on), [("position", format!("{{\"x\": {x}, \"y\": {y}}}"))]);
+                self.call(&on, on_element, &[], &[options, &position].concat());
             }
         }
     }

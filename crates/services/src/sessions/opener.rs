@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cloche_policy::secrets::placeholders;
 use cloche_policy::{AllowRule, Grant, Policy, Target, web_url};
 use cloche_protocol::commands::Navigate;
+use cloche_protocol::emulation::{ColorScheme, Device, Emulation, Geolocation};
 use cloche_protocol::saved::{SavedState, Setup};
 use cloche_protocol::{Code, Failure, Viewport};
 use cloche_sessions::{Backend, NewSession, Policies, Session, SessionSettings, choose_policy};
@@ -39,6 +40,9 @@ inputs! {
         user_agent: String,
         locale: String,
         timezone: String,
+        device: Device,
+        color_scheme: ColorScheme,
+        geolocation: Geolocation,
         trace: bool,
         headed: bool,
     }
@@ -178,12 +182,16 @@ impl SessionOpener {
     ) -> Result<Plan, Failure> {
         let totp = Totp::of(&mut asked, new.start_url.as_deref())?;
         let CreateSession { user_agent, locale, timezone, auth_profile, proxy_persona, .. } = asked;
-        let setup = Setup { user_agent, locale, timezone, ..Setup::default() };
+        let (device, color_scheme, geolocation) =
+            (asked.device, asked.color_scheme, asked.geolocation);
+        let emulation = Emulation { device, color_scheme, geolocation };
+        let setup = Setup { user_agent, locale, timezone, emulation, ..Setup::default() };
         setup.check()?;
         let mut settings = SessionSettings {
             user_agent: setup.user_agent,
             locale: setup.locale,
             timezone: setup.timezone,
+            emulation,
             trace: asked.trace.unwrap_or_default(),
             headed: asked.headed.unwrap_or_default(),
             restores: asked.storage_state.is_some(),

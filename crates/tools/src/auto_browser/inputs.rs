@@ -131,7 +131,9 @@ pub(super) fn execute(Execute { action: asked }: Execute) -> Result<Command, Fai
             let text = given("text", asked.text)?;
             type_into(TypeInto { text, selector, element_id, clear_first, sensitive })
         }
-        Action::Press => Ok(PressKey { key: given("key", asked.key)?, target: None }.into()),
+        Action::Press => {
+            Ok(PressKey { key: given("key", asked.key)?, ..PressKey::default() }.into())
+        }
         Action::Scroll => scroll(ScrollBy { delta_x: asked.delta_x, delta_y: asked.delta_y }),
         Action::Wait => pause(Pause { wait_ms: asked.wait_ms.or(Some(1000)) }),
         Action::Reload => Ok(Reload {}.into()),
@@ -187,7 +189,7 @@ pub(super) fn drag(asked: DragDrop) -> Result<Command, Failure> {
     };
     let start_target = end("source", asked.source_selector, asked.source_x, asked.source_y)?;
     let end_target = end("target", asked.target_selector, asked.target_x, asked.target_y)?;
-    Ok(Drag { start_target, end_target }.into())
+    Ok(Drag { start_target, end_target, path: Vec::new() }.into())
 }
 
 pub(super) fn scroll(ScrollBy { delta_x, delta_y }: ScrollBy) -> Result<Command, Failure> {

@@ -238,7 +238,7 @@ fn get_html(GetHtml { full_page, text_only, page }: GetHtml) -> Result<Read, Fai
 
 fn capture(asked: Capture) -> Result<Screenshot, Failure> {
     let (full_page, r#type) = (asked.full_page == Some(true), asked.r#type.unwrap_or_default());
-    Ok(Screenshot { target: asked.target, full_page, r#type, refs: false, save: true })
+    Ok(Screenshot { target: asked.target, full_page, r#type, save: true, ..Screenshot::default() })
 }
 
 fn look(Look { limit, preset }: Look) -> Result<Observe, Failure> {

@@ -24,7 +24,7 @@ inputs! {
 }
 
 pub(super) fn tools() -> Vec<Tool> {
-    let clicking = "Click target (a ref or a unique CSS selector), or x,y. Returns what changed.";
+    let clicking = "Click target, x,y, or x,y within target. Returns what changed.";
     let batching = "Run page tools in order, in one call. Stops at the first failure.";
     vec![
         explaining_risk(Tool::page::<Click>("browser_click", clicking).may_write()),

@@ -1,6 +1,7 @@
 //! Every MCP tool, by family. A model reads the descriptions in every conversation: keep them short.
 
 mod acting;
+mod by_hand;
 mod diagnostics;
 mod navigation;
 pub(crate) mod people;
@@ -21,6 +22,7 @@ pub fn catalogue() -> &'static [Tool] {
             navigation::tools(),
             reading::tools(),
             acting::tools(),
+            by_hand::tools(),
             people::tools(),
             state::tools(),
             diagnostics::tools(),

@@ -11,7 +11,7 @@ pub(super) fn tools() -> Vec<Tool> {
             .may_write(),
         Tool::page::<Back>("browser_navigate_back", "Go back."),
         Tool::page::<Forward>("browser_navigate_forward", "Go forward.").full(),
-        Tool::page::<Reload>("browser_reload", "Reload the page.").full().may_write(),
+        Tool::page::<Reload>("browser_reload", "Reload.").may_write(),
         Tool::page::<Scroll>("browser_scroll", "Scroll by pixels, to target, or one screen down."),
         Tool::page::<WaitFor>("browser_wait_for", "Wait for text, a selector's state, or a time."),
         Tool::page::<Resize>("browser_resize", "Resize the viewport."),

@@ -25,7 +25,7 @@ pub(super) fn tools() -> Vec<Tool> {
         }),
         Tool::page::<Read>(
             "browser_read",
-            "Read the page or a PDF, as Markdown by default, paged.",
+            "Read the page or a file, as Markdown by default, paged.",
         ),
         Tool::page::<Query>("browser_query", query).full(),
         Tool::page::<Screenshot>(

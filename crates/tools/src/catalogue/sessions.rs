@@ -43,7 +43,8 @@ fn sessions() -> [Tool; 4] {
             .hiding(&["session_id"])
             // These are for whoever sets a session up, and would cost a model tokens.
             .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
-            .hiding(&["locale", "totp_allow_http", "timezone", "trace", "headed"]),
+            .hiding(&["locale", "totp_allow_http", "timezone", "trace", "headed"])
+            .hiding(&["color_scheme", "geolocation"]),
         Tool::new(
             ("browser_list_sessions", "List the sessions."),
             Effect::Reads,

@@ -37,7 +37,8 @@ async fn visitor(gateway: &Gateway, site: &Site, id: &str) -> Value {
     let run = format!("visit-{}", jiff::Timestamp::now().as_nanosecond());
     let url = site.url(&format!("/members?run={run}"));
     gateway.ok(id, "browser_navigate", json!({ "url": url })).await;
-    let seen = cloche_testkit::http().get(site.url(&format!("/outcomes?run={run}"))).send().await;
+    let seen =
+        cloche_testkit::http().get(site.own_url(&format!("/outcomes?run={run}"))).send().await;
     let seen: Value = seen.unwrap().json().await.unwrap();
     seen["events"]["member"].as_array().expect("the visit arrived")[0].clone()
 }

@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, TcpStream};
 
 use super::{done, refused, visitor};
 use crate::audit::stored_bytes_hold;
-use crate::{get, shop};
+use crate::get;
 
 const PASSWORD: &str = "upstream-password-5512";
 
@@ -32,7 +32,12 @@ async fn relay(listener: TcpListener, site: String, heads: Arc<Mutex<Vec<String>
 
 #[tokio::test]
 async fn a_persona_carries_the_traffic_shows_no_credential_and_never_falls_back_to_direct() {
-    let (site, gateway) = shop(&[]);
+    let site = cloche_testkit::Site::start_https();
+    let gateway = cloche_testkit::Gateway::start(&[
+        "--allow",
+        &site.host(),
+        &site.authority().unwrap().flag(),
+    ]);
     let (listener, heads) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::default());
     let server = format!("http://{}", listener.local_addr().unwrap());
     let upstream = tokio::spawn(relay(listener, site.host(), Arc::clone(&heads)));

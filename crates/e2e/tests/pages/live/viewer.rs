@@ -14,6 +14,9 @@ pub struct Viewer(Box<dyn Socket>);
 
 impl Viewer {
     pub async fn join(rig: &Rig, hello: Value) -> Self {
+        if hello["person"].is_string() {
+            rig.browser.tickets.issue_for_person();
+        }
         let opened = rig.browser.endpoint.open(&rig.browser.gateway, Scope::Drive, DEADLINE).await;
         let mut viewer = Self(Box::new(opened.unwrap()));
         viewer.send(json!({ "id": 1, "method": "Cloche.live", "params": hello })).await;

@@ -66,3 +66,34 @@ async fn enter_tab_and_erasing_all_still_work_and_a_copy_of_the_field_is_sealed_
     }
     page.records("sent", json!([SECRET, SECRET, ""])).await;
 }
+
+#[tokio::test]
+async fn a_code_goes_into_one_box_for_each_digit_and_stays_hidden_and_a_password_does_not() {
+    let page = open().await;
+    let boxes = "<input maxlength=1 size=1 oninput='setTimeout(() => this.nextSibling?.focus())'>"
+        .repeat(6);
+    let shown = page.show(&format!(r#"<form id="f">{boxes}</form><button onclick="record('digits', [...$('f')].map(it => /^\d$/.test(it.value)).join())">Go</button>"#)).await;
+    page.fails("type", typing("input:first-child", PLACEHOLDER), "blocked_by_policy").await;
+    let reply = page.ok("type", typing("input:first-child", "{{totp:code}}")).await;
+    assert_eq!(reply.matches("\"••••••••\"").count(), 6, "{reply}");
+    page.click(&shown, "Go").await;
+    page.records("digits", json!(["true,true,true,true,true,true"])).await;
+}
+
+#[tokio::test]
+async fn no_selection_and_no_held_key_tells_a_part_of_a_secret() {
+    let page = open().await;
+    sign_in(&page, r#"<p id="echo">Hello</p>"#, "$('echo').textContent = 'Yours is ' + v").await;
+    page.fails("select_text", json!({ "text": "Walrus" }), "not_found").await;
+    page.fails("select_text", json!({ "target": "#pw" }), "blocked_by_policy").await;
+    page.ok("select_text", json!({ "text": "is " })).await;
+    let extended = page.ok("press_key", json!({ "key": "Shift+ArrowRight", "repeat": 5 })).await;
+    let selection = page.ok("read_selection", json!({})).await;
+    assert!(selection.ends_with("is ••••••") || selection.ends_with("is •••••"), "{selection}");
+    assert!(!extended.contains("Wal"), "{extended}");
+    page.fails("wait_for", json!({ "selector": "#pw", "value": SECRET, "timeout": 0 }), "timeout")
+        .await;
+    page.ok("keydown", json!({ "key": "Control" })).await;
+    page.fails("press_key", json!({ "key": "c" }), "blocked_by_policy").await;
+    page.fails("keydown", json!({ "key": "c" }), "blocked_by_policy").await;
+}

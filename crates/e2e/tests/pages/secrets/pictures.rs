@@ -30,7 +30,7 @@ on_both_browsers! {
         // The file's own text, since `browser_read` would scrub it once more.
         let printed = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&printed, page.fetch("page-1.pdf").await.bytes().await.unwrap()).unwrap();
-        let text = cloche_testkit::cloche().arg("pdf-text").arg(printed.path()).output().unwrap().stdout;
+        let text = cloche_testkit::cloche().arg("document-text").arg(printed.path()).output().unwrap().stdout;
         let (seen, text) = (read_screenshot(page).await, String::from_utf8(text).unwrap());
         holds(&seen, &["Echoed", "Framed"]);
         holds(&text, &["Echoed"]);

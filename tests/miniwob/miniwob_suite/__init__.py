@@ -1,0 +1,1 @@
+"""MiniWoB++ as a test of the tools. No model takes part."""
