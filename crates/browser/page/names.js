@@ -10,6 +10,7 @@ const MAX_NAME_NODES = 300;
 /**
  * @typedef {object} Naming One computation of a name.
  * @property {Set<Element>} visited
+ * @property {Set<Element>} quoted Those that an aria-labelledby has brought in. None counts twice.
  * @property {boolean} referenced Whether it is inside an aria-labelledby.
  * @property {boolean} withHidden
  */
@@ -20,7 +21,7 @@ const MAX_NAME_NODES = 300;
  */
 function nameOf(element, role) {
   /** @type {Naming} */
-  const naming = { visited: new Set([element]), referenced: false, withHidden: false };
+  const naming = { visited: new Set([element]), quoted: new Set(), referenced: false, withHidden: false };
   const name = authoredName(element, naming)
     || (NAMED_BY_CONTENT.has(role) && squeeze(contentName(element, naming)))
     || (role && (attr(element, 'title')?.trim() || attr(element, 'placeholder') || attr(element, 'aria-placeholder')));
@@ -36,9 +37,10 @@ function authoredName(element, naming) {
   const ids = naming.referenced ? null : attr(element, 'aria-labelledby');
   const referenced = ids?.split(/\s+/).map((id) => {
     const label = treeOf(element).getElementById(id);
-    if (!label) return '';
+    if (!label || naming.quoted.has(label)) return '';
+    naming.quoted.add(label);
     const withHidden = !checkVisibility(label, { visibilityProperty: true }) || attr(label, 'aria-hidden') === 'true';
-    return partName(label, { visited: new Set(), referenced: true, withHidden });
+    return partName(label, { visited: new Set(), quoted: new Set(), referenced: true, withHidden });
   }).join(' ').trim();
   return referenced || attr(element, 'aria-label')?.trim() || nativeName(element, naming).trim();
 }
@@ -65,6 +67,16 @@ function nativeName(element, naming) {
   return caption ? partName(caption, naming) : '';
 }
 
+/**
+ * Of a control that is made of plain elements.
+ * @param {Element} element
+ * @param {string} role
+ */
+function drawnValue(element, role) {
+  const chosen = firstWithin(element, '[role=option][aria-selected=true]');
+  return chosen || role !== 'listbox' ? visibleText(chosen ?? element, 200) : '';
+}
+
 /** @param {Element} element */
 const isLayoutTable = (element) => matches(element, 'table:not([role],:has(th,caption))');
 
@@ -89,6 +101,7 @@ function labelsOf(element) {
  */
 function partName(element, naming) {
   if (naming.visited.has(element) || naming.visited.size > MAX_NAME_NODES || UNDRAWN_TAGS.has(tagOf(element))) return '';
+  if (naming.quoted.has(element) && !attr(element, 'aria-labelledby')) return '';
   naming.visited.add(element);
   const style = getComputedStyle(element);
   if (!naming.withHidden) {
@@ -97,8 +110,9 @@ function partName(element, naming) {
     if (style.visibility !== 'visible') return childrenOf(element).map((child) => (child instanceof Element ? partName(child, naming) : '')).join('');
   }
   const role = roleOf(element);
-  if (VALUE_ROLES.has(role) && shownValue(element)) return ` ${shownValue(element)} `;
-  const authored = authoredName(element, naming);
+  const value = VALUE_ROLES.has(role) && (shownValue(element) ?? drawnValue(element, role));
+  if (value) return ` ${value} `;
+  const authored = element instanceof HTMLSlotElement ? '' : authoredName(element, naming);
   if (authored) return ` ${authored} `;
   if (NAME_BOUNDARIES.has(role) && !naming.referenced && !isLayoutTable(element)) return '';
   const content = contentName(element, naming);

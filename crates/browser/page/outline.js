@@ -146,7 +146,7 @@ class Outline {
   element(element, around) {
     const box = boxOf(element);
     const sized = box.width > 0 && box.height > 0;
-    const inView = !this.pinned || around.inItem || this.pinned.has(element) || (sized && touchesViewport(box));
+    const inView = !this.pinned || around.inItem || this.pinned.has(element) || (box.width + box.height > 0 && touchesViewport(box));
     const admitted = inView ? this.hasRoom(true) : this.hasRoom(false) && box.bottom > 0;
     if (sized && !admitted) {
       if (this.entries.at(-1)?.role === 'more' || isVisible(element)) this.gap(element, around.depth);

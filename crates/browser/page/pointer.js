@@ -11,12 +11,23 @@ const ALIGNMENTS = ['center', 'end', 'start'];
 const SAMPLE_POINTS = [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1], [0.5, 0.9], [0.02, 0.05], [0.98, 0.95]];
 
 /**
+ * The link or button that holds all of a tab's or a menu item's text, and mostly its handler too.
+ * @param {Element} element
+ */
+function twinWithin(element) {
+  const inner = matches(element, CONTROL) && firstWithin(element, 'a[href],button');
+  return inner && bareText(inner).trim() && bareText(inner).trim() === bareText(element).trim() ? inner : null;
+}
+
+/**
  * What a person would point at: the element, or the label of one that is drawn too small to hit.
  * @param {Element} element
  * @returns {Element}
  */
 function surfaceOf(element) {
   if (element instanceof HTMLAreaElement) return imageOf(element) ?? element;
+  const twin = twinWithin(element);
+  if (twin && isVisible(twin)) return twin;
   const box = boxOf(element);
   if (isVisible(element) && box.width > 1 && box.height > 1 && box.right + scrollX > 0) return element;
   const inner = checkVisibility(element) || getComputedStyle(element).display === 'contents' ? childrenOf(element) : [];
@@ -40,7 +51,7 @@ function reaches(hit, element) {
 function isOtherControl(hit, element) {
   for (const at of lineage(hit)) {
     if (at === element) break;
-    if (matches(at, CONTROL)) return true;
+    if (matches(at, CONTROL) && at !== twinWithin(element)) return true;
   }
   return false;
 }

@@ -21,7 +21,7 @@ function checkPress(event) {
       // A stale ref is a miss, and the next attempt reports it.
     }
   } else if (press.result === 'pressed' && element) {
-    const hasMoved = () => isConnected(element) && isVisible(surfaceOf(element)) && JSON.stringify(boxOf(surfaceOf(element))) !== press?.box;
+    const hasMoved = () => checkVisibility(surfaceOf(element), { visibilityProperty: true }) && JSON.stringify(boxOf(surfaceOf(element))) !== press?.box;
     if (event.type === 'pointerup' && !isOn(element) && hasMoved()) press.result = 'slipped';
     if (['click', 'auxclick', 'contextmenu'].includes(event.type) && isOn(element)) press.result = 'clicked';
   }

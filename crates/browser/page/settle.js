@@ -53,7 +53,9 @@ function changedNodes() {
   noteMutations(observer.takeRecords());
   observer.disconnect();
   askHooks('end');
-  return [...changed].flatMap((node) => (node instanceof Element && node !== document.body && boxOf(node).height < innerHeight
+  // One with no area and no text shows nothing, and would only look new.
+  const showsNothing = (/** @type {Node} */ node) => node instanceof Element && !(boxOf(node).width * boxOf(node).height) && !firstChild(node);
+  return [...changed].filter((node) => !showsNothing(node)).flatMap((node) => (node instanceof Element && node !== document.body && boxOf(node).height < innerHeight
     ? [node, ...Element.prototype.querySelectorAll.call(node, '*')[Symbol.iterator]().take(30)]
     : [node]));
 }

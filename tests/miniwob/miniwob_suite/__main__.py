@@ -38,6 +38,8 @@ def play(agent: Agent, site: Site, task: str, seed: int) -> Miss | None:
         problem = ""
     except Stuck as stuck:
         problem = str(stuck)
+    except (LookupError, ValueError) as error:
+        problem = f"a reply is not as the script expects: {error!r}"
     within(0.3 if problem else 3, lambda: episode in site.rewards)
     reward = site.rewards.get(episode)
     if reward is not None and reward >= GOOD_REWARD:

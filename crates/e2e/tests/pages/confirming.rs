@@ -46,6 +46,12 @@ on_both_browsers! {
         assert_eq!(page.recorded("clicked").await, json!([]));
     }
 
+    async fn a_tab_is_clicked_on_the_link_that_it_wraps(page) {
+        let shown = page.show(r##"<ul role="tablist"><li role="tab"><a href="#" onclick="record('tab')">Orders</a></ul>"##).await;
+        page.click(&shown, "tab \"Orders\"").await;
+        page.records("tab", json!([true])).await;
+    }
+
     async fn a_field_that_locks_or_gives_up_the_focus_is_an_error(page) {
         for handler in ["onfocus='this.disabled = true'", "onfocus='this.readOnly = true'", "onkeydown='this.blur()'", "oninput='this.disabled = true'"] {
             page.show(&format!("<input id=a {handler}>")).await;

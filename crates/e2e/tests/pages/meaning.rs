@@ -61,7 +61,8 @@ on_both_browsers! {
 
     async fn names_follow_the_specification(page) {
         let shown = page.show(r#"<button aria-owns="o">Save </button><span id="o">draft</span>
-            <h1>One <span style="visibility:hidden">two <span style="visibility:visible">three</span></span></h1>"#).await;
-        holds(&shown, &["button \"Save draft\"", "heading \"One three\""]);
+            <h1>One <span style="visibility:hidden">two <span style="visibility:visible">three</span></span></h1>
+            <label><input type="checkbox">Remind me <span role="combobox" tabindex="0" aria-label="Count">2</span> times</label>"#).await;
+        holds(&shown, &["button \"Save draft\"", "heading \"One three\"", "checkbox \"Remind me 2 times\""]);
     }
 }

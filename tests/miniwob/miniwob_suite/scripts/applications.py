@@ -19,7 +19,8 @@ def email_inbox(it: Player) -> None:
     lines, action = it.lines(), _mail_action(it.task)
     asked = re.sub(r'".*"', "", it.task)
     senders = {sender.text for sender in it.elements(".email-sender")}
-    sender = first(word for word in re.findall(r"[A-Z][\w-]+", asked) if word in senders)
+    likely = re.findall(r"(?:from|by) ([\w-]+)|([\w-]+)(?:'s| sent)", asked)
+    sender = first(word for word in [*map("".join, likely), *re.findall(r"[\w-]+", asked)] if word in senders)
     row = lines[first(place for place, line in enumerate(lines) if line.text == sender) :]
     if action in ("trash", "star"):
         it.click(_hinted(row, action))

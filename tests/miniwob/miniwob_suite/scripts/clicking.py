@@ -100,7 +100,7 @@ def click_menu_2(it: Player) -> None:
 def click_pie(it: Player) -> None:
     it.click_at(first(it.elements("#wheelnav-divWheel-spreader")).centre)
     it.call("wait_for", time=1.6)
-    it.click_at(first(label for label in it.elements("svg text") if label.text == it.asked(r'"(.*)"')[0]).centre)
+    click_button(it)
 
 
 def navigate_tree(it: Player) -> None:

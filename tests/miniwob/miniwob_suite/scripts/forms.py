@@ -1,5 +1,6 @@
 """Typing, choosing, and reading a page in order to fill it in."""
 
+import itertools
 import re
 from datetime import datetime
 
@@ -102,7 +103,7 @@ def read_table(it: Player) -> None:
 
 def read_table_2(it: Player) -> None:
     table, lines = _table(it), it.lines("#form")
-    for label, field in zip(lines, lines[1:], strict=False):
+    for label, field in itertools.pairwise(lines):
         if field.role == "textbox":
             it.type(field.ref, table[label.text.rstrip(":")])
     it.submit()
@@ -143,7 +144,8 @@ def use_autocomplete(it: Player) -> None:
 
 
 def use_spinner(it: Player) -> None:
-    it.type(it.refs("spinbutton")[0], it.asked(r"(-?\d+)")[0])
+    if steps := int(it.asked(r"(-?\d+)")[0]):
+        it.call("press_key", target=it.refs("spinbutton")[0], key="ArrowUp" if steps > 0 else "ArrowDown", repeat=abs(steps))
     it.submit()
 
 

@@ -1,5 +1,6 @@
 """Shapes and colours, from boxes, markup and screenshots."""
 
+import itertools
 import math
 import re
 
@@ -34,7 +35,7 @@ def identify_shape(it: Player) -> None:
 
 
 def count_sides(it: Player) -> None:
-    rows = brightness(it.picture(target="canvas"))
+    rows = brightness(it.picture(target=it.refs("canvas")[0]))
     dark = [complex(x - 74.5, y - 49.5) for y, row in enumerate(rows) for x, value in enumerate(row) if value < 128]
     mean = sum(map(abs, dark)) / len(dark)
     # A polygon's radius rises and falls once for each side.
@@ -72,7 +73,7 @@ def use_colorwheel(it: Player) -> None:
     known = "white ffffff silver c0c0c0 gray 808080 black 000000 red ff0000 maroon 800000 yellow ffff00 olive 808000 "
     known += "lime 00ff00 green 008000 aqua 00ffff teal 008080 blue 0000ff navy 000080 fuchsia ff00ff purple 800080 "
     words = f"{known} orange ffa500 pink ffc0cb cyan 00ffff magenta ff00ff grey 808080".split()
-    it.answer(first(value for name, value in zip(words, words[1:], strict=False) if f" {name} " in it.task))
+    it.answer(first(value for name, value in itertools.pairwise(words) if f" {name} " in it.task))
 
 
 def use_colorwheel_2(it: Player) -> None:
@@ -80,7 +81,10 @@ def use_colorwheel_2(it: Player) -> None:
 
 
 def _mark(it: Player, point: Point) -> None:
+    """The page draws the mark a little beside the pointer, so it is set twice."""
     it.click_at(point)
+    x, y = first(it.elements("#blue-circle")).centre
+    it.click_at((2 * point[0] - x, 2 * point[1] - y))
     it.submit()
 
 
