@@ -13,11 +13,17 @@ let typing = null;
 const takesText = (field) => matches(field, TEXT_FIELD) || isEditable(field) || Boolean(/** @type {any} */ (field).editContext);
 
 /**
- * Whether it only catches the keys for an editor that draws its own text.
+ * Whether it only catches the keys for something that draws its own text.
  * @param {Element} field
  */
-const isEditorsInput = (field) => Boolean(/** @type {any} */ (field).editContext)
-  || (field instanceof HTMLTextAreaElement && !field.spellcheck && (boxOf(field).width < 20 || boxOf(field).height < 4));
+const catchesKeys = (field) => field instanceof HTMLTextAreaElement && (boxOf(field).width < 20 || boxOf(field).height < 4 || isUnseen(field));
+
+/**
+ * Not a terminal's, where selecting all is a command and a paste cannot be taken back.
+ * @param {Element} field
+ */
+const isEditorsInput = (field) => Boolean(/** @type {any} */ (field).editContext) || (catchesKeys(field) && attr(field, 'aria-multiline') !== 'false'
+  && lineage(field).drop(1).take(3).some((at) => /editor|codemirror/i.test(attr(at, 'class') ?? '')));
 
 /**
  * The lines that an editor draws around its input.
@@ -112,13 +118,13 @@ async function awaitRoom() {
  */
 async function pasteText({ text }) {
   const field = typing?.field;
-  if (!field) return false;
+  if (!field || (catchesKeys(field) && !isEditorsInput(field))) return false;
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
   const drawn = () => heldText(field) + drawnAround(field);
   const before = drawn();
-  if (field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }))) return false;
-  for (let frames = 5; frames > 0 && drawn() === before; frames--) await nextFrame();
+  const isIgnored = field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  for (let frames = isIgnored ? 0 : 5; frames > 0 && drawn() === before; frames--) await nextFrame();
   return drawn() !== before;
 }
 

@@ -14,6 +14,15 @@ on_both_browsers! {
         holds(&page.ok("find", json!({ "text": "total 0" })).await, &["canvas is not searched"]);
     }
 
+    async fn a_terminal_gets_indented_text_once_and_no_other_key(page) {
+        page.show(r#"<textarea id="keys" spellcheck="false" style="opacity:0;width:8px"></textarea><script>let got = '';
+            $('keys').onpaste = e => { got += e.clipboardData.getData('text/plain'); };
+            $('keys').oninput = e => { got += e.target.value; e.target.value = ''; };
+            $('keys').onkeydown = e => { if (e.key === 'Enter') record('got', got); else if (e.key.length > 1) got += e.key; };</script>"#).await;
+        page.ok("type", json!({ "target": "#keys", "text": "if x:\n  y", "submit": true })).await;
+        page.records("got", json!(["if x:\n  y"])).await;
+    }
+
     async fn code_keeps_its_indentation_and_its_editor_keeps_its_ref(page) {
         let shown = page.show(r#"<div><div><div></div></div><div>
             <div contenteditable aria-label="Code" style="white-space:pre;font-family:monospace"></div></div></div>"#).await;
