@@ -156,9 +156,11 @@ models:
   visionProvider: ""
 
 webhook:
-  # Where each approval is announced: see docs/approvals.md.
+  # Where each approval and each request for a person is announced: see docs/approvals.md.
   url: ""
-  # The key of a Secret, in the release's namespace, that signs it. The url needs one.
+  # json, or slack for Slack's incoming webhooks.
+  format: json
+  # The key of a Secret, in the release's namespace, that signs it. The format json needs one.
   secret: {name: "", key: secret}
 
 browserSecrets:

@@ -67,18 +67,19 @@ export const scenes = {
   },
 
   async revoke() {
-    await page.goto(`${gateway}/ui/rules`);
+    await page.goto(`${gateway}/ui/policies`);
     await signIn("operator");
     await sees("for assets only");
-    await look("rules");
-    const rule = page.getByRole("article", { name: "/sink/items/:id/sort" });
+    await sees("Each waits for a person's approval");
+    assert.equal(await page.getByRole("article").count(), 1, "only the policy that they operate");
+    const rule = page.getByRole("listitem", { name: "/sink/items/:id/sort" });
     await rule.getByRole("button", { name: "Revoke" }).click();
     await button("Revoke the rule").click();
     await rule.waitFor({ state: "detached" });
   },
 
   async link() {
-    const address = `${gateway}/ui/approvals/${detail}`;
+    const address = `${gateway}/ui/approvals/${detail}?policy=a%2Fshop`;
     await page.goto(address);
     for (const name of ["guest", "ada"]) {
       await page.context().clearCookies();
@@ -88,7 +89,7 @@ export const scenes = {
       await sees(name === "guest" ? "has no role here" : "Held write");
     }
     assert.equal(page.url(), address);
-    await page.getByRole("heading", { name: "<img src=x onerror=alert(1)>" }).waitFor();
+    await sees('button "<img src=x onerror=alert(1)>"');
     assert.equal(await page.locator("img[src=x]").count(), 0);
     await sees("<img src=x onerror=alert(1)> \\u202etxet");
     await look("approval");

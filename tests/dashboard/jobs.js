@@ -1,7 +1,7 @@
 // Following a job, and keeping a schedule.
 
 import assert from "node:assert/strict";
-import { button, details, gateway, link, look, newPage, page, sees, signIn } from "./stage.js";
+import { agent, button, details, gateway, link, look, newPage, page, sees, signIn, takeControl } from "./stage.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 
@@ -28,6 +28,7 @@ async function followJob() {
   assert.equal(await page.locator(".job-steps details[open]").count(), 1, "an opened step stays open");
   await look("job-held");
   await link("See the write").click();
+  await link("A job").waitFor();
   await button("Allow once").click();
   await sees("Allowed by token:operator");
   await page.goBack();
@@ -57,6 +58,7 @@ async function keepSchedule() {
 
   await button("Run now").click();
   await page.getByLabel("Answer").getByText("A jar costs 7.00.").waitFor();
+  await sees("Yearly prices");
   await link("All runs of its schedule").click();
   await sees("Report the price");
   assert.equal(await page.getByRole("list", { name: "Jobs" }).getByRole("link").count(), 1);
@@ -66,6 +68,14 @@ async function keepSchedule() {
 
   await button("Disable").click();
   await button("Enable").waitFor();
+  await button("Edit").click();
+  const asAdmin = { method: "PATCH", headers: { authorization: "Bearer admin" }, body: '{"max_steps": 7}' };
+  const [{ id }] = await (await fetch(`${gateway}/crons`, { headers: asAdmin.headers })).json();
+  await fetch(`${gateway}/crons/${id}`, asAdmin);
+  await button("Save").click();
+  await sees("has changed this schedule since you read it");
+  await button("Cancel").click();
+  await sees("at most 7 steps");
   await button("Edit").click();
   await page.getByLabel("Name", { exact: true }).fill("Leap day");
   await button("Save").click();
@@ -91,5 +101,36 @@ export const scenes = {
     await look("jobs");
     await page.getByLabel("Status").selectOption("failed");
     await sees("No job matches this filter.");
+  },
+
+  async unfinished() {
+    const [rejected, session] = details;
+    await page.goto(`${gateway}/ui/jobs/${rejected}`);
+    await signIn("operator");
+    await page.getByRole("list", { name: "Steps" }).getByText("rejected", { exact: true }).waitFor();
+    await sees("at its limit");
+    await fetch(`${gateway}/sessions/${session}`, { method: "DELETE", headers: { authorization: "Bearer agent" } });
+    await agent("/sessions", { name: "another's" });
+    await button("Resume").click();
+    await page.getByRole("option", { name: "another's" }).waitFor({ state: "attached" });
+    assert.equal(await page.getByRole("combobox").inputValue(), "");
+    await button("Cancel").click();
+
+    await link("Schedules").click();
+    await button("Run now").click();
+    await sees("It needs a person");
+    const job = page.url();
+    await link("Schedules").click();
+    await sees("needs a person");
+    await page.goto(job);
+    await link("Step in").click();
+    await takeControl();
+    await button("Hand back").click();
+    await sees("The agent has control");
+    await page.goBack();
+    await button("Resume").click();
+    await page.getByRole("option", { name: "The one that it kept" }).waitFor({ state: "attached" });
+    await button("Resume the job").click();
+    await page.getByLabel("Answer").getByText("Thank you.").waitFor();
   },
 };

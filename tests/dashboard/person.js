@@ -6,14 +6,16 @@
 
 import assert from "node:assert/strict";
 import { scenes as approvals } from "./approvals.js";
+import { scenes as deciding } from "./deciding.js";
 import { scenes as input } from "./input.js";
 import { scenes as jobs } from "./jobs.js";
 import { scenes as logins } from "./logins.js";
 import { scenes as sessions } from "./sessions.js";
 import { browser, faults, look, page, scene } from "./stage.js";
+import { scenes as truth } from "./truth.js";
 
 try {
-  await { ...approvals, ...input, ...jobs, ...logins, ...sessions }[scene]();
+  await { ...approvals, ...deciding, ...input, ...jobs, ...logins, ...sessions, ...truth }[scene]();
   assert.deepEqual(faults, []);
 } catch (error) {
   console.error(faults, await page.locator("body").innerText());

@@ -89,6 +89,7 @@
   "CLOCHE_RATE_LIMIT" (int $auth.rateLimit | toString)
   "CLOCHE_REQUIRE_OPERATOR_ID" (toString $auth.requireOperatorId)
   "CLOCHE_APPROVAL_WEBHOOK_URL" .Values.webhook.url
+  "CLOCHE_APPROVAL_WEBHOOK_FORMAT" (and .Values.webhook.url .Values.webhook.format)
   "CLOCHE_DATA_DIR" "/var/lib/cloche"
   "PGSSLROOTCERT" (and $ca.name "/etc/cloche-postgres/ca.crt")
   "CLOCHE_ARTIFACTS_URL" $store.s3.url

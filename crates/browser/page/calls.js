@@ -7,7 +7,7 @@ const CALLS = {
   domOutline, drawRefs, drawnFrames, dropSelection, endTyping, endWheel, expectPress, fieldKind, fieldReady, fileInput, fillBoxes,
   filledPasswords, find, focusElement, focusIsSecret, frameGeometry, getStorage, hasPasswordField, inputSource, isChecked, locatorOf,
   measures, nextFrame, pastMiddle, pasteText, pressResult, query, read, replaceWhole, seek, selectText, selectedText, setStorage,
-  showsText, snapshot, submitAgain, surveyPage, takesDrop, throughFrame, uncover, controlValue,
+  showsText, snapshot, submitAgain, surveyPage, takesDrop, throughFrame, uncover, controlValue, formControls,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
 };
@@ -41,4 +41,5 @@ function install(greeting) {
   listenForPresses();
   addEventListener('beforeinput', guardEdit, true);
   addEventListener('input', noteEdit, true);
+  addEventListener('focusin', noteFirstShown, true);
 }

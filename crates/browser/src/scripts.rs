@@ -16,7 +16,7 @@ pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
         "dom" "redaction" "roles" "names" "refs" "renewal" "outline" "menus" "snapshot" "find" "read"
         "settle" "happenings" "pointer" "presses" "wheel" "fields" "typing" "selection"
-        "maps" "sealed" "storage" "picture" "cover" "source" "locator" "sites" "calls"
+        "maps" "sealed" "storage" "picture" "cover" "source" "controls" "locator" "sites" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)
 });

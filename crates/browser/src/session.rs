@@ -81,8 +81,9 @@ impl Session {
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
-            // A session that waits for an approver is not idle.
+            // A session that waits for an approver or a person is not idle.
             idle_millis: if running > 0
+                || self.browser.read(|state| state.control.takeover.reason.is_some())
                 || self.browser.read(|state| state.guard.awaits_approver(Instant::now().into_std()))
             {
                 0

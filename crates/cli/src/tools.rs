@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, anyhow, bail, ensure};
 use cloche_agent::Models;
 use cloche_policy::Span;
-use cloche_services::approvals::Webhook;
+use cloche_services::approvals::{Webhook, WebhookFormat};
 use cloche_services::maintenance::Upkeep;
 use cloche_services::sites::Sites;
 use cloche_services::{Services, Settings};
@@ -52,10 +52,14 @@ pub struct ToolsArgs {
     /// How often what is old is removed
     #[arg(long, env = "CLOCHE_CLEANUP_INTERVAL", value_name = "SPAN", default_value = "1h")]
     cleanup_interval: Span,
-    /// Where to announce each approval. Needs a secret
+    /// Where to announce each approval, and each request for a person
     #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_URL", value_name = "URL", hide_env_values = true)]
     #[arg(value_parser = cloche_policy::web_url)]
     approval_webhook_url: Option<Url>,
+    /// json is signed, and needs a secret. slack is what Slack's incoming webhooks take
+    #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_FORMAT", value_name = "FORMAT")]
+    #[arg(value_parser = ["json", "slack"], default_value = "json")]
+    approval_webhook_format: String,
     /// What signs the webhook. Prefer the variable or the file
     #[arg(long, env = "CLOCHE_APPROVAL_WEBHOOK_SECRET", value_name = "SECRET")]
     #[arg(hide_env_values = true)]
@@ -113,6 +117,14 @@ impl ToolsArgs {
 
     fn webhook(&self) -> anyhow::Result<Option<Webhook>> {
         let Some(url) = &self.approval_webhook_url else { return Ok(None) };
+        let format = match self.approval_webhook_format.as_str() {
+            "slack" => WebhookFormat::Slack,
+            _ => WebhookFormat::Signed(self.webhook_secret()?.into()),
+        };
+        Ok(Some(Webhook::new(url.clone(), format).context("cannot set up the webhook")?))
+    }
+
+    fn webhook_secret(&self) -> anyhow::Result<String> {
         let secret = match (&self.approval_webhook_secret, &self.approval_webhook_secret_file) {
             (Some(secret), _) => encoding_rs::UTF_8.decode(secret.as_bytes()).0.into_owned(),
             (None, Some(path)) => cloche_store::read_text(path)
@@ -124,6 +136,6 @@ impl ToolsArgs {
             secret.len() >= MIN_WEBHOOK_SECRET_CHARS,
             "the webhook's secret needs {MIN_WEBHOOK_SECRET_CHARS} characters or more"
         );
-        Ok(Some(Webhook::new(url.clone(), secret).context("cannot set up the webhook")?))
+        Ok(secret.to_owned())
     }
 }

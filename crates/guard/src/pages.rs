@@ -13,6 +13,7 @@ use crate::Request;
 const MAX_NEEDS: usize = 30;
 const MAX_NEED_BYTES: usize = 1000;
 const MAX_SENT: usize = 200;
+const MAX_FILES: usize = 20;
 const MAX_POLLED: usize = 200;
 /// How long an approved page counts as loading, if the agent gives it no input.
 const LOADING: Duration = Duration::from_secs(60);
@@ -39,6 +40,8 @@ pub(crate) struct Page {
     pub is_steered: bool,
     /// The size of the smallest file that it was given, and has not sent.
     pub file_bytes: Option<u64>,
+    /// The names of the latest of those files.
+    files: Vec<String>,
     /// The endpoints that it reads by itself.
     polled: HashSet<String>,
     needs: Vec<Need>,
@@ -180,13 +183,22 @@ impl Pages {
         self.steers = steers;
     }
 
-    pub fn note_file(&mut self, tab: &str, bytes: u64) {
+    pub fn note_files(&mut self, tab: &str, names: &[String], smallest: u64) {
         let page = self.by_tab.entry(tab.to_owned()).or_default();
-        page.file_bytes = Some(page.file_bytes.map_or(bytes, |known| known.min(bytes)));
+        page.file_bytes = Some(page.file_bytes.map_or(smallest, |known| known.min(smallest)));
+        page.files.retain(|known| !names.contains(known));
+        page.files.splice(0..0, names.iter().cloned());
+        page.files.truncate(MAX_FILES);
+    }
+
+    pub fn files_of(&self, tab: &str) -> &[String] {
+        self.by_tab.get(tab).map_or(&[], |page| &page.files)
     }
 
     pub(crate) fn forget_file(&mut self, request: &Request) {
-        self.of_mut(request).into_iter().for_each(|page| page.file_bytes = None);
+        if let Some(page) = self.of_mut(request) {
+            (page.file_bytes, page.files) = (None, Vec::new());
+        }
     }
 
     pub(crate) fn note_poll(&mut self, request: &Request) {

@@ -1,5 +1,6 @@
 //! May this connection be made? First by name, then by each address that the name resolves to.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
@@ -18,12 +19,20 @@ pub enum Placement {
 
 /// What the policy refused, why, and what to do next. Written for the agent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(String);
+#[error("{message}")]
+pub struct Refusal {
+    message: String,
+    /// Set where a host is what was refused.
+    pub host: Option<String>,
+}
 
 impl Refusal {
     pub(crate) fn new(message: String) -> Self {
-        Self(message)
+        Self { message, host: None }
+    }
+
+    pub(crate) fn of(self, host: &Host) -> Self {
+        Self { host: Some(host.to_string()), ..self }
     }
 }
 
@@ -86,6 +95,10 @@ impl Policy {
 
     /// The proxy's verdict, as far as it can be given without a lookup.
     pub fn check(&self, target: &Target, placement: Placement) -> Result<Permit<'_>, Refusal> {
+        self.permit(target, placement).map_err(|refusal| refusal.of(&target.host))
+    }
+
+    fn permit(&self, target: &Target, placement: Placement) -> Result<Permit<'_>, Refusal> {
         self.check_deny(&target.host, &target.host)?;
         let rule = self.egress.allow.iter().position(|rule| self.applies(rule, target));
         if rule.is_none() && !self.audits(&target.host) {
@@ -115,7 +128,7 @@ impl Policy {
     ) -> Result<Vec<AllowedAddress>, Refusal> {
         self.check_deny(&upstream.host, &upstream.host)?;
         if resolved.iter().any(|ip| classify(*ip) == AddressClass::LinkLocal) {
-            return Err(Refusal(format!("{} is a link-local address.", upstream.host)));
+            return Err(Refusal::new(format!("{} is a link-local address.", upstream.host)));
         }
         // The index of no rule, since this permit is not shown.
         let rule = Some(usize::MAX);
@@ -153,7 +166,7 @@ impl Policy {
             |pattern: &&HostPattern| **pattern == HostPattern::Any || pattern.matches(host);
         match self.egress.deny.iter().find(denies) {
             None => Ok(()),
-            Some(pattern) => Err(Refusal(format!(
+            Some(pattern) => Err(Refusal::new(format!(
                 "{asked_for} is refused by \"{pattern}\" in egress.deny of policy {:?}.",
                 self.name
             ))),
@@ -167,21 +180,22 @@ impl Policy {
             _ => (target.to_string(), format!("{{host: \"{host}\", ports: [{port}]}}")),
         };
         let name = &self.name;
-        let cause = match self.egress.allow.iter().find(|rule| rule.host.matches(host)) {
-            Some(near) => format!(
-                "{target} is not in egress.allow of policy {name:?}, which lists that host for ports {}",
-                near.ports
-            ),
-            None if self.egress.allow.is_empty() => {
+        let near = self.egress.allow.iter().filter(|rule| rule.host.matches(host));
+        let ports = BTreeSet::from_iter(near.flat_map(|rule| rule.ports.as_slice()));
+        let cause = match Vec::from_iter(ports)[..] {
+            [] if self.egress.allow.is_empty() => {
                 format!("{shown} is not in egress.allow of policy {name:?}, which is empty")
             }
-            None => format!("{shown} is not in egress.allow of policy {name:?}"),
+            [] => format!("{shown} is not in egress.allow of policy {name:?}"),
+            ref ports => format!(
+                "{target} is not in egress.allow of policy {name:?}, which lists that host for ports {ports:?}"
+            ),
         };
         let fix = match placement {
             Placement::Local => format!("add {rule}, or to start with --allow {shown}"),
             Placement::Cluster => format!("add {rule}"),
         };
-        Refusal(match self.check_access_request(&AllowRule::for_target(target), placement) {
+        Refusal::new(match self.check_access_request(&AllowRule::for_target(target), placement) {
             Ok(()) => format!(
                 "{cause}. A person can open {shown} for you. Otherwise ask its owner to {fix}."
             ),
@@ -220,7 +234,7 @@ impl Permit<'_> {
             let socket = SocketAddr::new(ip.to_canonical(), self.target.port);
             self.check_address(socket.ip())?;
             if is_own(socket) {
-                return Err(Refusal(format!(
+                return Err(Refusal::new(format!(
                     "{} is one of Cloche's own ports, which no rule of policy {:?} can open.",
                     self.target, self.policy.name
                 )));
@@ -267,7 +281,7 @@ impl Permit<'_> {
         let verb = if matches!(target.host, Host::Ip(_)) { "is" } else { "resolves to" };
         let fact = format!("{} {verb} a {} address", target.host, class.noun());
         let name = &policy.name;
-        Err(Refusal(if is_opened {
+        Err(Refusal::new(if is_opened {
             format!("{fact}, which no approval opens. Ask the owner of policy {name:?} to list it.")
         } else if can_be_listed {
             format!(

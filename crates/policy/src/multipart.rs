@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r#"(?i)[;:]\s*name\s*=\s*(?:"([^"\n]*)"|([^\s;"]+))(;\s*filename="[^"])?"#;
+    let name = r#"(?i)[;:]\s*name\s*=\s*(?:"([^"\n]*)"|([^\s;"]+))(?:;\s*filename="([^"]))?"#;
     Regex::new(name).expect("a valid pattern")
 });
 static BLANK_LINE: LazyLock<Regex> =
@@ -18,7 +18,7 @@ static BLANK_LINE: LazyLock<Regex> =
 #[derive(Debug, PartialEq)]
 pub struct Part<'a> {
     pub name: &'a str,
-    pub has_file: bool,
+    pub file_name: Option<&'a str>,
     pub value: &'a str,
     /// Where the value lies in the body.
     pub at: Range<usize>,
@@ -54,7 +54,7 @@ pub fn parts<'a>(
         let name = found.get(1).or(found.get(2))?.as_str();
         Some(Part {
             name,
-            has_file: found.get(3).is_some(),
+            file_name: found.get(3).and_then(|it| body[it.start()..].split(['"', '\n']).next()),
             value: &body[at.clone()],
             at: at.clone(),
         })

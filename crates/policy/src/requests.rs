@@ -167,7 +167,8 @@ impl Policy {
             "{} is assetsOnly in policy {:?}: pages may load from it, and you cannot open it. Ask \
              its owner to allow it fully.",
             target.host, self.name
-        )))
+        ))
+        .of(&target.host))
     }
 
     /// Whether every WebSocket to the target may open unasked, so that its path does not matter.

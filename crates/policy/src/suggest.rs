@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use url::Url;
 
+use crate::unmatchable::leads_to_one_of;
 use crate::{
     ActionMode, AllowRule, Content, Flow, Grant, HostPattern, Invalid, Kind, Method, PathPrefix,
     Policy, Ports, PrivateRange, Target,
@@ -138,7 +139,9 @@ impl Run {
             let own = Vec::from_iter(writes.iter().filter(|rule| rule.host == reads.host).cloned());
             policy.egress.allow.extend([reads].into_iter().chain(own));
         }
-        policy.egress.flows = self.flows.clone();
+        // One whose site the proxy never reached could not match.
+        let is_reached = |flow: &&Flow| leads_to_one_of(flow, &policy.egress.allow);
+        policy.egress.flows = self.flows.iter().filter(is_reached).cloned().collect();
         if policy.egress.allow.len() > MAX_RULES {
             return Err(Invalid(format!(
                 "the run needs {} rules, and a policy holds {MAX_RULES}. Choose a shorter run",

@@ -1,7 +1,7 @@
 //! Rules that no request can match. Each would look like a guard, and be none.
 
 use crate::{
-    AllowRule, Approvals, Egress, EgressMode, FieldValues, Host, HostPattern, Kind, KindRule,
+    AllowRule, Approvals, Egress, EgressMode, FieldValues, Flow, Host, HostPattern, Kind, KindRule,
     Method, Site,
 };
 
@@ -18,16 +18,11 @@ pub fn unmatchable(egress: &Egress, approvals: &Approvals) -> Option<Unmatchable
     let is_closed =
         egress.mode == EgressMode::Enforce && !approvals.hosts && egress.direct.is_empty();
     let listed = Some(egress.allow.as_slice()).filter(|_| is_closed);
-    let flow = |flow: &crate::Flow| {
-        let site = match &flow.to {
-            HostPattern::Exact(host) => Site::of(host),
-            _ => return None,
-        };
-        // Its other end may be a site of another policy.
-        let is_listed =
-            listed.is_none_or(|all| all.iter().any(|rule| site.is_named_by(&rule.host)));
-        (!is_listed)
-            .then(|| format!("egress.allow has no host of {site}. Allow it, or remove the flow"))
+    // Its other end may be a site of another policy.
+    let flow = |flow: &Flow| {
+        listed.is_some_and(|all| !leads_to_one_of(flow, all)).then(|| {
+            format!("egress.allow has no host of {}. Allow it, or remove the flow", flow.to)
+        })
     };
     let asks_for_hosts = |kind: &Kind| {
         (*kind == Kind::Host).then(|| "a host is never opened unasked. Remove Host".into())
@@ -36,6 +31,11 @@ pub fn unmatchable(egress: &Egress, approvals: &Approvals) -> Option<Unmatchable
         .or_else(|| first("egress.flows", &egress.flows, flow))
         .or_else(|| first("approvals.require", &approvals.require, asks_for_hosts))
         .or_else(|| first("approvals.rules", &approvals.rules, |rule| kind_rule(rule, listed)))
+}
+
+pub(crate) fn leads_to_one_of(flow: &Flow, rules: &[AllowRule]) -> bool {
+    let HostPattern::Exact(host) = &flow.to else { return true };
+    rules.iter().any(|rule| Site::of(host).is_named_by(&rule.host))
 }
 
 fn first<T>(

@@ -62,11 +62,14 @@ pub struct Failure {
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
+    /// The host that the policy refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
 }
 
 impl Failure {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), advice: None }
+        Self { code, message: message.into(), advice: None, host: None }
     }
 
     pub fn advising(self, advice: Advice) -> Self {
@@ -80,6 +83,6 @@ impl Failure {
 
 impl From<cloche_policy::Refusal> for Failure {
     fn from(refusal: cloche_policy::Refusal) -> Self {
-        Self::new(Code::BlockedByPolicy, refusal.to_string())
+        Self { host: refusal.host.clone(), ..Self::new(Code::BlockedByPolicy, refusal.to_string()) }
     }
 }

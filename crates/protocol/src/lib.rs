@@ -39,7 +39,8 @@ pub use response::{Notice, Records, Release, Report, Response, StepResult};
 pub use standing::{LoadRule, Mark, SavedFlows, Standing};
 pub use text::{clip, quote};
 pub use writes::{
-    AllowedBy, ApproverCopy, Delivery, Disposition, EndedHold, Guarded, HeldRequest, Hold,
+    AllowedBy, ApproverCopy, Delivery, Disposition, EndedHold, FormControl, Guarded, HeldRequest,
+    Hold,
 };
 
 /// The version of the `Cloche.*` domain. A browser that speaks an older one is ended. So raise it

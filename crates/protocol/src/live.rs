@@ -44,6 +44,12 @@ pub enum Shown {
         /// Whether this link's person has control.
         in_control: bool,
         dialog: Option<Dialog>,
+        /// Why the active tab's page did not load.
+        #[serde(default)]
+        load_failure: Option<String>,
+        /// The origin that waits for a user name and a password, by HTTP authentication.
+        #[serde(default)]
+        challenge: Option<String>,
         /// Set while a file chooser is open: whether it takes several files.
         chooser: Option<bool>,
         has_desktop: bool,
@@ -113,6 +119,12 @@ pub enum Input {
     Dialog {
         accept: bool,
         text: Option<String>,
+    },
+    /// Answers the challenge. With no user, it cancels.
+    Credentials {
+        user: Option<String>,
+        #[serde(default)]
+        password: String,
     },
     /// A piece of a file for the open chooser, of at most 1 MiB. Offset 0 starts the next file.
     File {

@@ -157,6 +157,31 @@ pub struct Selector {
     pub in_closed_root: bool,
 }
 
+impl RecordedAction {
+    /// The control that it acts on, where that has a name.
+    pub fn element(&self) -> Option<String> {
+        let locator = match self {
+            Self::Click { on, .. } | Self::Hover { on } | Self::Drag { from: on, .. } => match on {
+                Spot::Element(locator) | Spot::Within(locator, ..) => locator,
+                Spot::Point(..) => return None,
+            },
+            Self::Fill { on, .. } | Self::Check { on, .. } | Self::Choose { on, .. } => on,
+            Self::Scroll { on, .. } | Self::Press { on, .. } | Self::Upload { input: on, .. } => {
+                on.as_ref()?
+            }
+            _ => return None,
+        };
+        locator.element.named()
+    }
+}
+
+impl Selector {
+    /// Such as `button "Pay"`.
+    pub fn named(&self) -> Option<String> {
+        (!self.name.is_empty()).then(|| format!("{} {}", self.role, crate::quote(&self.name, 100)))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

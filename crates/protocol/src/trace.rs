@@ -29,6 +29,8 @@ pub struct Step {
     pub command: String,
     /// An object, in which typed text is hidden.
     pub arguments: Value,
+    /// The control that it acted on, such as `button "Pay"`.
+    pub element: Option<String>,
     pub started: u64,
     pub ended: u64,
     pub failure: Option<Failure>,

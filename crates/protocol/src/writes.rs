@@ -73,6 +73,32 @@ pub struct ApproverCopy {
     pub is_partial: bool,
     /// With none, the hold's own screenshot serves.
     pub screenshot: Option<Image>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub controls: Vec<FormControl>,
+    /// The session's files that its page was given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+}
+
+/// What the page says of one of its controls. It explains a request's field, and proves nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FormControl {
+    pub name: String,
+    pub label: String,
+    /// None for a box that is not ticked, and so is not sent.
+    pub value: Option<String>,
+    /// The text of the option that is chosen.
+    pub choice: Option<String>,
+    /// What it showed before, if it has been changed.
+    pub was: Option<String>,
+}
+
+impl FormControl {
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let optional = [&mut self.value, &mut self.choice, &mut self.was];
+        [&mut self.name, &mut self.label].into_iter().chain(optional.into_iter().flatten())
+    }
 }
 
 /// What became of a write. Replies, approvals, jobs and the audit trail all tell this.

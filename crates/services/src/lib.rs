@@ -17,6 +17,7 @@ pub mod logins;
 mod lookups;
 mod macros;
 pub mod maintenance;
+pub mod overviews;
 pub mod pages;
 mod pipeline;
 mod recorder;

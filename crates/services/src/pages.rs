@@ -306,6 +306,10 @@ impl Pages {
                 }
             },
         };
+        let named = response.records.steps.iter().find(|step| step.action.element().is_some());
+        if let Some((step, endpoint)) = named.zip(session.endpoint.as_ref()) {
+            cx.audit().set_recorded_step(&endpoint.pod_id, step.number);
+        }
         Ok(self.recorder.record(session, Some(command), response, cx.caller()).await)
     }
 }

@@ -24,6 +24,7 @@ use crate::live::{LiveViews, Shares, Takeovers};
 use crate::logins::{LoginSaver, Personas, Profiles, Vault};
 use crate::lookups::Lookups;
 use crate::maintenance::{Maintenance, Upkeep};
+use crate::overviews::PolicyOverviews;
 use crate::pages::Pages;
 use crate::recorder::Recorder;
 use crate::secrets::Secrets;
@@ -104,6 +105,7 @@ services! {
     site_login: SiteLogin,
     visual_search: VisualSearch,
     audit: AuditTrail,
+    overviews: PolicyOverviews,
     refusals: Refusals,
     maintenance: Maintenance,
 }
@@ -204,9 +206,10 @@ impl Services {
             approvals, writes, elicitation, announcer, profiles, saver, views, audit;
             files: wire!(Files { policies, resolver, manager, recorder, artifacts, standings }),
             rules: wire!(RememberedRules { store }),
+            overviews: wire!(PolicyOverviews { policies, audit }),
             personas: wire!(Personas { store, policies, vault }),
             shares: wire!(Shares { backend, store, resolver, views }),
-            takeovers: wire!(Takeovers { store, client, activity, resolver, manager, pages }),
+            takeovers: wire!(Takeovers { announcer, client, activity, resolver, manager, pages }),
             traces: wire!(Traces { store, audit, resolver, copier }),
             scripts: wire!(Scripts { store, client, resolver, log }),
             cdp: wire!(RawCdp { pipeline, store, policies, client, activity, resolver, opener, manager, sessions }),

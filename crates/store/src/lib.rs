@@ -46,7 +46,9 @@ use crate::error::Result;
 use crate::owners::Owner;
 use crate::private::private_folder;
 
-pub use approvals::{Approval, ApprovalFilter, ApprovalStatus, Change, HeldWrite, Unsettled};
+pub use approvals::{
+    Approval, ApprovalFilter, ApprovalStatus, AskingJob, Change, HeldWrite, Unsettled,
+};
 pub use artifacts::{Artifact, Bucket, NewArtifact};
 pub use audit::{Event, EventFilter, Operator, Trail, Verdict};
 pub use cleanup::{CleanupReport, Removed, Retention};

@@ -72,6 +72,10 @@ impl Schedule {
         }
     }
 
+    pub fn version(&self) -> i64 {
+        self.version
+    }
+
     fn event(&self, status: &str, caller: &Identity) -> Event {
         Event {
             namespace: Some(self.namespace.clone()),

@@ -104,7 +104,11 @@ impl Store {
             None => self.approval(approval_id).await?.and_then(|it| it.write.for_approver),
             whole => whole,
         };
-        Ok(copy.map(|copy| ApproverCopy { screenshot: None, ..copy }))
+        Ok(copy.map(|copy| ApproverCopy {
+            request: copy.request,
+            is_partial: copy.is_partial,
+            ..ApproverCopy::default()
+        }))
     }
 
     /// True for the first to ask, in any process.

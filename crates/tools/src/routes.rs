@@ -9,6 +9,7 @@ use cloche_services::approvals::{Approvals, RememberedRules};
 use cloche_services::live::{LiveViews, Shares};
 use cloche_services::logins::{Personas, Profiles};
 use cloche_services::maintenance::Maintenance;
+use cloche_services::overviews::PolicyOverviews;
 use cloche_services::traces::Traces;
 use cloche_services::{Context, Nothing, RemoteAccess, Services, Spec, outputs};
 use cloche_sessions::Policies;
@@ -50,8 +51,11 @@ fn approvals() -> Vec<Operation> {
             Approvals::list,
         )
         .route("GET /approvals", "List the approvals, newest first"),
-        Operation::new(Spec::new("approvals.get", Agent, Reads).for_dashboard(), Approvals::get)
-            .route("GET /approvals/{id}", "Get an approval"),
+        Operation::new(
+            Spec::new("approvals.get", Agent, Reads).for_dashboard().polled(),
+            Approvals::get,
+        )
+        .route("GET /approvals/{id}", "Get an approval"),
         Operation::new(decision("approvals.approve"), Approvals::approve)
             .route("POST /approvals/{id}/approve", "Approve. This sends nothing"),
         Operation::new(decision("approvals.reject"), Approvals::reject)
@@ -124,6 +128,11 @@ fn oversight() -> Vec<Operation> {
     let all = [
         Operation::new(read("operator").for_dashboard(), caller)
             .route("GET /operator", "Who the caller is"),
+        Operation::new(
+            Spec::new("policies.list", Operator, Reads).for_dashboard(),
+            PolicyOverviews::list,
+        )
+        .route("GET /policies", "What each policy allows, and the hosts that it refuses most"),
         Operation::new(read("remote_access"), remote_access)
             .route("GET /remote-access", "The public address, and whether the tunnel is up"),
         Operation::new(read("redaction"), redactions)

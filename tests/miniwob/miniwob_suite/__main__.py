@@ -13,13 +13,14 @@ from acceptance.agent import Agent, connected
 from acceptance.gateway import Cloche
 from acceptance.programs import within
 
-from .player import Player, Stuck
+from .player import Ambiguous, Player, Stuck
 from .scripts import UNSCRIPTED, script_for
 from .site import Site, serving
 
 # Some tasks give less than 1 for being a pixel off.
 GOOD_REWARD = 0.9
 TARGET = 122
+SPARE_SEEDS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def play(agent: Agent, site: Site, task: str, seed: int) -> Miss | None:
     try:
         script_for(task)(player)
         problem = ""
+    except Ambiguous:
+        return play(agent, site, task, seed + SPARE_SEEDS)
     except Stuck as stuck:
         problem = str(stuck)
     except (LookupError, ValueError) as error:

@@ -19,6 +19,10 @@ class Stuck(Exception):
     """A tool has said that it failed, or a reply shows that the task is lost."""
 
 
+class Ambiguous(Exception):
+    """The task's words fit two things on the page, and it takes only one."""
+
+
 @dataclass(frozen=True)
 class Line:
     role: str
@@ -99,6 +103,9 @@ class Player:
         """Those that are visible, with their boxes."""
         found = map(json.loads, self.call("query", selector=selector, limit=100).splitlines()[1:])
         return [Element(it["ref"], it["tag"], it["text"], **it["bbox"]) for it in found if it["visible"]]
+
+    def is_over(self) -> bool:
+        return bool(self.elements("#sync-task-cover"))
 
     def picture(self, **arguments: object) -> bytes:
         return self.attempt("take_screenshot", **arguments).image

@@ -150,7 +150,11 @@ impl Jobs {
             let message = "this job's session is being closed. Try again in a moment.";
             return Err(Failure::new(Code::NotActionable, message));
         }
-        job.session_id = session_id.or(job.session_id.filter(|_| spec.scheduled.is_none()));
+        if spec.scheduled.is_some() {
+            job.owns_session = session_id.is_none() && self.has_kept_session(cx, &spec, &job).await;
+            job.session_id.take_if(|_| !job.owns_session);
+        }
+        job.session_id = session_id.or(job.session_id);
         if let Some(session_id) = &job.session_id {
             let session = self
                 .services()
@@ -175,6 +179,13 @@ impl Jobs {
         }
         self.wake.notify_one();
         JobView::of(&job)
+    }
+
+    async fn has_kept_session(&self, cx: &Context, spec: &JobSpec, job: &Job) -> bool {
+        match job.session_id.as_ref().filter(|_| spec.awaits_person()) {
+            Some(id) => self.services().resolver.get(cx, id).await.is_ok(),
+            None => false,
+        }
     }
 
     async fn check_requester(&self, spec: &JobSpec, job: &Job) -> Result<(), Failure> {

@@ -2,8 +2,8 @@
 
 use cloche_policy::identity::{Identity, Reach, Role};
 use cloche_protocol::{Code, Failure};
-use cloche_store::Operator;
 use cloche_store::jobs::{Job, JobStatus};
+use cloche_store::{AskingJob, Operator};
 use cloche_tools::{Arguments, Call};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -80,7 +80,18 @@ impl JobSpec {
         let (namespace, policy) = (Some(job.namespace.clone()), Some(job.policy.clone()));
         let reach = vec![Reach { role: Role::Agent, namespace, policy }];
         let caller = Identity { reach, ..self.requester.clone() };
-        Call { caller, public_url, for_operator: self.for_operator, ..Call::default() }
+        let (id, schedule_id) = (job.id.clone(), job.schedule_id.clone());
+        let job = Some(AskingJob { id, schedule_id, schedule_name: self.schedule_name() }.into());
+        Call { caller, public_url, for_operator: self.for_operator, job, ..Call::default() }
+    }
+
+    /// As it was when the job was made. Its session has that name.
+    fn schedule_name(&self) -> Option<String> {
+        self.scheduled.as_ref()?.1.get("name")?.as_str().map(str::to_owned)
+    }
+
+    pub fn awaits_person(&self) -> bool {
+        self.progress.outcome == Some(Status::Takeover)
     }
 
     /// Puts the run's state in the job.
@@ -92,6 +103,8 @@ impl JobSpec {
             _ => JobStatus::Completed,
         };
         job.approval_id = run.approval_id().map(str::to_owned);
+        // The person needs that session, so its ttl ends it, or the job once it is resumed.
+        job.owns_session &= run.status != Status::Takeover;
         self.error = run.error.as_ref().map(ToString::to_string);
         self.is_resumed = false;
         self.progress = Progress {
@@ -132,6 +145,7 @@ cloche_services::outputs! {
         status: JobStatus,
         session_id: Option<String>,
         schedule_id: Option<String>,
+        schedule_name: Option<String>,
         trigger: Option<Trigger>,
         namespace: String,
         policy: String,
@@ -168,7 +182,7 @@ impl JobView {
                 Kind::AgentStep => JobResult::Step(run.last_step()),
                 Kind::AgentRun => JobResult::Run(run.view()),
             });
-        let resumable = spec.check_resumable(job).is_ok();
+        let (resumable, schedule_name) = (spec.check_resumable(job).is_ok(), spec.schedule_name());
         let JobSpec { kind, task, requester, scheduled, error, progress, .. } = spec;
         Ok(Self {
             id: job.id.clone(),
@@ -176,6 +190,7 @@ impl JobView {
             status: job.status,
             session_id: job.session_id.clone(),
             schedule_id: job.schedule_id.clone(),
+            schedule_name,
             trigger: scheduled.map(|(trigger, _)| trigger),
             namespace: job.namespace.clone(),
             policy: job.policy.clone(),

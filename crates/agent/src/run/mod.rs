@@ -129,7 +129,7 @@ impl Run {
 
     /// Lets a run that was stopped go on, with its limits counted anew.
     pub(crate) fn resume(&mut self) {
-        if matches!(self.status, Status::Done | Status::ApprovalRequired) {
+        if self.status == Status::Done {
             return;
         }
         self.status = match self.approval {

@@ -9,7 +9,7 @@ pub use authors::{AuthorStatus, Authors};
 use cloche_protocol::{Code, Failure};
 use cloche_services::sessions::CreateSession;
 use cloche_services::{Context, Nothing, unavailable};
-use cloche_store::jobs::JobFilter;
+use cloche_store::jobs::{JobFilter, JobStatus};
 use cloche_store::schedules::{MAX_SCHEDULES, Schedule};
 use cloche_tools::{Arguments, Input};
 use jiff::Timestamp;
@@ -49,9 +49,15 @@ impl Schedules {
     pub(crate) async fn update(
         &self,
         cx: &Context,
-        ScheduleChanges { id, changes }: ScheduleChanges,
+        ScheduleChanges { id, version, changes }: ScheduleChanges,
     ) -> Result<SavedSchedule, Failure> {
-        self.save(cx, Some(self.find(cx, &id).await?), changes).await
+        let stored = self.find(cx, &id).await?;
+        if version.is_some_and(|seen| seen != stored.version()) {
+            let message = "someone has changed this schedule since you read it. Nothing was saved. \
+                Read it again, and repeat your change.";
+            return Err(Failure::new(Code::NotActionable, message));
+        }
+        self.save(cx, Some(stored), changes).await
     }
 
     pub(crate) async fn list(
@@ -61,7 +67,7 @@ impl Schedules {
     ) -> Result<Vec<ScheduleView>, Failure> {
         let mut listed = Vec::new();
         for schedule in self.jobs.store().schedules(&cx.scope()?).await.map_err(unavailable)? {
-            listed.push(self.view(schedule).await?);
+            listed.push(self.view(cx, schedule).await?);
         }
         Ok(listed)
     }
@@ -71,7 +77,7 @@ impl Schedules {
         cx: &Context,
         ScheduleId { id }: ScheduleId,
     ) -> Result<ScheduleView, Failure> {
-        self.view(self.find(cx, &id).await?).await
+        self.view(cx, self.find(cx, &id).await?).await
     }
 
     pub(crate) async fn runs(
@@ -97,10 +103,20 @@ impl Schedules {
         Authority::of(schedule, &settings.saved_by.name, &*self.jobs.authors).await
     }
 
-    async fn view(&self, schedule: Schedule) -> Result<ScheduleView, Failure> {
+    async fn view(&self, cx: &Context, schedule: Schedule) -> Result<ScheduleView, Failure> {
         let settings = Settings::of(&schedule)?;
         let authority = self.authority(&schedule, &settings).await;
-        Ok(ScheduleView::new(schedule, settings, authority))
+        let mut view = ScheduleView::new(schedule, settings, authority);
+        if let status @ Some(JobStatus::Completed) = view.last_status {
+            let last = JobFilter {
+                status,
+                schedule_id: Some(view.id.clone()),
+                limit: Some(1),
+                session_id: None,
+            };
+            view.last_outcome = self.jobs.list(cx, last).await?.pop().and_then(|job| job.outcome);
+        }
+        Ok(view)
     }
 
     async fn find(&self, cx: &Context, id: &str) -> Result<Schedule, Failure> {
@@ -164,6 +180,10 @@ impl Schedules {
             false => return Err(changed_meanwhile()),
         }
         let webhook_key = settings.webhook_key.filter(|_| old_key.is_none());
-        Ok(SavedSchedule { schedule: self.view(schedule).await?, webhook_key })
+        let version = schedule.version() + 1;
+        Ok(SavedSchedule {
+            schedule: ScheduleView { version, ..self.view(cx, schedule).await? },
+            webhook_key,
+        })
     }
 }

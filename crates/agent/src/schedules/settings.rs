@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::authors::Authority;
 use super::timetable::{Timetable, time_zone};
-use crate::Task;
 use crate::jobs::spec::decode;
+use crate::{Status, Task};
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_SETTING_BYTES: usize = 8192;
@@ -117,6 +117,8 @@ pub struct NewSchedule(pub Arguments);
 
 pub struct ScheduleChanges {
     pub id: String,
+    /// The one that the changes were made to.
+    pub version: Option<i64>,
     pub changes: Arguments,
 }
 
@@ -140,12 +142,14 @@ impl Input for NewSchedule {
 
 impl Input for ScheduleChanges {
     fn decode(mut changes: Arguments) -> Result<Self, Failure> {
-        Ok(Self { id: take(&mut changes, "id")?.unwrap_or_default(), changes })
+        let id = take(&mut changes, "id")?.unwrap_or_default();
+        Ok(Self { id, version: take(&mut changes, "version")?, changes })
     }
 
     fn schema() -> Value {
         let mut schema = NewSchedule::schema();
         schema["required"] = json!([]);
+        schema["properties"]["version"] = json!({ "type": "integer" });
         schema
     }
 }
@@ -154,6 +158,8 @@ cloche_services::outputs! {
     #[schemars(rename = "Schedule")]
     ScheduleView {
         id: String,
+        /// Rises with each edit. A change that names an older one is refused.
+        version: i64,
         name: String,
         schedule: Option<String>,
         timezone: String,
@@ -174,6 +180,8 @@ cloche_services::outputs! {
         #[schemars(with = "Option<String>")]
         last_run_at: Option<Timestamp>,
         last_status: Option<JobStatus>,
+        /// How that run ended, if it is completed.
+        last_outcome: Option<Status>,
         run_count: i64,
         #[schemars(with = "Option<String>")]
         renew_by: Option<Timestamp>,
@@ -199,6 +207,7 @@ impl ScheduleView {
         let setting = |name| session.get(name).and_then(Value::as_str).map(str::to_owned);
         let (last_run_at, last_status) = stored.last_run.unzip();
         Self {
+            version: stored.version(),
             id: stored.id,
             name,
             schedule,
@@ -216,6 +225,7 @@ impl ScheduleView {
             next_run_at: stored.next_run_at,
             last_run_at,
             last_status,
+            last_outcome: None,
             run_count: stored.run_count,
             renew_by,
             stopped,

@@ -99,7 +99,7 @@ impl Handler for Upload {
         let chooser = match target {
             Some(target) => match chooser_of(step, &target).await? {
                 Some(chooser) => chooser,
-                None => return drop_files(step, &target, files).await,
+                None => return drop_files(step, &target, &paths, files).await,
             },
             None => {
                 let open = browser.read(|state| state.modals.chooser.clone());
@@ -136,7 +136,7 @@ impl Handler for Upload {
         step.check_document(documents.iter().find(|it| it.session == chooser.session))?;
         step.delivered = true;
         browser.update(|state| {
-            state.guard.memory.pages.note_file(&state.tabs.active, smallest_size(&files))
+            state.guard.memory.pages.note_files(&state.tabs.active, &paths, smallest_size(&files))
         });
         let command = SetFileInputFilesParams {
             backend_node_id: Some(BackendNodeId::new(chooser.node)),
@@ -192,7 +192,12 @@ async fn chooser_of(step: &mut Step<'_>, target: &str) -> Result<Option<Chooser>
 }
 
 /// Only if the page says that it takes them. Chromium would otherwise open the file itself.
-async fn drop_files(step: &mut Step<'_>, target: &str, files: Vec<String>) -> Result<Done> {
+async fn drop_files(
+    step: &mut Step<'_>,
+    target: &str,
+    names: &[String],
+    files: Vec<String>,
+) -> Result<Done> {
     let (zone, at) = step.ready(target, Use::Drop).await?;
     let size = smallest_size(&files);
     let data = json!({ "items": [], "files": files, "dragOperationsMask": 1 });
@@ -207,7 +212,9 @@ async fn drop_files(step: &mut Step<'_>, target: &str, files: Vec<String>) -> Re
         return Err(Failure::new(Code::NotActionable, problem));
     }
     step.delivered = true;
-    step.page.browser.update(|state| state.guard.memory.pages.note_file(&state.tabs.active, size));
+    step.page
+        .browser
+        .update(|state| state.guard.memory.pages.note_files(&state.tabs.active, names, size));
     send_drag(&mut step.page, &["drop"], at, &data).await?;
     Ok(step
         .finish()

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::in_range;
 use crate::driver::{Handler, Step};
 use crate::files::Kind;
-use crate::page::{Element, Page, unless_gone};
+use crate::page::{Element, Page, refs, unless_gone};
 use crate::secrets::ContentKind;
 use crate::state::Document;
 use crate::text::{ANSWER_BYTES, MAX_ANSWER_BYTES, pages, quote};
@@ -17,6 +17,7 @@ use crate::{Done, Result, documents};
 /// Stands around the ref of a frame in what `page/read.js` gives.
 const FRAME_MARK: char = '\u{1}';
 const MAX_FRAMES: usize = 30;
+const MAX_RETRIES: usize = 20;
 const MAX_TEXT_BYTES: usize = 16 * 1024 * 1024;
 
 impl Handler for Read {
@@ -29,13 +30,7 @@ impl Handler for Read {
         let is_file = self.file.is_some() || opened_pdf.is_some();
         let text = match self.file.clone().or(opened_pdf) {
             Some(name) => text_of_file(page, &name, self.encoding.as_deref()).await?,
-            None => {
-                let (document, target) = match page.locate_optional(self.target.as_deref()).await? {
-                    Some(Element { document, number }) => (document, Some(number)),
-                    None => (page.top().await?, None),
-                };
-                text_of(page, &document, target, &self, &mut 0).await?
-            }
+            None => text_of_target(page, &self).await?,
         };
         // The page's script has hidden what is drawn. That leaves files, and the rest of the HTML.
         let redactor = browser.redactor(ContentKind::PageText);
@@ -54,6 +49,22 @@ impl Handler for Read {
             _ => content.to_owned(),
         };
         Ok(Done::new(shown, TextPage { content: content.to_owned(), page, pages: count }))
+    }
+}
+
+/// A selector means whatever matches it now, so a text that ticks is no reason to fail.
+async fn text_of_target(page: &mut Page<'_>, how: &Read) -> Result<String> {
+    let is_selector = how.target.as_deref().is_some_and(|it| refs::parse(it).is_none());
+    let mut retries = 0..if is_selector { MAX_RETRIES } else { 0 };
+    loop {
+        let (document, target) = match page.locate_optional(how.target.as_deref()).await? {
+            Some(Element { document, number }) => (document, Some(number)),
+            None => (page.top().await?, None),
+        };
+        match text_of(page, &document, target, how, &mut 0).await {
+            Err(failure) if failure.code == Code::StaleRef && retries.next().is_some() => {}
+            text => return text,
+        }
     }
 }
 

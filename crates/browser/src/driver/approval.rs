@@ -7,10 +7,11 @@ use cloche_guard::{AgentAction, Held, Request};
 use cloche_protocol::commands::Decide;
 use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::{
-    Code, Effect, Failure, Hold, Image, Method, Records, Report, Response, StepResult,
+    ApproverCopy, Code, Effect, Failure, Hold, Image, Method, Records, Report, Response, StepResult,
 };
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -18,7 +19,7 @@ use super::handler::StepCommand;
 use super::intent::{Intent, StepKind};
 use super::step::Step;
 use super::targets::Targets;
-use crate::guard::{Masker, PasswordField, describe_hold};
+use crate::guard::{Masker, describe_hold};
 use crate::page::{Page, answers_within, viewport_picture};
 use crate::secrets::ContentKind;
 use crate::state::{Browser, State};
@@ -80,9 +81,12 @@ pub(super) async fn ask_approval(page: &mut Page<'_>, action: &str) -> Option<Ho
 /// Adds the pictures, and the approver's own copy.
 pub async fn illustrate(page: &mut Page<'_>, mut hold: Hold) -> Hold {
     let session = page.browser.read(|state| state.tabs.active_session());
-    let (mut passwords, mut own_picture) = (Vec::new(), None);
+    let (mut passwords, mut controls, mut own_picture) = (Vec::new(), Vec::new(), None);
     if !hold.is_repeat && page.answers_within(&session.unwrap_or_default(), STALL).await {
-        passwords = timeout(STALL, password_fields(page)).await.unwrap_or_default();
+        passwords =
+            timeout(STALL, from_each_document(page, "filledPasswords")).await.unwrap_or_default();
+        controls =
+            timeout(STALL, from_each_document(page, "formControls")).await.unwrap_or_default();
         hold.screenshot = picture_for(page, ContentKind::Approver).await;
         if page.browser.read(|state| state.secrets.hides_more_from_agent()) {
             own_picture = hold.screenshot.take();
@@ -92,7 +96,11 @@ pub async fn illustrate(page: &mut Page<'_>, mut hold: Hold) -> Hold {
     let mut copy = page.browser.read(|State { secrets, guard, .. }| {
         let masker = Masker::new(secrets.unknown_to_agent(), passwords, secrets.has_typed_equals);
         match guard.held(&hold.id) {
-            Some(held) => masker.request(&held.joined()),
+            Some(held) => ApproverCopy {
+                controls: masker.controls(controls),
+                files: guard.memory.pages.files_of(&held.action.tab).to_vec(),
+                ..masker.request(&held.joined())
+            },
             None => masker.action(&hold.request),
         }
     });
@@ -105,10 +113,10 @@ async fn picture_for(page: &mut Page<'_>, content: ContentKind) -> Option<Image>
     timeout(PICTURE_DEADLINE, viewport_picture(page, content)).await.ok()?.ok()?
 }
 
-async fn password_fields(page: &mut Page<'_>) -> Vec<PasswordField> {
+async fn from_each_document<T: DeserializeOwned>(page: &mut Page<'_>, call: &str) -> Vec<T> {
     let mut all = Vec::new();
     for document in page.every_document() {
-        let found = page.call::<Vec<_>>(&document, "filledPasswords", Value::Null).await;
+        let found = page.call::<Vec<_>>(&document, call, Value::Null).await;
         all.extend(found.unwrap_or_default());
     }
     all

@@ -219,7 +219,7 @@ impl Step<'_> {
     }
 }
 
-pub fn dialog_open(Dialog { kind, message }: &Dialog) -> Failure {
+pub fn dialog_open(Dialog { kind, message, .. }: &Dialog) -> Failure {
     let problem = format!("a dialog ({kind}: {}) blocks the page.", quote(message, 200));
     Failure::new(Code::DialogOpen, problem).advising(Advice::AnswerDialog)
 }

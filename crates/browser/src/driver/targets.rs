@@ -111,6 +111,12 @@ impl Targets {
         actions.into_iter().map(|action| RecordedStep { action, ..begun.clone() }).collect()
     }
 
+    /// The control that the step acted on, if it was one, and has a name.
+    pub(super) fn named(&self) -> Option<String> {
+        let only = self.described.values().next().filter(|_| self.described.len() == 1)?;
+        only.locator.element.named()
+    }
+
     pub fn locator(&self, target: &str) -> Option<Locator> {
         self.described.get(target).map(|it| it.locator.clone())
     }

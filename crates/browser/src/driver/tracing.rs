@@ -54,6 +54,7 @@ pub(super) async fn traced(
         let recorded = trace::Step {
             command: command.name().to_owned(),
             arguments: shown_arguments(command.method(), command.params(), &redactor),
+            element: step.targets.named().map(|name| redactor.text(&name)),
             started,
             ended,
             failure: failure.map(|it| Failure::new(it.code, redactor.clipped(&it.message, 2000))),

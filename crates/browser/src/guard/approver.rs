@@ -10,7 +10,7 @@ use cloche_guard::outside::{is_shown_header, printable};
 use cloche_policy::redaction::{
     Field, HIDDEN, body_fields, card_digits, hide, names_credential, names_password, query_fields,
 };
-use cloche_protocol::{ApproverCopy, HeldRequest};
+use cloche_protocol::{ApproverCopy, FormControl, HeldRequest};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -78,6 +78,15 @@ impl Masker {
             is_partial,
             ..self.finish(HeldRequest { method: request.method.clone(), url, headers, body })
         }
+    }
+
+    /// Hides in them what it hides in a request.
+    pub fn controls(&self, mut controls: Vec<FormControl>) -> Vec<FormControl> {
+        for text in controls.iter_mut().flat_map(FormControl::texts) {
+            let found = [self.secrets.find(text), card_digits(text)].concat();
+            *text = hide(text, &crate::secrets::merged(found)).into_owned();
+        }
+        controls
     }
 
     /// For a site action, which has no fields.

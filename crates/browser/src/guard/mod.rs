@@ -7,7 +7,7 @@ mod hold;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-pub use approver::{Masker, PasswordField};
+pub use approver::Masker;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};

@@ -10,9 +10,10 @@ use cloche_protocol::{Advice, Code, Failure};
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::cdp::Event;
 use crate::session::Session;
 use crate::state::{Browser, Notices, State};
-use crate::text::clip;
+use crate::text::{clip, field};
 
 /// A person whose view has been closed for this long has left. It outlasts a reload or a rollout.
 const ABSENCE: Duration = Duration::from_secs(120);
@@ -29,6 +30,8 @@ pub struct Control {
     /// For the files that a person gives to a page. No tool can name them.
     pub folder: PathBuf,
     pub(super) file_bytes: u64,
+    /// Chromium's error for the last page that failed. A person's requests are in no log.
+    pub(super) load_error: String,
 }
 
 impl Control {
@@ -38,6 +41,15 @@ impl Control {
 
     pub fn is_taken(&self) -> bool {
         self.takeover.person.is_some()
+    }
+
+    pub fn note_load_failure(&mut self, Event { method, params, .. }: &Event) {
+        if *method == "Network.loadingFailed"
+            && params["type"] == "Document"
+            && params["canceled"] != true
+        {
+            self.load_error = clip(field(params, "errorText"), 200);
+        }
     }
 
     pub(super) fn is_with(&self, person: Option<&str>) -> bool {
@@ -109,4 +121,5 @@ async fn keep_turn(session: Arc<Session>, turn: u64) {
             }
         });
     }
+    session.browser.update(|state| state.modals.cancel_challenge(&state.cdp));
 }

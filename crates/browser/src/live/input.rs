@@ -79,6 +79,14 @@ impl PersonInput {
                     .cdp
                     .post(&session, HandleJavaScriptDialogParams { accept, prompt_text: text });
             }
+            Input::Credentials { user, password } => {
+                let challenge = browser.update(|state| {
+                    state.secrets.hide_for_person(&password);
+                    state.modals.challenge.take()
+                });
+                let credentials = user.as_deref().map(|user| [user, password.as_str()]);
+                challenge.ok_or("The site no longer asks.")?.answer(&browser.cdp, credentials);
+            }
             Input::File { name, offset, base64, last } => {
                 self.files.add(&browser, &name, offset, &base64, last)?;
             }

@@ -14,6 +14,7 @@ mod screencast;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cloche_protocol::Event;
 use cloche_protocol::live::{Hello, Input, Shown};
 pub use control::{Control, request_takeover};
 use futures::{Sink, SinkExt, Stream, StreamExt};
@@ -26,6 +27,7 @@ use self::input::PersonInput;
 use self::screencast::Screencast;
 use crate::session::Session;
 use crate::state::State;
+use crate::text::{field, quote};
 
 const SEND_DEADLINE: Duration = Duration::from_secs(30);
 const TICK: Duration = Duration::from_secs(1);
@@ -82,10 +84,9 @@ pub async fn serve(mut socket: impl Socket, hello: Value, session: Arc<Session>)
                 continue;
             }
             Ok(event) = events.recv() => {
-                let is_refusal = event.kind == "blocked" || event.data["fate"] == "refused";
                 let in_control = browser.read(|state| state.control.is_with(person.as_deref()));
-                match event.data["reason"].as_str().filter(|_| is_refusal && in_control) {
-                    Some(reason) => Shown::Notice { text: reason.to_owned() },
+                match notice_of(&event).filter(|_| in_control) {
+                    Some(text) => Shown::Notice { text },
                     None => continue,
                 }
             }
@@ -101,13 +102,34 @@ pub async fn serve(mut socket: impl Socket, hello: Value, session: Arc<Session>)
     }
 }
 
-fn shown_to(State { tabs, modals, control, .. }: &State, person: Option<&str>) -> Shown {
+/// What a browser's own window would tell the person.
+fn notice_of(Event { kind, data }: &Event) -> Option<String> {
+    if kind == "download" {
+        let name = quote(field(data, "name"), 200);
+        return Some(match data["note"].as_str() {
+            Some(why) => format!("{name} was not saved. {why}"),
+            None => format!("{name} is saved among the session's files."),
+        });
+    }
+    let is_refusal = kind == "blocked" || data["fate"] == "refused";
+    data["reason"].as_str().filter(|_| is_refusal).map(str::to_owned)
+}
+
+fn load_failure(State { tabs, network, control, .. }: &State) -> Option<String> {
+    let url = tabs.main_frame()?.unreachable.as_ref()?;
+    let known = network.cause_of(url, &control.load_error);
+    Some(known.map_or_else(|| control.load_error.clone(), |it| it.reason().to_owned()))
+}
+
+fn shown_to(state @ State { tabs, modals, control, .. }: &State, person: Option<&str>) -> Shown {
     Shown::State {
         tabs: tabs.list(),
         viewport: tabs.viewport,
         takeover: control.takeover.clone(),
         in_control: control.is_with(person),
         dialog: modals.dialogs.front().map(|(_, dialog)| dialog.clone()),
+        load_failure: load_failure(state),
+        challenge: modals.challenge.as_ref().map(|challenge| challenge.origin.clone()),
         chooser: modals.chooser.as_ref().map(|chooser| chooser.multiple),
         has_desktop: control.desktop.is_some(),
     }

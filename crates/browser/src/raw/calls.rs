@@ -164,7 +164,14 @@ fn give_files(state: &mut State, target: &str, params: &mut Value) -> Result<(),
     let given = items(&params["files"]).iter();
     let files = given.map(path_of).collect::<Result<Vec<_>, _>>()?;
     if let Some(frame) = state.tabs.frames.get(target) {
-        state.guard.memory.pages.note_file(&frame.tab, crate::files::smallest_size(&files));
+        let names = Vec::from_iter(
+            files.iter().filter_map(|path| path.rsplit('/').next()).map(str::to_owned),
+        );
+        state.guard.memory.pages.note_files(
+            &frame.tab,
+            &names,
+            crate::files::smallest_size(&files),
+        );
     }
     params["files"] = files.into();
     Ok(())

@@ -1,4 +1,4 @@
-//! HTTP authentication with a secret.
+//! HTTP authentication, with a secret or by a person.
 
 use cloche_policy::secrets::placeholders;
 use secrecy::{ExposeSecret, SecretString};
@@ -7,7 +7,7 @@ use url::{Origin, Url};
 
 use super::Secrets;
 use crate::cdp::{BROWSER, Cdp};
-use crate::text::field;
+use crate::text::{clip, field};
 
 /// Credentials that wait for one challenge, during one navigation.
 pub struct Login {
@@ -30,27 +30,51 @@ pub fn split_login(address: &str) -> Option<[&str; 4]> {
 impl Login {
     fn answers(&self, params: &Value) -> bool {
         let is_own = |url: &str| Url::parse(url).is_ok_and(|url| url.origin() == self.origin);
-        let challenge = &params["authChallenge"];
-        challenge["source"] != "Proxy"
-            && params["frameId"] == self.tab
-            && params["resourceType"] == "Document"
-            && is_own(field(challenge, "origin"))
+        Challenge::is_for_page_of(params, &self.tab)
+            && is_own(field(&params["authChallenge"], "origin"))
             && is_own(field(&params["request"], "url"))
+    }
+}
+
+/// A request that waits for credentials.
+pub struct Challenge {
+    request_id: Value,
+    pub origin: String,
+}
+
+impl Challenge {
+    /// Takes `Fetch.authRequired`.
+    pub fn new(params: &Value) -> Self {
+        let origin = clip(field(&params["authChallenge"], "origin"), 300);
+        Self { request_id: params["requestId"].clone(), origin }
+    }
+
+    /// Only a tab's own page may ask a person, or a picture from any site could.
+    pub fn is_for_page_of(params: &Value, tab: &str) -> bool {
+        params["authChallenge"]["source"] != "Proxy"
+            && params["frameId"] == tab
+            && params["resourceType"] == "Document"
+    }
+
+    /// With no user and password, it is cancelled.
+    pub fn answer(self, cdp: &Cdp, credentials: Option<[&str; 2]>) {
+        let response = match credentials {
+            Some([user, password]) => {
+                json!({ "response": "ProvideCredentials", "username": user, "password": password })
+            }
+            None => json!({ "response": "CancelAuth" }),
+        };
+        let answer = json!({ "requestId": self.request_id, "authChallengeResponse": response });
+        drop(cdp.send_raw(BROWSER, "Fetch.continueWithAuth", answer));
     }
 }
 
 impl Secrets {
     /// Answers `Fetch.authRequired`. A second challenge means that the first answer was wrong.
     pub fn answer_challenge(&mut self, cdp: &Cdp, params: &Value) {
-        let response = match self.login.take_if(|login| login.answers(params)) {
-            Some(Login { user, password, .. }) => json!({
-                "response": "ProvideCredentials",
-                "username": user.expose_secret(),
-                "password": password.expose_secret(),
-            }),
-            None => json!({ "response": "CancelAuth" }),
-        };
-        let answer = json!({ "requestId": params["requestId"], "authChallengeResponse": response });
-        drop(cdp.send_raw(BROWSER, "Fetch.continueWithAuth", answer));
+        let login = self.login.take_if(|login| login.answers(params));
+        let credentials =
+            login.as_ref().map(|it| [&it.user, &it.password].map(|text| text.expose_secret()));
+        Challenge::new(params).answer(cdp, credentials);
     }
 }

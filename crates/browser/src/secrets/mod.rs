@@ -14,7 +14,7 @@ mod values;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use challenge::{Login, split_login};
+pub use challenge::{Challenge, Login, split_login};
 use cloche_policy::redaction::Redaction;
 use cloche_policy::secrets::placeholders;
 use cloche_protocol::commands::HandleDialog;

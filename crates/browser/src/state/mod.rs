@@ -41,7 +41,7 @@ use crate::files::{Files, Kind};
 use crate::live::Control;
 use crate::logins::Logins;
 use crate::recording::Recording;
-use crate::secrets::{ContentKind, Redactor, ReplyRedactor, Secrets};
+use crate::secrets::{Challenge, ContentKind, Redactor, ReplyRedactor, Secrets};
 use crate::trace::Trace;
 
 pub struct Browser {
@@ -188,9 +188,16 @@ impl State {
                     self.console.apply(cdp, event, secrets, notices);
                 }
             }
+            "Fetch.authRequired"
+                if is_persons && Challenge::is_for_page_of(event.params, &tabs.active) =>
+            {
+                self.modals.cancel_challenge(cdp);
+                self.modals.challenge = Some(Challenge::new(event.params));
+            }
             "Fetch.authRequired" => secrets.answer_challenge(cdp, event.params),
             method if method.starts_with("Network.") => {
                 self.downloads.note_response(&event.params["response"]);
+                self.control.note_load_failure(event);
                 self.network.apply(event, tabs, secrets);
             }
             method if method.starts_with("Browser.") => {
@@ -221,6 +228,7 @@ impl State {
                 }
                 self.modals.chooser.take_if(|chooser| chooser.session == session);
                 self.downloads.opened_pdf = None;
+                self.modals.cancel_challenge(&self.cdp);
                 self.modals.dismisses_dialogs = false;
                 self.network.fail("its page was left", |it| it.tab == tab && it.loader != loader);
             }

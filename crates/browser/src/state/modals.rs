@@ -1,4 +1,4 @@
-//! What a page has opened that waits for an answer: dialogs, a file chooser, a drag.
+//! What a page has opened that waits for an answer: dialogs, a file chooser, a drag, a challenge.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Notices;
 use crate::cdp::{Cdp, Event};
-use crate::secrets::{ContentKind, Secrets};
+use crate::secrets::{Challenge, ContentKind, Secrets};
 use crate::text::{clip, field};
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub struct Modals {
     pub chooser: Option<Chooser>,
     /// What Chromium handed over when a page began a drag.
     pub drag: Option<Value>,
+    /// HTTP authentication, for the person who has control.
+    pub challenge: Option<Challenge>,
 }
 
 #[derive(Clone)]
@@ -47,7 +49,10 @@ impl Modals {
             "Page.javascriptDialogOpening" => {
                 let redactor = secrets.redactor(ContentKind::PageText);
                 let message = redactor.clipped(field(params, "message"), 1000);
-                let dialog = Dialog { kind: clip(field(params, "type"), 20), message };
+                let offered = redactor.clipped(field(params, "defaultPrompt"), 1000);
+                let default_text = Some(offered).filter(|text| !text.is_empty());
+                let dialog =
+                    Dialog { kind: clip(field(params, "type"), 20), message, default_text };
                 notices.announce("dialog", json!(dialog));
                 self.dialogs.push_back((session.to_owned(), dialog));
             }
@@ -70,6 +75,12 @@ impl Modals {
         self.dismisses_dialogs = true;
         for (session, _) in self.dialogs.drain(..) {
             cdp.post(&session, HandleJavaScriptDialogParams::new(false));
+        }
+    }
+
+    pub fn cancel_challenge(&mut self, cdp: &Cdp) {
+        if let Some(challenge) = self.challenge.take() {
+            challenge.answer(cdp, None);
         }
     }
 

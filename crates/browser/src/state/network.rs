@@ -14,6 +14,8 @@ use crate::secrets::{ContentKind, Redactor, Secrets, is_credential_header};
 use crate::text::{clip, field};
 
 const MAX_REQUESTS: usize = 1000;
+/// So many blocked requests outlast the others, which a page could otherwise push them out with.
+const MAX_KEPT_BLOCKED: usize = 200;
 const MAX_CONNECT_ERRORS: usize = 200;
 const MAX_HEADERS: usize = 40;
 const MAX_HEADER_BYTES: usize = 300;
@@ -214,7 +216,11 @@ impl NetworkLog {
             blocked: false,
             orphaned: false,
         };
-        push_bounded(&mut self.entries, request, MAX_REQUESTS);
+        if self.entries.len() >= MAX_REQUESTS {
+            let oldest = self.entries.iter().take(MAX_KEPT_BLOCKED + 1).position(|it| !it.blocked);
+            self.entries.remove(oldest.unwrap_or(0));
+        }
+        self.entries.push_back(request);
     }
 
     /// Chromium says no more of a request whose page has gone.

@@ -85,7 +85,11 @@ impl Trace {
             location: entry.location.clone(),
         };
         step.console = newest(&lines, MAX_LINES).iter().map(line).collect();
-        let requests: Vec<_> = network.iter().filter(|it| it.number > seen).collect();
+        let mut requests: Vec<_> = network.iter().filter(|it| it.number > seen).collect();
+        // Blocked ones are the last to be left out.
+        requests.sort_by_key(|it| it.blocked);
+        requests.drain(..requests.len().saturating_sub(MAX_REQUESTS));
+        requests.sort_by_key(|it| it.number);
         let exchange = |request: &&NetworkEntry| Exchange {
             started: unix_millis(request.started),
             ended: request.ended.map(unix_millis),
@@ -98,7 +102,7 @@ impl Trace {
             failure: request.failure.as_ref().map(|cause| redactor.clipped(cause, 500)),
             blocked: request.blocked,
         };
-        step.requests = newest(&requests, MAX_REQUESTS).iter().map(exchange).collect();
+        step.requests = requests.iter().map(exchange).collect();
         let happened = lines.len() + (network.seen - seen) as usize;
         step.left_out = happened - step.console.len() - step.requests.len();
         (self.recorded, self.requests_seen) = (Some(Instant::now()), network.seen);

@@ -1,6 +1,7 @@
 //! Several gateways before one backend, as in a cluster.
 
 mod cluster;
+mod dashboard;
 mod late_calls;
 mod listing;
 mod once;

@@ -30,7 +30,8 @@ on_both_browsers! {
             "- option \"M\" [selected]", "- button \"More\" [collapsed]", "- listitem: \"One bold item\"",
             "- row\n      - columnheader \"Name\"\n    - row\n      - cell \"Ada\"",
         ]);
-        lacks(&shown, &["Folded", "Hidden", "text: \"Keep me\""]);
+        holds(&shown, &["Hidden three"]);
+        lacks(&shown, &["Folded", "Hidden one", "Hidden two", "text: \"Keep me\""]);
     }
 
     async fn a_large_table_is_bounded_and_all_of_it_is_within_reach(page) {

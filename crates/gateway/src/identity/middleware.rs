@@ -11,11 +11,14 @@ use axum::middleware::Next;
 use axum::response::Response;
 use cloche_policy::identity::Identity;
 use futures::StreamExt;
+use percent_encoding::percent_decode;
 
 use super::gate::is_from_a_browser;
 use super::{Credential, Gate, Lease, Neighbour, Peer, Refusal};
 
 const MAX_OPERATOR_CHARS: usize = 128;
+/// Tabs share one cookie, so each says whose name it shows.
+const SHOWN_NAME: &str = "x-cloche-shown-name";
 
 pub(crate) async fn identify(
     State(gate): State<Arc<Gate>>,
@@ -28,6 +31,11 @@ pub(crate) async fn identify(
         Ok(found) => found,
         Err(refusal) => return gate.refuse(&parts, None, refusal),
     };
+    let shown =
+        parts.headers.get(SHOWN_NAME).map(|it| percent_decode(it.as_bytes()).decode_utf8_lossy());
+    if shown.is_some_and(|name| name != identity.name) {
+        return gate.refuse(&parts, Some(&identity), Refusal::OtherName);
+    }
     identity.operator_id = claimed(&parts.headers, "x-operator-id");
     identity.operator_name = claimed(&parts.headers, "x-operator-name");
     let is_asserted = matches!(credential, Some(Credential::Assertion(_)));

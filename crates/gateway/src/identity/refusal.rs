@@ -21,6 +21,8 @@ pub(crate) enum Refusal {
     CrossSite,
     /// With no authentication: not the user who runs the gateway.
     OtherUser,
+    /// The dashboard shows another name than its cookie now has.
+    OtherName,
     NoOperatorId,
     Guessing(Duration),
     TooFast(Duration),
@@ -58,6 +60,10 @@ impl Refusal {
                 "another user of this machine runs this gateway. Send its operator token as \
                  Authorization: Bearer TOKEN, or run your own."
                     .into(),
+            ),
+            Self::OtherName => (
+                Code::Unauthorized,
+                "another tab has signed in as someone else. Nothing was done. Try again.".into(),
             ),
             Self::NoOperatorId => (
                 Code::InvalidArgument,

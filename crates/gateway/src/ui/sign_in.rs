@@ -141,10 +141,18 @@ async fn to_provider(
 
 /// Signing in must not be a way to send someone elsewhere.
 fn own_page(path: Option<String>) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_".contains(&byte);
-    let is_page = |path: &String| path.starts_with("/ui/") && !path.starts_with("/ui/auth/");
-    let path = path.filter(is_page).filter(|path| path.len() < 256 && path.bytes().all(is_plain));
-    path.unwrap_or_else(|| "/ui/".to_owned())
+    let has_only = |text: &str, marks| {
+        text.chars().all(|it| it.is_ascii_alphanumeric() || str::contains(marks, it))
+    };
+    let is_page = |address: &String| {
+        let (path, query) = address.split_once('?').unwrap_or((address, ""));
+        address.len() < 1024
+            && path.starts_with("/ui/")
+            && !path.starts_with("/ui/auth/")
+            && has_only(path, "/-_")
+            && has_only(query, "=&%+*.:/-_")
+    };
+    path.filter(is_page).unwrap_or_else(|| "/ui/".to_owned())
 }
 
 #[derive(Deserialize)]
@@ -182,5 +190,6 @@ async fn from_provider(
 /// Only a code travels in the address, so a link cannot put its own words on the page.
 fn back_with(refusal: &Refusal, page: &str) -> Redirect {
     let code = json!(refusal.failure().code);
-    Redirect::to(&format!("{page}?failed={}", code.as_str().unwrap_or_default()))
+    let joint = if page.contains('?') { '&' } else { '?' };
+    Redirect::to(&format!("{page}{joint}failed={}", code.as_str().unwrap_or_default()))
 }

@@ -34,6 +34,10 @@ export class ApiError extends Error {
 export const gateway = new EventTarget();
 
 let clockOffset = 0;
+let shownName = "";
+
+/** @param {Identity} identity Tabs share one cookie, so the gateway refuses a call once that is another's. */
+export const actAs = ({ name, authenticated }) => void (shownName = authenticated ? name : "");
 
 /** The time by the gateway's clock, which is the one that approvals expire by. */
 export const now = () => Date.now() + clockOffset;
@@ -48,7 +52,8 @@ export async function call(method, path, body) {
   const response = await fetch(path, {
     method,
     signal: AbortSignal.timeout(method === "GET" ? READ_DEADLINE_MS : CHANGE_DEADLINE_MS),
-    ...(body && { body: body instanceof Blob ? body : JSON.stringify(body), headers: { "content-type": "application/json" } }),
+    headers: { ...(body && { "content-type": "application/json" }), ...(shownName && { "x-cloche-shown-name": encodeURIComponent(shownName) }) },
+    body: body instanceof Blob ? body : body && JSON.stringify(body),
   }).catch(() => {
     throw new ApiError(0, "The gateway does not answer.");
   });

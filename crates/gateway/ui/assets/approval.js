@@ -2,7 +2,9 @@
 
 import { call, now, operates } from "./api.js";
 import { badge, el, facts, fill, problem } from "./dom.js";
+import { fieldList } from "./fields.js";
 import { statusBadge, time, timeLeft, words } from "./format.js";
+import { jobAddress, runsAddress } from "./jobs/model.js";
 import { field } from "./modal.js";
 import { ruleText } from "./rules.js";
 
@@ -14,6 +16,10 @@ import { ruleText } from "./rules.js";
  * @property {string} policy
  * @property {string} kind
  * @property {string} status
+ * @property {string} summary
+ * @property {import("./fields.js").Field[]} fields
+ * @property {boolean} fields_cut
+ * @property {{id: string, schedule_id: string?, schedule_name: string?}?} job
  * @property {string} reason
  * @property {string} action
  * @property {string} origin
@@ -74,11 +80,15 @@ export class ApprovalCard {
     this.approval = approval;
     this.identity = identity;
     this.comment = whole ? el("input", { maxLength: 500, placeholder: "Comment (optional)", ariaLabel: "Comment" }) : null;
-    const title = words(approval.action.charAt(0)) + approval.action.slice(1);
+    const { summary: title, job } = approval;
     const heading = el("h2", {}, whole ? title : el("a", { href: `/ui${approvalPath(approval.id)}` }, title));
     const about = facts([
+      ["Action", approval.action],
+      ["Why it is held", approval.reason],
       ["Page", approval.origin],
       ["Asked by", approval.requester],
+      ["For", job && el("a", { href: jobAddress(job.id) }, "A job")],
+      ["Schedule", job?.schedule_id && el("a", { href: runsAddress(job.schedule_id) }, job.schedule_name ?? job.schedule_id)],
       ["Policy", `${approval.namespace}/${approval.policy}`],
       ["Session", el("a", { href: `/ui/sessions/${encodeURIComponent(approval.session_id)}` }, approval.session_id)],
       ["Already sent", approval.already_sent.join(", ")],
@@ -89,7 +99,7 @@ export class ApprovalCard {
       "article",
       { className: "card approval", ariaLabel: title },
       el("header", {}, kindBadge(approval), heading, this.#clock),
-      el("div", { className: "story" }, el("p", {}, approval.reason), request(approval, whole), about),
+      el("div", { className: "story" }, request(approval), about),
       screenshot(approval),
       this.#footer,
     );
@@ -98,6 +108,12 @@ export class ApprovalCard {
 
   get isPending() {
     return this.approval.status === "pending";
+  }
+
+  /** Whether nothing more will be known of it. */
+  get isFinal() {
+    const { outcome } = this.approval;
+    return outcome?.state === "not_sent" || Boolean(outcome?.status || outcome?.failure);
   }
 
   /** @param {Approval} approval */
@@ -127,7 +143,12 @@ export class ApprovalCard {
     if (this.isPending) return fill(this.#footer, this.#obstacle() ?? this.#buttons());
     const decision = by && `${status === "rejected" ? "Rejected" : "Allowed"}${SCOPES[scope ?? ""] ?? ""} by ${by}.`;
     const sentence = [decision, OUTCOMES[status] ?? (outcome && deliveryText(outcome)), comment && `“${comment}”`].filter(Boolean).join(" ");
-    fill(this.#footer, el("p", { className: "outcome" }, statusBadge(status === "executed" && (outcome?.failure || outcome?.state === "unknown") ? "unknown" : status), el("span", {}, sentence)));
+    const shown = status === "executed" && (outcome?.failure || outcome?.state === "unknown") ? "unknown" : status;
+    const mayDecide = operates(this.identity, this.approval);
+    const audit = mayDecide && el("a", { href: `/ui/audit?${new URLSearchParams({ approval_id: this.approval.id })}` }, "Its audit");
+    const buttons = el("fieldset");
+    fill(buttons, mayDecide && status === "approved" && el("button", { className: "danger", onclick: () => this.#decide(buttons, "reject") }, "Withdraw"));
+    fill(this.#footer, el("div", { className: "outcome" }, statusBadge(shown), el("span", {}, sentence, " ", audit), buttons));
   }
 
   /** Says beforehand what the gateway would refuse. */
@@ -170,27 +191,24 @@ export class ApprovalCard {
       this.update(await call("POST", `${approvalPath(this.approval.id)}/${verb}`, { scope, comment, assets_only: assets }));
     } catch (error) {
       buttons.disabled = false;
-      fill(this.#footer, buttons, problem(error));
+      if (this.isPending) fill(this.#footer, buttons);
+      this.#footer.append(problem(error));
     }
   }
 }
 
-/**
- * @param {Approval} approval
- * @param {boolean} whole
- */
-function request({ request: { method, url, headers, body }, hidden, redacted }, whole) {
-  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-  const isForm = lines.some((line) => /^content-type: application\/x-www-form-urlencoded/i.test(line));
-  const fields = isForm && body && facts([...new URLSearchParams(body)].map(([name, value]) => [name, value || " "]));
+/** @param {Approval} approval */
+function request({ request: { method, url, headers, body }, fields, fields_cut: isCut, hidden, redacted }) {
+  const head = [`${method} ${url}`, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
   return el(
     "div",
     { className: "request" },
-    el("p", {}, el("strong", {}, method), " ", url),
-    body && el("div", { className: "body", tabIndex: 0, role: "group", ariaLabel: "Body" }, fields || body),
+    el("p", { className: "address-line" }, el("strong", {}, method), " ", url.split("?")[0]),
+    fields.length > 0 && fieldList(fields),
+    isCut && el("p", { className: "cut" }, "There is more than this. Read the raw request before you allow it."),
     hidden.length > 0 && el("p", { className: "muted" }, `Not shown: ${hidden.join("; ")}.`),
     redacted && el("p", { className: "muted" }, "This is the redacted copy, which may hide part of what is sent."),
-    whole && lines.length > 0 && el("details", {}, el("summary", {}, "Headers"), el("pre", { tabIndex: 0 }, lines.join("\n"))),
+    el("details", {}, el("summary", {}, "Raw request"), el("pre", { tabIndex: 0 }, [head.join("\n"), body].filter(Boolean).join("\n\n"))),
   );
 }
 

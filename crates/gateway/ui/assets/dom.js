@@ -81,3 +81,6 @@ const drawn = new WeakMap();
 export function badge(text, tone) {
   return el("span", { className: `badge ${tone}` }, text);
 }
+
+/** @param {string[]} [notices] What the gateway says of work that it could do only in part. */
+export const warnings = (notices = []) => notices.length > 0 && el("ul", { className: "said warn", ariaLabel: "Notices" }, ...notices.map((text) => el("li", {}, text)));

@@ -14,12 +14,12 @@ export function modal(title, ...content) {
 }
 
 /**
- * Stays open, with what was entered, until `submit` succeeds.
- * @param {{title: string, verb: string, isDangerous?: boolean, submit: () => Promise<unknown>}} question
+ * Stays open, with what was entered, until `submit` succeeds. Its signal says that the person has cancelled.
+ * @param {{title: string, verb: string, isDangerous?: boolean, submit: (cancelled: AbortSignal) => Promise<unknown>}} question
  * @param {import("./dom.js").Child[]} fields
  */
 export function ask({ title, verb, isDangerous, submit }, ...fields) {
-  const message = el("div");
+  const [message, closed] = [el("div"), new AbortController()];
   const confirm = el("button", { className: isDangerous ? "danger" : "primary" }, verb);
   const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
 
@@ -29,7 +29,7 @@ export function ask({ title, verb, isDangerous, submit }, ...fields) {
     confirm.disabled = true;
     fill(message, el("progress", { ariaLabel: "Working" }));
     try {
-      await submit();
+      await submit(closed.signal);
       dialog.close();
     } catch (error) {
       fill(message, problem(error));
@@ -38,6 +38,7 @@ export function ask({ title, verb, isDangerous, submit }, ...fields) {
   }
 
   const dialog = modal(title, el("form", { onsubmit }, ...fields, message, el("div", { className: "buttons" }, cancel, confirm)));
+  dialog.addEventListener("close", () => closed.abort());
 }
 
 /**

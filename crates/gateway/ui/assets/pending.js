@@ -1,13 +1,18 @@
-// The approvals that wait. One poll feeds the inbox, the menu's count and the tab's title.
+// What waits for a person. One poll feeds the inbox, the menu's counts, the tab's title and notifications.
 
 import { call, every } from "./api.js";
+import { asksForPerson } from "./session/model.js";
 
 const POLL_MS = 2000;
+/** A list of sessions asks each of their browsers. */
+const SESSIONS_POLL_MS = 6000;
 export const MOST_PENDING = 100;
 
 export class Pending extends EventTarget {
   /** @type {import("./approval.js").Approval[] | null} Oldest first. Null until the first answer. */
   approvals = null;
+  /** @type {import("./session/model.js").Session[] | null} Those that ask for a person. */
+  askers = null;
   /** @type {unknown} Why the last poll failed. */
   error = null;
 
@@ -15,6 +20,8 @@ export class Pending extends EventTarget {
   constructor(signal) {
     super();
     every(POLL_MS, signal, () => this.#poll());
+    // The other poll reports a failure, and tells the listeners.
+    every(SESSIONS_POLL_MS, signal, () => call("GET", "/sessions").then((all) => (this.askers = all.filter(asksForPerson)), () => {}));
   }
 
   /**

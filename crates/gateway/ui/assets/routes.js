@@ -5,8 +5,8 @@ import { audit } from "./pages/audit.js";
 import { inbox } from "./pages/inbox.js";
 import { job } from "./pages/job.js";
 import { jobs } from "./pages/jobs.js";
+import { policies } from "./pages/policies.js";
 import { profiles } from "./pages/profiles.js";
-import { rules } from "./pages/rules.js";
 import { schedules } from "./pages/schedules.js";
 import { session } from "./pages/session.js";
 import { sessions } from "./pages/sessions.js";
@@ -17,8 +17,10 @@ import { sessions } from "./pages/sessions.js";
  * @property {import("./pending.js").Pending} pending
  * @property {string[]} parameters The groups of the route's pattern.
  * @property {AbortSignal} signal Aborted when the person leaves the page.
- * @property {(address: string) => void} go
+ * @property {Go} go Does nothing once they have.
  */
+
+/** @typedef {(address: string, notices?: string[]) => void} Go A session's page shows the notices. */
 
 /** @typedef {(visit: Visit) => import("./dom.js").Child[]} Page */
 
@@ -26,7 +28,7 @@ import { sessions } from "./pages/sessions.js";
 export const SECTIONS = [
   { name: "Sessions", href: "/ui/" },
   { name: "Approvals", href: "/ui/approvals" },
-  { name: "Rules", href: "/ui/rules" },
+  { name: "Policies", href: "/ui/policies" },
   { name: "Jobs", href: "/ui/jobs" },
   { name: "Schedules", href: "/ui/schedules" },
   { name: "Profiles", href: "/ui/profiles" },
@@ -40,7 +42,7 @@ export const ROUTES = [
   { pattern: /^\/ui\/profiles\/?$/, section: "Profiles", page: profiles },
   { pattern: /^\/ui\/approvals\/?$/, section: "Approvals", page: inbox },
   { pattern: /^\/ui\/approvals\/([\w-]+)\/?$/, section: "Approvals", page: approval },
-  { pattern: /^\/ui\/rules\/?$/, section: "Rules", page: rules },
+  { pattern: /^\/ui\/policies\/?$/, section: "Policies", page: policies },
   { pattern: /^\/ui\/jobs\/?$/, section: "Jobs", page: jobs },
   { pattern: /^\/ui\/jobs\/([\w-]+)\/?$/, section: "Jobs", page: job },
   { pattern: /^\/ui\/schedules\/?$/, section: "Schedules", page: schedules },

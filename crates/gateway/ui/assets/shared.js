@@ -23,10 +23,11 @@ export function showShared() {
   link.on("closed", async () => {
     const asked = await fetch("/share", { headers: { authorization: `Bearer ${token}` } }).catch(() => null);
     if (link.state || !asked || asked.status === 429 || asked.status >= 500) return;
-    if (asked.status === 401) {
-      watching.abort();
-      fill(main, empty("This link no longer works", "It has expired or was revoked. Ask for a new one."));
-    } else if ((await asked.json()).status !== "active") fill(main, idle);
+    const status = asked.ok && (await asked.json()).status;
+    if (status === "active") return;
+    if (["starting", "suspended"].includes(status)) return fill(main, idle);
+    watching.abort();
+    fill(main, asked.status === 401 ? empty("This link no longer works", "It has expired or was revoked. Ask for a new one.") : empty("This session has ended", "There is nothing more to watch."));
   });
   fill(main, view);
 }

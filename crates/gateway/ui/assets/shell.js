@@ -1,7 +1,8 @@
 // The menu around every page, and moving between pages.
 
 import { call } from "./api.js";
-import { el, empty, fill, problem } from "./dom.js";
+import { el, empty, fill, problem, redraw } from "./dom.js";
+import { notifications } from "./notifications.js";
 import { Pending } from "./pending.js";
 import { ROUTES, SECTIONS } from "./routes.js";
 
@@ -14,15 +15,16 @@ export function showShell(identity, signal, onSignedOut) {
   const pending = new Pending(signal);
   const main = el("main", { tabIndex: -1 });
   const trouble = el("div", { className: "trouble" });
-  const count = el("span", { className: "count", role: "status" });
-  const links = SECTIONS.map(({ name, href }) => el("a", { href }, name, name === "Approvals" && count));
+  const counts = new Map(["Sessions", "Approvals"].map((name) => [name, el("span", { className: "count", role: "status" })]));
+  const links = SECTIONS.map(({ name, href }) => el("a", { href }, name, counts.get(name)));
   let visit = new AbortController();
   let section = "";
 
   function showTitle() {
-    const waiting = pending.approvals?.length || "";
-    if (count.textContent !== String(waiting)) count.textContent = String(waiting);
-    document.title = `${waiting && `(${waiting}) `}${section} · Cloche`;
+    const waiting = [pending.askers?.length ?? 0, pending.approvals?.length ?? 0];
+    [...counts.values()].forEach((count, at) => redraw(count, waiting[at], () => [waiting[at] > 0 && String(waiting[at])]));
+    const all = waiting[0] + waiting[1];
+    document.title = `${all > 0 ? `(${all}) ` : ""}${section} · Cloche`;
   }
 
   function showPage() {
@@ -32,14 +34,16 @@ export function showShell(identity, signal, onSignedOut) {
     const parameters = route?.pattern.exec(location.pathname)?.slice(1) ?? [];
     section = route?.section ?? "Not found";
     links.forEach((link, index) => (link.ariaCurrent = SECTIONS[index].name === section ? "page" : null));
-    const page = route?.page({ identity, pending, parameters, signal: visit.signal, go });
+    const { signal: left } = visit;
+    // Slow work must not move a person who has gone elsewhere.
+    const page = route?.page({ identity, pending, parameters, signal: left, go: (address, notices) => left.aborted || go(address, notices) });
     fill(main, ...(page ?? [empty("No such page", el("a", { href: "/ui/" }, "Go to the sessions."))]));
     showTitle();
   }
 
-  /** @param {string} address */
-  function go(address) {
-    history.pushState(null, "", address);
+  /** @type {import("./routes.js").Go} */
+  function go(address, notices) {
+    history.pushState({ notices }, "", address);
     showPage();
     scrollTo(0, 0);
     main.focus({ preventScroll: true });
@@ -56,7 +60,7 @@ export function showShell(identity, signal, onSignedOut) {
 
   const signOut = () => call("DELETE", "/ui/auth/session").then(onSignedOut, (error) => fill(trouble, problem(error)));
   const roles = [...new Set(identity.reach.map(({ role }) => role))].join(", ");
-  const account = [el("span", { className: "name", title: `${identity.name}: ${roles}` }, identity.name), el("button", { onclick: signOut }, "Sign out")];
+  const account = [el("span", { className: "name", title: `${identity.name}: ${roles}` }, identity.name), notifications(pending, signal, go), el("button", { onclick: signOut }, "Sign out")];
   const brand = el("a", { className: "brand", href: "/ui/" }, el("img", { src: "/ui/assets/icon.svg", alt: "" }), el("span", {}, "Cloche"));
   const bar = el("header", { className: "bar" }, brand, el("nav", { ariaLabel: "Sections" }, ...links), el("div", { className: "account" }, ...account));
   fill(document.body, bar, main, trouble);

@@ -16,14 +16,17 @@ const FAILURES = new Map([
  * @param {() => void} onSignedIn
  */
 export function showSignIn({ oidc, local, notice }, onSignedIn) {
-  const failed = new URLSearchParams(location.search).get("failed");
-  if (failed) history.replaceState(null, "", location.pathname);
+  const query = new URLSearchParams(location.search);
+  const failed = query.get("failed");
+  query.delete("failed");
+  const next = location.pathname + (query.size > 0 ? `?${query}` : "");
+  if (failed) history.replaceState(null, "", next);
   const unknown = local ? "That link has been used, or has expired." : "The sign-in did not go through. Try again.";
   const said = failed ? (FAILURES.get(failed) ?? unknown) : notice;
   const message = el("div", {}, said && problem(said));
   const token = el("input", { type: "password", name: "token", required: true, autocomplete: "current-password" });
   const submit = el("button", { className: oidc ? "" : "primary" }, "Sign in");
-  const provider = oidc && el("a", { className: "button primary", href: `/ui/auth/oidc?${new URLSearchParams({ next: location.pathname })}` }, "Use single sign-on");
+  const provider = oidc && el("a", { className: "button primary", href: `/ui/auth/oidc?${new URLSearchParams({ next })}` }, "Use single sign-on");
 
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {

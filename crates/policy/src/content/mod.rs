@@ -149,7 +149,7 @@ impl Content {
         content.has_file |= FILE_TYPES.iter().any(|start| content_type.starts_with(start));
         if text.starts_with("--") {
             for part in multipart::parts(&text, None).take(MAX_FIELDS + 1) {
-                content.has_file |= part.has_file;
+                content.has_file |= part.file_name.is_some();
                 content.add(part.name, part.value, Origin::Form);
             }
         } else if is_form && (!is_json || text.contains('&')) || !is_json && text.contains('=') {

@@ -167,3 +167,14 @@ proptest! {
         prop_assert!(!opened || scheme == "http" || scheme == "https");
     }
 }
+
+#[test]
+fn a_refusal_lists_every_port_of_its_host() {
+    let mut policy = cloche_policy::Policy::default();
+    policy.egress.allow = ["shop.test:8443", "shop.test:8080"].map(|it| it.parse().unwrap()).into();
+    let refusal = policy
+        .check(&"shop.test:22".parse().unwrap(), cloche_policy::Placement::Local)
+        .unwrap_err();
+    assert!(refusal.to_string().contains("for ports [8080, 8443]"), "{refusal}");
+    assert_eq!(refusal.host.as_deref(), Some("shop.test"));
+}

@@ -1,5 +1,5 @@
 use cloche_policy::suggest::{Consent, Run};
-use cloche_policy::{ActionMode, Grant, Kind, Placement, Policy, RequestClass};
+use cloche_policy::{ActionMode, Flow, Grant, Kind, Placement, Policy, RequestClass};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -97,4 +97,13 @@ proptest! {
             prop_assert!(!allows(&policy, other, Placement::Cluster));
         }
     }
+}
+
+#[test]
+fn a_flow_is_suggested_only_to_a_site_that_was_reached() {
+    let mut run = Run::default();
+    run.reached(&"mail.test:443".parse().unwrap(), None);
+    let flow = |to: &str| Flow { from: "crm.test".parse().unwrap(), to: to.parse().unwrap() };
+    ["mail.test", "10.20.0.2"].into_iter().for_each(|to| run.disclosed(flow(to)));
+    assert_eq!(run.suggest().unwrap().egress.flows, [flow("mail.test")]);
 }

@@ -65,7 +65,7 @@ impl Approvals {
         let found = self.store.approvals(&filter, &cx.visibility()).await.map_err(unavailable)?;
         let view = |it: &Approval| {
             let copy = it.write.for_approver.as_ref().filter(|_| may_approve(cx, it));
-            self.offering(cx, it).showing(copy.cloned())
+            self.offering(cx, it).showing(it, copy.cloned())
         };
         Ok(found.iter().filter(|it| is_of_this_gateway(cx, it)).map(view).collect())
     }
@@ -159,7 +159,7 @@ impl Approvals {
     }
 
     async fn view(&self, cx: &Context, approval: &Approval) -> Result<ApprovalView, Failure> {
-        Ok(self.offering(cx, approval).showing(self.whole_copy(cx, approval).await?))
+        Ok(self.offering(cx, approval).showing(approval, self.whole_copy(cx, approval).await?))
     }
 
     fn offering(&self, cx: &Context, approval: &Approval) -> ApprovalView {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::remembering::scopes;
+use super::summary::{ShownFields, sentence};
 use super::{Approvals, Decision, HeldWrites, find};
 use crate::{Call, Context, Held, Reply, one_line};
 
@@ -51,28 +52,26 @@ impl Elicitation {
         }
         let (id, HeldWrite { kind, reason, action, origin, for_approver, already_sent, .. }) =
             (&approval.id, &approval.write);
-        let ApproverCopy { request, hidden, .. } = for_approver.as_ref()?;
+        let copy @ ApproverCopy { request, hidden, .. } = for_approver.as_ref()?;
+        let ShownFields { fields, fields_cut } = ShownFields::new(approval, copy);
         let question = match kind {
             Kind::Host => "Open these hosts",
             Kind::Disclosure => "Let this leave",
             _ => "Send this request",
         };
-        let mut lines = vec![
-            format!("{question} ({kind})?"),
-            format!("Why: {reason}"),
-            format!("Action: {action}"),
-        ];
+        let mut lines = vec![sentence(&approval.write)];
+        lines.extend(fields.iter().map(|field| format!("- {}", field.line())));
+        lines.extend([format!("Why: {reason}"), format!("Action: {action}")]);
         lines.extend((!origin.is_empty()).then(|| format!("Page: {origin}")));
         lines.push(format!("Request: {} {}", request.method, request.url));
         let headers =
             request.headers.iter().filter(|(name, _)| !USUAL_HEADERS.contains(&name.as_str()));
         lines.extend(headers.map(|(name, value)| format!("Header {name}: {value}")));
-        lines.extend(request.body.iter().map(|body| format!("Body: {body}")));
         lines.extend(already_sent.iter().map(|name| format!("Already sent: {name}")));
         lines.extend((!hidden.is_empty()).then(|| format!("Not shown: {}.", hidden.join("; "))));
         lines.push(format!("Screenshot: {}", call.approval_link(id)));
         let message = Vec::from_iter(lines.iter().map(|line| one_line(line))).join("\n");
-        if message.len() > MAX_MESSAGE_BYTES {
+        if fields_cut || message.len() > MAX_MESSAGE_BYTES {
             return None;
         }
         // Some clients accept by themselves any form that they can leave empty.

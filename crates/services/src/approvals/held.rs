@@ -15,7 +15,6 @@ use serde_json::{Value, json};
 
 use super::remembering::is_narrow;
 use super::{Announcer, is_visible, unsent};
-use crate::audit::session_event;
 use crate::recorder::Recorder;
 use crate::standing::Standings;
 use crate::tickets::Tickets;
@@ -57,8 +56,7 @@ impl HeldWrites {
             StepResult::Done(output) => Outcome::Done(output),
             StepResult::Failed(failure) => {
                 if failure.code == Code::CaptchaDetected {
-                    self.store
-                        .note(session_event("takeover", "requested", session).by(cx.caller()));
+                    self.announcer.ask_for_person(cx, session, &failure.message);
                 }
                 failure.into()
             }
@@ -141,7 +139,11 @@ impl HeldWrites {
             comment: None,
             executed_at: None,
             delivery: None,
-            write: HeldWrite { for_approver: listed, ..scrubbed(hold, &policy, signature) },
+            write: HeldWrite {
+                for_approver: listed,
+                job: cx.call.job.as_deref().cloned(),
+                ..scrubbed(hold, &policy, signature)
+            },
         };
         let added =
             self.store.add_approval(&approval, picture, whole.as_deref(), cx.caller()).await;
@@ -205,6 +207,7 @@ fn scrubbed(hold: Hold, policy: &Policy, command: String) -> HeldWrite {
         screenshot_type: hold.screenshot.map(|picture| picture.mime_type),
         command,
         for_approver: None,
+        job: None,
         rules: hold.rules,
         flows: hold.flows,
         already_sent: hold.already_sent.into_iter().map(scrub).collect(),
@@ -219,5 +222,6 @@ fn abridged(copy: &ApproverCopy) -> ApproverCopy {
         hidden.push(format!("{more} more bytes of the body, which the approval's own page shows"));
         bounds::cut(body, MAX_LISTED_BODY_BYTES);
     }
-    ApproverCopy { request, hidden, is_partial: copy.is_partial, screenshot: None }
+    let (controls, files) = (copy.controls.clone(), copy.files.clone());
+    ApproverCopy { request, hidden, is_partial: copy.is_partial, screenshot: None, controls, files }
 }

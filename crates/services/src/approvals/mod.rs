@@ -8,9 +8,12 @@
 
 mod deciding;
 mod elicitation;
+mod fields;
 mod held;
 mod remembering;
 mod sending;
+mod slack;
+mod summary;
 mod tracker;
 mod view;
 mod webhook;
@@ -26,7 +29,7 @@ pub(crate) use remembering::keep_load_rules;
 pub use sending::Executed;
 pub(crate) use tracker::{ApprovalTracker, record_ended_holds};
 pub use view::ApprovalView;
-pub use webhook::{Announcer, Webhook};
+pub use webhook::{Announcer, Webhook, WebhookFormat};
 
 use crate::{Call, Channel, Context, Held, Outcome, unavailable};
 

@@ -2,11 +2,11 @@
 
 use cloche_policy::{AllowRule, Flow};
 use cloche_protocol::{ApproverCopy, Delivery, HeldRequest};
-use cloche_store::{Approval, ApprovalStatus, HeldWrite};
+use cloche_store::{Approval, ApprovalStatus, AskingJob, HeldWrite};
 use jiff::Timestamp;
 
 use super::deciding::Scope;
-
+use super::summary::{ShownFields, sentence};
 use crate::Call;
 
 crate::outputs! {
@@ -18,6 +18,12 @@ crate::outputs! {
         policy: String,
         kind: String,
         status: ApprovalStatus,
+        /// One plain sentence.
+        summary: String,
+        /// On the routes under `/approvals`.
+        #[serde(flatten)]
+        decoded: Option<ShownFields>,
+        job: Option<AskingJob>,
         reason: String,
         action: String,
         origin: String,
@@ -89,6 +95,9 @@ impl ApprovalView {
             policy,
             kind: kind.to_string(),
             status: approval.status,
+            summary: sentence(&approval.write),
+            decoded: None,
+            job: write.job,
             reason,
             action,
             origin,
@@ -114,12 +123,13 @@ impl ApprovalView {
     }
 
     /// One that an older release stored has only the redacted copy.
-    pub(super) fn showing(self, copy: Option<ApproverCopy>) -> Self {
-        match copy {
-            Some(ApproverCopy { request, hidden, .. }) => {
-                Self { request, hidden, redacted: false, ..self }
-            }
-            None => self,
-        }
+    pub(super) fn showing(self, approval: &Approval, copy: Option<ApproverCopy>) -> Self {
+        let redacted = copy.is_none();
+        let copy = copy.unwrap_or_else(|| ApproverCopy {
+            request: self.request.clone(),
+            ..Default::default()
+        });
+        let decoded = Some(ShownFields::new(approval, &copy));
+        Self { request: copy.request, hidden: copy.hidden, redacted, decoded, ..self }
     }
 }

@@ -48,6 +48,11 @@ impl Entry {
         self.untrusted[name] = redact::shortened(text).into();
     }
 
+    /// A control's name may be text that was typed, so the trail only points to the sealed step.
+    pub(crate) fn set_recorded_step(&mut self, browser: &str, number: u64) {
+        self.event.details["recorded_step"] = json!([browser, number]);
+    }
+
     pub(crate) fn command(&mut self, command: &Command) {
         let steps = redact::steps(command);
         self.untrusted["commands"] = steps.iter().map(redact::command).collect();
@@ -80,16 +85,28 @@ impl Entry {
         match outcome {
             Outcome::Done(_) => {}
             Outcome::Held(_) => self.status = Some(Code::ApprovalRequired.to_string()),
-            Outcome::Failed(failure, _) => self.finish(Some(failure)),
+            Outcome::Failed(failure, _) => {
+                // A link or a redirect is refused by the proxy, and all else is about the page.
+                let blocked = report
+                    .blocked
+                    .last()
+                    .and_then(|it| Some(it.target.rsplit_once(':')?.0.to_owned()));
+                let host = blocked.or_else(|| redact::host_of(&report.page.as_ref()?.url));
+                if let Some(host) = host.filter(|_| failure.code == Code::BlockedByPolicy) {
+                    self.detail("host", &host);
+                }
+                self.finish(Some(failure));
+            }
         }
     }
 
     pub(crate) fn finish(&mut self, failure: Option<&Failure>) {
-        let Some(Failure { code, message, .. }) = failure else {
+        let Some(Failure { code, message, host, .. }) = failure else {
             self.status.get_or_insert_with(|| "ok".to_owned());
             return;
         };
         self.status = Some(code.to_string());
+        host.iter().for_each(|host| self.detail("host", host));
         // Other messages may quote what was typed, or the page.
         if matches!(code, Code::BlockedByPolicy | Code::Forbidden | Code::LimitExceeded) {
             self.detail("message", message);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::Receiver;
 
-use super::redact::without_query;
+use super::redact::{host_of, without_query};
 
 pub(crate) fn session_event(event_type: &str, status: &str, session: &Session) -> Event {
     Event::new(event_type, status).in_session(&session.namespace, &session.policy, &session.id)
@@ -34,6 +34,7 @@ pub(crate) fn guard_events(
     all.iter().map(|guarded| {
         let mut details = details_of(guarded, &["method", "fate", "delivery"]);
         details["url"] = without_query(&guarded.url).into();
+        details["host"] = json!(host_of(&guarded.url));
         let mut status = json!(guarded.disposition);
         if let Some(delivery) = &guarded.delivery {
             details["outcome"] = json!(delivery);
@@ -63,6 +64,7 @@ fn verdict_event(verdict: Verdict) -> Event {
     let placed = ["time", "target", "namespace", "policy", "session", "verdict"];
     let mut details = details_of(&verdict, &placed);
     details["reason"] = Scrubber::default().text(&verdict.reason).into();
+    details["host"] = json!(verdict.target.as_ref().and_then(|it| Some(it.rsplit_once(':')?.0)));
     Event {
         timestamp: verdict.time,
         action: verdict.target,

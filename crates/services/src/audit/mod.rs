@@ -12,6 +12,7 @@ use cloche_store::{Event, EventFilter, Store};
 pub use entry::Entry;
 pub(crate) use entry::effect;
 pub(crate) use events::{guard_events, record_verdicts, session_event};
+pub(crate) use redact::host_of;
 pub use refusals::Refusals;
 
 use crate::Context;

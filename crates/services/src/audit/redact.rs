@@ -36,6 +36,10 @@ const KEPT: [&str; 19] = [
     "level",
 ];
 
+pub(crate) fn host_of(url: &str) -> Option<String> {
+    Some(url::Url::parse(url).ok()?.host_str()?.to_owned())
+}
+
 pub(super) fn steps(command: &Command) -> &[Command] {
     match command {
         Command::Batch(batch) => &batch.steps[..batch.steps.len().min(Batch::MAX_STEPS)],

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{CloseOnDrop, RawCdp};
-use crate::audit::{guard_events, session_event};
+use crate::audit::{guard_events, host_of, session_event};
 use crate::socket::{Frame, Outbox, SEND_DEADLINE, outbox};
 
 const FIRST_REPORT_DEADLINE: Duration = Duration::from_secs(20);
@@ -141,7 +141,8 @@ impl RawMessages {
             cut(&mut method, 80);
             url.iter_mut().for_each(|url| cut(url, 400));
             let status = refusal.map_or_else(|| "ok".to_owned(), |it| it.code.to_string());
-            let mut details = json!({ "url": url, "count": count });
+            let mut details =
+                json!({ "host": url.as_deref().and_then(host_of), "url": url, "count": count });
             scrubber.json(&mut details);
             self.note(&status, Some(scrubber.text(&method).to_string()), details);
         }

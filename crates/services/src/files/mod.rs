@@ -23,7 +23,7 @@ use crate::standing::Standings;
 use crate::{Context, Spec};
 
 /// Of the `/artifacts` route, and of the MCP resource.
-pub const READ_FILE: Spec = Spec::new("files.read", Role::Agent, Effect::Reads);
+pub const READ_FILE: Spec = Spec::new("files.read", Role::Agent, Effect::Reads).for_dashboard();
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 

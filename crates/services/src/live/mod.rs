@@ -80,11 +80,18 @@ impl LiveViews {
             .client
             .peek(&session, &Network { r#static: true, limit, ..Network::default() })
             .await?;
+        let failed = Network { failed: true, limit, ..Network::default() };
+        let mut requests = self.client.peek(&session, &failed).await?.entries;
+        // Those that a busy page has pushed out of the newest.
+        requests.retain(|it| {
+            it.blocked && network.entries.first().is_some_and(|oldest| it.id < oldest.id)
+        });
+        requests.extend(network.entries);
         Ok(Logs {
             session_id: session.id,
             console: console.messages,
             page_errors: console.page_errors,
-            requests: network.entries,
+            requests,
         })
     }
 

@@ -7,10 +7,9 @@ use cloche_protocol::commands::{PageInfo, ReadTrace, RequestTakeover, Snapshot};
 use cloche_protocol::live::Takeover;
 use cloche_protocol::{Failure, clip};
 use cloche_sessions::{BrowserClient, Session};
-use cloche_store::Store;
 use tokio::time::{Instant, sleep};
 
-use crate::audit::session_event;
+use crate::approvals::Announcer;
 use crate::pages::{Execution, Pages};
 use crate::reply::when_done;
 use crate::sessions::{Activity, SessionManager, SessionResolver};
@@ -37,7 +36,7 @@ crate::outputs! {
 }
 
 pub struct Takeovers {
-    pub(crate) store: Store,
+    pub(crate) announcer: Arc<Announcer>,
     pub(crate) client: Arc<BrowserClient>,
     pub(crate) activity: Arc<Activity>,
     pub(crate) resolver: Arc<SessionResolver>,
@@ -61,22 +60,24 @@ impl Takeovers {
             when_done!(self.pages.execute(cx, &session, Execution::internal(PageInfo {})).await);
 
         // The person may have finished between two calls, and must not be asked for again.
-        let (status, within) = match asked
-            .wait_again
-            .filter(|_| is_pending || reply.report.handed_back)
-        {
-            Some(within) => ("waiting", within),
-            None => {
-                let request = Execution::internal(RequestTakeover { reason: asked.reason.clone() });
-                let page = reply.report.page.take();
-                (_, reply) = when_done!(
-                    self.pages.execute(cx, &session, request).await.after(reply.report.notices)
-                );
-                reply.report.page = reply.report.page.or(page);
-                self.store.note(session_event("takeover", "requested", &session).by(cx.caller()));
-                ("requested", asked.wait_first)
-            }
-        };
+        let (status, within) =
+            match asked.wait_again.filter(|_| is_pending || reply.report.handed_back) {
+                Some(within) => ("waiting", within),
+                None => {
+                    let request =
+                        Execution::internal(RequestTakeover { reason: asked.reason.clone() });
+                    let page = reply.report.page.take();
+                    let shown;
+                    (shown, reply) = when_done!(
+                        self.pages.execute(cx, &session, request).await.after(reply.report.notices)
+                    );
+                    reply.report.page = reply.report.page.or(page);
+                    // The browser has taken the session's secrets out of it.
+                    let reason = shown["reason"].as_str().unwrap_or_default();
+                    self.announcer.ask_for_person(cx, &session, reason);
+                    ("requested", asked.wait_first)
+                }
+            };
         let session = reply.session.clone().unwrap_or(session);
         let takeover_url = cx.call.session_link(&session.id);
         let Some(Takeover { reason, person }) = self.await_hand_back(&session, within).await?

@@ -30,6 +30,8 @@ crate::outputs! {
         #[serde(flatten)]
         profile: Profile,
         saved_to: String,
+        /// The notices about what could not be loaded or saved.
+        warnings: Vec<String>,
     }
     SavedNamedState {
         /// How `storage_state` names it.
@@ -81,6 +83,7 @@ impl LoginSaver {
         let entry = shared_entry(EntryKind::Profile, &session.namespace, &name);
         let (session, state, mut notices) = self.logins_of(cx, &session).await?;
         let owner = self.next_owner(cx, &entry, &policy).await?;
+        let warnings = notices.iter().map(|notice| notice.text.clone()).collect();
         let event = Event {
             session_id: Some(session.id.clone()),
             ..profile_event("saved", &name, &policy, cx)
@@ -94,7 +97,7 @@ impl LoginSaver {
         if owner.is_none() && cx.caller().authenticated {
             notices.push("It is shared: the policy's other agents can load it.".into());
         }
-        Ok(Reply::done(SavedProfile { profile, saved_to: name }, session).after(notices))
+        Ok(Reply::done(SavedProfile { profile, saved_to: name, warnings }, session).after(notices))
     }
 
     /// An operator's save is shared, and an agent's is its own. A name keeps the owner that it has.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cloche_policy::Kind;
 use cloche_policy::identity::Identity;
+use cloche_store::AskingJob;
 use tokio_util::sync::CancellationToken;
 
 use crate::approvals::Answered;
@@ -31,6 +32,7 @@ pub struct Call {
     pub remote_access: RemoteAccess,
     /// It is a job's, and sees what the operator who started that sees.
     pub for_operator: bool,
+    pub job: Option<Arc<AskingJob>>,
     /// Once cancelled, the command does not start, a wait ends, and a write that it holds is dropped.
     pub cancel: Option<Arc<CancellationToken>>,
 }

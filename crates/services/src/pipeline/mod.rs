@@ -20,8 +20,8 @@ use prometheus::{HistogramVec, register_histogram_vec};
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
-/// A poll that succeeds is recorded once in this time.
-const POLL_WINDOW: Duration = Duration::from_secs(60);
+/// Of polls that succeed, only one after such a pause is recorded. A hidden tab polls once a minute.
+const POLL_PAUSE: Duration = Duration::from_secs(300);
 
 static TOOL_CALLS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let help = "Tool calls, by tool and by ok or the failure's code.";
@@ -161,10 +161,12 @@ impl Running<'_> {
             return false;
         }
         let mut recent = self.polls.lock();
-        recent.retain(|_, since| since.elapsed() < POLL_WINDOW);
         let key = (caller.name.clone(), self.cx.spec.name, subject.clone());
-        let is_repeat = recent.contains_key(&key);
-        recent.entry(key).or_insert_with(Instant::now);
+        let is_repeat =
+            recent.insert(key, Instant::now()).is_some_and(|last| last.elapsed() < POLL_PAUSE);
+        if !is_repeat {
+            recent.retain(|_, last| last.elapsed() < POLL_PAUSE);
+        }
         is_repeat
     }
 }

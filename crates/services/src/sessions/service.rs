@@ -12,12 +12,14 @@ use cloche_protocol::{Code, Command, Effect, Failure, Notice, PageState, Standin
 use cloche_sessions::{
     BrowserClient, Policies, Session, SessionSettings, SessionSource, endpoint_of,
 };
-use cloche_store::{SessionRecord, Store};
+use cloche_store::{Event, SessionRecord, Store};
 use futures::{FutureExt, StreamExt, stream};
+use serde_json::json;
 use tokio::time::timeout;
 
 use super::opener::Plan;
 use super::{CreateSession, History, SessionManager, SessionNotes, SessionOpener, SessionResolver};
+use crate::audit::session_event;
 use crate::logins::Vault;
 use crate::pages::{Execution, Pages};
 use crate::secrets::SecretName;
@@ -128,6 +130,10 @@ impl Sessions {
         let plan =
             Plan { new, settings, state: Some(state), totp: self.vault.totp(&source).await? };
         let opened = self.open(cx, plan, PageInfo {}.into()).await?;
+        if let Some(fork) = &opened.session {
+            let event = session_event("session", "forked", fork).by(cx.caller());
+            self.store.note(Event { details: json!({ "from": source.id }), ..event });
+        }
         Ok(opened.after(notices).map(|session| Forked { session, source: source.id }))
     }
 

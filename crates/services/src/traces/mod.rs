@@ -8,17 +8,20 @@
 mod copier;
 mod timeline;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use cloche_protocol::recording::RecordedStep;
 use cloche_protocol::trace::Step;
 use cloche_protocol::{Code, Failure};
 use cloche_store::steps::{KeptStep, Moment};
-use cloche_store::{EventFilter, SessionRecord, Store};
+use cloche_store::{Event, EventFilter, SessionRecord, Store};
 pub(crate) use copier::TraceCopier;
 use serde::Deserialize;
-pub use timeline::{Timeline, TimelineStep};
+use serde_json::{Value, json};
+pub use timeline::{RefusedRequest, Timeline, TimelineStep};
 use tokio::sync::Semaphore;
 
 use crate::audit::AuditTrail;
@@ -29,6 +32,7 @@ use crate::{Context, unavailable};
 const PAGE: usize = 100;
 const EVENTS_AT_ONCE: u32 = 1000;
 const MAX_EVENT_READS: usize = 20;
+const MAX_REFUSALS: u32 = 200;
 
 /// A whole trace is in memory while it is zipped.
 static ZIPPING: Semaphore = Semaphore::const_new(2);
@@ -58,6 +62,16 @@ fn internal(cause: impl ToString) -> Failure {
     Failure::new(Code::Internal, format!("the trace cannot be read: {}.", cause.to_string()))
 }
 
+fn events_of(session: &SessionRecord) -> EventFilter {
+    EventFilter {
+        namespace: Some(session.namespace.clone()),
+        policy: Some(session.policy.clone()),
+        session_id: Some(session.id.clone()),
+        since: Some(session.created_at),
+        ..EventFilter::default()
+    }
+}
+
 fn step_of(kept: &KeptStep) -> Result<Step, Failure> {
     let step = serde_json::from_slice(&kept.json).map_err(internal)?;
     Ok(Step { number: kept.number.unsigned_abs(), ..step })
@@ -81,7 +95,71 @@ impl Traces {
         let (trace_url, more) =
             (first.first().map(|_| format!("/sessions/{id}/trace")), steps.len() > PAGE);
         steps.truncate(PAGE);
-        Ok(Timeline { session_id: session.id, source, trace_url, steps, more })
+        let (refusals, forked_from) =
+            match cx.caller().operates(&session.namespace, &session.policy) {
+                true => (self.refusals(cx, &session).await?, self.source_of(cx, &session).await?),
+                false => Default::default(),
+            };
+        Ok(Timeline {
+            session_id: session.id,
+            source,
+            trace_url,
+            steps,
+            more,
+            refusals,
+            forked_from,
+        })
+    }
+
+    /// These outlast the browser, and need no step to follow them.
+    async fn refusals(
+        &self,
+        cx: &Context,
+        session: &SessionRecord,
+    ) -> Result<Vec<RefusedRequest>, Failure> {
+        let filter = EventFilter { refused: true, limit: Some(MAX_REFUSALS), ..events_of(session) };
+        let events = self.audit.read_more(cx, &filter).await?;
+        Ok(events.into_iter().rev().filter_map(RefusedRequest::of).collect())
+    }
+
+    async fn source_of(
+        &self,
+        cx: &Context,
+        session: &SessionRecord,
+    ) -> Result<Option<String>, Failure> {
+        let filter = EventFilter { status: Some("forked".to_owned()), ..events_of(session) };
+        let events = self.audit.read_more(cx, &filter).await?;
+        Ok(events.first().and_then(|it| it.details["from"].as_str().map(str::to_owned)))
+    }
+
+    /// The controls that the session's steps acted on, by their browser and number.
+    async fn elements(&self, session: &SessionRecord) -> Result<HashMap<Value, String>, Failure> {
+        let recorded = self.store.recorded_steps(session).await.map_err(unavailable)?;
+        let named = recorded.steps.into_iter().filter_map(|(browser, json)| {
+            let step: RecordedStep = serde_json::from_slice(&json).ok()?;
+            Some((json!([browser, step.number]), step.action.element()?))
+        });
+        Ok(named.collect())
+    }
+
+    /// A step that was held is recorded only once it is sent, so its approval's action stands for it.
+    async fn name_elements(
+        &self,
+        session: &SessionRecord,
+        steps: &mut [(TimelineStep, Event)],
+    ) -> Result<(), Failure> {
+        let mut elements = HashMap::new();
+        if steps.iter().any(|(_, call)| call.details["recorded_step"].is_array()) {
+            elements = self.elements(session).await?;
+        }
+        for (step, call) in steps {
+            step.element = elements.remove(&call.details["recorded_step"]);
+            if let Some(id) = call.approval_id.as_ref().filter(|_| step.element.is_none()) {
+                let approval = self.store.approval(id).await.map_err(unavailable)?;
+                step.element = approval.map(|it| it.write.action);
+            }
+        }
+        Ok(())
     }
 
     async fn steps(
@@ -112,24 +190,24 @@ impl Traces {
         }
         let mut filter = EventFilter {
             event_type: Some("call".to_owned()),
-            namespace: Some(session.namespace.clone()),
-            policy: Some(session.policy.clone()),
-            session_id: Some(session.id.clone()),
-            since: Some(session.created_at),
             after: Some(after),
             limit: Some(EVENTS_AT_ONCE),
-            ..EventFilter::default()
+            ..events_of(session)
         };
         let mut steps = Vec::new();
         for _ in 0..MAX_EVENT_READS {
             let events = self.audit.read_more(cx, &filter).await?;
-            steps.extend(events.iter().filter_map(TimelineStep::of_call));
             filter.after = events.get(EVENTS_AT_ONCE as usize - 1).map(|last| last.id);
+            steps.extend(
+                events.into_iter().filter_map(|it| Some((TimelineStep::of_call(&it)?, it))),
+            );
             if filter.after.is_none() || steps.len() > PAGE {
                 break;
             }
         }
-        Ok(steps)
+        steps.truncate(PAGE + 1);
+        self.name_elements(session, &mut steps).await?;
+        Ok(steps.into_iter().map(|(step, _)| step).collect())
     }
 
     /// A JPEG.

@@ -13,11 +13,26 @@ crate::outputs! {
         trace_url: Option<String>,
         steps: Vec<TimelineStep>,
         more: bool,
+        /// For operators: the newest 200 that the proxy or the guard stopped, oldest first.
+        refusals: Vec<RefusedRequest>,
+        /// For operators: the session that this is a copy of.
+        forked_from: Option<String>,
+    }
+    RefusedRequest {
+        /// In Unix milliseconds.
+        time: u64,
+        /// None where a connection was refused.
+        method: Option<String>,
+        /// An address with no query, or HOST:PORT.
+        url: String,
+        reason: String,
     }
     TimelineStep {
         number: u64,
         command: String,
         arguments: Value,
+        /// The control that it acted on, such as `button "Pay"`.
+        element: Option<String>,
         /// In Unix milliseconds, as is `ended`.
         started: u64,
         ended: u64,
@@ -47,6 +62,7 @@ impl From<Step> for TimelineStep {
             number,
             command,
             arguments,
+            element: step.element,
             started,
             ended,
             failure: step
@@ -62,6 +78,23 @@ impl From<Step> for TimelineStep {
             after_url: None,
             identity: None,
         }
+    }
+}
+
+impl RefusedRequest {
+    pub(super) fn of(Event { timestamp, event_type, action, details, .. }: Event) -> Option<Self> {
+        let text = |name| details[name].as_str().map(str::to_owned);
+        let (method, url) = match event_type.as_str() {
+            "egress" => (None, action?),
+            "write" => (action, text("url")?),
+            _ => return None,
+        };
+        Some(Self {
+            time: timestamp.as_millisecond().unsigned_abs(),
+            method,
+            url,
+            reason: text("reason")?,
+        })
     }
 }
 

@@ -18,6 +18,7 @@ const MAX_HEADERS: usize = 60;
 const MAX_HELD_BODY_BYTES: usize = 64 * 1024;
 const MAX_NEW_FILES: usize = 1000;
 const MAX_MARKS: usize = 1000;
+const MAX_CONTROLS: usize = 200;
 const MAX_RULES: usize = 50;
 const MAX_RULE_BYTES: usize = 4096;
 /// An approver is shown far more than an agent, and the pod says where it had to cut.
@@ -162,6 +163,10 @@ fn hold(hold: &mut Hold) {
     if let Some(copy) = &mut hold.for_approver {
         copy.screenshot.take_if(is_unfit);
         shorten(&mut copy.hidden, |what| cut(what, MAX_NAME_BYTES));
+        shorten(&mut copy.files, |name| cut(name, MAX_NAME_BYTES));
+        copy.controls.truncate(MAX_CONTROLS);
+        let texts = copy.controls.iter_mut().flat_map(|control| control.texts());
+        texts.for_each(|text| cut(text, MAX_SENTENCE_BYTES));
         let most = [MAX_APPROVER_URL_BYTES, MAX_APPROVER_HEADER_BYTES, MAX_APPROVER_BODY_BYTES];
         request(&mut copy.request, most);
     }

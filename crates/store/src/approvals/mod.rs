@@ -7,7 +7,7 @@ mod record;
 use cloche_policy::identity::{Identity, Visibility};
 use cloche_protocol::{ApproverCopy, Delivery};
 pub use lifecycle::Change;
-pub use record::{Approval, ApprovalStatus, HeldWrite};
+pub use record::{Approval, ApprovalStatus, AskingJob, HeldWrite};
 use serde::Deserialize;
 use serde_json::json;
 

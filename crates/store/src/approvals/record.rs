@@ -92,6 +92,16 @@ pub struct HeldWrite {
     pub flows: Vec<Flow>,
     #[serde(default)]
     pub already_sent: Vec<String>,
+    #[serde(default)]
+    pub job: Option<AskingJob>,
+}
+
+/// The job whose step led to a write.
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct AskingJob {
+    pub id: String,
+    pub schedule_id: Option<String>,
+    pub schedule_name: Option<String>,
 }
 
 impl Approval {

@@ -9,6 +9,9 @@ use crate::Store;
 use crate::database::{Sql, push_equal, push_reach};
 use crate::error::Result;
 
+/// The statuses by which a call, the guard and the proxy say no.
+const REFUSED: &str = "'blocked_by_policy', 'refused', 'dropped', 'blocked', 'mismatch'";
+
 #[derive(Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EventFilter {
@@ -16,11 +19,16 @@ pub struct EventFilter {
     pub status: Option<String>,
     pub action: Option<String>,
     pub namespace: Option<String>,
+    /// Also as NAMESPACE/NAME.
     pub policy: Option<String>,
     pub session_id: Option<String>,
     pub approval_id: Option<String>,
+    /// Also without its source: ada finds oidc:ada.
     pub identity: Option<String>,
     pub operator_id: Option<String>,
+    /// All that the policy refused or dropped.
+    #[serde(default)]
+    pub refused: bool,
     #[schemars(with = "Option<String>")]
     pub since: Option<Timestamp>,
     #[schemars(with = "Option<String>")]
@@ -42,15 +50,28 @@ impl Store {
         let mut sql = Sql::new("SELECT * FROM audit_events WHERE (");
         push_reach(&mut sql, reach);
         sql.push(if untenanted { " OR namespace IS NULL)" } else { ")" });
+        let (namespace, policy) = match filter.policy.as_deref().and_then(|it| it.split_once('/')) {
+            Some((namespace, name)) => (Some(namespace.to_owned()), Some(name.to_owned())),
+            None => (None, filter.policy.clone()),
+        };
+        if let Some(name) = &filter.identity {
+            let length = name.chars().count();
+            sql.push(" AND (identity = ").push_bind(name);
+            sql.push(format_args!(" OR substr(identity, length(identity) - {length}) = "));
+            sql.push_bind(format!(":{name}")).push(")");
+        }
+        if filter.refused {
+            sql.push(format_args!(" AND status IN ({REFUSED})"));
+        }
         for (column, value) in [
             ("event_type", &filter.event_type),
             ("status", &filter.status),
             ("action", &filter.action),
             ("namespace", &filter.namespace),
-            ("policy", &filter.policy),
+            ("namespace", &namespace),
+            ("policy", &policy),
             ("session_id", &filter.session_id),
             ("approval_id", &filter.approval_id),
-            ("identity", &filter.identity),
             ("operator_id", &filter.operator_id),
         ] {
             push_equal(&mut sql, column, value);

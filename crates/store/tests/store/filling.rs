@@ -63,6 +63,7 @@ pub fn approval(id: &str, hold_id: &str) -> Approval {
             rules: Vec::new(),
             flows: Vec::new(),
             already_sent: Vec::new(),
+            job: None,
             kind: Kind::Write,
             reason: "it writes".into(),
             action: "click".into(),

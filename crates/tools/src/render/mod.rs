@@ -144,7 +144,7 @@ mod tests {
             let s = || s.clone();
             let report = Report {
                 page: Some(PageState { url: s(), title: s(), status: Some(200) }),
-                dialog: Some(Dialog { kind: s(), message: s() }),
+                dialog: Some(Dialog { kind: s(), message: s(), default_text: None }),
                 opened_tabs: vec![TabInfo { index: 1, url: s(), title: s(), active: false }],
                 downloads: vec![Download { name: s(), url: s(), size: 1, saved: true, note: None }],
                 blocked: vec![Blocked { target: s(), reason: s() }],

@@ -2,7 +2,7 @@
 
 import re
 
-from ..player import Line, Player, Stuck, first
+from ..player import Ambiguous, Line, Player, Stuck, first
 from .forms import pick_date
 
 
@@ -18,9 +18,11 @@ def _mail_action(task: str) -> str:
 def email_inbox(it: Player) -> None:
     lines, action = it.lines(), _mail_action(it.task)
     asked = re.sub(r'".*"', "", it.task)
-    senders = {sender.text for sender in it.elements(".email-sender")}
+    senders = [sender.text for sender in it.elements(".email-sender")]
     likely = re.findall(r"(?:from|by) ([\w-]+)|([\w-]+)(?:'s| sent)", asked)
     sender = first(word for word in [*map("".join, likely), *re.findall(r"[\w-]+", asked)] if word in senders)
+    if senders.count(sender) > 1:
+        raise Ambiguous
     row = lines[first(place for place, line in enumerate(lines) if line.text == sender) :]
     if action in ("trash", "star"):
         it.click(_hinted(row, action))

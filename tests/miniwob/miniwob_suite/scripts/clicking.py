@@ -100,7 +100,13 @@ def click_menu_2(it: Player) -> None:
 def click_pie(it: Player) -> None:
     it.click_at(first(it.elements("#wheelnav-divWheel-spreader")).centre)
     it.call("wait_for", time=1.6)
-    click_button(it)
+    lines, name = it.lines(), it.asked(r'"(.*)"')[0]
+    place = first(place for place, line in enumerate(lines) if line.text == name)
+    # The label of the slice that starts out chosen is drawn anew under the pointer, and gets no release.
+    for line in (lines[place], lines[place - 2]):
+        if "got no click" not in it.attempt("click", target=line.ref).text or it.is_over():
+            return
+    raise Stuck("the reply says that the slice got no click")
 
 
 def navigate_tree(it: Player) -> None:

@@ -37,7 +37,8 @@ def drag_items(it: Player) -> None:
     else:
         row = 0 if "top" in where else len(items) // columns - 1 if "bottom" in where else 1
         end = columns * row + (0 if "left" in where else columns - 1 if "right" in where else columns // 2)
-    it.drag(items[start].ref, items[end].ref)
+    # The list puts it before or after the item under it by the way that it was last moving.
+    it.drag(items[start].ref, items[end].ref, [(items[end].centre[0], items[start].centre[1])] * (columns > 1))
 
 
 def drag_sort_numbers(it: Player) -> None:
@@ -62,12 +63,15 @@ def drag_shapes(it: Player) -> None:
 
 def drag_cube(it: Player) -> None:
     wanted, (x, y) = it.asked(r'"(\d)"')[0], first(it.elements(".viewport")).centre
-    for across, down in [(30, 0)] * 5 + [(0, 30)] * 5 + [(30, 0)] * 5:
+    for _ in range(20):
         if it.read(".active") == wanted:
             it.submit()
             return
-        it.drag(at((x, y)), at((x + across, y + down)))
-        it.call("wait_for", time=0.4)
+        side = first(side for side in it.elements(".cube > div") if side.text == wanted).centre
+        across, down = x - side[0], y + 12 - side[1]
+        length = math.hypot(across, down) or 1
+        it.drag(at((x, y)), at((x + 40 * across / length, y + 40 * down / length)))
+        it.call("wait_for", time=0.5)
     raise Stuck("that side never came to the front")
 
 

@@ -25,6 +25,8 @@ async fn a_write_is_shown_and_then_sent_only_by_approve_and_execute_and_only_onc
     assert!(picture.bytes().await.unwrap().len() > 1000);
     let mut listed = get(&desk.gateway, "/approvals?status=pending").await;
     assert_eq!(listed[0]["scopes"].take(), json!(["once", "session", "always"]));
+    assert_eq!(listed[0]["fields"][0]["value"], "note=plain-words&password=[hidden]");
+    listed[0].as_object_mut().unwrap().retain(|name, _| !name.starts_with("fields"));
     assert_eq!(listed, json!([approval]));
 
     desk.refuses(&approval, "execute", "approval_required").await;

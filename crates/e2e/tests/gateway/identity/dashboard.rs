@@ -1,7 +1,9 @@
 //! The dashboard in a real browser. `tests/dashboard/person.js` plays the person.
 
+mod deciding;
 mod jobs;
 mod sessions;
+mod truth;
 mod walkthrough;
 
 use cloche_testkit::{node, printed};
@@ -16,7 +18,7 @@ const HOSTILE: &str = "<form method=post accept-charset=utf-8 action=/sink/note>
     <button id=next>&lt;img src=x onerror=alert(1)&gt;</button></form>";
 
 /// Plays a scene to its end, and gives what it printed.
-async fn person(scene: &str, gateway: &str, details: &[&str]) -> String {
+pub async fn person(scene: &str, gateway: &str, details: &[&str]) -> String {
     let said = printed(node("dashboard/person.js").args([scene, gateway]).args(details)).await;
     said.trim().to_owned()
 }

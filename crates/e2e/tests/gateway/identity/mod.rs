@@ -1,7 +1,7 @@
 //! Who a caller is, and what that lets them reach.
 
 mod authors;
-mod dashboard;
+pub mod dashboard;
 mod limits;
 mod oidc;
 mod operator;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cloche_policy::Policy;
-use cloche_services::approvals::Webhook;
+use cloche_services::approvals::{Webhook, WebhookFormat};
 use cloche_sessions::{Backend, NewSession, Phase, SessionSettings};
 use cloche_store::{Bucket, Event, Servers, Store, Trail, Verdict};
 use cloche_testkit::servers::{Postgres, S3};
@@ -152,7 +152,7 @@ async fn counting_webhook() -> (Webhook, Arc<AtomicUsize>) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, receiver).into_future());
-    (Webhook::new(url.parse().unwrap(), KEY).unwrap(), count)
+    (Webhook::new(url.parse().unwrap(), WebhookFormat::Signed(KEY.into())).unwrap(), count)
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cloche_services::approvals::Webhook;
+use cloche_services::approvals::{Webhook, WebhookFormat};
 use cloche_store::{Servers, Store};
 use cloche_testkit::servers::Postgres;
 use cloche_testkit::{DEADLINE, eventually};
@@ -37,7 +37,8 @@ async fn another_gateway_delivers_the_webhook_of_one_that_died() {
     let start = || {
         let (backend, folder) = (backend.clone(), data.path().join("store"));
         let servers = Servers { database: database.parse().ok(), bucket: None };
-        let webhook = Webhook::new(url.parse().unwrap(), KEY).unwrap();
+        let webhook =
+            Webhook::new(url.parse().unwrap(), WebhookFormat::Signed(KEY.into())).unwrap();
         async move {
             let store = Store::open_with(&folder, KEY.parse().unwrap(), servers).await.unwrap();
             start_tools(backend, store, Some(webhook))

@@ -86,10 +86,10 @@ async fn no_selection_and_no_held_key_tells_a_part_of_a_secret() {
     sign_in(&page, r#"<p id="echo">Hello</p>"#, "$('echo').textContent = 'Yours is ' + v").await;
     page.fails("select_text", json!({ "text": "Walrus" }), "not_found").await;
     page.fails("select_text", json!({ "target": "#pw" }), "blocked_by_policy").await;
-    page.ok("select_text", json!({ "text": "is " })).await;
+    page.ok("select_text", json!({ "text": "is" })).await;
     let extended = page.ok("press_key", json!({ "key": "Shift+ArrowRight", "repeat": 5 })).await;
     let selection = page.ok("read_selection", json!({})).await;
-    assert!(selection.ends_with("is ••••••") || selection.ends_with("is •••••"), "{selection}");
+    assert!(selection.ends_with("is ••••"), "{selection}");
     assert!(!extended.contains("Wal"), "{extended}");
     page.fails("wait_for", json!({ "selector": "#pw", "value": SECRET, "timeout": 0 }), "timeout")
         .await;

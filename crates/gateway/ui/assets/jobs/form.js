@@ -52,7 +52,7 @@ export function editSchedule(onSaved, old) {
       proxy_persona: persona.value.trim() || null,
       webhook_enabled: webhook.checked,
     };
-    const saved = await (old ? call("PATCH", schedulePath(old.id), settings) : call("POST", "/crons", settings));
+    const saved = await (old ? call("PATCH", schedulePath(old.id), { ...settings, version: old.version }) : call("POST", "/crons", settings));
     await onSaved();
     if (saved.webhook_key) showKey(saved);
   }

@@ -8,6 +8,7 @@ import { time, words } from "../format.js";
  * @property {string} status
  * @property {string?} session_id
  * @property {string?} schedule_id
+ * @property {string?} schedule_name
  * @property {string?} trigger
  * @property {string} namespace
  * @property {string} policy
@@ -32,7 +33,7 @@ import { time, words } from "../format.js";
  * @property {string} status
  * @property {{url?: string}} observation
  * @property {{action?: string, reason?: string?, arguments?: unknown}} decision
- * @property {{result: string, approval: {id: string}?, outcome?: import("../approval.js").Delivery?}?} execution
+ * @property {{result: string, approval: {id: string, status: string}?, outcome?: import("../approval.js").Delivery?}?} execution
  * @property {Usage} usage
  * @property {string?} error
  */
@@ -60,6 +61,8 @@ import { time, words } from "../format.js";
  * @property {string?} next_run_at
  * @property {string?} last_run_at
  * @property {string?} last_status
+ * @property {string?} last_outcome
+ * @property {number} version
  * @property {number} run_count
  */
 
@@ -67,7 +70,7 @@ export const OPEN_STATUSES = ["queued", "running", "approval_required"];
 export const STATUSES = [...OPEN_STATUSES, "completed", "failed", "interrupted", "cancelled", "skipped"];
 
 /** @type {Record<string, string>} */
-const TONES = { running: "good", completed: "good", done: "good", approval_required: "warn", takeover: "warn", interrupted: "bad", failed: "bad", error: "bad" };
+const TONES = { running: "good", completed: "good", done: "good", approval_required: "warn", takeover: "warn", rejected: "bad", "not sent": "bad", interrupted: "bad", failed: "bad", error: "bad" };
 
 /** @param {string} id */
 export const jobPath = (id) => `/agent/jobs/${encodeURIComponent(id)}`;
@@ -84,7 +87,7 @@ export const statusName = (status) => (status === "approval_required" ? "needs a
 /** @param {string} status */
 export const progressBadge = (status) => badge(statusName(status), TONES[status] ?? "quiet");
 
-/** @param {Job} job A job that stopped short of its goal must not look like a success. */
+/** @param {{kind?: string, status: string, outcome: string?}} job One that stopped short of its goal must not look like a success. */
 export function jobBadge({ kind, status, outcome }) {
   const didAsAsked = outcome === "done" || (kind === "agent_step" && outcome === "max_steps_reached");
   if (status !== "completed" || didAsAsked) return progressBadge(status);
@@ -97,6 +100,6 @@ export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${coun
 /** @param {Job} job */
 export function jobRow(job) {
   const spent = el("span", { className: "muted who" }, `${counted(job.step_count, "step")} · ${counted(job.usage.total_tokens, "token")}`);
-  const goal = el("span", { className: "who" }, job.request.goal, job.trigger && el("span", { className: "muted" }, ` · ${words(job.trigger)}`));
+  const goal = el("span", { className: "who" }, job.request.goal, job.trigger && el("span", { className: "muted" }, ` · ${job.schedule_name ?? words(job.trigger)}`));
   return el("li", {}, el("a", { href: jobAddress(job.id) }, jobBadge(job), goal, spent, time(job.created_at)));
 }

@@ -11,7 +11,9 @@ const MAX_QUEUED_BYTES = 1024 * 1024;
  * @property {{width: number, height: number}} viewport
  * @property {{reason: string?, person: string?}} takeover
  * @property {boolean} inControl
- * @property {{kind: string, message: string}?} dialog
+ * @property {{kind: string, message: string, default_text?: string}?} dialog
+ * @property {string?} loadFailure
+ * @property {string?} challenge The origin that asks for a user name and a password.
  * @property {boolean?} chooser While a file chooser is open: whether it takes several files.
  * @property {boolean} hasDesktop
  */

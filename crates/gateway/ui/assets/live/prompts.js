@@ -1,6 +1,7 @@
-// What a frame leaves out: the page's dialogs and its file chooser.
+// What a frame leaves out: the page's dialogs, its file chooser, a challenge, and why it did not load.
 
 import { el, fill } from "../dom.js";
+import { field } from "../modal.js";
 
 const PIECE_BYTES = 384 * 1024;
 const MAX_BYTES = 100 * 1024 * 1024;
@@ -15,11 +16,11 @@ export function prompts(link, onAnswered) {
   const holder = el("div", { className: "prompt" });
   let shown = "";
   link.on("state", (state) => {
-    const wanted = JSON.stringify([state?.dialog, state?.chooser, state?.inControl]);
+    const wanted = JSON.stringify([state?.dialog, state?.chooser, state?.challenge, state?.loadFailure, state?.inControl]);
     if (wanted === shown) return;
     shown = wanted;
     const hadFocus = holder.contains(document.activeElement);
-    fill(holder, state?.dialog ? dialog(link, state.dialog) : state?.inControl && state.chooser != null && chooser(link, state.chooser));
+    fill(holder, state && foremost(link, state));
     // Not a button: a person who is typing must not answer a dialog that they have not read.
     if (state?.inControl && holder.firstChild) (holder.querySelector("input") ?? holder.querySelector("form"))?.focus();
     else if (hadFocus) onAnswered();
@@ -29,10 +30,42 @@ export function prompts(link, onAnswered) {
 
 /**
  * @param {Link} link
- * @param {{kind: string, message: string}} dialog
+ * @param {import("./link.js").State} state
  */
-function dialog(link, { kind, message }) {
-  const text = kind === "prompt" ? el("input", { ariaLabel: "Answer", autocomplete: "off" }) : null;
+function foremost(link, state) {
+  if (state.dialog) return dialog(link, state.dialog);
+  if (state.inControl && state.challenge) return challenge(link, state.challenge);
+  if (state.inControl && state.chooser != null) return chooser(link, state.chooser);
+  if (state.loadFailure == null) return null;
+  const again = state.inControl && el("div", { className: "buttons" }, el("button", { onclick: () => link.send({ type: "reload" }) }, "Try again"));
+  return el("div", { className: "card", role: "status" }, el("h2", {}, "The page did not load"), el("p", { className: "message" }, state.loadFailure), again);
+}
+
+/**
+ * @param {Link} link
+ * @param {string} origin
+ */
+function challenge(link, origin) {
+  const [user, password] = [el("input", { autocomplete: "off", autocapitalize: "off" }), el("input", { type: "password", autocomplete: "off" })];
+  const cancel = el("button", { type: "button", onclick: () => link.send({ type: "credentials" }) }, "Cancel");
+  /** @param {SubmitEvent} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    link.send({ type: "credentials", user: user.value, password: password.value });
+    password.value = "";
+  }
+  const title = `Sign in to ${origin}`;
+  const buttons = el("div", { className: "buttons" }, cancel, el("button", { className: "primary" }, "Sign in"));
+  return el("form", { className: "card", role: "dialog", ariaLabel: title, onsubmit }, el("h2", {}, title), field("User name", user), field("Password", password), buttons);
+}
+
+/**
+ * @param {Link} link
+ * @param {{kind: string, message: string, default_text?: string}} dialog
+ */
+function dialog(link, { kind, message, default_text: offered = "" }) {
+  const text = kind === "prompt" ? el("input", { ariaLabel: "Answer", autocomplete: "off", value: offered }) : null;
+  text?.select();
   /** @param {boolean} accept */
   const answer = (accept) => link.send({ type: "dialog", accept, text: text?.value });
   const cancel = kind !== "alert" && el("button", { type: "button", onclick: () => answer(false) }, "Cancel");

@@ -11,19 +11,18 @@ export function approval({ identity, parameters: [id], signal }) {
   const holder = el("div", { className: "whole" }, loading());
   /** @type {ApprovalCard | undefined} */
   let card;
-  let isFinal = false;
+  let isMissing = false;
 
   every(POLL_MS, signal, async () => {
-    if (isFinal) return;
+    if (isMissing || card?.isFinal) return;
     try {
       const found = await call("GET", approvalPath(id));
-      isFinal = !["pending", "approved"].includes(found.status);
       if (card) return card.update(found);
       card = new ApprovalCard(found, identity, { whole: true });
       fill(holder, card.element);
     } catch (error) {
-      isFinal = error instanceof ApiError && error.status === 404;
-      if (isFinal) fill(holder, empty("No such approval", `The link is wrong or old, or its policy is not one that ${identity.name} may see.`));
+      isMissing = error instanceof ApiError && error.status === 404;
+      if (isMissing) fill(holder, empty("No such approval", `The link is wrong or old, or its policy is not one that ${identity.name} may see.`));
       else if (!card) fill(holder, problem(error));
     }
   });

@@ -4,6 +4,7 @@ import { ApiError, call } from "../api.js";
 import { approvalPath } from "../approval.js";
 import { el, empty, facts, fill, loading, problem } from "../dom.js";
 import { statusBadge, time } from "../format.js";
+import { field } from "../modal.js";
 
 const PAGE_SIZE = 50;
 const FILTERS = [
@@ -12,9 +13,14 @@ const FILTERS = [
   { name: "identity", label: "Who" },
   { name: "policy", label: "Policy" },
   { name: "session_id", label: "Session" },
+  { name: "approval_id", label: "Approval" },
   { name: "action", label: "Action" },
-  { name: "since", label: "From", isTime: true },
-  { name: "until", label: "Until", isTime: true },
+  { name: "operator_id", label: "Claims to act for" },
+  { name: "namespace", label: "Namespace" },
+  { name: "since", label: "From", type: "datetime-local" },
+  // The gateway leaves that moment out, and a person means the whole minute.
+  { name: "until", label: "Until", type: "datetime-local", laterMs: 60_000 },
+  { name: "refused", label: "Only what was refused", type: "checkbox" },
 ];
 
 /**
@@ -30,7 +36,7 @@ const FILTERS = [
  * @property {string?} approval_id
  * @property {string?} identity
  * @property {{id: string?, name: string?}} operator
- * @property {{method?: string, url?: string}} details
+ * @property {{method?: string, url?: string, host?: string?}} details
  * @property {string} hash
  */
 
@@ -42,9 +48,11 @@ export function audit({ go }) {
   const { before, ...asked } = Object.fromEntries(new URLSearchParams(location.search));
   const filter = Object.fromEntries(FILTERS.filter(({ name }) => asked[name]).map(({ name }) => [name, asked[name]]));
   const results = el("div", {}, loading());
-  const href = `/audit/events?${new URLSearchParams({ ...filter, format: "jsonl" })}`;
-  const download = el("a", { className: "button", href, download: "cloche-audit.jsonl", hidden: true }, "Export");
-  const filters = form(filter, go);
+  const { filters, typed } = form(filter, go);
+  const download = el("a", { className: "button", download: "cloche-audit.jsonl", hidden: true }, "Export");
+  const aim = () => (download.href = `/audit/events?${new URLSearchParams({ ...typed(), format: "jsonl" })}`);
+  filters.addEventListener("input", aim);
+  aim();
 
   async function load() {
     try {
@@ -58,10 +66,10 @@ export function audit({ go }) {
         before && el("a", { className: "button", href: address(filter) }, "Newest"),
         older && el("a", { className: "button", href: older }, "Older"),
       );
-      const none = Object.keys(filter).length > 0 ? "No event matches this filter. A value must match whole." : "Every call, decision and egress verdict will be listed here.";
+      const none = Object.keys(filter).length > 0 ? "No event matches this filter. Give each value whole." : "Every call, decision and egress verdict will be listed here.";
       const rows = events.slice(0, PAGE_SIZE).map(row);
       fill(results, rows.length > 0 ? el("ol", { className: "card events", ariaLabel: "Events" }, ...rows) : empty("No events", none), pages);
-      download.hidden = rows.length === 0;
+      download.hidden = false;
     } catch (error) {
       const isForbidden = error instanceof ApiError && error.status === 403;
       filters.hidden = isForbidden;
@@ -77,28 +85,29 @@ export function audit({ go }) {
  * @param {(address: string) => void} go
  */
 function form(filter, go) {
-  const fields = FILTERS.map(({ name, label, hints, isTime }) => {
-    const value = filter[name] ?? "";
-    const input = el("input", { name, type: isTime ? "datetime-local" : "text", value: isTime ? localTime(value) : value, autocapitalize: "off" });
+  const fields = FILTERS.map(({ name, label, hints, type = "text", laterMs = 0 }) => {
+    const [given, isTime] = [filter[name] ?? "", type === "datetime-local"];
+    const input = el("input", { name, type, value: isTime ? localTime(Date.parse(given) - laterMs) : given, checked: given === "true", autocapitalize: "off" });
     const list = hints && el("datalist", { id: `hints-${name}` }, ...hints.map((hint) => el("option", { value: hint })));
     if (list) input.setAttribute("list", list.id);
-    const read = () => [name, isTime && input.value ? new Date(input.value).toISOString() : input.value.trim()];
-    return { read, element: el("label", {}, label, input, list) };
+    const read = () => (type === "checkbox" ? input.checked && "true" : isTime && input.value ? new Date(Date.parse(input.value) + laterMs).toISOString() : input.value.trim());
+    return { name, read, elements: [field(label, input), list] };
   });
+  const typed = () => Object.fromEntries(fields.map(({ name, read }) => [name, read()]).filter(([, value]) => value));
   const isSet = Object.keys(filter).length > 0;
   const buttons = el("div", { className: "buttons" }, el("button", { className: "primary" }, "Apply"), isSet && el("a", { className: "button", href: "/ui/audit" }, "Clear"));
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    go(address(Object.fromEntries(fields.map(({ read }) => read()).filter(([, value]) => value))));
+    go(address(typed()));
   };
   const open = isSet || matchMedia("(min-width: 48rem)").matches;
-  return el("details", { className: "card filters", open }, el("summary", {}, "Filter"), el("form", { onsubmit }, ...fields.map((it) => it.element), buttons));
+  return { typed, filters: el("details", { className: "card filters", open }, el("summary", {}, "Filter"), el("form", { onsubmit }, ...fields.flatMap((it) => it.elements), buttons)) };
 }
 
-/** @param {string} timestamp */
-function localTime(timestamp) {
-  const date = new Date(timestamp);
+/** @param {number} ms */
+function localTime(ms) {
+  const date = new Date(ms);
   return Number.isNaN(date.getTime()) ? "" : new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
@@ -110,7 +119,7 @@ function row(event) {
     {},
     time(event.timestamp),
     el("span", { className: "muted type" }, event.event_type),
-    el("span", { className: "what" }, [event.action ?? event.details.method, event.details.url].filter(Boolean).join(" ")),
+    el("span", { className: "what" }, [event.action ?? event.details.method, event.details.url ?? (event.event_type === "call" && event.details.host)].filter(Boolean).join(" ")),
     el("span", { className: "muted who" }, event.identity),
     statusBadge(event.status),
   );

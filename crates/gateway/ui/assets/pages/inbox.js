@@ -45,7 +45,7 @@ export function inbox({ identity, pending, signal }) {
     const waiting = new Set(pending.approvals.map(({ id }) => id));
     for (const [id, { card }] of shown) {
       // A failure is tried again at the next poll, which also reports it.
-      if (card.isPending && !waiting.has(id)) card.refresh().catch(() => {});
+      if (!card.isFinal && !waiting.has(id)) card.refresh().catch(() => {});
     }
     showNotice();
   });

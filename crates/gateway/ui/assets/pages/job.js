@@ -31,7 +31,7 @@ export function job({ identity, parameters: [id], signal }) {
       job.resumable && el("button", { className: "primary", onclick: () => resume(job, show) }, "Resume"),
     ];
     redraw(header, [job.status, job.outcome, job.resumable, job.session_id], () => [el("div", { className: "heading" }, el("h1", {}, "Job"), jobBadge(job)), el("div", { className: "actions" }, ...buttons)]);
-    redraw(notice, [job.status, job.error, job.approval_id, job.answer], () => [outcome(job)]);
+    redraw(notice, [job.status, job.error, job.approval_id, job.answer, job.outcome], () => [outcome(job)]);
     redraw(about, { ...job, result: job.result?.model }, () => [el("p", { className: "prose" }, job.request.goal), summary(job)]);
 
     // Rows are kept, so that those which the person has opened stay open.
@@ -58,7 +58,11 @@ export function job({ identity, parameters: [id], signal }) {
 }
 
 /** @param {Job} job */
-function outcome({ status, approval_id: approval, error, answer }) {
+function outcome({ status, approval_id: approval, error, answer, outcome: how, session_id: session }) {
+  if (status === "completed" && how === "takeover" && session) {
+    const stepIn = el("a", { className: "button", href: `/ui${sessionPath(session)}` }, "Step in");
+    return el("ul", { className: "asking-list" }, el("li", { className: "card" }, el("p", {}, "It needs a person. Take control of its session, hand back, and resume the job."), stepIn));
+  }
   if (status === "approval_required" && approval) {
     const decide = el("a", { className: "button", href: `/ui${approvalPath(approval)}` }, "See the write");
     return el("ul", { className: "asking-list" }, el("li", { className: "card" }, el("p", {}, "A write is held. The job goes on once a person has decided."), decide));
@@ -69,14 +73,17 @@ function outcome({ status, approval_id: approval, error, answer }) {
 
 /** @param {Job} job */
 function summary({ usage, session_id: session, schedule_id: schedule, ...job }) {
+  const unsent = (job.result?.steps ?? []).filter(({ execution }) => execution?.outcome?.state === "not_sent").length;
   const tokens = `${usage.input_tokens.toLocaleString()} tokens in, ${usage.output_tokens.toLocaleString()} out`;
   return facts([
     ["Model", [job.request.provider, job.result?.model].filter(Boolean).join(", ")],
     ["Usage", `${counted(job.step_count, "step")} · ${counted(usage.requests, "request")} · ${tokens}`],
     ["Outcome", job.status === "completed" && job.outcome && words(job.outcome)],
+    ["Not sent", unsent > 0 && el("strong", {}, counted(unsent, "write"))],
     ["Acts as", job.requested_by],
     ["Policy", `${job.namespace}/${job.policy}`],
     ["Session", session && el("a", { href: `/ui${sessionPath(session)}` }, session)],
+    ["Schedule", job.schedule_name],
     ["Started by", schedule && el("span", {}, `${words(job.trigger ?? "schedule")} · `, el("a", { href: runsAddress(schedule) }, "All runs of its schedule"))],
     ["Queued", time(job.created_at)],
     ["Last change", time(job.updated_at)],
@@ -89,8 +96,9 @@ function summary({ usage, session_id: session, schedule_id: schedule, ...job }) 
  */
 function stepDetails({ status, observation, decision, execution, usage, error }, number) {
   const given = decision.arguments;
+  const told = execution?.outcome?.state === "not_sent" ? (execution.approval?.status === "rejected" ? "rejected" : "not sent") : status;
   const what = el("span", { className: "what" }, el("strong", {}, decision.action ?? "no action"), " ", given ? JSON.stringify(given) : (decision.reason ?? error));
-  const head = el("summary", {}, el("span", { className: "muted" }, String(number)), what, el("span", { className: "muted who" }, counted(usage.total_tokens, "token")), progressBadge(status));
+  const head = el("summary", {}, el("span", { className: "muted" }, String(number)), what, el("span", { className: "muted who" }, counted(usage.total_tokens, "token")), progressBadge(told));
   const approval = execution?.approval?.id;
   const more = facts([
     ["Page", observation.url],
@@ -121,8 +129,10 @@ function resume(job, show) {
   function offer(all) {
     const usable = all.filter((it) => !hasEnded(it) && it.namespace === job.namespace && it.policy === job.policy);
     const options = usable.map((it) => el("option", { value: it.id, selected: !job.schedule_id && it.id === job.session_id }, sessionName(it)));
-    fill(session, job.schedule_id && el("option", { value: "" }, "A new one, as its schedule had it"), ...options);
-    fill(trouble, session.length === 0 && problem(`Its session has ended. Open one under ${job.namespace}/${job.policy}, then come back.`));
+    const isKept = job.outcome === "takeover" && usable.some((it) => it.id === job.session_id);
+    const first = !job.schedule_id ? "Choose a session" : isKept ? "The one that it kept for a person" : "A new one, as its schedule had it";
+    fill(session, el("option", { value: "" }, first), ...options);
+    fill(trouble, !job.schedule_id && usable.length === 0 && problem(`Its session has ended. Open one under ${job.namespace}/${job.policy}, then come back.`));
   }
   call("GET", "/sessions").then(offer, (error) => fill(trouble, problem(error)));
 }

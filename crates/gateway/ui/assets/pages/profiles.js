@@ -4,9 +4,9 @@ import { call } from "../api.js";
 import { badge, el, empty, facts, fill, loading, problem } from "../dom.js";
 import { time } from "../format.js";
 import { ask, explanation, field } from "../modal.js";
-import { profileNameInput } from "../session/actions.js";
 import { sessionPath } from "../session/model.js";
 import { openSession, ownPolicies } from "../session/open.js";
+import { profileName } from "../session/profile-name.js";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
@@ -96,20 +96,24 @@ function contents({ policies, auth_state: state, metadata }) {
 
 /** @param {() => Promise<void>} onImported */
 function importProfile(onImported) {
-  const [name, namespace, trouble] = [profileNameInput(""), el("select", { required: true }), el("div")];
-  const suggest = () => (name.value ||= (file.files?.[0]?.name ?? "").replace(/\.json$/i, "").replace(/[^\w.-]+/g, "-"));
+  const [name, namespace, trouble] = [profileName(""), el("select", { required: true }), el("div")];
   const file = el("input", { type: "file", required: true, accept: ".json,application/json" });
-  file.onchange = suggest;
+  let suggested = "";
+  // A name that the person has typed stays.
+  file.onchange = () => {
+    if (name.input.value && name.input.value !== suggested) return;
+    name.input.value = suggested = (file.files?.[0]?.name ?? "").replace(/\.json$/i, "").replace(/[^\w.-]+/g, "-");
+  };
 
   async function submit() {
     const chosen = file.files?.[0];
     if (!chosen || chosen.size > MAX_FILE_BYTES) throw new Error("Choose a file of at most 32 MiB.");
-    await call("POST", profilePath(name.value, namespace.value, "/import"), chosen);
+    await call("POST", profilePath(await name.confirmed(namespace.value), namespace.value, "/import"), chosen);
     await onImported();
   }
 
-  const about = explanation("Takes Playwright's storage-state JSON. A profile of the same name is replaced.");
-  ask({ title: "Import a profile", verb: "Import the file", submit }, about, trouble, field("File", file), field("Profile name", name), field("Namespace", namespace));
+  const about = explanation("Takes Playwright's storage-state JSON.");
+  ask({ title: "Import a profile", verb: "Import the file", submit }, about, trouble, field("File", file), ...name.elements, field("Namespace", namespace));
   ownPolicies().then(
     (policies) => fill(namespace, ...[...new Set(policies.map((it) => it.namespace))].map((it) => el("option", {}, it))),
     (error) => fill(trouble, problem(error)),

@@ -4,7 +4,7 @@ import { ApiError, call, every } from "../api.js";
 import { badge, el, empty, facts, fill, loading, problem, redraw } from "../dom.js";
 import { time } from "../format.js";
 import { editSchedule } from "../jobs/form.js";
-import { counted, jobAddress, progressBadge, runsAddress, schedulePath } from "../jobs/model.js";
+import { counted, jobAddress, jobBadge, runsAddress, schedulePath } from "../jobs/model.js";
 import { ask, explanation } from "../modal.js";
 
 const POLL_MS = 3000;
@@ -54,7 +54,7 @@ export function schedules({ signal, go }) {
     const [path, trouble] = [schedulePath(schedule.id), el("div")];
     /** @param {unknown} error */
     const report = (error) => fill(trouble, problem(error));
-    const run = () => call("POST", `${path}/run`).then((it) => signal.aborted || go(jobAddress(it.job_id)), report);
+    const run = () => call("POST", `${path}/run`).then((it) => go(jobAddress(it.job_id)), report);
     const toggle = () => call("PATCH", path, { enabled: !enabled }).then(load, report);
     const submit = () => call("DELETE", path).then(load);
     const remove = () => ask({ title: `Delete ${name}?`, verb: "Delete the schedule", isDangerous: true, submit }, explanation("A run that has begun goes on, and its past runs stay among the jobs."));
@@ -78,7 +78,7 @@ export function schedules({ signal, go }) {
 /** @param {Schedule} it */
 function summary(it) {
   const runs = el("a", { href: runsAddress(it.id) }, counted(it.run_count, "run"));
-  const last = it.last_run_at && it.last_status ? [" · last ", time(it.last_run_at), " ", progressBadge(it.last_status)] : [];
+  const last = it.last_run_at && it.last_status ? [" · last ", time(it.last_run_at), " ", jobBadge({ status: it.last_status, outcome: it.last_outcome })] : [];
   return facts([
     ["Timetable", it.schedule ? el("span", {}, el("code", {}, it.schedule), ` in ${it.timezone}`) : "None: it runs when asked"],
     ["Next run", it.next_run_at && el("time", { dateTime: it.next_run_at }, NEXT_RUN.format(new Date(it.next_run_at)))],

@@ -2,7 +2,7 @@
 
 import { ApiError, call, every, operates } from "../api.js";
 import { ApprovalCard } from "../approval.js";
-import { el, empty, facts, fill, loading, problem, redraw } from "../dom.js";
+import { el, empty, facts, fill, loading, problem, redraw, warnings } from "../dom.js";
 import { time } from "../format.js";
 import { Link } from "../live/link.js";
 import { liveView } from "../live/view.js";
@@ -11,6 +11,7 @@ import { hasEnded, sessionBadge, sessionName, sessionPath } from "../session/mod
 import { record } from "../session/record.js";
 
 const POLL_MS = 2000;
+const LINGER_MS = 6000;
 
 /** @typedef {import("../session/model.js").Session} Session */
 
@@ -19,7 +20,7 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
   const path = sessionPath(id);
   const [heading, about] = [el("div", { className: "heading" }), el("div", { className: "card about" })];
   const buttons = el("fieldset", { className: "actions", ariaLabel: "Session" });
-  const message = el("div", { className: "message-line", role: "status" });
+  const message = el("div", { className: "message-line", role: "status" }, warnings(history.state?.notices));
   const stage = el("div", { className: "stage" });
   const held = heldWrites(id, identity, pending, signal);
   const page = el("div", { className: "session-page" }, loading());
@@ -27,24 +28,26 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
   let shown;
   let watching = new AbortController();
   let [asked, isFinal, hasTrace] = [0, false, false];
+  /** @type {string?} */
+  let forkedFrom = null;
 
   /** @param {import("../dom.js").Child[]} content */
-  const say = (...content) => fill(message, el("p", { className: "said" }, ...content));
+  const say = (...content) => fill(message, ...content);
 
-  /** @type {(doing: string, work: () => Promise<unknown>) => Promise<void>} */
+  /** @type {(doing: string, work: () => Promise<any>) => Promise<void>} */
   async function run(doing, work) {
     buttons.disabled = true;
     asked += 1;
-    say(doing);
-    await work().then(() => fill(message), (error) => fill(message, problem(error)));
+    say(el("p", { className: "said" }, doing));
+    await work().then((answer) => say(warnings(answer?.notices)), (error) => say(problem(error)));
     await load();
     buttons.disabled = false;
     if (document.activeElement === document.body) buttons.querySelector("button")?.focus({ preventScroll: true });
   }
 
-  // An ended session no longer says whether it was traced.
-  function onTrace() {
-    hasTrace = true;
+  /** @param {import("../session/timeline.js").Timeline} timeline An ended session no longer says whether it was traced. */
+  function onRecord(timeline) {
+    ({ hasTrace, forkedFrom } = timeline);
     if (shown) show(shown);
   }
 
@@ -54,11 +57,11 @@ export function session({ identity, pending, parameters: [id], signal, go }) {
     const isOperator = operates(identity, found);
     shown = found;
     isFinal = hasEnded(found);
-    if (isFirst) fill(page, el("header", {}, heading, buttons), message, stage, held, record(path, () => isOperator && shown?.status === "active", onTrace, signal), about);
+    if (isFirst) fill(page, el("header", {}, heading, buttons), message, held, stage, record(path, () => isOperator && shown?.status === "active", onRecord, signal), about);
     const { status, headed, reason } = found;
     redraw(heading, [status, found.takeover], () => [el("h1", {}, sessionName(found)), sessionBadge(found)]);
     redraw(buttons, [status, headed, hasTrace], () => actions({ ...found, trace: found.trace || hasTrace }, { isOperator, go, run, say }));
-    redraw(about, [status, headed, reason, found.expires_at], () => [details(found)]);
+    redraw(about, [status, headed, reason, found.expires_at, forkedFrom], () => [details(found, forkedFrom)]);
     redraw(stage, [status, headed, status !== "active" && reason], () => {
       watching.abort();
       watching = new AbortController();
@@ -92,12 +95,13 @@ function nothingToWatch({ status, reason }) {
   return el("p", { className: "card ended" }, el("strong", {}, reason ? "This session has ended: " : "This session has ended."), reason);
 }
 
-/** @param {Session} session */
-function details(session) {
+/** @type {(session: Session, forkedFrom: string?) => HTMLElement} */
+function details(session, forkedFrom) {
   const { ended_at: ended, expires_at: expires } = session;
   return facts([
     ["Id", el("code", {}, session.id)],
     ["Policy", `${session.namespace}/${session.policy}`],
+    ["Forked from", forkedFrom && el("a", { href: `/ui${sessionPath(forkedFrom)}` }, forkedFrom)],
     ["Browser", !hasEnded(session) && (session.headed ? "Headed" : "Headless")],
     ["Profile", session.auth_profile],
     ["Proxy persona", session.proxy_persona],
@@ -109,7 +113,7 @@ function details(session) {
 }
 
 /**
- * A decided card stays, so that no other button takes its place under the pointer.
+ * A decided card stays for a while, and never goes from under the pointer.
  * @param {string} id
  * @param {import("../api.js").Identity} identity
  * @param {import("../pending.js").Pending} pending
@@ -119,6 +123,8 @@ function heldWrites(id, identity, pending, signal) {
   const list = el("section", { className: "cards", ariaLabel: "Held writes" });
   /** @type {Map<string, ApprovalCard>} */
   const cards = new Map();
+  /** @type {Map<string, number>} */
+  const endedAt = new Map();
   pending.watch(signal, () => {
     const waiting = (pending.approvals ?? []).filter((it) => it.session_id === id);
     for (const approval of waiting.filter((it) => !cards.has(it.id))) {
@@ -126,8 +132,13 @@ function heldWrites(id, identity, pending, signal) {
       cards.set(approval.id, card);
       list.append(card.element);
     }
-    // A failure is tried again at the next poll, which also reports it.
-    for (const [key, card] of cards) if (card.isPending && !waiting.some((it) => it.id === key)) card.refresh().catch(() => {});
+    for (const [key, card] of cards) {
+      if (waiting.some((it) => it.id === key)) continue;
+      // A failure is tried again at the next poll, which also reports it.
+      if (!card.isFinal) card.refresh().catch(() => {});
+      if (card.isFinal && !endedAt.has(key)) endedAt.set(key, Date.now());
+      if (Date.now() - (endedAt.get(key) ?? Infinity) > LINGER_MS && !list.matches(":hover")) card.element.remove();
+    }
   });
   every(1000, signal, () => cards.forEach((card) => card.tick()));
   return list;

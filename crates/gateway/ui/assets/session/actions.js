@@ -1,22 +1,19 @@
 // What can be done to a session as a whole.
 
 import { call } from "../api.js";
-import { el } from "../dom.js";
-import { ask, explanation, field } from "../modal.js";
+import { el, warnings } from "../dom.js";
+import { ask, explanation } from "../modal.js";
 import { hasEnded, sessionName, sessionPath } from "./model.js";
+import { profileName } from "./profile-name.js";
 import { share } from "./share.js";
 
 /**
  * @typedef {object} Stage
  * @property {boolean} isOperator
- * @property {(address: string) => void} go
- * @property {(doing: string, work: () => Promise<unknown>) => void} run Shows progress and failure.
+ * @property {import("../routes.js").Go} go
+ * @property {(doing: string, work: () => Promise<any>) => void} run Shows progress, failure and the answer's notices.
  * @property {(...content: import("../dom.js").Child[]) => void} say
  */
-
-/** @param {string} value */
-export const profileNameInput = (value) =>
-  el("input", { value, required: true, maxLength: 120, autocapitalize: "off", spellcheck: false, pattern: "[A-Za-z0-9][\\w.\\-]*", title: "Letters, digits, dots, dashes and underscores" });
 
 /**
  * @param {import("./model.js").Session} session
@@ -33,16 +30,18 @@ export function actions(session, { isOperator, go, run, say }) {
   const change = (label, doing, route, body = {}) => button(label, () => run(doing, () => call("POST", `${path}/${route}`, body)));
 
   function saveLogin() {
-    const name = profileNameInput(session.auth_profile ?? "");
+    const name = profileName(session.auth_profile ?? "");
     async function submit() {
-      const { profile_name: saved } = await call("POST", `${path}/auth-profiles`, { profile_name: name.value });
-      say(`Saved as ${saved}. `, el("a", { href: "/ui/profiles" }, "See the profiles"));
+      const saved = await call("POST", `${path}/auth-profiles`, { profile_name: await name.confirmed(session.namespace) });
+      const isWhole = saved.warnings.length === 0;
+      const said = `Saved as ${saved.profile_name}${isWhole ? "" : ", but it may not be whole"}. `;
+      say(el("p", { className: isWhole ? "said" : "said warn" }, said, el("a", { href: "/ui/profiles" }, "See the profiles")), warnings(saved.warnings));
     }
-    const about = explanation("The session's cookies and storage are kept, encrypted, for new sessions to start from. A profile of the same name is replaced.");
-    ask({ title: "Save the login as a profile", verb: "Save", submit }, about, field("Profile name", name));
+    const about = explanation("The session's cookies and storage are kept, encrypted, for new sessions to start from.");
+    ask({ title: "Save the login as a profile", verb: "Save", submit }, about, ...name.elements);
   }
 
-  const fork = () => run("Forking…", async () => go(`/ui${sessionPath((await call("POST", `${path}/fork`, {})).id)}`));
+  const fork = () => run("Forking…", () => call("POST", `${path}/fork`, {}).then((copy) => go(`/ui${sessionPath(copy.id)}`, copy.notices)));
 
   function close() {
     const submit = () => call("DELETE", path).then(() => run("Closing…", async () => {}));

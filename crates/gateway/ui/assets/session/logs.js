@@ -26,3 +26,23 @@ export function requestList(requests) {
   }
   return el("ol", { className: "log", ariaLabel: "Requests" }, ...requests.map(row));
 }
+
+/** @typedef {{time: number, method: string?, url: string, reason: string}} Refusal */
+
+/**
+ * Adds what the audit alone has kept: the refusals of an earlier browser, or after the last step.
+ * @param {Request[]} requests
+ * @param {Refusal[]} refusals
+ * @returns {Request[]}
+ */
+export function withRefusals(requests, refusals) {
+  /** @param {string} address */
+  function target(address) {
+    const url = URL.parse(address);
+    return url && `${url.hostname}:${url.port || (/^(https|wss):/.test(url.protocol) ? 443 : 80)}`;
+  }
+  /** @type {(request: Request, refusal: Refusal) => boolean} */
+  const isSame = (request, { method, url }) => request.blocked && (method ? request.url.split("?")[0] : target(request.url)) === url;
+  const more = refusals.filter((refusal) => !requests.some((request) => isSame(request, refusal)));
+  return [...more.map(({ method, url, reason }) => ({ method: method ?? "CONNECT", url, status: null, blocked: true, failure: reason })), ...requests];
+}

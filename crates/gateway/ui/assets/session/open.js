@@ -9,7 +9,7 @@ import { sessionPath } from "./model.js";
 export const ownPolicies = async () => (await call("GET", "/pii-scrubber")).policies;
 
 /**
- * @param {(address: string) => void} go
+ * @param {import("../routes.js").Go} go
  * @param {import("../pages/profiles.js").Profile} [from]
  */
 export function openSession(go, from) {
@@ -43,7 +43,8 @@ export function openSession(go, from) {
     }
   }
 
-  async function submit() {
+  /** @param {AbortSignal} cancelled */
+  async function submit(cancelled) {
     const { namespace, name: policyName } = policies[policy.selectedIndex];
     const typed = address.value.trim();
     const session = await call("POST", "/sessions", {
@@ -55,7 +56,8 @@ export function openSession(go, from) {
       trace: trace.checked,
       headed: headed.checked,
     });
-    go(`/ui${sessionPath(session.id)}`);
+    if (cancelled.aborted) await call("DELETE", sessionPath(session.id));
+    else go(`/ui${sessionPath(session.id)}`, session.notices);
   }
 
   const choices = [field("Record a trace, with pictures of each step", trace), field("Headed: full Chromium, with a desktop", headed)];

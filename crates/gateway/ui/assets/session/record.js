@@ -3,7 +3,7 @@
 import { call, every } from "../api.js";
 import { el, empty, fill, problem, redraw } from "../dom.js";
 import { field } from "../modal.js";
-import { consoleList, requestList } from "./logs.js";
+import { consoleList, requestList, withRefusals } from "./logs.js";
 import { Timeline } from "./timeline.js";
 
 const POLL_MS = 2000;
@@ -13,10 +13,10 @@ const NAMES = ["Timeline", "Console", "Network"];
 /**
  * @param {string} path The session's.
  * @param {() => boolean} isRunning Without a browser, the logs are those that the steps recorded.
- * @param {() => void} onTrace Called while there is a trace to download.
+ * @param {(timeline: Timeline) => void} onRead
  * @param {AbortSignal} signal
  */
-export function record(path, isRunning, onTrace, signal) {
+export function record(path, isRunning, onRead, signal) {
   const timeline = new Timeline(path, signal);
   const [lines, requests, trouble] = [el("div"), el("div"), el("div")];
   const onlyBlocked = el("input", { type: "checkbox", onchange: showLogs });
@@ -69,8 +69,9 @@ export function record(path, isRunning, onTrace, signal) {
     if (document.hidden) return;
     try {
       await timeline.load();
-      if (timeline.hasTrace) onTrace();
-      logs = await readLogs();
+      onRead(timeline);
+      const read = await readLogs();
+      logs = { ...read, requests: withRefusals(read.requests, timeline.refusals) };
       failures = 0;
       redraw(trouble, null, () => []);
     } catch (error) {

@@ -42,10 +42,16 @@ export function share(path) {
     return el("li", {}, el("span", {}, `By ${by}, until `, time(new Date(expires * 1000).toISOString())), el("button", { className: "danger", onclick: () => refresh(revoke) }, "Revoke"));
   }
 
+  const make = el("button", { className: "primary" }, "Make a link");
+  make.onclick = async () => {
+    make.disabled = true;
+    await refresh(create);
+    make.disabled = false;
+  };
   const dialog = modal(
     "Share this session",
     explanation("Anyone with the link can watch this session, with no sign-in. They cannot act in it."),
-    el("div", { className: "row" }, field("Lasts", lifetime), el("button", { className: "primary", onclick: () => refresh(create) }, "Make a link")),
+    el("div", { className: "row" }, field("Lasts", lifetime), make),
     made,
     message,
     list,

@@ -1,10 +1,10 @@
 // A session's steps, with the page before and after each. They outlast the session.
 
 import { call } from "../api.js";
-import { badge, el, empty, facts, fill } from "../dom.js";
+import { badge, el, empty, facts, fill, redraw } from "../dom.js";
 import { words } from "../format.js";
 import { picture } from "../modal.js";
-import { consoleList, requestList } from "./logs.js";
+import { consoleList, requestList, withRefusals } from "./logs.js";
 
 const REPLAY_MS = 1500;
 const MOST_STEPS = 2000;
@@ -13,6 +13,7 @@ const MOST_STEPS = 2000;
  * @typedef {object} Step
  * @property {number} number
  * @property {string} command
+ * @property {string?} element
  * @property {Record<string, unknown>?} arguments
  * @property {number} started
  * @property {number} ended
@@ -30,6 +31,10 @@ export class Timeline {
   element = el("div");
   /** @type {Step[]} */
   steps = [];
+  /** @type {import("./logs.js").Refusal[]} */
+  refusals = [];
+  /** @type {string?} */
+  forkedFrom = null;
   #list = el("ol", { ariaLabel: "Steps" });
   #detail = el("div", { className: "step" });
   #play = el("button", { onclick: () => (this.#timer ? this.#stop() : this.#replay(0)) }, "Replay");
@@ -56,7 +61,8 @@ export class Timeline {
 
   async load() {
     const last = this.steps.at(-1);
-    const { steps, more, source } = await call("GET", `${this.path}/timeline?after=${last?.number ?? 0}`);
+    const { steps, more, source, refusals, forked_from: from } = await call("GET", `${this.path}/timeline?after=${last?.number ?? 0}`);
+    [this.refusals, this.forkedFrom] = [refusals, from];
     // The two sources number their steps differently.
     const isAnew = last && source !== this.#source;
     this.#source = source;
@@ -65,6 +71,20 @@ export class Timeline {
       fill(this.#list);
     } else if (steps.length > 0) this.#add(steps, this.#chosen === last && !this.#whole.contains(document.activeElement));
     if (isAnew || (more && steps.length > 0)) await this.load();
+    else this.#mark();
+  }
+
+  /** @param {number} at Its requests, and the refusals from its start until the next step's. */
+  #requestsOf(at) {
+    const [{ started, requests }, next] = [this.steps[at], this.steps[at + 1]];
+    return withRefusals(requests, this.refusals.filter(({ time }) => time >= started && time < (next?.started ?? Infinity)));
+  }
+
+  #mark() {
+    this.#list.querySelectorAll(".marks").forEach((marks, at) => {
+      const blocked = this.steps[at].failure ? 0 : this.#requestsOf(at).filter((it) => it.blocked).length;
+      redraw(/** @type {HTMLElement} */ (marks), blocked, () => [blocked > 0 && badge(`${blocked} blocked`, "bad")]);
+    });
   }
 
   /**
@@ -87,9 +107,9 @@ export class Timeline {
       this.#stop();
       this.#choose(step);
     };
-    const what = el("span", { className: "what muted" }, Object.values(given(step)).map(text).join(" "));
+    const what = el("span", { className: "what muted" }, [step.element, ...Object.values(given(step)).filter((it) => !step.element || !/^e\d+$/.test(text(it)))].filter(Boolean).map(text).join(" "));
     const outcome = step.failure ? badge(step.failure.code, "bad") : el("time", {}, new Date(step.started).toLocaleTimeString());
-    return el("li", {}, el("button", { onclick }, el("strong", {}, name(step)), outcome, what));
+    return el("li", {}, el("button", { onclick }, el("strong", {}, name(step), " ", el("span", { className: "marks" })), outcome, what));
   }
 
   /** @param {Step} step */
@@ -102,7 +122,7 @@ export class Timeline {
       const { scrollTop, clientHeight } = this.#list;
       this.#list.scrollTop = Math.min(row.offsetTop, Math.max(scrollTop, row.offsetTop + row.offsetHeight - clientHeight));
     }
-    fill(this.#detail, ...detail(step, this.hasTrace));
+    fill(this.#detail, ...detail({ ...step, requests: this.#requestsOf(this.steps.indexOf(step)) }, this.hasTrace));
   }
 
   /** @param {number} index */
@@ -145,7 +165,7 @@ function detail(step, hasPictures) {
   return [
     hasPictures && el("div", { className: "pair" }, figure("Before", step.before_url), figure("After", step.after_url)),
     step.failure && el("p", { className: "rule" }, step.failure.message),
-    facts([["Step", name(step)], ["With", rows.length > 0 && el("code", {}, rows.join(", "))], ["Page", step.page?.title], ["Address", step.page?.url], ["By", step.identity], ["Took", `${step.ended - step.started} ms`]]),
+    facts([["Step", name(step)], ["On", step.element], ["With", rows.length > 0 && el("code", {}, rows.join(", "))], ["Page", step.page?.title], ["Address", step.page?.url], ["By", step.identity], ["Took", `${step.ended - step.started} ms`]]),
     step.console.length > 0 && consoleList(step.console),
     step.requests.length > 0 && requestList(step.requests),
     step.left_out > 0 && el("p", { className: "muted" }, `${step.left_out} older lines and requests were left out.`),
