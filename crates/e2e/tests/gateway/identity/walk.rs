@@ -193,7 +193,7 @@ async fn a_role_cannot_do_what_belongs_to_a_higher_one() {
         }
     }
     // So that a route cannot lose its role unnoticed.
-    assert_eq!(refused.len(), 30, "{refused:#?}");
+    assert_eq!(refused.len(), 31, "{refused:#?}");
     for (token, line) in [
         ("agent", "POST /auth-profiles/PROFILE/import"),
         ("agent", "GET /audit/events?format=jsonl"),
