@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
-import { agent, button, details, eventually, gateway, link, look, newPage, page, recorded, sees, signIn, spot, takeControl, visit } from "./stage.js";
+import { agent, button, details, eventually, gateway, link, look, newPage, page, recorded, sees, spot, visit } from "./stage.js";
 
 const [id, site] = details;
 /** @type {(name: string, more: object) => Promise<any>} */
