@@ -107,10 +107,12 @@ fn a_ttl_is_capped_by_the_policy_and_can_only_shrink() {
 }
 
 #[test]
-fn an_active_session_is_next_looked_at_when_it_could_be_idle() {
+fn an_active_session_is_next_looked_at_for_its_proof_or_when_it_could_be_idle() {
     let mut seen =
         Snapshot { browser: answer(Isolation::Proven, true, 400_000), ..active(json!({})) };
-    assert_eq!(advance(&mut seen, 500), Step::Serve(Default::default(), Duration::from_secs(200)));
+    assert_eq!(advance(&mut seen, 500), Step::Serve(Default::default(), Duration::from_secs(30)));
+    seen.browser = answer(Isolation::Proven, true, 590_000);
+    assert_eq!(advance(&mut seen, 600), Step::Serve(Default::default(), Duration::from_secs(10)));
     seen.browser = answer(Isolation::Proven, true, 600_000);
     assert_eq!(reason(advance(&mut seen, 700)), ("end", Reason::Idle));
 }

@@ -14,7 +14,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::page::<Reload>("browser_reload", "Reload.").may_write(),
         Tool::page::<Scroll>("browser_scroll", "Scroll by pixels, to target, or one screen down."),
         Tool::page::<WaitFor>("browser_wait_for", "Wait for text, a selector's state, or a time."),
-        Tool::page::<Resize>("browser_resize", "Resize the viewport.").full(),
+        Tool::page::<Resize>("browser_resize", "Resize the viewport."),
         Tool::page::<Tabs>("browser_tabs", "List, open, close or select tabs.")
             .counts_as(Effect::Acts),
     ]

@@ -33,8 +33,7 @@ pub(super) fn tools() -> Vec<Tool> {
             "Picture the viewport, page or target.",
         )
         .adapting(save_if_named),
-        Tool::page::<Observe>("browser_observe", "Text, controls, OCR, errors and tabs at once.")
-            .full(),
+        Tool::page::<Observe>("browser_observe", "Text, controls, OCR, errors and tabs at once."),
         Tool::new(
             ("browser_find_by_vision", vision),
             Effect::Reads,

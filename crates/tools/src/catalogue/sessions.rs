@@ -44,7 +44,7 @@ fn sessions() -> [Tool; 4] {
             // These are for whoever sets a session up, and would cost a model tokens.
             .hiding(&["storage_state", "proxy_persona", "totp_secret", "totp_hosts", "user_agent"])
             .hiding(&["locale", "totp_allow_http", "timezone", "trace", "headed"])
-            .hiding(&["color_scheme", "geolocation"]),
+            .hiding(&["viewport", "color_scheme", "geolocation"]),
         Tool::new(
             ("browser_list_sessions", "List the sessions."),
             Effect::Reads,
@@ -52,6 +52,7 @@ fn sessions() -> [Tool; 4] {
             Sessions::list,
             listed,
         )
+        .full()
         .hiding(&["session_id"])
         .with_spec(|it| it.for_dashboard().polled()),
         Tool::new(
@@ -83,7 +84,9 @@ fn logins() -> [Tool; 5] {
     [
         Tool::new(save, Effect::Acts, Ok, LoginSaver::save_profile, Text::none)
             .with_spec(Spec::for_dashboard),
-        Tool::new(list, Effect::Reads, Ok, list_profiles, Text::json).hiding(&["session_id"]),
+        Tool::new(list, Effect::Reads, Ok, list_profiles, Text::json)
+            .full()
+            .hiding(&["session_id"]),
         Tool::new(get, Effect::Reads, Ok, get_profile, Text::json).full().hiding(&["session_id"]),
         Tool::new(save_state, Effect::Acts, Ok, LoginSaver::save_state, Text::none).full(),
         Tool::new(get_state, Effect::Reads, Ok, LoginSaver::states, Text::json).full(),
