@@ -87,11 +87,10 @@ impl Entry {
             Outcome::Held(_) => self.status = Some(Code::ApprovalRequired.to_string()),
             Outcome::Failed(failure, _) => {
                 // A link or a redirect is refused by the proxy, and all else is about the page.
-                let blocked = report
-                    .blocked
-                    .last()
-                    .and_then(|it| Some(it.target.rsplit_once(':')?.0.to_owned()));
-                let host = blocked.or_else(|| redact::host_of(&report.page.as_ref()?.url));
+                let blocked = report.blocked.last().and_then(|it| redact::without_port(&it.target));
+                let host = blocked
+                    .map(str::to_owned)
+                    .or_else(|| redact::host_of(&report.page.as_ref()?.url));
                 if let Some(host) = host.filter(|_| failure.code == Code::BlockedByPolicy) {
                     self.detail("host", &host);
                 }

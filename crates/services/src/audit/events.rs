@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::Receiver;
 
-use super::redact::{host_of, without_query};
+use super::redact::{host_of, without_port, without_query};
 
 pub(crate) fn session_event(event_type: &str, status: &str, session: &Session) -> Event {
     Event::new(event_type, status).in_session(&session.namespace, &session.policy, &session.id)
@@ -64,7 +64,7 @@ fn verdict_event(verdict: Verdict) -> Event {
     let placed = ["time", "target", "namespace", "policy", "session", "verdict"];
     let mut details = details_of(&verdict, &placed);
     details["reason"] = Scrubber::default().text(&verdict.reason).into();
-    details["host"] = json!(verdict.target.as_ref().and_then(|it| Some(it.rsplit_once(':')?.0)));
+    details["host"] = json!(verdict.target.as_deref().and_then(without_port));
     Event {
         timestamp: verdict.time,
         action: verdict.target,

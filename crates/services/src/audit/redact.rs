@@ -40,6 +40,11 @@ pub(crate) fn host_of(url: &str) -> Option<String> {
     Some(url::Url::parse(url).ok()?.host_str()?.to_owned())
 }
 
+/// Takes `HOST:PORT`.
+pub(super) fn without_port(target: &str) -> Option<&str> {
+    Some(target.rsplit_once(':')?.0)
+}
+
 pub(super) fn steps(command: &Command) -> &[Command] {
     match command {
         Command::Batch(batch) => &batch.steps[..batch.steps.len().min(Batch::MAX_STEPS)],
