@@ -1,4 +1,4 @@
-# docs/values.md is generated from this file, so each value needs a comment above it.
+# docs/reference/values.md is generated from this file, so each value needs a comment above it.
 
 # Put before each repository, such as registry.example.com/team.
 imageRegistry: ""
@@ -32,7 +32,7 @@ sessionNamespace: ""
 # More such namespaces, one for each tenant. They must exist too. Session ids depend on which is the
 # sessionNamespace, so keep that one.
 tenantNamespaces: []
-# The most that a policy may open: {default: CAPS, namespaces: {NAME: CAPS}}. See docs/capacity.md.
+# The most that a policy may open: {default: CAPS, namespaces: {NAME: CAPS}}. See docs/operations.md.
 # Empty: no policy opens a private address, chooses its nodes or reads a blocklist from a file.
 policyCaps: {}
 # How many requests may wait for room. 0 refuses at once.
@@ -175,7 +175,7 @@ browserSecrets:
 # all that a pod can. Every session then says IsolationProofDisabled.
 isolationProof: true
 
-# Serves /metrics: see docs/monitoring.md.
+# Serves /metrics: see docs/operations.md.
 metrics: true
 # What the controller, the gateway, the proxy and the tunnel log.
 logLevel: info
@@ -251,7 +251,7 @@ egress:
   # The key of a ConfigMap that holds PEM authorities, which sites are checked against besides the
   # public ones. Restart the proxy after an edit.
   authorities: {name: "", key: ca.crt}
-  # The network's own proxy, such as http://proxy.corp.example:3128: see docs/intranets.md.
+  # The network's own proxy, such as http://proxy.corp.example:3128: see docs/policy.md.
   httpsProxy: ""
   # The key of a Secret that holds that address, if it has a password in it.
   httpsProxySecret: {name: "", key: url}
@@ -282,9 +282,9 @@ gateway:
   # How long a schedule runs after its author last saved it, unless the author has a token, whose
   # revocation stops it at once.
   scheduleRenewal: 720h
-  # Which tools are listed: see docs/tools.md.
+  # Which tools are listed: see docs/reference/tools.md.
   toolProfile: default
-  # A ConfigMap of site files, each under a key NAME.yaml: see docs/sites.md. Restart the gateway
+  # A ConfigMap of site files, each under a key NAME.yaml: see docs/agents.md. Restart the gateway
   # after an edit.
   sitesConfigMap: ""
   # Host names to accept, beyond the Service's, the Ingress's, localhost and IP addresses.
@@ -298,7 +298,7 @@ gateway:
   allowFrom: []
 
 ingress:
-  # An Ingress before the gateway: see docs/remote.md.
+  # An Ingress before the gateway: see docs/identity.md.
   enabled: false
   # Its host name, which it needs.
   host: ""
@@ -310,7 +310,7 @@ ingress:
   tlsSecretName: ""
 
 httpRoute:
-  # A route of the Gateway API to the gateway: see docs/remote.md.
+  # A route of the Gateway API to the gateway: see docs/identity.md.
   enabled: false
   # Its host name, which it needs.
   host: ""
@@ -321,7 +321,7 @@ httpRoute:
   timeout: 0s
 
 tunnel:
-  # A sidecar that opens a port on an SSH server, and leads it to the gateway: see docs/remote.md.
+  # A sidecar that opens a port on an SSH server, and leads it to the gateway: see docs/identity.md.
   enabled: false
   # That server, as USER@HOST or USER@HOST:PORT.
   bastion: ""

@@ -18,7 +18,7 @@ use crate::tools::{Opened, ToolsArgs};
 
 const ATTACHED: &str = "Each session is a context of its own there, without your logins. Weaker than a \
     browser that Cloche starts: WebRTC and DNS can leave directly, the guard can miss a write, and \
-    any program on this machine can drive it. See docs/attach.md.";
+    any program on this machine can drive it. See docs/scripts.md.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Callers {

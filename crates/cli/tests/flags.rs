@@ -1,4 +1,4 @@
-//! Keeps `docs/flags.md` as the parser's own declarations make it.
+//! Keeps `docs/reference/flags.md` as the parser's own declarations make it.
 
 #![allow(clippy::unwrap_used, reason = "tests")]
 
@@ -112,12 +112,12 @@ fn the_reference_page_of_flags_is_up_to_date() {
     let sections = commands("cloche", &cli).into_iter();
     let generated = String::from_iter(sections.map(|(name, it)| section(&name, &it, &mut shown)));
 
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/flags.md");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference/flags.md");
     let page = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     let (written, found) = page.split_once(MARKER).unwrap();
     if std::env::var_os("CLOCHE_UPDATE_DOCS").is_some() {
         std::fs::write(&path, [written, MARKER, &generated].concat()).unwrap();
     } else {
-        assert!(found == generated, "docs/flags.md is stale. Run deploy/generate");
+        assert!(found == generated, "docs/reference/flags.md is stale. Run deploy/generate");
     }
 }

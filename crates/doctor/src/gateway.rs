@@ -13,7 +13,7 @@ pub(crate) async fn check(url: &Url, args: &Args, report: &mut Report) -> Option
     let ready = gateway.call(Method::GET, "/readyz", Value::Null).await;
     report.note("gateway", ready.map(|_| format!("{} is ready", gateway.base)))?;
     if url.scheme() == "http" && !is_loopback(url) {
-        let fix = "Put an Ingress with TLS before the gateway: see docs/remote.md.";
+        let fix = "Put an Ingress with TLS before the gateway: see docs/identity.md.";
         report.warn("encryption", "tokens cross the network as plain HTTP", fix);
     }
     let who = report.need("identity", gateway.call(Method::GET, "/operator", Value::Null).await)?;
@@ -70,7 +70,7 @@ async fn check_live_view(gateway: &Gateway, id: &str, report: &mut Report) {
         .header("upgrade", "websocket")
         .header("sec-websocket-version", "13")
         .header("sec-websocket-key", "Y2xvY2hlLWRvY3Rvci0wMQ==");
-    let fix = "Let the proxy before the gateway pass WebSockets: see docs/remote.md.";
+    let fix = "Let the proxy before the gateway pass WebSockets: see docs/identity.md.";
     match upgrade.send().await.map(|answer| answer.status()) {
         Ok(StatusCode::SWITCHING_PROTOCOLS) => report.ok("live view", "its WebSocket opens"),
         Ok(StatusCode::FORBIDDEN) => report.warn(

@@ -191,13 +191,13 @@ fn route_tables() -> String {
 #[test]
 fn the_reference_pages_are_up_to_date() {
     for (name, generated) in [("tools.md", tool_tables()), ("rest.md", route_tables())] {
-        let path = format!("{}/../../docs/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("{}/../../docs/reference/{name}", env!("CARGO_MANIFEST_DIR"));
         let page = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
         let (written, found) = page.split_once(MARKER).unwrap();
         if std::env::var_os("CLOCHE_UPDATE_DOCS").is_some() {
             std::fs::write(&path, [written, MARKER, &generated].concat()).unwrap();
         } else {
-            assert!(found == generated, "docs/{name} is stale. Run deploy/generate");
+            assert!(found == generated, "docs/reference/{name} is stale. Run deploy/generate");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs the commands of `docs/walkthrough.md` as they are written.
+//! Runs the commands of `docs/guard.md` as they are written.
 
 use std::process::Stdio;
 
@@ -22,7 +22,7 @@ impl Drop for Group {
 
 #[tokio::test]
 async fn the_walkthrough_runs_as_written() {
-    let page = std::fs::read_to_string(repository().join("docs/walkthrough.md")).unwrap();
+    let page = std::fs::read_to_string(repository().join("docs/guard.md")).unwrap();
     let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let programs = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_cloche-e2e"), programs.path().join("cloche"))
