@@ -68,21 +68,66 @@ jobs:
 
   macos:
     needs: checks
-    runs-on: macos-15
+    strategy:
+      matrix:
+        include:
+          - {runner: macos-15, arch: arm64}
+          - {runner: macos-15-intel, arch: amd64}
+    runs-on: ${{ matrix.runner }}
+    env:
+      ARCH: ${{ matrix.arch }}
     steps:
       - uses: actions/checkout@v4
       - run: |
           rustup toolchain install 1.95 --profile minimal
           cargo +1.95 build --release --locked --package cloche
           cp target/release/cloche .
-          tar -czf "cloche-$GITHUB_REF_NAME-macos-arm64.tar.gz" cloche LICENSE
+          tar -czf "cloche-$GITHUB_REF_NAME-macos-$ARCH.tar.gz" cloche LICENSE
       - uses: actions/upload-artifact@v4
         with:
-          name: macos-arm64
+          name: macos-${{ matrix.arch }}
           path: cloche-*.tar.gz
 
-  publish:
+  # They are assets of the release, and go to no registry.
+  packages:
     needs: [images, macos]
+    strategy:
+      matrix:
+        include:
+          - {runner: ubuntu-24.04, platform: linux-amd64}
+          - {runner: ubuntu-24.04-arm, platform: linux-arm64}
+          - {runner: macos-15, platform: macos-arm64}
+          - {runner: macos-15-intel, platform: macos-amd64}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
+    env:
+      PLATFORM: ${{ matrix.platform }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: astral-sh/setup-uv@v6
+      - uses: actions/download-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+      - name: Build the wheel and the npm package
+        run: |
+          tar -xzf cloche-*.tar.gz cloche
+          uv run --no-project --python 3.13 --with-requirements packaging/requirements.txt \
+            python packaging/build cloche "$PLATFORM" dist
+      - name: uvx and npx start this version
+        working-directory: dist
+        run: |
+          test "$(uvx --from ./*.whl cloche --version)" = "cloche ${GITHUB_REF_NAME#v}"
+          test "$(npx --yes --package "$PWD"/*.tgz cloche --version)" = "cloche ${GITHUB_REF_NAME#v}"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}-packages
+          path: dist
+
+  publish:
+    needs: packages
     permissions:
       contents: write
       packages: write
@@ -112,7 +157,7 @@ jobs:
         run: |
           sed -i "s|^imageRegistry: .*|imageRegistry: $REGISTRY|" charts/cloche/values.yaml
           helm package charts/cloche --destination dist
-          helm push dist/cloche-*.tgz "oci://$REGISTRY/charts"
+          helm push "dist/cloche-${GITHUB_REF_NAME#v}.tgz" "oci://$REGISTRY/charts"
           deploy/generate manifests >dist/cloche.yaml
           cp crds/cloche.yaml dist/cloche-crds.yaml
       - run: |
