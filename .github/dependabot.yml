@@ -7,10 +7,15 @@ updates:
     groups:
       crates: {update-types: [minor, patch]}
   - package-ecosystem: npm
-    directories: [/, /benchmarks]
+    directories: [/, /benchmarks, /tests/clients]
     schedule: {interval: weekly}
     groups:
       packages: {update-types: [minor, patch]}
+  - package-ecosystem: pip
+    directories: [/packaging, /tests]
+    schedule: {interval: weekly}
+    groups:
+      python: {update-types: [minor, patch]}
   - package-ecosystem: github-actions
     directory: /
     schedule: {interval: weekly}

@@ -2,7 +2,7 @@
 # Sourced by the scripts beside it. Puts what install-tools installed on the PATH.
 
 TOOLS=${CLOCHE_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/cloche/tools}
-export PATH=$TOOLS/bin:$PATH
+export PATH=$TOOLS/bin:$TOOLS/links:$PATH
 
 need() {
     local tool
@@ -13,15 +13,7 @@ need() {
     done
 }
 
-need_micromamba() {
-    command -v micromamba >/dev/null && return
-    cat >&2 <<'END'
-micromamba is missing. It installs the test tools from conda-forge, and needs no root. Get it with:
-    "${SHELL}" <(curl -L https://micro.mamba.pm/install.sh)
-or, with Homebrew: brew install micromamba
-END
-    exit 1
-}
+need_micromamba() { need micromamba; }
 
 # Retries a command for about five minutes.
 await() {
