@@ -36,10 +36,8 @@ export const cluster = shared(async () => {
   const env = { KUBECONFIG: `${state}/kubeconfig`, KUBECACHEDIR: `${state}/cache` };
   const items = [
     ...["ServiceMonitor", "PrometheusRule"].map(monitoringKind),
-    ...["apps", "shop"].flatMap((namespace) => [
-      { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
-      { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "bot", namespace } },
-    ]),
+    { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } },
+    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "bot", namespace: "shop" } },
   ];
   const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
   await run(["kubectl", "create", "-f", "-"], { env, input });

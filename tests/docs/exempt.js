@@ -3,9 +3,7 @@
 /** @type {(import("./pages.js").Selector & {why: string})[]} */
 export const EXEMPT = [
   { language: "text", why: "It is output, or a diagram." },
-  { language: "json", page: "docs/agents.md", holds: '"found"', why: "It is output, and a model chooses it." },
-  { language: "python", page: "docs/export.md", why: "It is output. The gateway's tests run whole exports." },
-  { language: "sh", page: "docs/walkthrough.md", why: "It needs a person: see the_walkthrough_runs_as_written." },
+  { language: "sh", page: "docs/guard.md", why: "It needs a person: see the_walkthrough_runs_as_written." },
   {
     language: "sh",
     holds: "pg_dump",

@@ -77,7 +77,7 @@ export const FILES = [
   { language: "rust", page: "CONTRIBUTING.md", check: ({ text }) => isInTheSource(text) },
   {
     language: "yaml",
-    page: "docs/sites.md",
+    page: "docs/agents.md",
     // A bad file stops the start.
     check: ({ text }) => serve([`--sites-dir=${folder({ "town.yaml": text })}`]),
   },

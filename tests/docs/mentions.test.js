@@ -52,7 +52,7 @@ test("every variable that a page names is one that a program reads", () => {
 });
 
 test("a command that a sentence names exists, and has the flags beside it", () => {
-  const sections = read("docs/flags.md").split("\n## `").slice(1);
+  const sections = read("docs/reference/flags.md").split("\n## `").slice(1);
   const exists = (/** @type {string} */ line) => {
     const words = line.match(/^cloche( [a-z][-a-z]*)*/)?.[0] ?? "";
     const section = sections.find((it) => it.startsWith(`${words}\``) || it.startsWith(`${words} `));

@@ -15,8 +15,9 @@ export const PAGES = [
   "README.md",
   "CHANGELOG.md",
   "CONTRIBUTING.md",
-  ...readdirSync(join(REPOSITORY, "docs"))
+  ...readdirSync(join(REPOSITORY, "docs"), { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".md"))
+    .sort()
     .map((name) => `docs/${name}`),
 ];
 
