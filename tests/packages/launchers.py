@@ -74,6 +74,8 @@ class Launcher:
     def start(self, *arguments: str, **variables: str) -> Iterator[Running]:
         variables.update(HOME=str(self.home), PATH=self.path, UV_OFFLINE="1", npm_config_offline="true")
         variables.update({name: value for name, value in os.environ.items() if name == "CLOCHE_CHROMIUM"})
+        # A copied Node would look for this in its first place, which this user may not read.
+        variables["OPENSSL_CONF"] = os.devnull
         stdout, stderr = self.home / "stdout", self.home / "stderr"
         with stdout.open("w") as out, stderr.open("w") as err:
             process = subprocess.Popen(
