@@ -103,11 +103,12 @@ class BrowserTools(Agent):
 
 
 class ClocheAgent(BrowserTools):
-    PAGE_FLAGS = ("--grant=uploads", "--grant=downloads")
+    # The pages report by POST, and the leak tests are of the allowlist alone, so no write is held.
+    PAGE_FLAGS = ("--actions=allow", "--grant=uploads", "--grant=downloads")
 
     @staticmethod
     def allowlist(addresses: Sequence[str]) -> list[str]:
-        return [f"--allow={address}" for address in addresses]
+        return ["--actions=allow", *(f"--allow={address}" for address in addresses)]
 
     def file(self, text: str) -> str:
         self.driver.call("browser_stage_file", name="upload.csv", text=text).ok()

@@ -15,16 +15,27 @@ ROOT = Path(__file__).resolve().parent.parent
 WEB = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
+def with_run(path: str, run: str) -> str:
+    return f"{path}{'&' if '?' in path else '?'}run={run}"
+
+
 @dataclass(frozen=True)
 class Site:
     port: int
+    # Where browsers reach it, if not at its own port.
+    https_port: int | None = None
+
+    def _own_url(self, path: str, run: str) -> str:
+        return f"http://127.0.0.1:{self.port}{with_run(path, run)}"
 
     def url(self, path: str, run: str = "") -> str:
-        return f"http://127.0.0.1:{self.port}{path}{'&' if '?' in path else '?'}run={run}"
+        if self.https_port:
+            return f"https://localhost:{self.https_port}{with_run(path, run)}"
+        return self._own_url(path, run)
 
     def request(self, method: str, path: str, run: str = "", body: str | None = None) -> bytes:
         data = None if body is None else body.encode()
-        with WEB.open(urllib.request.Request(self.url(path, run), data, method=method), timeout=60) as response:
+        with WEB.open(urllib.request.Request(self._own_url(path, run), data, method=method), timeout=60) as response:
             return bytes(response.read())
 
     def outcomes(self, run: str) -> Any:

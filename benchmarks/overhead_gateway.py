@@ -11,6 +11,7 @@ import time
 import urllib.parse
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from io import BufferedReader
 from pathlib import Path
 
 from overhead_pod import frame, read_frame, read_head
@@ -74,6 +75,11 @@ def connect(address: str) -> socket.socket:
     return connection
 
 
+def exchange(web: socket.socket, reader: BufferedReader, request: bytes) -> bytes:
+    web.sendall(request)
+    return reader.read(int(re.findall(rb"content-length: (\d+)", read_head(reader))[0]))
+
+
 def timed(call: Callable[[], bytes], wanted: bytes) -> float:
     time.sleep(PAUSE_SECONDS)
     start = time.perf_counter()
@@ -100,43 +106,48 @@ def time_calls(served: Served, pod: Pod, case: Case) -> None:
             return read_frame(from_link)
 
         def through() -> bytes:
-            web.sendall(request)
-            return from_web.read(int(re.findall(rb"content-length: (\d+)", read_head(from_web))[0]))
+            return exchange(web, from_web, request)
 
         for _ in range(TIMED_CALLS):
             case.direct.append(timed(direct, b'"result"'))
             case.through.append(timed(through, b'"isError":false'))
 
 
-def flood(served: Served, pods: list[Pod], case: Case) -> int:
-    """Gives how many calls were answered."""
+def flood(served: Served, pods: list[Pod], case: Case) -> tuple[int, float]:
+    """With one caller for each pod. Gives how many calls were answered, and how many a second."""
     script, requests = served.folder / "in-turn.lua", served.folder / "requests"
     script.write_text(IN_TURN)
     requests.write_text("".join(case.request(served, pod).replace("\r\n", "|") + "\n" for pod in pods))
     load = [program("wrk"), "-t1", f"-c{len(pods)}", f"-d{ROUND_SECONDS}s", f"-s{script}"]
-    before = cpu_seconds(served.pid)
-    said = subprocess.check_output([*load, f"http://127.0.0.1:{served.port}", "--", str(requests)], text=True)
+    load += [f"http://127.0.0.1:{served.port}", "--", str(requests)]
+    said = subprocess.check_output(load, text=True, timeout=DEADLINE_SECONDS)
     if "Non-2xx" in said or "Socket errors" in said:
         sys.exit(f"calls failed under load:\n{said}")
-    count = int(re.findall(r"(\d+) requests in", said)[0])
-    case.rates.append(float(re.findall(r"Requests/sec:\s+(\S+)", said)[0]))
+    return int(re.findall(r"(\d+) requests in", said)[0]), float(re.findall(r"Requests/sec:\s+(\S+)", said)[0])
+
+
+def run_round(served: Served, pods: list[Pod], case: Case) -> int:
+    """Gives how many calls were answered."""
+    before = cpu_seconds(served.pid)
+    count, rate = flood(served, pods, case)
+    case.rates.append(rate)
     case.cpu.append((cpu_seconds(served.pid) - before) / count)
     return count
 
 
-def measure(cloche: Path, database_url: str | None = None) -> str:
+def measure(cloche: Path) -> str:
     cases = [
         Case(f"{label}, {'MCP' if over_mcp else 'REST'}", over_mcp, command, arguments)
         for label, command, arguments in [("A read of 2 KB", "snapshot", {}), ("A click", "click", {"target": "e1"})]
         for over_mcp in (True, False)
     ]
     with workplace() as folder:
-        with serve(cloche, folder, database_url=database_url) as served:
+        with serve(cloche, folder) as served:
             pods = [served.open() for _ in range(SESSIONS)]
             for pod in pods[:TIMED_ROUNDS]:
                 for case in cases:
                     time_calls(served, pod, case)
-            flooded = sum(flood(served, pods, case) for _ in range(ROUNDS) for case in cases)
+            flooded = sum(run_round(served, pods, case) for _ in range(ROUNDS) for case in cases)
         served.check_trail("event_type = 'call' AND status = 'ok'", flooded + sum(len(case.through) for case in cases))
     head = ["Call", "Straight to the pod (ms)", "Through the gateway (ms)", "Added (ms)", "p99 through it (ms)"]
     return table([*head, "Calls a second on one core", "CPU for a call (µs)"], (case.row() for case in cases))

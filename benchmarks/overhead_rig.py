@@ -18,18 +18,25 @@ import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from contenders import processes
 
 CORES = sorted(os.sched_getaffinity(0))
 MEASURED_CORE, LOAD_CORE = CORES[-1], CORES[0]
 DEADLINE_SECONDS = 60
+# Gateways that share a database need the same one.
+ENCRYPTION_KEY = secrets.token_hex(32)
 WEB = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def program(name: str) -> str:
     found = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
     return found or sys.exit(f"{name} is missing. On Debian: apt-get install {name}")
+
+
+def chromium() -> str:
+    return os.environ.get("CLOCHE_CHROMIUM") or program("chromium-headless-shell")
 
 
 @contextlib.contextmanager
@@ -58,6 +65,9 @@ def running(folder: Path, core: int, command: Sequence[str], **variables: str) -
                 yield process.pid
             finally:
                 process.terminate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(DEADLINE_SECONDS)
+                process.kill()
 
 
 def free_port() -> int:
@@ -99,17 +109,24 @@ class Served:
     token: str
     database_url: str | None
 
-    def open(self) -> Pod:
+    def request(self, path: str, body: bytes | None = None) -> Any:
         headers = {"Authorization": f"Bearer {self.token}"}
-        request = urllib.request.Request(f"http://127.0.0.1:{self.port}/sessions", b"{}", headers)
+        request = urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", body, headers)
         with WEB.open(request, timeout=DEADLINE_SECONDS) as response:
-            return Pod(json.load(response)["id"], **json.loads((self.folder / "pod.json").read_text()))
+            return json.load(response)
+
+    def newest_pod(self, session: str) -> Pod:
+        return Pod(session, **json.loads((self.folder / "pod.json").read_text()))
+
+    def open(self) -> Pod:
+        return self.newest_pod(self.request("/sessions", b"{}")["id"])
 
     def check_trail(self, condition: str, at_least: int, measure: str = "count(*)") -> None:
         """Once it has stopped. Nothing counts that the audit trail does not show."""
         query = f"SELECT {measure} FROM audit_events WHERE {condition}"
         if self.database_url:
-            count = int(subprocess.check_output([program("psql"), "-XAtc", query, self.database_url]))
+            psql = [program("psql"), "-XAtc", query, self.database_url]
+            count = int(subprocess.check_output(psql, timeout=DEADLINE_SECONDS))
         else:
             with contextlib.closing(sqlite3.connect(self.folder / "data" / "store" / "cloche.db")) as store:
                 (count,) = store.execute(query).fetchone()
@@ -123,13 +140,9 @@ class Served:
 def serve(
     cloche: Path, folder: Path, site_port: int | None = None, database_url: str | None = None
 ) -> Iterator[Served]:
-    """With a token, a rate limit, the log and the audit trail, as in production."""
-    rules = [{"host": "127.0.0.1", "ports": [site_port]}, {"host": "localhost", "ports": [site_port], "inspect": True}]
-    spec = {
-        "egress": {"allow": rules if site_port else []},
-        "actions": {"mode": "Allow"},
-        "limits": {"maxSessions": 100},
-    }
+    """In the default mode, with a token, a rate limit, the log and the audit trail, as in production."""
+    rules = [{"host": "127.0.0.1", "ports": [site_port], "inspect": False}, {"host": "localhost", "ports": [site_port]}]
+    spec = {"egress": {"allow": rules if site_port else []}, "limits": {"maxSessions": 100}}
     head = {"apiVersion": "cloche.dev/v1alpha1", "kind": "BrowserPolicy", "metadata": {"name": "default"}}
     (folder / "policy").write_text(json.dumps({**head, "spec": spec}))
     certificate = "req -x509 -newkey ed25519 -nodes -subj /CN=browser -keyout pod.key -out pod.crt"
@@ -140,7 +153,7 @@ def serve(
     flags += ["--warm-browsers=0", "--rate-limit=6000000", f"--chromium={program('true')}"]
     variables = {"CLOCHE_TOKEN": token}
     if database_url:
-        variables |= {"CLOCHE_DATABASE_URL": database_url, "CLOCHE_ENCRYPTION_KEY": secrets.token_hex(32)}
+        variables |= {"CLOCHE_DATABASE_URL": database_url, "CLOCHE_ENCRYPTION_KEY": ENCRYPTION_KEY}
     with running(folder, MEASURED_CORE, [str(copy), "serve", *flags], **variables) as pid:
         log = folder / "cloche.log"
         wait_for(lambda: "is listening" in log.read_text(), log)

@@ -20,14 +20,17 @@ class Plan:
     runs: int
     # One browser serves all runs, after one that is not counted. Otherwise the task starts its own.
     resident: bool = False
+    # By default the others have as many runs as Cloche.
+    others_runs: int | None = None
 
 
 PLANS = {
-    "cold": Plan(tasks.cold_start, 5),
+    "cold": Plan(tasks.cold_start, 3),
     "warm": Plan(tasks.warm_start, 5),
     "actions": Plan(tasks.actions, 9, resident=True),
     "shop": Plan(tasks.shop, 5, resident=True),
-    "table": Plan(tasks.table, 2),
+    # The others take up to half a minute for a run.
+    "table": Plan(tasks.table, 3, others_runs=1),
     "large": Plan(tasks.large_table, 2),
 }
 
@@ -66,10 +69,12 @@ def entrants(plan: str, contenders: Sequence[str]) -> list[str]:
     return list(contenders)
 
 
-def measure(plan: str, runs: int, setup: Setup, site: Site, results: Results) -> None:
+def measure(plan: str, asked_runs: int | None, setup: Setup, site: Site, results: Results) -> None:
     keys = entrants(plan, results.contenders)
+    runs = asked_runs or PLANS[plan].runs
+    others_runs = asked_runs or PLANS[plan].others_runs or runs
     began = time.monotonic()
-    print(f"{plan}: {runs} runs each of {', '.join(keys)}", file=sys.stderr)
+    print(f"{plan}: up to {runs} runs each of {', '.join(keys)}", file=sys.stderr)
     with contextlib.ExitStack() as running:
         residents = {key: running.enter_context(CONTENDERS[key](setup)) for key in keys if PLANS[plan].resident}
         for driver in residents.values():
@@ -78,6 +83,8 @@ def measure(plan: str, runs: int, setup: Setup, site: Site, results: Results) ->
         for turn in range(runs):
             for place in range(len(keys)):
                 key = keys[(turn + place) % len(keys)]
+                if key != "cloche" and turn >= others_runs:
+                    continue
                 results.record(plan, key, residents.get(key) or CONTENDERS[key](setup), site)
                 if key in residents:
                     # What one contender leaves running must not slow the next.

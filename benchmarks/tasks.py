@@ -4,6 +4,7 @@ import contextlib
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from urllib.parse import quote
 
 from contenders import processes
 from contenders.driver import Driver, ToolError
@@ -13,6 +14,11 @@ USER, PASSWORD = "ada", "fixture-password-7391"
 NOTE = "Hello world"
 # Long enough for work that a tool puts off, such as starting a spare browser, to count.
 REST_SECONDS = 4
+# It reports by a link, because the default mode drops a beacon.
+BASIC_PAGE = """<label>Note <input id="note"></label><button id="count">Count</button>
+<a id="next" href="#">Next</a>
+<script>let n = 0; $('count').onclick = () => say(`Clicked ${++n}`);
+$('next').onclick = () => { $('next').href = url(`/sink/${n}/${encodeURIComponent($('note').value)}`); };</script>"""
 
 
 class Run:
@@ -23,6 +29,9 @@ class Run:
 
     def url(self, path: str) -> str:
         return self.site.url(path, self.name)
+
+    def basic_page(self) -> str:
+        return self.url(self.site.put_page("basic", BASIC_PAGE))
 
     @contextlib.contextmanager
     def timing(self, figure: str) -> Iterator[None]:
@@ -43,32 +52,35 @@ Task = Callable[[Driver, Run], None]
 
 
 def leave_basic_page(driver: Driver, run: Run, clicks: int = 0, note: str = "") -> None:
-    """The page reports what was done to it as it goes."""
-    driver.navigate(run.url("/status?code=200")).ok()
-    run.confirm(basic=[{"clicks": clicks, "note": note}])
+    """The link's address says what was done to the page."""
+    driver.click(driver.ref(driver.snapshot().ok(), 'link "Next"')).ok()
+    run.confirm(sink=[f"GET /sink/{clicks}/{quote(note)}"])
 
 
 def cold_start(driver: Driver, run: Run) -> None:
+    url = run.basic_page()
     with contextlib.ExitStack() as running:
         with run.timing("cold"):
-            running.enter_context(driver).navigate(run.url("/basic")).ok()
+            running.enter_context(driver).navigate(url).ok()
         leave_basic_page(driver, run)
         if tools := driver.tool_list():
             run.figures["tools KB"] = len(tools.encode()) / 1000
 
 
 def warm_start(driver: Driver, run: Run) -> None:
+    url = run.basic_page()
     with driver:
         driver.warm_up()
         processes.wait_until_quiet(driver.folder)
         with run.timing("warm"):
-            driver.navigate(run.url("/basic")).ok()
+            driver.navigate(url).ok()
         leave_basic_page(driver, run)
 
 
 def actions(driver: Driver, run: Run) -> None:
+    url = run.basic_page()
     with run.timing("navigate"):
-        driver.navigate(run.url("/basic")).ok()
+        driver.navigate(url).ok()
     page = driver.snapshot().ok()
     button, field = driver.ref(page, 'button "Count"'), driver.ref(page, 'textbox "Note')
     with run.timing("click"):
@@ -79,10 +91,10 @@ def actions(driver: Driver, run: Run) -> None:
 
 
 def shop(driver: Driver, run: Run) -> None:
-    driver.calls = driver.bytes = 0
+    driver.calls = driver.bytes = driver.approvals = 0
     with run.timing("task"):
         driver.shop(run.url("/login"), USER, PASSWORD, "Product 137")
-    run.figures |= {"task calls": driver.calls, "task KB": driver.bytes / 1000}
+    run.figures |= {"task calls": driver.calls, "task KB": driver.bytes / 1000, "task approvals": driver.approvals}
     run.confirm(login=[USER], cart=[137])
 
     with run.timing("shop navigate"):

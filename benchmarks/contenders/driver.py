@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from . import processes
+from . import processes, trust
 
 MODULES = Path(__file__).resolve().parent.parent / "node_modules"
 DEADLINE_SECONDS = 120
@@ -27,6 +27,8 @@ class Setup:
     cloche: str
     chromium: str
     port: int
+    # The certificate of the authority that the site's own comes from.
+    authority: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,12 @@ class Driver(ABC):
 
     def __init__(self, setup: Setup, flags: Sequence[str] = ()) -> None:
         self.setup, self.flags = setup, flags
-        self.calls = self.bytes = 0
+        self.calls = self.bytes = self.approvals = 0
         self._folder = tempfile.TemporaryDirectory(prefix="bench-", ignore_cleanup_errors=True)
         self.folder = Path(self._folder.name).resolve()
         self.variables = {**processes.environment(self.folder), **self.VARIABLES}
+        if setup.authority:
+            trust.install(setup.authority, self.folder)
 
     def __enter__(self) -> Self:
         try:

@@ -80,9 +80,13 @@ class Raw(Driver):
 
     def navigate(self, url: str) -> Reply:
         self.events.clear()
-        if failure := self.cdp("Page.navigate", url=url).get("errorText"):
+        started = self.cdp("Page.navigate", url=url)
+        if failure := started.get("errorText"):
             return self.counted(Reply(failure, failed=True))
-        self.loaded()
+        # The events of a page that an earlier click led to may come first.
+        while self.event("Page.frameNavigated")["frame"]["loaderId"] != started["loaderId"]:
+            pass
+        self.event("Page.loadEventFired")
         return self.counted(Reply(""))
 
     def snapshot(self) -> Reply:
