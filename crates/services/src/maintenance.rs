@@ -32,7 +32,8 @@ crate::outputs! {
         upload_retention_hours: f64,
         picture_retention_hours: f64,
         auth_max_age_hours: f64,
-        audit_retention_hours: f64,
+        /// Null for ever.
+        audit_retention_hours: Option<f64>,
         artifact_bytes_per_policy: u64,
         last_report: Option<CleanupReport>,
     }
@@ -59,7 +60,8 @@ impl Maintenance {
             upload_retention_hours: hours(retention.uploads),
             picture_retention_hours: hours(retention.pictures),
             auth_max_age_hours: hours(*auth_max_age),
-            audit_retention_hours: hours(retention.events),
+            audit_retention_hours: (retention.events < Duration::MAX)
+                .then(|| hours(retention.events)),
             artifact_bytes_per_policy: *artifact_bytes_per_policy,
             last_report: self.store.last_cleanup().await.map_err(unavailable)?,
         })

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::trim;
+use crate::audit::{MAX_IDLE, merge, trim};
 use crate::database::Sql;
 use crate::error::Result;
 use crate::rules::OF_ENDED_SESSION;
@@ -16,7 +16,7 @@ const STEPS: (&str, &str) = ("steps", "browser, browser_number");
 
 #[derive(Clone, Copy)]
 pub struct Retention {
-    /// Also for ended sessions.
+    /// Also for ended sessions. `Duration::MAX` is for ever.
     pub events: Duration,
     /// Also for approvals, which hold a screenshot each, and for sessions' saved states.
     pub artifacts: Duration,
@@ -64,6 +64,7 @@ impl Store {
         self.delete(VAULT, "kind = 'state' AND saved_at < $1", retention.artifacts).await?;
         let sessions =
             self.delete(("sessions", "id, created_at"), "ended_at < $1", retention.events).await?;
+        merge(&self.database, &self.keys, MAX_IDLE).await?;
         let (events, audit_flaw) = trim(&self.database, &self.keys, ago(retention.events)).await?;
         self.delete(("shares", "id"), "expires_at < $1", retention.artifacts).await?;
         self.delete(("acts", "id"), "created_at < $1", retention.artifacts).await?;

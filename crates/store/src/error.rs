@@ -12,6 +12,11 @@ pub enum Error {
     Bucket(String),
     #[error("its sealed file is missing from the folder or the bucket")]
     FileMissing,
+    #[error(
+        "the bucket refuses to give {0}. Either it is missing and the role lacks s3:ListBucket, or \
+         the role lacks s3:GetObject"
+    )]
+    FileRefused(String),
     #[error("the file broke off: {0}")]
     Source(std::io::Error),
     #[error("{0}")]
@@ -74,6 +79,7 @@ impl Error {
             (Self::File(_), _) => "the disk reports an error",
             (Self::Bucket(_), _) => "the bucket cannot be reached, or refuses",
             (Self::FileMissing, _) => "the file is missing from it",
+            (Self::FileRefused(_), _) => "the file is missing from the bucket, or is refused",
             (Self::Source(_), _) => "the file broke off",
             (Self::UnknownKey, _) => "it lacks an encryption key",
             _ => "a record is damaged",

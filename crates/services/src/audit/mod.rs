@@ -37,7 +37,7 @@ impl AuditTrail {
     /// A page of the events where the caller is an operator.
     pub async fn read(&self, cx: &Context, filter: EventFilter) -> Result<Vec<Event>, Failure> {
         // Waits for what is noted. A store that cannot be written can still be read.
-        let _ = self.store.record(Vec::new()).await;
+        let _ = self.store.flush().await;
         self.read_more(cx, &filter).await
     }
 

@@ -111,6 +111,7 @@ impl History {
             ..EventFilter::default()
         };
         let everywhere = Reach { namespace: None, policy: None, role: Role::Admin };
+        self.store.flush().await?;
         self.store.events(&filter, &[everywhere], false).await
     }
 

@@ -147,6 +147,15 @@ impl Store {
         Ok(self.database.one::<(i64,)>(sql).await?.0)
     }
 
+    /// The approvals that wait for a person, each as its browser and its id. The oldest come last.
+    pub async fn pending_approval_ids(&self) -> Result<Vec<(String, String)>> {
+        let sql = Sql::new(
+            "SELECT browser, id FROM approvals WHERE status = 'pending' AND expires_at > $1 \
+             ORDER BY created_at DESC LIMIT 5000",
+        );
+        self.database.all(sql.bind(now().as_millisecond())).await
+    }
+
     /// Newest first.
     pub async fn approvals(
         &self,

@@ -94,6 +94,10 @@ impl Bucket {
     pub(super) async fn read(&self, name: &str, start: u64, length: u64) -> Result<Vec<u8>> {
         match self.client.get_range(&self.path(name), start..start + length).await {
             Err(object_store::Error::NotFound { .. }) => Err(Error::FileMissing),
+            // S3 tells only those who may list the bucket that an object is missing.
+            Err(object_store::Error::PermissionDenied { path, .. }) => {
+                Err(Error::FileRefused(path))
+            }
             read => read.map(Vec::from).map_err(failed),
         }
     }

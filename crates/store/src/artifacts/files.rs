@@ -117,7 +117,9 @@ fn checked(id: &str) -> Result<&str> {
 }
 
 fn counted<T>(outcome: Result<T>) -> Result<T> {
-    if let Err(Error::File(_) | Error::FileMissing | Error::Bucket(_)) = outcome {
+    if let Err(Error::File(_) | Error::FileMissing | Error::FileRefused(_) | Error::Bucket(_)) =
+        outcome
+    {
         metrics::count_error("artifacts");
     }
     outcome

@@ -54,7 +54,7 @@ impl Event {
     }
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Serialize, sqlx::FromRow)]
 pub(super) struct Row {
     pub id: i64,
     pub at: i64,

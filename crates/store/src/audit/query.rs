@@ -91,4 +91,9 @@ impl Store {
         let rows: Vec<Row> = self.database.all(sql).await?;
         Ok(rows.into_iter().map(Event::from).collect())
     }
+
+    /// The id of the chain's last event.
+    pub async fn last_event_id(&self) -> Result<i64> {
+        Ok(self.database.one::<(i64,)>(Sql::new("SELECT last_id FROM audit_ends")).await?.0)
+    }
 }

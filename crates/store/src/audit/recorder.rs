@@ -8,7 +8,8 @@ use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::{Event, append};
+use super::writer::Writer;
+use super::{Event, MAX_IDLE, merge};
 use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::{Keys, Store, metrics};
@@ -38,7 +39,7 @@ impl Recorder {
     pub fn start(database: Database, keys: Keys) -> Self {
         let (orders, queue) = mpsc::channel(MAX_QUEUED);
         let lost = Arc::<AtomicU64>::default();
-        tokio::spawn(write(database, keys, queue, lost.clone()));
+        tokio::spawn(write(Writer::start(database, keys), queue, lost.clone()));
         Self { orders, lost }
     }
 }
@@ -57,6 +58,12 @@ impl Store {
             .map_err(Error::Unrecorded)
     }
 
+    /// Returns once all that was noted here, and all that any process has recorded, can be read.
+    pub async fn flush(&self) -> Result<()> {
+        let noted = self.record(Vec::new()).await;
+        merge(&self.database, &self.keys, MAX_IDLE).await.and(noted)
+    }
+
     /// Does not wait. If the event has to be dropped, the trail says later how many were.
     pub fn note(&self, event: Event) {
         if self.recorder.orders.try_send(Order::Soon(event.into())).is_err() {
@@ -66,12 +73,7 @@ impl Store {
     }
 }
 
-async fn write(
-    database: Database,
-    keys: Keys,
-    mut queue: mpsc::Receiver<Order>,
-    lost: Arc<AtomicU64>,
-) {
+async fn write(mut writer: Writer, mut queue: mpsc::Receiver<Order>, lost: Arc<AtomicU64>) {
     // Noted events that a failed commit left over.
     let mut backlog = Vec::new();
     loop {
@@ -101,7 +103,7 @@ async fn write(
             events
                 .push(Event { details: json!({ "count": count }), ..Event::new("audit", "lost") });
         }
-        let outcome = commit(&database, &keys, events).await.map_err(Arc::new);
+        let outcome = writer.commit(events).await.map_err(Arc::new);
         match &outcome {
             Ok(()) => backlog.clear(),
             Err(cause) => {
@@ -127,13 +129,4 @@ async fn gather(queue: &mut mpsc::Receiver<Order>, orders: &mut Vec<Order>) {
             return;
         }
     }
-}
-
-async fn commit(database: &Database, keys: &Keys, events: Vec<Event>) -> Result<()> {
-    if events.is_empty() {
-        return Ok(());
-    }
-    let mut transaction = database.begin().await?;
-    append(&mut transaction, keys, events).await?;
-    transaction.commit().await
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Event;
 use super::chain::{Ends, flaw, page_after};
+use super::journal::Waiting;
 use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::{DatabaseUrl, Keys};
@@ -59,7 +60,15 @@ impl Trail {
 
     async fn walk(&self, keys: &Keys) -> Result<Verdict> {
         let mut snapshot = self.database.snapshot().await?;
-        let ends = Ends::read(&mut snapshot, keys).await?;
+        let mut ends = Ends::read(&mut snapshot, keys).await?;
+        loop {
+            let mut waiting = Waiting::read(&mut snapshot, keys, &mut ends.parts).await?;
+            match waiting.flaws.pop() {
+                Some(flaw) => return Ok(Verdict::Broken(flaw)),
+                None if waiting.has_more => {}
+                None => break,
+            }
+        }
         let (mut id, mut hash) = (ends.trimmed_id, ends.trimmed_hash);
         let mut page = page_after(&mut snapshot, i64::MIN, self.countersigned).await?;
         while !page.is_empty() {

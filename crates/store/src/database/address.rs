@@ -51,7 +51,9 @@ impl FromStr for DatabaseUrl {
             Error::Setting("its sslmode, its port or its percent-encoding is not valid".into())
         })?;
         let name = options.get_application_name().unwrap_or("cloche").to_owned();
-        Ok(Self(options.application_name(&name).disable_statement_logging()))
+        // PgBouncer refuses a connection that sets extra_float_digits, and no column is a float.
+        let options = options.application_name(&name).extra_float_digits(None);
+        Ok(Self(options.disable_statement_logging()))
     }
 }
 

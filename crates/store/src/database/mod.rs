@@ -60,7 +60,11 @@ impl Database {
                 Self::Sqlite(pools) => {
                     Ok(sql.query::<sqlx::Sqlite>().execute(&pools.writer).await?.rows_affected())
                 }
-                Self::Postgres(pool) => pool.borrow().await?.execute(sql).await,
+                Self::Postgres(pool) => {
+                    let mut connection = pool.borrow().await?;
+                    let changed = connection.execute(sql).await?;
+                    connection.commit().await.map(|()| changed)
+                }
             }
         })
         .await
@@ -107,10 +111,15 @@ impl Database {
                 Self::Sqlite(pools) => {
                     Ok(Rows::Sqlite(sql.query::<sqlx::Sqlite>().fetch_all(&pools.readers).await?))
                 }
-                Self::Postgres(pool) => pool.borrow().await?.rows(sql).await,
+                Self::Postgres(pool) => pool.rows(sql).await,
             }
         })
         .await
+    }
+
+    /// SQLite has one writer at a time in any case, so its events go straight to the chain.
+    pub fn has_journal(&self) -> bool {
+        matches!(self, Self::Postgres(_))
     }
 
     /// An expression for the time in Unix milliseconds, on which all replicas agree.

@@ -2,18 +2,21 @@
 //!
 //! sqlx's pool retries a server that is down until its deadline, and then reports only the
 //! deadline. This one fails at once with the cause, and reuses no connection that is in doubt.
+//!
+//! A pooler such as PgBouncer may give each transaction another server. Behind one, nothing is left
+//! on a server: every statement is unnamed, and runs in a transaction that brings its own settings.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use sqlx::postgres::{PgConnectOptions, PgConnection};
-use sqlx::{Connection, Executor, Postgres};
+use sqlx::{AssertSqlSafe, Connection, Executor, Postgres};
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::sql::Rows;
-use super::{DEADLINE, DatabaseUrl, MIGRATOR, Sql, in_time, unmigrated};
+use super::{DEADLINE, DatabaseUrl, Sql, in_time, unmigrated};
 use crate::error::{Error, Result};
 
 const MAX_CONNECTIONS: usize = 10;
@@ -23,18 +26,29 @@ const MIGRATION_DEADLINE: Duration = Duration::from_secs(300);
 /// A connection that has rested for longer may have outlived its server.
 const TRUSTED_REST: Duration = Duration::from_millis(100);
 
+/// A server has these from the client itself. A pooler sets them later, or not at all.
+const IS_DIRECT: &str = "SELECT count(*) = 2 FROM pg_settings \
+    WHERE name IN ('application_name', 'TimeZone') AND source = 'client'";
+const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
+/// The lock's number is "cloche" in ASCII.
+const WRITE_LOCK: &str = "SELECT pg_advisory_xact_lock(109317376403557)";
+
 /// The server gives up first, so that it names the cause. It also cuts off a replica that hangs
 /// with the write lock. What it acknowledges must be on its disk.
-const SETTINGS: &str = "SET statement_timeout = '15s'; \
-    SET idle_in_transaction_session_timeout = '10s'; \
-    SELECT set_config('synchronous_commit', 'on', false) \
-    WHERE current_setting('synchronous_commit') = 'off'";
-/// The lock's number is "cloche" in ASCII.
-const BEGIN_ALONE: &str =
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(109317376403557)";
+fn settings(for_one_transaction: bool) -> String {
+    let scope = if for_one_transaction { "LOCAL" } else { "SESSION" };
+    format!(
+        "SET {scope} statement_timeout = '15s'; \
+         SET {scope} idle_in_transaction_session_timeout = '10s'; \
+         SELECT set_config('synchronous_commit', 'on', {for_one_transaction}) \
+         WHERE current_setting('synchronous_commit') = 'off'"
+    )
+}
 
 pub(crate) struct Pool {
     options: PgConnectOptions,
+    /// Found out by the first connection.
+    has_pooler: OnceLock<bool>,
     resting: Mutex<Vec<(PgConnection, Instant)>>,
     seats: Arc<Semaphore>,
     /// So that writers queue here, and leave the connections to readers.
@@ -53,19 +67,22 @@ pub(super) struct Borrowed {
 impl Pool {
     fn new(url: &DatabaseUrl) -> Arc<Self> {
         let seats = Semaphore::new(MAX_CONNECTIONS).into();
-        let (resting, turn) = Default::default();
-        Arc::new(Self { options: url.0.clone(), resting, seats, turn })
+        let (has_pooler, resting, turn) = Default::default();
+        Arc::new(Self { options: url.0.clone(), has_pooler, resting, seats, turn })
     }
 
     pub(super) async fn migrated(url: &DatabaseUrl) -> Result<Arc<Self>> {
         let pool = Self::new(url);
         let mut connection = pool.connect().await?;
-        // The migrator holds a lock of the server's, for which the other replicas wait.
         let migrate = async {
-            connection
-                .execute("SET statement_timeout = 0; SET client_min_messages = error")
-                .await?;
-            MIGRATOR.run_direct(None, &mut connection, false).await.map_err(unmigrated)
+            // The migrator's own lock would outlast its transaction, which no pooler allows.
+            let mut migrator = sqlx::migrate!();
+            migrator.set_locking(false);
+            let mut transaction = connection.begin_with(BEGIN).await?;
+            let start = "SET LOCAL statement_timeout = 0; SET LOCAL client_min_messages = error";
+            transaction.execute(AssertSqlSafe(format!("{start}; {WRITE_LOCK}"))).await?;
+            migrator.run_direct(None, &mut *transaction, false).await.map_err(unmigrated)?;
+            Ok(transaction.commit().await?)
         };
         let late = Error::Silent(MIGRATION_DEADLINE.as_secs());
         timeout(MIGRATION_DEADLINE, migrate).await.unwrap_or(Err(late))?;
@@ -75,18 +92,34 @@ impl Pool {
 
     pub(super) async fn existing(url: &DatabaseUrl) -> Result<Arc<Self>> {
         let (pool, made) = (Self::new(url), "SELECT to_regclass('_sqlx_migrations') IS NOT NULL");
-        let rows = in_time(async { pool.borrow().await?.rows(Sql::new(made)).await }).await?;
+        let _ = timeout(PING_DEADLINE, pool.connect().await?.close()).await;
+        let rows = in_time(pool.rows(Sql::new(made))).await?;
         if rows.one::<(bool,)>()?.0 { Ok(pool) } else { Err(Error::Missing) }
     }
 
     async fn connect(&self) -> Result<PgConnection> {
         let connect = async {
+            if self.has_pooler.get().is_none() {
+                let mut first = PgConnection::connect_with(&self.options).await?;
+                let is_direct =
+                    Rows::Postgres(first.fetch_all(IS_DIRECT).await?).one::<(bool,)>()?.0;
+                self.has_pooler.get_or_init(|| !is_direct);
+                first.close().await?;
+            }
+            if self.has_pooler() {
+                let unnamed = self.options.clone().statement_cache_capacity(0);
+                return Ok(PgConnection::connect_with(&unnamed).await?);
+            }
             let mut connection = PgConnection::connect_with(&self.options).await?;
-            connection.execute(SETTINGS).await?;
+            connection.execute(AssertSqlSafe(settings(false))).await?;
             Ok(connection)
         };
         let late = Error::Silent(CONNECT_DEADLINE.as_secs());
         timeout(CONNECT_DEADLINE, connect).await.unwrap_or(Err(late))
+    }
+
+    fn has_pooler(&self) -> bool {
+        self.has_pooler.get() == Some(&true)
     }
 
     async fn rested(&self) -> Option<PgConnection> {
@@ -101,7 +134,18 @@ impl Pool {
         None
     }
 
+    pub(super) async fn rows(self: &Arc<Self>, sql: Sql) -> Result<Rows> {
+        let mut connection = self.borrow().await?;
+        let rows = connection.rows(sql).await?;
+        connection.commit().await.map(|()| rows)
+    }
+
+    /// For one statement, which must then be committed.
     pub(super) async fn borrow(self: &Arc<Self>) -> Result<Borrowed> {
+        if self.has_pooler() { self.open(BEGIN, "").await } else { self.take().await }
+    }
+
+    async fn take(self: &Arc<Self>) -> Result<Borrowed> {
         let seat = self.seats.clone().acquire_owned().await.ok();
         let connection = match self.rested().await {
             Some(connection) => connection,
@@ -114,23 +158,24 @@ impl Pool {
     pub(super) async fn begin(self: &Arc<Self>, subject: Option<&str>) -> Result<Borrowed> {
         let Some(subject) = subject else {
             let turn = self.turn.clone().lock_owned().await;
-            let mut open = self.open(BEGIN_ALONE).await?;
+            let mut open = self.open(BEGIN, WRITE_LOCK).await?;
             open.turn = Some(turn);
             return Ok(open);
         };
-        let mut open = self.open("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        let mut open = self.open(BEGIN, "").await?;
         open.execute(Sql::new("SELECT pg_advisory_xact_lock(1, hashtext($1))").bind(subject))
             .await?;
         Ok(open)
     }
 
     pub(super) async fn snapshot(self: &Arc<Self>) -> Result<Borrowed> {
-        self.open("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await
+        self.open("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "").await
     }
 
-    async fn open(self: &Arc<Self>, begin: &'static str) -> Result<Borrowed> {
-        let mut open = self.borrow().await?;
-        open.run(begin).await?;
+    async fn open(self: &Arc<Self>, begin: &str, then: &str) -> Result<Borrowed> {
+        let mut open = self.take().await?;
+        let settings = if self.has_pooler() { settings(true) } else { String::new() };
+        open.run(format!("{begin}; {settings}; {then}")).await?;
         open.in_transaction = true;
         Ok(open)
     }
@@ -152,14 +197,16 @@ impl Borrowed {
     }
 
     pub async fn commit(mut self) -> Result<()> {
-        self.run("COMMIT").await?;
-        self.in_transaction = false;
+        if self.in_transaction {
+            self.run("COMMIT".into()).await?;
+            self.in_transaction = false;
+        }
         Ok(())
     }
 
-    async fn run(&mut self, statements: &'static str) -> Result<()> {
+    async fn run(&mut self, statements: String) -> Result<()> {
         let mut connection = self.take()?;
-        (&mut *connection).execute(statements).await?;
+        (&mut *connection).execute(AssertSqlSafe(statements)).await?;
         self.connection = Some(connection);
         Ok(())
     }

@@ -50,6 +50,10 @@ impl Database {
 }
 
 impl Transaction {
+    pub fn is_remote(&self) -> bool {
+        matches!(self.0, Open::Postgres(_))
+    }
+
     /// Gives how many rows it changed.
     pub async fn execute(&mut self, sql: Sql) -> Result<u64> {
         in_time(async {

@@ -2,7 +2,9 @@
 
 mod columns;
 
-use crate::audit::countersign;
+use std::time::Duration;
+
+use crate::audit::{countersign, merge};
 use crate::database::Sql;
 use crate::error::{Error, Result};
 use crate::{Event, Store};
@@ -14,7 +16,7 @@ pub struct Rotated {
     pub records: u64,
     pub files: u64,
     pub events: u64,
-    /// How many things were left as they are, since no listed key opens them.
+    /// How many things were left as they are, since no listed key opens them or the bucket refuses.
     pub left: u64,
     /// The first of them, each with its cause.
     pub problems: Vec<String>,
@@ -46,6 +48,8 @@ impl Store {
         self.reseal_columns(columns::FEW, &mut rotated).await?;
         self.reseal_columns(columns::MANY, &mut rotated).await?;
         self.reseal_files(&mut rotated).await?;
+        // The parts' heads may be signed with an older key, so all are closed.
+        merge(&self.database, &self.keys, Duration::ZERO).await?;
         let flaw;
         (rotated.events, flaw) = countersign(&self.database, &self.keys).await?;
         if let Some(flaw) = flaw {
@@ -57,6 +61,7 @@ impl Store {
         });
         // This also signs the chain's ends with the current key.
         self.record(vec![Event { details, ..Event::new("keys", "rotated") }]).await?;
+        self.flush().await?;
         self.database.forget_old_pages().await?;
         Ok(rotated)
     }
@@ -85,7 +90,7 @@ impl Store {
                 Ok(resealed) => rotated.files += u64::from(resealed),
                 // Cleanup has just removed it, or it is lost. Either way it needs no key.
                 Err(Error::FileMissing) => {}
-                Err(cause @ (Error::UnknownKey | Error::Unsealed)) => {
+                Err(cause @ (Error::UnknownKey | Error::Unsealed | Error::FileRefused(_))) => {
                     rotated.leave(format!("the file {id}: {cause}"));
                 }
                 Err(cause) => return Err(cause),

@@ -112,6 +112,7 @@ pub async fn events(store: &Store, event_type: &str) -> Vec<Event> {
     loop {
         let after = Some(all.last().map_or(0, |last| last.id));
         let filter = EventFilter { event_type: event_type.clone(), after, ..Default::default() };
+        store.flush().await.unwrap();
         let page = store.events(&filter, EVERYWHERE, true).await.unwrap();
         if page.is_empty() {
             return all;

@@ -5,7 +5,9 @@
 mod files;
 mod filling;
 mod jobs;
+mod journal;
 mod place;
+mod pooler;
 mod postgres;
 mod recorded;
 mod records;

@@ -131,6 +131,7 @@ async fn text_that_postgresql_would_refuse_stops_no_event_and_breaks_no_chain() 
         });
         store.record(odd.into()).await.unwrap();
         let filter = EventFilter { session_id: Some("a\0b".into()), ..Default::default() };
+        store.flush().await.unwrap();
         let found = store.events(&filter, EVERYWHERE, false).await.unwrap();
         assert_eq!(found[0].details["text"], "a\0b");
         assert!(store.approval("\0").await.unwrap().is_none());

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use cloche_store::{Event, Retention, Rotated, Verdict};
+use cloche_testkit::servers::{Nginx, S3};
 use serde_json::json;
 
 use crate::filling::*;
-use crate::place::KEY;
+use crate::place::{KEY, Place};
 use crate::places;
 use crate::records::{assert_filled, fill, step};
 
@@ -57,4 +58,25 @@ async fn a_rotation_vouches_for_nothing_that_was_changed_and_says_what_it_left()
         assert!(problems[0].contains("profile") && problems[1].contains("event 2"), "{problems:?}");
         assert!(matches!(place.verify(SECOND).await, Verdict::Broken(flaw) if flaw.contains('2')));
     }
+}
+
+#[tokio::test]
+async fn a_missing_object_that_the_bucket_calls_forbidden_is_named_and_stops_no_rotation() {
+    // SeaweedFS always says 404, so nginx answers as S3 does to a role without ListBucket.
+    let mut variables = S3::shared().env();
+    let port = variables[1].1.rsplit_once(':').unwrap().1.parse().unwrap();
+    let front = Nginx::hiding_what_is_missing(port);
+    variables[1].1 = format!("http://127.0.0.1:{}", front.port);
+    let place = Place { bucket: Some(variables), ..Place::new(None) };
+    let first = place.open().await;
+    for name in ["lost", "kept"] {
+        keep(&first, name, b"bytes").await.unwrap();
+    }
+    place.sql("UPDATE artifacts SET id = '0000' WHERE name = 'lost'").await;
+    let both = place.open_under(&format!("{SECOND},{KEY}")).await.unwrap();
+    let Rotated { files, left, problems, .. } = both.rotate().await.unwrap();
+    assert_eq!((files, left), (1, 1));
+    assert!(problems[0].contains("/0000") && problems[0].contains("s3:ListBucket"), "{problems:?}");
+    let newest = place.open_under(SECOND).await.unwrap();
+    assert_eq!(read(&newest, "s", "kept").await.unwrap().unwrap(), b"bytes");
 }

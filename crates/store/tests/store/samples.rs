@@ -113,6 +113,7 @@ async fn every_stored_sample_verifies_opens_and_goes_on() {
             assert_eq!(serde_json::json!(rules[0].rule)["paths"][0], "/save");
         }
         store.record(vec![Event::new("test", "ok")]).await.unwrap();
+        store.flush().await.unwrap();
         assert!(matches!(place.verify(KEY).await, Verdict::Whole { last, .. } if last > before));
     }
     let newest = entries(&root.join("migrations")).into_iter().max().unwrap();

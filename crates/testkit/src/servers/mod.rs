@@ -1,6 +1,7 @@
-//! PostgreSQL, an S3 server and nginx on loopback. Each ends with the test process, however that ends.
+//! PostgreSQL, PgBouncer, an S3 server and nginx on loopback. Each ends with the test process, however that ends.
 
 mod nginx;
+mod pgbouncer;
 mod postgres;
 mod s3;
 
@@ -13,6 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 pub use nginx::Nginx;
+pub use pgbouncer::PgBouncer;
 pub use postgres::Postgres;
 pub use s3::S3;
 

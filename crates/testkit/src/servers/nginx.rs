@@ -13,11 +13,28 @@ pub struct Nginx {
 impl Nginx {
     /// The port also takes plain HTTP. `more` is further directives for the server.
     pub fn start(site: u16, certificate: &Certificate, more: &str) -> Self {
+        Self::with(site, certificate, more, "")
+    }
+
+    /// For plain HTTP. It answers 403 where the site says 404.
+    pub fn hiding_what_is_missing(site: u16) -> Self {
+        let (certificate, more) =
+            (Certificate::self_signed("DNS:localhost"), "recursive_error_pages on;");
+        Self::with(
+            site,
+            &certificate,
+            more,
+            "proxy_intercept_errors on; error_page 404 = @forbidden;",
+        )
+    }
+
+    fn with(site: u16, certificate: &Certificate, more: &str, passing: &str) -> Self {
         let (folder, port) = (new_folder(), free_port());
         let scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
         let scratch = scratch.map(|kind| format!("{kind}_temp_path {kind};")).concat();
         let (chain, key) = (certificate.path(), certificate.key_path());
-        let pass = format!("proxy_pass http://127.0.0.1:{site}; error_page 502 = @hang_up;");
+        let pass =
+            format!("proxy_pass http://127.0.0.1:{site}; error_page 502 = @hang_up; {passing}");
         let config = format!(
             "daemon off; master_process off; pid nginx.pid; events {{}}
             http {{
@@ -38,6 +55,7 @@ impl Nginx {
                     location / {{ {pass} }}
                     location @plain {{ {pass} }}
                     location @hang_up {{ return 444; }}
+                    location @forbidden {{ return 403; }}
                 }}
             }}",
             chain.display(),

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use super::{Server, free_port, new_folder, next_number};
 
 /// Who runs it when the tests run as root, which PostgreSQL refuses.
-const NOBODY: u32 = 65534;
+pub(super) const NOBODY: u32 = 65534;
 
 pub struct Postgres {
     server: Option<Server>,
