@@ -8,10 +8,11 @@ use genai::chat::{ChatOptions, ChatRequest};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{Client, ModelIden, ServiceTarget};
 use secrecy::{ExposeSecret, SecretString};
+use serde_json::json;
 use url::{Host, Url};
 
 use super::retrying::{Attempt, Trouble};
-use super::{Provider, verdict};
+use super::{Provider, relay, verdict};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 /// A model on a CPU takes minutes over a long prompt. A run's own limit may end the wait sooner.
@@ -24,7 +25,7 @@ pub(super) struct Api {
     base: Url,
     key: Option<SecretString>,
     /// Made on first use, since loading the trusted certificates would slow every start.
-    client: OnceLock<Option<Client>>,
+    client: OnceLock<Option<reqwest::Client>>,
 }
 
 impl Api {
@@ -62,26 +63,51 @@ impl Api {
             let cause = "no HTTP client can be made. Install the system's CA certificates.";
             return Trouble::Lasting(cause.into()).into();
         };
-        let kind = match self.provider {
-            Provider::OpenAi => AdapterKind::OpenAI,
-            Provider::Claude => AdapterKind::Anthropic,
-            Provider::Gemini => AdapterKind::Gemini,
-        };
         let key = self.key.as_ref().map(|key| key.expose_secret());
-        let target = ServiceTarget {
-            endpoint: Endpoint::from_owned(self.base.as_str()),
-            // genai wants one even for a server that has none.
-            auth: AuthData::from_single(key.unwrap_or("none")),
-            model: ModelIden::new(kind, model.to_owned()),
+        let ask = async |http, endpoint: String| {
+            let target = ServiceTarget {
+                endpoint: Endpoint::from_owned(endpoint),
+                // genai wants one even for a server that has none.
+                auth: AuthData::from_single(key.unwrap_or("none")),
+                model: ModelIden::new(self.adapter(), model.to_owned()),
+            };
+            let mut request = request.clone();
+            let mut options = ChatOptions::default()
+                .with_max_tokens(MAX_OUTPUT_TOKENS)
+                .with_capture_raw_body(true);
+            if self.adapter() == AdapterKind::OpenAIResp {
+                // Nothing is stored at OpenAI, so its reasoning must come back with each request.
+                options =
+                    options.with_extra_body(json!({ "include": ["reasoning.encrypted_content"] }));
+                // This API would otherwise make every optional argument a required one.
+                request.tools.iter_mut().flatten().for_each(|tool| tool.strict = Some(false));
+            }
+            Client::builder()
+                .with_reqwest(http)
+                .build()?
+                .exec_chat(target, request, Some(&options))
+                .await
         };
-        let options =
-            ChatOptions::default().with_max_tokens(MAX_OUTPUT_TOKENS).with_capture_raw_body(true);
-        let answer = client.exec_chat(target, request.clone(), Some(&options)).await;
+        let answer = relay::through(client, &self.base, ask).await;
         let bytes_sent = serde_json::to_vec(request).map_or(0, |json| json.len());
         verdict::Judge { provider: self.provider, key, bytes_sent }.attempt(answer)
     }
 
-    fn connect(&self) -> Option<Client> {
+    /// OpenAI's newest models take tools only through its Responses API. Compatible servers have
+    /// Chat Completions.
+    fn adapter(&self) -> AdapterKind {
+        let is_openais = |host: &str| host == "api.openai.com" || host.ends_with(".api.openai.com");
+        match self.provider {
+            Provider::OpenAi if self.base.host_str().is_some_and(is_openais) => {
+                AdapterKind::OpenAIResp
+            }
+            Provider::OpenAi => AdapterKind::OpenAI,
+            Provider::Claude => AdapterKind::Anthropic,
+            Provider::Gemini => AdapterKind::Gemini,
+        }
+    }
+
+    fn connect(&self) -> Option<reqwest::Client> {
         // A redirect would carry the key to an address that the operator did not choose.
         let http = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
@@ -92,8 +118,7 @@ impl Api {
             Host::Ipv4(address) => address.is_loopback(),
             Host::Ipv6(address) => address.is_loopback(),
         };
-        let http = if is_local { http.no_proxy() } else { http };
-        Client::builder().with_reqwest(http.build().ok()?).build().ok()
+        if is_local { http.no_proxy() } else { http }.build().ok()
     }
 }
 

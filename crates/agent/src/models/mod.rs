@@ -8,6 +8,7 @@
 mod api;
 mod cli;
 mod provider;
+mod relay;
 mod retrying;
 mod usage;
 mod verdict;

@@ -11,7 +11,7 @@ const MAX_MODEL_BYTES: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", try_from = "String")]
 pub enum Provider {
-    /// OpenAI, or any server that has its Chat Completions API.
+    /// OpenAI, or any other server that has its Chat Completions API.
     OpenAi,
     Claude,
     Gemini,

@@ -14,7 +14,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::retrying::{Attempt, Trouble};
-use super::{Provider, Usage};
+use super::{Provider, Usage, relay};
 
 pub(super) const MAX_ANSWER_BYTES: usize = 64 * 1024;
 const MAX_QUOTE_BYTES: usize = 300;
@@ -28,7 +28,22 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub fn attempt(&self, answer: genai::Result<ChatResponse>) -> Attempt {
+    pub fn attempt(&self, answer: Result<genai::Result<ChatResponse>, relay::Failure>) -> Attempt {
+        let trouble = match answer {
+            Ok(answer) => return self.read(answer),
+            Err(relay::Failure::Vendor(cause)) => self.failed(webc::Error::Reqwest(cause)),
+            Err(relay::Failure::TooLarge) => Trouble::Lasting(format!(
+                "its server sent over 4 MiB. Check {}_BASE_URL.",
+                self.provider.prefix()
+            )),
+            Err(relay::Failure::Socket(cause)) => {
+                Trouble::Lasting(format!("cannot make a socket: {cause}. Check TMPDIR."))
+            }
+        };
+        trouble.into()
+    }
+
+    fn read(&self, answer: genai::Result<ChatResponse>) -> Attempt {
         match answer {
             Ok(ChatResponse { content, stop_reason, usage, captured_raw_body, .. }) => {
                 let count = |tokens: Option<i32>| tokens.unwrap_or(0).max(0) as u64;
@@ -52,7 +67,10 @@ impl Judge<'_> {
         stop: Option<StopReason>,
         raw: &Value,
     ) -> Result<MessageContent, Trouble> {
-        let refusal = raw["choices"][0]["message"]["refusal"].as_str();
+        let items = raw["output"].as_array().into_iter().flatten();
+        let parts = items.flat_map(|item| item["content"].as_array().into_iter().flatten());
+        let mut messages = parts.chain([&raw["choices"][0]["message"]]);
+        let refusal = messages.find_map(|message| message["refusal"].as_str());
         if let Some(refusal) = refusal.filter(|refusal| !refusal.is_empty()) {
             return Err(self.refused(refusal));
         }
@@ -80,13 +98,16 @@ impl Judge<'_> {
     fn unreadable(&self, raw: &Value) -> Attempt {
         let trouble = match raw["promptFeedback"]["blockReason"].as_str() {
             Some(reason) => self.refused(reason),
-            None if raw["choices"][0]["finish_reason"] == "length" => {
+            None if raw["choices"][0]["finish_reason"] == "length"
+                || raw["status"] == "incomplete" =>
+            {
                 Trouble::Unusable(CUT_OFF.into())
             }
             None => Trouble::Unusable(MALFORMED.into()),
         };
         let count = |name: &str| raw["usage"][name].as_u64().unwrap_or(0);
-        let usage = Usage::of(count("prompt_tokens"), count("completion_tokens"));
+        let input = count("prompt_tokens").max(count("input_tokens"));
+        let usage = Usage::of(input, count("completion_tokens").max(count("output_tokens")));
         Attempt { said: Err(trouble), usage: usage.or_estimate(self.bytes_sent, 0) }
     }
 
@@ -142,7 +163,7 @@ impl Judge<'_> {
 /// words of their own for a good end, such as `eos`.
 fn is_failure(reason: &str) -> bool {
     !reason.is_empty() && reason == reason.to_uppercase()
-        || matches!(reason, "error" | "abort" | "pause_turn")
+        || matches!(reason, "error" | "abort" | "pause_turn" | "failed" | "cancelled")
 }
 
 /// The innermost cause, which unlike the outer ones does not hold the address.

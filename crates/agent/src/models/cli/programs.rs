@@ -23,7 +23,8 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(180);
 static RUNNING: Semaphore = Semaphore::const_new(4);
 
 /// What any program needs to start, to find its sign-in and to reach its vendor. No API key is among
-/// them: a CLI would bill it in place of the subscription.
+/// them: a CLI would bill it in place of the subscription. Gemini's gets its key, since personal
+/// accounts can no longer sign in there.
 const VARIABLES: &str = "PATH HOME USER LANG XDG_CONFIG_HOME XDG_RUNTIME_DIR \
     DBUS_SESSION_BUS_ADDRESS HTTPS_PROXY https_proxy NO_PROXY no_proxy SSL_CERT_FILE \
     NODE_EXTRA_CA_CERTS";
@@ -39,6 +40,8 @@ const CLAUDE: &str = "--print --output-format json --strict-mcp-config --safe-mo
 const GEMINI: &str =
     "--output-format json --skip-trust --extensions none --allowed-mcp-server-names none";
 const GEMINI_POLICY: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
+const GEMINI_ADVICE: &str = "Google has closed its sign-in to personal accounts. Set GEMINI_API_KEY, \
+    and choose the key with /auth in `gemini`, or sign in there with a Code Assist licence.";
 const ORDER: &str = "Answer in the format that you are asked for.";
 
 fn name(provider: Provider) -> &'static str {
@@ -92,7 +95,7 @@ pub(super) async fn ask(
                 std::fs::write(&policy, GEMINI_POLICY)?;
                 command.args(GEMINI.split(' ')).args(["--prompt", ORDER]);
                 command.arg("--policy").arg(&policy).arg("--admin-policy").arg(&policy);
-                "GEMINI_CLI_HOME GOOGLE_CLOUD_PROJECT"
+                "GEMINI_CLI_HOME GOOGLE_CLOUD_PROJECT GEMINI_API_KEY"
             }
         };
         let names = VARIABLES.split(' ').chain(own.split(' '));
@@ -104,13 +107,18 @@ pub(super) async fn ask(
     let name = name(provider);
     let finished = finished.map_err(|cause| Problem::Failed(format!("{name} failed: {cause}.")))?;
     read(provider, &finished).map_err(|cause| {
-        let token = std::env::var("CLAUDE_CODE_OAUTH_TOKEN").ok().filter(|it| !it.is_empty());
-        let cause = token.map_or_else(|| cause.clone(), |token| cause.replace(&token, "[key]"));
-        Problem::Failed(format!(
-            "{name} failed ({}). Check that it is up to date, and signed in with `{}`.",
-            clip(&Scrubber::default().text(&cause), 300),
-            login_command(provider),
-        ))
+        let secrets = ["CLAUDE_CODE_OAUTH_TOKEN", "GEMINI_API_KEY"].map(std::env::var);
+        let secrets = secrets.into_iter().flatten().filter(|it| !it.is_empty());
+        let cause = secrets.fold(cause, |cause, secret| cause.replace(&secret, "[key]"));
+        let advice = match provider {
+            Provider::Gemini => GEMINI_ADVICE.to_owned(),
+            _ => format!(
+                "Check that it is up to date, and signed in with `{}`.",
+                login_command(provider)
+            ),
+        };
+        let cause = clip(&Scrubber::default().text(&cause), 300);
+        Problem::Failed(format!("{name} failed ({cause}). {advice}"))
     })
 }
 

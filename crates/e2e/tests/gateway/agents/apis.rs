@@ -9,18 +9,32 @@ use cloche_testkit::{eventually, http, ref_of};
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::model::Say;
+use super::model::{Model, Say};
 use super::vendors::KEY;
-use super::{PROVIDERS, assert_holds, click, desk, masked_desk, post, run};
-use crate::approvals::sent;
+use super::{PROVIDERS, assert_holds, click, desk, desk_with, masked_desk, post, run};
+use crate::approvals::{Desk, sent};
 use crate::get;
+
+const FLAGS: &[&str] = &["--actions", "allow", "--log", "debug,genai=trace"];
 
 #[tokio::test]
 async fn every_vendor_drives_the_page_and_no_unsound_answer_is_acted_on() {
-    let (model, desk) = desk(&["--actions", "allow", "--log", "debug,genai=trace"]).await;
+    let (model, desk) = desk(FLAGS).await;
+    drive_with_each(&PROVIDERS, &model, &desk).await;
+    assert!(model.asked("save-with-openai")[0]["messages"].is_array());
+}
+
+#[tokio::test]
+async fn openais_own_host_is_asked_through_its_responses_api() {
+    let model = Model::start().await;
+    drive_with_each(&["openai"], &model, &desk_with(&model.env_as_openai(), FLAGS).await).await;
+    assert!(model.asked("save-with-openai")[0]["input"].is_array());
+}
+
+async fn drive_with_each(names: &[&str], model: &Model, desk: &Desk) {
     let providers = get(&desk.gateway, "/agent/providers").await;
     let mut shown = providers.to_string();
-    for (index, provider) in PROVIDERS.into_iter().enumerate() {
+    for (index, &provider) in names.iter().enumerate() {
         let listed = &providers[index];
         assert_eq!((&listed["provider"], &listed["configured"]), (&json!(provider), &json!(true)));
         let goal = format!("save-with-{provider}");
@@ -40,7 +54,7 @@ async fn every_vendor_drives_the_page_and_no_unsound_answer_is_acted_on() {
                 Say::text("Saved."),
             ],
         );
-        let done = run(&desk, json!({ "provider": provider, "goal": goal }), "done").await;
+        let done = run(desk, json!({ "provider": provider, "goal": goal }), "done").await;
         assert_eq!(sent(&desk.site).await, vec!["POST /sink/save"; index + 1]);
         assert_eq!(done["answer"], "Saved.");
         let actions = done["steps"].as_array().unwrap().iter().map(|it| &it["decision"]["action"]);
@@ -60,6 +74,7 @@ async fn every_vendor_drives_the_page_and_no_unsound_answer_is_acted_on() {
             (vec![Say::CutOff("browser_click", other); 3], "cut off. Gave up after 3"),
             (vec![Say::Garbage; 3], "malformed. Gave up after 3"),
             (vec![Say::text(" "); 3], "empty"),
+            (vec![Say::Endless], "over 4 MiB"),
             (vec![busy(401, "0")], "_API_KEY"),
             (vec![busy(500, "0"); 4], "answered 500: trouble with [key]. Gave up after 4"),
             (vec![busy(429, "3600")], "Try again in 3600 s"),
@@ -69,16 +84,16 @@ async fn every_vendor_drives_the_page_and_no_unsound_answer_is_acted_on() {
         {
             let (goal, requests) = (format!("fail-{case}-with-{provider}"), says.len());
             model.script(&goal, says.into_iter().chain([click("#other")]));
-            let failed = run(&desk, json!({ "provider": provider, "goal": goal }), "error").await;
+            let failed = run(desk, json!({ "provider": provider, "goal": goal }), "error").await;
             assert_holds(&failed["error"], error);
             assert_eq!(model.asked(&goal).len(), requests, "{error}");
             shown += &failed.to_string();
         }
     }
-    assert_eq!(sent(&desk.site).await, ["POST /sink/save"; 3]);
+    assert_eq!(sent(&desk.site).await, vec!["POST /sink/save"; names.len()]);
     let metrics = http().get(format!("{}/metrics", desk.gateway.url)).send().await.unwrap();
     let metrics = metrics.text().await.unwrap();
-    assert!(metrics.contains(r#"cloche_model_requests_total{outcome="ok",provider="claude"} 3"#));
+    assert!(metrics.contains(r#"cloche_model_requests_total{outcome="ok",provider="openai"} 3"#));
     shown += &get(&desk.gateway, "/audit/events?limit=1000").await.to_string();
     assert!(!(shown + &desk.gateway.log()).contains(KEY));
 }

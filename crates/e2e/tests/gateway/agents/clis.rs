@@ -28,7 +28,8 @@ fn install(home: &Path, programs: &[&str]) -> Vec<(&'static str, String)> {
         std::os::unix::fs::symlink(stand_in, home.join(program)).unwrap();
     }
     let path = format!("{}:{}", home.display(), std::env::var("PATH").unwrap());
-    vec![("PATH", path), ("HOME", home.display().to_string()), ("OPENAI_API_KEY", "hush".into())]
+    let keys = ["OPENAI_API_KEY", "GEMINI_API_KEY"].map(|name| (name, "hush".into()));
+    [("PATH", path), ("HOME", home.display().to_string())].into_iter().chain(keys).collect()
 }
 
 async fn each_saves_once(desk: &Desk, home: &Path, providers: &[(&str, &str)]) {
@@ -53,7 +54,8 @@ async fn each_saves_once(desk: &Desk, home: &Path, providers: &[(&str, &str)]) {
         assert!(!seen["prompt"].as_str().unwrap().contains('@'));
         assert!(!seen["arguments"].to_string().contains("hostname"));
         let variables = seen["variables"].to_string();
-        assert!(!variables.contains("API_KEY") && !variables.contains("CLOCHE"), "{variables}");
+        assert!(!variables.contains("OPENAI") && !variables.contains("CLOCHE"), "{variables}");
+        assert_eq!(variables.contains("GEMINI_API_KEY"), *program == "gemini");
         assert_eq!(seen["files"], json!([]));
         assert!(!Path::new(seen["folder"].as_str().unwrap()).exists());
     }
@@ -66,6 +68,8 @@ async fn each_cli_drives_the_page_with_its_tools_off_and_none_of_our_variables()
     each_saves_once(&desk, home.path(), &Vec::from_iter(PROVIDERS.into_iter().zip(PROGRAMS))).await;
     let failed = run(&desk, json!({ "provider": "claude", "goal": "signed-out" }), "error").await;
     assert_holds(&failed["error"], "claude auth login");
+    let failed = run(&desk, json!({ "provider": "gemini", "goal": "signed-out" }), "error").await;
+    assert_holds(&failed["error"], "personal accounts. Set GEMINI_API_KEY");
 }
 
 struct Process(Child);

@@ -31,6 +31,8 @@ pub enum Say {
     /// A call that cannot be read, in the way that each vendor has such.
     Garbage,
     Hang,
+    /// A body that never ends.
+    Endless,
 }
 
 impl Say {
@@ -78,6 +80,13 @@ impl Model {
             .chain(bases)
             .chain([("OPENAI_BASE_URL", format!("{}/v1", self.url))])
             .collect()
+    }
+
+    /// The same for OpenAI's own host, which the gateway reaches through this server as its proxy.
+    pub fn env_as_openai(&self) -> Vec<(&'static str, String)> {
+        let own = ("OPENAI_BASE_URL", "http://api.openai.com/v1".into());
+        let proxy = ["HTTP_PROXY", "http_proxy"].map(|name| (name, self.url.clone()));
+        self.env().into_iter().chain([own]).chain(proxy).collect()
     }
 
     /// Adds to the answers for requests that hold `word`. The longest word that matches wins.

@@ -39,6 +39,7 @@ impl Vendor {
         };
         match self {
             Self::OpenAi => has("authorization", &format!("Bearer {KEY}")).and(openai(body)),
+            Self::Responses => has("authorization", &format!("Bearer {KEY}")).and(responses(body)),
             Self::Claude => {
                 has("x-api-key", KEY).and(has("anthropic-version", "2023-06-01")).and(claude(body))
             }
@@ -74,6 +75,35 @@ fn openai(body: &Value) -> Checked {
         }
     }
     need(open.is_empty(), "each call must be followed by its tool message")
+}
+
+fn responses(body: &Value) -> Checked {
+    only(
+        body,
+        "model input instructions tools tool_choice stream store include max_output_tokens",
+    )?;
+    need(body["store"] == false, "pages must not be stored")?;
+    for tool in list(&body["tools"]) {
+        need(tool["strict"] == false, "a strict tool has no optional argument")?;
+        check_tool(tool, "parameters")?;
+    }
+    let (mut open, mut has_reasoned) = (Vec::new(), false);
+    for item in list(&body["input"]) {
+        match item["type"].as_str() {
+            Some("reasoning") => has_reasoned = item["encrypted_content"] == SIGNATURE,
+            Some("function_call") => {
+                need(has_reasoned && item["arguments"].is_string(), "reasoning must come back")?;
+                open.push(&item["call_id"]);
+            }
+            Some("function_call_output") => {
+                let at = open.iter().position(|id| *id == &item["call_id"]);
+                open.remove(at.ok_or("an output must answer a call")?);
+                has_reasoned = false;
+            }
+            _ => need(open.is_empty() && is_text(&item["role"]), "a message")?,
+        }
+    }
+    need(open.is_empty(), "each call needs its output")
 }
 
 fn claude(body: &Value) -> Checked {

@@ -1,9 +1,10 @@
-//! What each vendor's API answers, after its published description: Chat Completions, Messages and
-//! generateContent.
+//! What each vendor's API answers, after its published description: Chat Completions, Responses,
+//! Messages and generateContent.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use axum::Json;
+use axum::body::Body;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
@@ -17,6 +18,7 @@ pub const SIGNATURE: &str = "c2lnbmVk";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Vendor {
     OpenAi,
+    Responses,
     Claude,
     Gemini,
 }
@@ -31,6 +33,7 @@ impl Vendor {
         let is_gemini = path.starts_with("/v1beta/models/") && path.ends_with(":generateContent");
         match path {
             "/v1/chat/completions" => Some(Self::OpenAi),
+            "/v1/responses" => Some(Self::Responses),
             "/v1/messages" => Some(Self::Claude),
             _ => is_gemini.then_some(Self::Gemini),
         }
@@ -42,7 +45,12 @@ impl Vendor {
             (_, Say::Error { status, retry_after }) => {
                 return self.error(status, &format!("trouble with {KEY}"), retry_after);
             }
+            (_, Say::Endless) => {
+                let piece = Ok::<_, std::convert::Infallible>(" ".repeat(65_536));
+                return Body::from_stream(futures::stream::repeat(piece)).into_response();
+            }
             (Self::OpenAi, say) => openai(say),
+            (Self::Responses, say) => responses(say),
             (Self::Claude, say) => claude(say),
             (Self::Gemini, say) => gemini(say),
         };
@@ -51,7 +59,7 @@ impl Vendor {
 
     pub fn error(self, status: u16, message: &str, retry_after: Option<&'static str>) -> Response {
         let body = match self {
-            Self::OpenAi => {
+            Self::OpenAi | Self::Responses => {
                 json!({ "error": { "message": message, "type": "error", "param": null, "code": null } })
             }
             Self::Claude => {
@@ -90,6 +98,27 @@ fn openai(say: Say) -> Value {
         "id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "scripted",
         "choices": [{ "index": 0, "message": message, "finish_reason": finish }],
         "usage": { "prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110 },
+    })
+}
+
+fn responses(say: Say) -> Value {
+    let call = |name: &str, arguments: String| json!({ "type": "function_call", "call_id": new_id(), "name": name, "arguments": arguments });
+    let message = |part| json!([{ "type": "message", "role": "assistant", "content": [part] }]);
+    let (output, status) = match say {
+        Say::Calls(all) => {
+            let reasoning =
+                json!({ "type": "reasoning", "summary": [], "encrypted_content": SIGNATURE });
+            let calls = all.iter().map(|(name, it)| call(name, it.to_string()));
+            ([reasoning].into_iter().chain(calls).collect(), "completed")
+        }
+        Say::Text(text) => (message(json!({ "type": "output_text", "text": text })), "completed"),
+        Say::CutOff(name, arguments) => (json!([call(name, arguments.to_string())]), "incomplete"),
+        Say::Refusal => (message(json!({ "type": "refusal", "refusal": "I can't." })), "completed"),
+        _ => (json!([call("browser_click", "{\"target\": ".into())]), "completed"),
+    };
+    json!({
+        "id": "resp_1", "object": "response", "status": status, "model": "scripted", "output": output,
+        "usage": { "input_tokens": 100, "output_tokens": 10, "total_tokens": 110 },
     })
 }
 
