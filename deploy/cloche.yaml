@@ -164,7 +164,8 @@ metadata: {name: cloche-controller-system, namespace: "cloche"}
 rules:
   - {apiGroups: [""], resources: [services], resourceNames: [cloche-egress], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [cloche-controller], verbs: [get, patch]}
+  # Some clusters let only those who may delete an object give it an owner.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [cloche-controller], verbs: [get, patch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -296,17 +297,17 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: cloche
-        app.kubernetes.io/instance: "cloche"
         app.kubernetes.io/component: controller
+        app.kubernetes.io/instance: cloche
+        app.kubernetes.io/name: cloche
       annotations:
-        prometheus.io/scrape: "true"
         prometheus.io/port: "8080"
+        prometheus.io/scrape: "true"
     spec:
       serviceAccountName: cloche-controller
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 20
+      terminationGracePeriodSeconds: 15
       topologySpreadConstraints:
         - topologyKey: "kubernetes.io/hostname"
           maxSkew: 1
@@ -321,8 +322,6 @@ spec:
               app.kubernetes.io/component: controller
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
@@ -357,9 +356,9 @@ spec:
             - {name: http, containerPort: 8080}
           startupProbe:
             httpGet: {path: /readyz, port: http}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 90
+            failureThreshold: 180
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
@@ -410,12 +409,15 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: cloche
-        app.kubernetes.io/instance: "cloche"
         app.kubernetes.io/component: egress
+        app.kubernetes.io/instance: cloche
+        app.kubernetes.io/name: cloche
+        istio.io/dataplane-mode: none
+        sidecar.istio.io/inject: "false"
       annotations:
-        prometheus.io/scrape: "true"
+        linkerd.io/inject: disabled
         prometheus.io/port: "8080"
+        prometheus.io/scrape: "true"
     spec:
       serviceAccountName: cloche-egress
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
@@ -435,8 +437,6 @@ spec:
               app.kubernetes.io/component: egress
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
@@ -463,9 +463,9 @@ spec:
             - {name: proxy, containerPort: 3128}
           startupProbe:
             httpGet: {path: /readyz, port: http}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 90
+            failureThreshold: 180
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
@@ -519,17 +519,19 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: cloche
-        app.kubernetes.io/instance: "cloche"
         app.kubernetes.io/component: gateway
+        app.kubernetes.io/instance: cloche
+        app.kubernetes.io/name: cloche
       annotations:
-        prometheus.io/scrape: "true"
+        config.linkerd.io/skip-inbound-ports: "8001"
         prometheus.io/port: "8080"
+        prometheus.io/scrape: "true"
+        traffic.sidecar.istio.io/excludeInboundPorts: "8001"
     spec:
       serviceAccountName: cloche-gateway
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 80
+      terminationGracePeriodSeconds: 25
       topologySpreadConstraints:
         - topologyKey: "kubernetes.io/hostname"
           maxSkew: 1
@@ -544,8 +546,6 @@ spec:
               app.kubernetes.io/component: gateway
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
@@ -562,7 +562,7 @@ spec:
             - {name: CLOCHE_AUTH_MAX_AGE, value: "720h"}
             - {name: CLOCHE_CLEANUP_INTERVAL, value: "1h"}
             - {name: CLOCHE_DATA_DIR, value: "/var/lib/cloche"}
-            - {name: CLOCHE_DRAIN_TIMEOUT, value: "60s"}
+            - {name: CLOCHE_DRAIN_TIMEOUT, value: "10s"}
             - {name: CLOCHE_ENCRYPTION_KEY_FILE, value: "/etc/cloche/encryption"}
             - {name: CLOCHE_GATEWAY_SECRET_FILE, value: "/etc/cloche/gateway"}
             - {name: CLOCHE_KUBERNETES_AUDIENCE, value: "cloche"}
@@ -590,9 +590,9 @@ spec:
             - {name: verdicts, containerPort: 8001}
           startupProbe:
             httpGet: {path: /readyz, port: http}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 90
+            failureThreshold: 180
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
@@ -600,15 +600,13 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 10
             failureThreshold: 6
-          lifecycle:
-            # Keeps serving until the Service has stopped sending to this pod.
-            preStop: {sleep: {seconds: 5}}
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             limits:
               memory: 1Gi
             requests:
               cpu: 50m
+              ephemeral-storage: 1Gi
               memory: 64Mi
           securityContext:
             allowPrivilegeEscalation: false

@@ -22,6 +22,21 @@ browser:
     repository: cloche-headed
     # Its tag. Empty: the chart's appVersion.
     tag: ""
+  # More labels for browser pods. They replace none of Cloche's own.
+  podLabels: {}
+  # More annotations for them. These do replace what Cloche tells autoscalers.
+  podAnnotations: {}
+  # Their PriorityClass.
+  priorityClassName: ""
+  # Their affinity.
+  affinity: {}
+  # More variables, as a container takes them. Put no secret here or in a volume: a page may take
+  # its pod over.
+  extraEnv: []
+  # More volumes, as a pod takes them.
+  extraVolumes: []
+  # Where those are mounted.
+  extraVolumeMounts: []
 # Secrets to pull the images with, such as [{name: regcred}]. They must exist in the session
 # namespace too.
 imagePullSecrets: []
@@ -55,8 +70,8 @@ auth:
     enabled: true
     # Tokens must be made out to this: `kubectl create token NAME --audience cloche`.
     audience: cloche
-    # The ClusterRoles <release>-agent, -operator and -admin. Turn it off for a second release of
-    # the same name.
+    # The ClusterRoles <release>-agent, -operator and -admin. A second release of the same name gets
+    # <release>-<namespace>-agent and so on. Under `helm template`, turn this off for the second.
     createRoles: true
   oidc:
     # The provider's address. Setting it turns OIDC on. It needs an Ingress or gateway.publicUrl.
@@ -71,6 +86,9 @@ auth:
     clientSecret: {name: "", key: client-secret}
     # Scopes that MCP clients and the dashboard should ask for.
     scopes: []
+    # The key of a ConfigMap that holds PEM authorities, which the provider is checked against
+    # besides the public ones.
+    authorities: {name: "", key: ca.crt}
   cloudflareAccess:
     # Setting it accepts the header that Access signs. Such as https://TEAM.cloudflareaccess.com.
     issuer: ""
@@ -113,7 +131,7 @@ store:
   # A PersistentVolumeClaim of your own.
   existingClaim: ""
   retention:
-    # How long audit events and ended sessions are kept.
+    # How long audit events and ended sessions are kept, such as 10y, or forever.
     audit: 2160h
     # How long screenshots, PDFs, downloads, ended approvals and jobs, recorded acts and sessions'
     # saved states are kept.
@@ -225,6 +243,20 @@ controller:
   resources:
     requests: {cpu: 20m, memory: 64Mi}
     limits: {memory: 512Mi}
+  # More labels for the controller's pods. They replace none of Cloche's own.
+  podLabels: {}
+  # More annotations for them.
+  podAnnotations: {}
+  # Their PriorityClass.
+  priorityClassName: ""
+  # Their affinity.
+  affinity: {}
+  # More variables, as a container takes them. One replaces the chart's own of that name.
+  extraEnv: []
+  # More volumes, as a pod takes them.
+  extraVolumes: []
+  # Where those are mounted.
+  extraVolumeMounts: []
 
 egress:
   # How many proxies run. Any of them serves any session.
@@ -257,6 +289,20 @@ egress:
   httpsProxySecret: {name: "", key: url}
   # The domains, addresses and ranges that are reached without it.
   noProxy: []
+  # More labels for the proxy's pods. They replace none of Cloche's own.
+  podLabels: {}
+  # More annotations for them.
+  podAnnotations: {}
+  # Their PriorityClass.
+  priorityClassName: ""
+  # Their affinity.
+  affinity: {}
+  # More variables, as a container takes them. One replaces the chart's own of that name.
+  extraEnv: []
+  # More volumes, as a pod takes them.
+  extraVolumes: []
+  # Where those are mounted.
+  extraVolumeMounts: []
 
 gateway:
   # How many gateways run. More than 1 needs store.postgres and store.s3.
@@ -271,7 +317,8 @@ gateway:
     maxReplicas: 10
     # The use to aim for, in percent of the CPU request.
     cpuPercent: 75
-  # How long a gateway that is stopping lets its calls finish.
+  # How long a gateway that is stopping lets its calls finish. Without store.postgres and store.s3
+  # it is 10 at most, since no other gateway serves meanwhile.
   drainSeconds: 60
   # For a cloud identity, such as eks.amazonaws.com/role-arn.
   serviceAccountAnnotations: {}
@@ -296,6 +343,20 @@ gateway:
   # NetworkPolicy peers that may reach the gateway's port 8000. Empty: anyone. Set it if you rely on
   # a default-deny, since the chart's rule adds to that.
   allowFrom: []
+  # More labels for the gateway's pods. They replace none of Cloche's own.
+  podLabels: {}
+  # More annotations for them.
+  podAnnotations: {}
+  # Their PriorityClass.
+  priorityClassName: ""
+  # Their affinity.
+  affinity: {}
+  # More variables, as a container takes them. One replaces the chart's own of that name.
+  extraEnv: []
+  # More volumes, as a pod takes them.
+  extraVolumes: []
+  # Where those are mounted.
+  extraVolumeMounts: []
 
 ingress:
   # An Ingress before the gateway: see docs/identity.md.
@@ -356,3 +417,5 @@ spreading:
 nodeSelector: {}
 # Node taints that those three tolerate.
 tolerations: []
+# Leaves pods' groups to OpenShift. The chart sees that by itself, except under `helm template`.
+openShift: false

@@ -547,7 +547,7 @@ spec:
                     description: Labels that the pod's node must have.
                     type: object
                   resources:
-                    description: Replaces the default, which requests 250m of CPU and 512Mi of memory, and limits memory to 2Gi.
+                    description: 'Replaces the default, which requests 250m of CPU and 512Mi of memory, and limits memory to 2Gi. Disk is always set: 2Gi unless it is given, or 5Gi with the Diagnostics grant.'
                     properties:
                       limits:
                         description: The most that the pod may use.
@@ -809,7 +809,7 @@ spec:
             description: Written by the controller.
             properties:
               conditions:
-                description: Ready is true while the policy takes new sessions.
+                description: Ready is true while the policy takes new sessions, and no pod shows that NetworkPolicy is ignored.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -912,6 +912,15 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.owner
+      name: Owner
+      type: string
+    - jsonPath: .status.pendingApprovals[0]
+      name: Approval
+      type: string
+    - jsonPath: .status.refusedHosts[-1:]
+      name: Refused
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -1084,6 +1093,14 @@ spec:
               headed:
                 description: Whether the latest pod is headed.
                 type: boolean
+              owner:
+                description: The identity that opened it through the gateway. With none, it is shared.
+                type: string
+              pendingApprovals:
+                description: The ids of up to ten approvals that wait for a person.
+                items:
+                  type: string
+                type: array
               phase:
                 description: Starting, Active once its browser is bound, Suspended, or Failed, which is final.
                 enum:
@@ -1108,6 +1125,11 @@ spec:
               policyUid:
                 description: That policy's UID. A new policy of the same name does not inherit the session.
                 type: string
+              refusedHosts:
+                description: The first ten hosts that the policy refused. The audit trail has all.
+                items:
+                  type: string
+                type: array
               resumed:
                 description: Whether the session has been resumed, so that its browser starts from what was saved.
                 type: boolean

@@ -1,14 +1,20 @@
 {{/*
 A component's ServiceAccount, Deployment and scaling. Takes a dict of root, component, env, ports (whose
-"http" serves health, and metrics unless there is a "metrics") and keys (the only keys of the Secret
-that it may read). It may also hold secretEnv (a name to a {name, key} of a Secret), mounts, volumes
-and a sidecar.
+"http" serves health) and keys (the only keys of the Secret
+that it may read). It may also hold secretEnv (a name to a {name, key} of a Secret), mounts, volumes,
+resources and a sidecar.
 */}}
 {{- define "cloche.workload" -}}
 {{- $values := .root.Values }}
 {{- $own := get $values .component }}
 {{- $id := list .root .component }}
 {{- $drain := int $own.drainSeconds }}
+{{- $delay := ternary 0 (int $values.shutdownDelaySeconds) (eq .component "controller") }}
+{{- $isAlone := and (eq .component "gateway") (not (include "cloche.storeIsShared" .root)) }}
+{{- if $isAlone }}
+{{- /* No other gateway serves until this one has gone. */}}
+{{- $drain = min $drain 10 }}{{ $delay = 0 }}
+{{- end }}
 {{- $env := dict
   "CLOCHE_SESSION_NAMESPACE" (include "cloche.sessionNamespaces" .root)
   "CLOCHE_POLICY_CAPS" (and $values.policyCaps (toJson $values.policyCaps))
@@ -41,7 +47,7 @@ spec:
   {{- if not ($own.autoscaling).enabled }}
   replicas: {{ $own.replicas }}
   {{- end }}
-  {{- if and (eq .component "gateway") (not (include "cloche.storeIsShared" .root)) }}
+  {{- if $isAlone }}
   # Two gateways must never share the store's volume. Unlike a rolling update, this stops the old one.
   strategy: {type: Recreate}
   {{- else }}
@@ -52,18 +58,12 @@ spec:
       {{- include "cloche.labels" $id | nindent 6 }}
   template:
     metadata:
-      labels:
-        {{- include "cloche.labels" $id | nindent 8 }}
-      {{- if $values.metrics }}
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: {{ .ports.metrics | default .ports.http | quote }}
-      {{- end }}
+      {{- include "cloche.podMetadata" (list .root .component $own) | nindent 6 }}
     spec:
       serviceAccountName: {{ include "cloche.name" .root }}-{{ .component }}
       # A Service named cloche-* would otherwise set CLOCHE_* variables.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: {{ add $values.shutdownDelaySeconds $drain 15 }}
+      terminationGracePeriodSeconds: {{ add $delay $drain 15 }}
       {{- with $values.spreading.topologyKeys }}
       topologySpreadConstraints:
         {{- range . }}
@@ -84,13 +84,13 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       {{- end }}
+      {{- range $field := list "priorityClassName" "affinity" }}
+      {{- with get $own $field }}
+      {{ $field }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile: {type: RuntimeDefault}
+        {{- include "cloche.podSecurity" .root | nindent 8 }}
       {{- with .sidecar }}
       initContainers:
         {{- . | nindent 8 }}
@@ -101,13 +101,18 @@ spec:
           imagePullPolicy: {{ $values.image.pullPolicy }}
           args: [{{ .component }}]
           env:
+            {{- $extra := dict }}
+            {{- range $own.extraEnv }}
+            {{- $_ := set $extra .name true }}
+            - {{ toJson . }}
+            {{- end }}
             {{- range $name, $value := $env }}
-            {{- if $value }}
+            {{- if and $value (not (hasKey $extra $name)) }}
             - {name: {{ $name }}, value: {{ $value | quote }}}
             {{- end }}
             {{- end }}
             {{- range $name, $from := $secretEnv }}
-            {{- if $from.name }}
+            {{- if and $from.name (not (hasKey $extra $name)) }}
             - {name: {{ $name }}, valueFrom: {secretKeyRef: {{ toJson $from }}}}
             {{- end }}
             {{- end }}
@@ -117,9 +122,9 @@ spec:
             {{- end }}
           startupProbe:
             httpGet: {path: /readyz, port: http}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 90
+            failureThreshold: 180
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
@@ -127,21 +132,21 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 10
             failureThreshold: 6
-          {{- if ne .component "controller" }}
+          {{- if $delay }}
           lifecycle:
             # Keeps serving until the Service has stopped sending to this pod.
-            preStop: {sleep: {seconds: {{ int $values.shutdownDelaySeconds }}}}
+            preStop: {sleep: {seconds: {{ $delay }}}}
           {{- end }}
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
-            {{- toYaml $own.resources | nindent 12 }}
+            {{- toYaml (.resources | default $own.resources) | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: keys, mountPath: /etc/cloche, readOnly: true}
-            {{- range .mounts }}
+            {{- range concat (.mounts | default list) ($own.extraVolumeMounts | default list) }}
             - {{ toJson . }}
             {{- end }}
       volumes:
@@ -153,7 +158,7 @@ spec:
               {{- range .keys }}
               - {key: {{ . }}, path: {{ . }}}
               {{- end }}
-        {{- range .volumes }}
+        {{- range concat (.volumes | default list) ($own.extraVolumes | default list) }}
         - {{ toJson . }}
         {{- end }}
 {{- include "cloche.scaling" . }}

@@ -1,5 +1,10 @@
 {{- $name := include "cloche.name" . }}
+{{- $pod := dict }}
+{{- range $name, $value := omit .Values.browser "image" "headedImage" }}
+{{- if $value }}{{ $_ := set $pod $name $value }}{{ end }}
+{{- end }}
 {{- $env := dict
+  "CLOCHE_BROWSER_POD" (and $pod (toJson $pod))
   "CLOCHE_HEALTH_LISTEN" "0.0.0.0:8080"
   "CLOCHE_INSTANCE" .Release.Name
   "CLOCHE_EGRESS_SERVICE" (printf "%s-egress" $name)

@@ -41,6 +41,18 @@
 {{- $volumes = append $volumes (dict "name" "postgres-ca" "secret" $secret) }}
 {{- $mounts = append $mounts (dict "name" "postgres-ca" "mountPath" "/etc/cloche-postgres" "readOnly" true) }}
 {{- end }}
+{{- $authorities := $auth.oidc.authorities }}
+{{- with $authorities.name }}
+{{- $items := list (dict "key" $authorities.key "path" "ca.crt") }}
+{{- $volumes = append $volumes (dict "name" "oidc-ca" "configMap" (dict "name" . "items" $items)) }}
+{{- $mounts = append $mounts (dict "name" "oidc-ca" "mountPath" "/etc/cloche-oidc" "readOnly" true) }}
+{{- end }}
+{{- $resources := deepCopy (.Values.gateway.resources | default dict) }}
+{{- if not (or (dig "requests" "ephemeral-storage" "" $resources) (dig "limits" "ephemeral-storage" "" $resources)) }}
+{{- /* Some platforms limit a pod's disk to what it requests, or to 1Gi. */}}
+{{- $disk := ternary "1Gi" $store.size (or $store.persistent (not (empty (include "cloche.storeIsShared" .)))) }}
+{{- $resources = merge $resources (dict "requests" (dict "ephemeral-storage" $disk)) }}
+{{- end }}
 {{- with .Values.gateway.sitesConfigMap }}
 {{- $volumes = append $volumes (dict "name" "sites" "configMap" (dict "name" .)) }}
 {{- $mounts = append $mounts (dict "name" "sites" "mountPath" "/etc/cloche-sites" "readOnly" true) }}
@@ -82,6 +94,7 @@
   "CLOCHE_OIDC_AUDIENCE" (join "," $auth.oidc.audiences)
   "CLOCHE_OIDC_ROLE" (join ";" $auth.oidc.roles)
   "CLOCHE_OIDC_CLIENT_ID" $auth.oidc.clientId
+  "CLOCHE_OIDC_CA_FILE" (and $auth.oidc.issuer $authorities.name "/etc/cloche-oidc/ca.crt")
   "CLOCHE_OIDC_SCOPE" (join "," $auth.oidc.scopes)
   "CLOCHE_CLOUDFLARE_ACCESS_ISSUER" $auth.cloudflareAccess.issuer
   "CLOCHE_CLOUDFLARE_ACCESS_AUDIENCE" (join "," $auth.cloudflareAccess.audiences)
@@ -118,7 +131,7 @@
 }}
 {{- include "cloche.workload" (dict "root" . "component" "gateway" "env" $env
   "ports" (dict "http" 8000 "verdicts" 8001 "metrics" 8080) "keys" $keys
-  "secretEnv" $secretEnv "mounts" $mounts "volumes" $volumes "sidecar" $sidecar) }}
+  "secretEnv" $secretEnv "mounts" $mounts "volumes" $volumes "resources" $resources "sidecar" $sidecar) }}
 ---
 apiVersion: v1
 kind: Service

@@ -26,19 +26,19 @@ subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
 ---
 {{- $pod := include "cloche.keysPod" . }}
+{{- $metadata := include "cloche.podMetadata" (list . "keys" .Values.controller) }}
 apiVersion: batch/v1
 kind: Job
 metadata:
   # A Job's pod cannot be edited, so another pod needs another name.
-  name: {{ $name }}-{{ sha256sum $pod | trunc 5 }}
+  name: {{ $name }}-{{ print $metadata $pod | sha256sum | trunc 5 }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "cloche.labels" $id | nindent 4 }}
 spec:
   template:
     metadata:
-      labels:
-        {{- include "cloche.labels" $id | nindent 8 }}
+      {{- $metadata | nindent 6 }}
     spec:
       {{- $pod | nindent 6 }}
 {{- end }}
@@ -53,11 +53,13 @@ enableServiceLinks: false
   {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}
+{{- range $field := list "priorityClassName" "affinity" }}
+{{- with get $.Values.controller $field }}
+{{ $field }}: {{ toJson . }}
+{{- end }}
+{{- end }}
 securityContext:
-  runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
-  seccompProfile: {type: RuntimeDefault}
+  {{- include "cloche.podSecurity" . | nindent 2 }}
 containers:
   - name: keys
     image: {{ include "cloche.image" (list . .Values.image) | quote }}

@@ -6,7 +6,8 @@ metadata: {name: {{ $name }}-controller-system, namespace: {{ $system }}}
 rules:
   - {apiGroups: [""], resources: [services], resourceNames: [{{ $name }}-egress], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $name }}-controller], verbs: [get, patch]}
+  # Some clusters let only those who may delete an object give it an owner.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $name }}-controller], verbs: [get, patch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -21,7 +21,7 @@ subjects:
 # Bind it in the session namespace. The verb means nothing to the API server itself.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: {{ $name }}-{{ $role }}}
+metadata: {name: {{ include "cloche.rolePrefix" $ }}-{{ $role }}}
 rules:
   - {apiGroups: [cloche.dev], resources: [browserpolicies], verbs: [{{ $verb }}]}
 {{- end }}

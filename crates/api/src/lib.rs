@@ -28,8 +28,9 @@ pub use pod::{Amounts, PodSettings, Resources, SandboxMode, Toleration};
 pub use policy::{BrowserPolicy, BrowserPolicySpec, BrowserPolicyStatus, WarmStatus};
 pub use quantity::Quantity;
 pub use session::{
-    BrowserSession, BrowserSessionSpec, BrowserSessionStatus, ISOLATED, OWNER_ANNOTATION, READY,
-    RESTORES_ANNOTATION, SAVED_ANNOTATION, SUSPENDED, SessionPhase,
+    ACTIVITY_ANNOTATION, Activity, BrowserSession, BrowserSessionSpec, BrowserSessionStatus,
+    ISOLATED, OWNER_ANNOTATION, READY, RESTORES_ANNOTATION, SAVED_ANNOTATION, SUSPENDED,
+    SessionPhase,
 };
 pub use stored::{StoredPolicy, StoredSession, Unusable};
 pub use tenants::Tenants;

@@ -13,7 +13,7 @@ use crate::Quantity;
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct PodSettings {
     /// Replaces the default, which requests 250m of CPU and 512Mi of memory, and limits memory to
-    /// 2Gi.
+    /// 2Gi. Disk is always set: 2Gi unless it is given, or 5Gi with the Diagnostics grant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resources: Option<Resources>,
     /// Labels that the pod's node must have.

@@ -78,7 +78,7 @@ pub struct BrowserPolicySpec {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct BrowserPolicyStatus {
-    /// Ready is true while the policy takes new sessions.
+    /// Ready is true while the policy takes new sessions, and no pod shows that NetworkPolicy is ignored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,

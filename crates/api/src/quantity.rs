@@ -18,7 +18,7 @@ impl Quantity {
     }
 
     /// In thousandths of a core or of a byte.
-    pub(crate) fn amount(&self) -> f64 {
+    pub fn amount(&self) -> f64 {
         let number = self.0.trim_end_matches(char::is_alphabetic);
         let unit = &self.0[number.len()..];
         let step: f64 = if unit.ends_with('i') { 1024.0 } else { 1000.0 };

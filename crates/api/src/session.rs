@@ -1,5 +1,7 @@
 //! `BrowserSession`: one disposable browser.
 
+use std::collections::BTreeMap;
+
 use cloche_lifecycle::{Cause, Reason};
 use cloche_policy::Span;
 use cloche_protocol::Viewport;
@@ -21,6 +23,9 @@ pub const SAVED_ANNOTATION: &str = "cloche.dev/saved-pod";
 pub const OWNER_ANNOTATION: &str = "cloche.dev/owner";
 /// On a session whose first browser is to wait for a state from the gateway, as a fork's does.
 pub const RESTORES_ANNOTATION: &str = "cloche.dev/restores";
+
+/// What the gateway has seen of a session, as the JSON of an [`Activity`].
+pub const ACTIVITY_ANNOTATION: &str = "cloche.dev/activity";
 
 /// The browser that is wanted. Only suspended and headed can be changed.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -47,7 +52,10 @@ pub const RESTORES_ANNOTATION: &str = "cloche.dev/restores";
     printcolumn(name = "Sandbox", type_ = "string", json_path = ".status.sandbox"),
     printcolumn(name = "Expires", type_ = "string", json_path = ".status.expiresAt"),
     printcolumn(name = "Pod", type_ = "string", json_path = ".status.podName", priority = 1),
-    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(name = "Owner", type_ = "string", json_path = ".status.owner"),
+    printcolumn(name = "Approval", type_ = "string", json_path = ".status.pendingApprovals[0]"),
+    printcolumn(name = "Refused", type_ = "string", json_path = ".status.refusedHosts[-1:]")
 )]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 // On the whole spec, since a rule on an optional field does not fire when it is added or removed.
@@ -186,6 +194,46 @@ pub struct BrowserSessionStatus {
     /// Whether the session has been resumed, so that its browser starts from what was saved.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resumed: bool,
+    /// The identity that opened it through the gateway. With none, it is shared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    #[serde(flatten)]
+    pub activity: Activity,
+}
+
+/// Each list holds ten at most, so that a page cannot keep the API server busy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Activity {
+    /// The first ten hosts that the policy refused. The audit trail has all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused_hosts: Vec<String>,
+    /// The ids of up to ten approvals that wait for a person.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pending_approvals: Vec<String>,
+}
+
+impl Activity {
+    const MAX_LISTED: usize = 10;
+
+    pub fn of(annotations: &BTreeMap<String, String>) -> Self {
+        let read =
+            annotations.get(ACTIVITY_ANNOTATION).and_then(|it| serde_json::from_str(it).ok());
+        let Self { refused_hosts, pending_approvals } = read.unwrap_or_default();
+        Self::default().with(&refused_hosts, &pending_approvals)
+    }
+
+    /// Adds to the hosts, and replaces the approvals.
+    pub fn with(&self, refused_hosts: &[String], pending_approvals: &[String]) -> Self {
+        let mut hosts = self.refused_hosts.clone();
+        for host in refused_hosts {
+            if hosts.len() < Self::MAX_LISTED && !hosts.contains(host) {
+                hosts.push(host.clone());
+            }
+        }
+        let pending_approvals = pending_approvals.iter().take(Self::MAX_LISTED).cloned().collect();
+        Self { refused_hosts: hosts, pending_approvals }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ use cloche_protocol::commands::{
 use cloche_protocol::tokens::PublicKey;
 use cloche_protocol::{
     AnyCommand, Binding, Bound, Code, Command, ControlCommand, DOMAIN_VERSION, Extras, Failure,
-    Isolation, Method, Records, Release, Response, Standing, Status, StepResult,
+    Isolation, Method, Records, Release, Response, Standing, StartPage, Status, StepResult,
 };
 use futures::FutureExt;
 use parking_lot::Mutex;
@@ -42,6 +42,7 @@ pub struct Session {
     /// How many calls are running, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
     keyed_calls: Mutex<KeyedCalls>,
+    start_page: Mutex<StartPage>,
 }
 
 impl Session {
@@ -63,6 +64,7 @@ impl Session {
             isolation,
             activity: Mutex::new((0, Instant::now())),
             keyed_calls: Mutex::default(),
+            start_page: Mutex::default(),
         }
     }
 
@@ -78,6 +80,7 @@ impl Session {
                 let ended = Vec::from_iter(state.guard.ended_holds().cloned());
                 ReplyRedactor::new(&state.secrets).scrub(ended).unwrap_or_default()
             }),
+            start_page: self.start_page.lock().clone(),
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
@@ -160,12 +163,17 @@ impl Session {
             return;
         };
         let (session, binding) = (self.clone(), binding.clone());
+        *self.start_page.lock() = StartPage::Loading;
         tokio::spawn(async move {
             let _busy = session.busy();
             let ran = driver.run(&Navigate { url }.into(), &Extras::default(), &binding).await;
-            if let Some(failure) = ran.unwrap_or_else(Response::from).failure() {
+            let response = ran.unwrap_or_else(Response::from);
+            if let Some(failure) = response.failure() {
                 session.browser.notice(format!("The start address did not load: {failure}"));
             }
+            let refusal = response.failure().filter(|it| it.code == Code::BlockedByPolicy);
+            *session.start_page.lock() =
+                refusal.map_or(StartPage::Done, |it| StartPage::Refused(it.message.clone()));
         });
     }
 

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use crate::cdp::Cdp;
 use crate::chromium::{Forwarders, Source};
 use crate::files::Files;
-use crate::forwarder::{Forwarder, Terminator};
+use crate::forwarder::{Forwarder, Terminator, TerminatorKey};
 use crate::live::Control;
 use crate::session::Session;
 use crate::state::Browser;
@@ -115,8 +115,9 @@ async fn run(
     let websocket_socks = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let forwarders =
         Forwarders { web: socks.local_addr()?, sockets: websocket_socks.local_addr()? };
-    let terminator = Terminator::generate()?;
-    let opened = config.source.open(work_dir, forwarders, &terminator.key_hash);
+    let key = TerminatorKey::generate()?;
+    let key_hash = key.hash();
+    let opened = config.source.open(work_dir, forwarders, &key_hash);
     let opened = timeout(config.start_timeout, opened).await;
     let (mut chromium, commands, replies) =
         opened.map_err(|_| Error::StartTimeout(config.start_timeout))?.map_err(Error::Start)?;
@@ -133,7 +134,7 @@ async fn run(
         binding: bound,
         browser: browser.clone(),
         for_websockets: false,
-        terminator: matches!(config.source, Source::Start { .. }).then_some(terminator),
+        terminator: matches!(config.source, Source::Start { .. }).then_some(Terminator::new(key)?),
         was_used: CancellationToken::new(),
     };
     tokio::spawn(Forwarder { for_websockets: true, ..forwarder.clone() }.serve(websocket_socks));

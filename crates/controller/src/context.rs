@@ -18,8 +18,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use tokio::sync::Notify;
 
 use crate::children::pod::ProxyPorts;
+use crate::enforcement::Enforcement;
 use crate::index::SessionIndex;
 use crate::warm::{Backoff, WarmPool};
 use crate::{Keys, Settings};
@@ -49,6 +51,9 @@ pub(crate) struct Context {
     pub outdated_crds: tokio::sync::watch::Receiver<Option<Cause>>,
     pub index: Mutex<SessionIndex>,
     pub warm: WarmPool,
+    pub enforcement: Mutex<Enforcement>,
+    /// Asks for another look at every policy.
+    pub policies_changed: Notify,
     /// By the object's UID.
     pub retries: Mutex<HashMap<String, RetryState>>,
 }
@@ -79,6 +84,12 @@ impl Context {
     pub fn capped(&self, mut policy: StoredPolicy) -> Option<StoredPolicy> {
         self.tenants.cap(&mut policy);
         policy.metadata.deletion_timestamp.is_none().then_some(policy)
+    }
+
+    pub fn release_probe(&self, policy: &StoredPolicy) {
+        if self.enforcement.lock().release(&policy.uid().unwrap_or_default()) {
+            self.policies_changed.notify_one();
+        }
     }
 
     pub async fn proxy_ports(&self) -> Result<ProxyPorts, Error> {

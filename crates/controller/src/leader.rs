@@ -4,8 +4,12 @@ use std::time::Duration;
 
 use cloche_api::Tenants;
 use futures::future::BoxFuture;
-use kube::Client;
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::Service;
+use kube::api::{Patch, PatchParams};
+use kube::{Api, Client, Resource};
 use kube_lease_manager::{LeaseManagerBuilder, LeaseManagerError};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use crate::metrics::METRICS;
@@ -56,6 +60,7 @@ pub fn run(
                 leading.wait_for(|leads| *leads).await.ok()?;
                 METRICS.leader.set(1);
                 tracing::info!("this replica leads");
+                tokio::spawn(tie_lease_to_release(client.clone(), settings.clone()));
                 tokio::select! {
                     () = reconcilers::run(&client, &settings, &tenants, &keys) => return None::<()>,
                     _ = async { leading.wait_for(|leads| !leads).await.is_ok() } => {
@@ -71,4 +76,21 @@ pub fn run(
         let _ = tokio::time::timeout(RELEASE_DEADLINE, election).await;
         if ended_by_itself { Err(LeadError::TaskEnded) } else { Ok(()) }
     })
+}
+
+/// Helm does not know of the Lease. Owned by the proxy's Service, it goes when the release does.
+async fn tie_lease_to_release(client: Client, settings: Settings) {
+    let Settings { system_namespace: namespace, egress_service, lease, .. } = &settings;
+    let tie = async {
+        let service =
+            Api::<Service>::namespaced(client.clone(), namespace).get(egress_service).await?;
+        let patch =
+            Patch::Merge(json!({ "metadata": { "ownerReferences": [service.owner_ref(&())] } }));
+        Api::<Lease>::namespaced(client, namespace)
+            .patch(lease, &PatchParams::default(), &patch)
+            .await
+    };
+    if !matches!(tokio::time::timeout(settings.lease_duration, tie).await, Ok(Ok(_))) {
+        tracing::warn!(lease, "the Lease has no owner, and will outlast an uninstall");
+    }
 }

@@ -12,6 +12,7 @@ mod children;
 mod conditions;
 mod context;
 mod crd_check;
+mod enforcement;
 mod index;
 mod leader;
 mod metrics;
@@ -24,6 +25,7 @@ mod waker;
 mod warm;
 mod watches;
 
+pub use children::template::PodTemplate;
 pub use leader::{LeadError, run};
 pub use secret::create_secret;
 pub use settings::{Keys, Settings};

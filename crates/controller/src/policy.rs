@@ -24,7 +24,10 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
         return Ok(Action::await_change());
     };
     let (obstacle, action) = match apply_network_policies(&policy, context).await {
-        Ok(()) => (obstacle(&policy, context), Action::await_change()),
+        Ok(()) => (
+            obstacle(&policy, context).or_else(|| unenforced(&policy, context)),
+            Action::await_change(),
+        ),
         Err(error) => {
             let Some(words) = refusal(&error) else { return Err(error.into()) };
             let message = format!("its NetworkPolicy was refused: {words}");
@@ -57,6 +60,17 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
     Ok(action)
 }
 
+/// Its sessions are still taken, since each proves its own isolation and the fault may have passed.
+fn unenforced(policy: &StoredPolicy, context: &Context) -> Option<Cause> {
+    let reason = Reason::NetworkPolicyNotEnforced;
+    // A new leader keeps the last verdict until it has its own.
+    let said_so = policy.status.conditions.iter().any(|it| it.reason == reason.to_string());
+    let is_enforced = context.enforcement.lock().is_enforced.unwrap_or(!said_so);
+    let message = "a browser's pod has reached a port that its NetworkPolicy closes, so none loads \
+        a page. The cluster needs a network plugin that enforces NetworkPolicy.";
+    (context.settings.isolation_proof && !is_enforced).then(|| Cause::new(reason, message))
+}
+
 /// In a file this is an error. A stored policy goes on, since an earlier release may have accepted it.
 fn useless_rule(policy: &StoredPolicy) -> Option<Cause> {
     let spec = policy.spec.as_ref().ok()?;
@@ -73,7 +87,11 @@ pub(crate) fn obstacle(policy: &StoredPolicy, context: &Context) -> Option<Cause
         }
         Ok(_) => {
             let existing = context.network_policies.state();
-            network_policy::foreign_opening(policy, &browser_labels(policy), &existing)
+            network_policy::foreign_opening(
+                policy,
+                &browser_labels(policy, &context.settings),
+                &existing,
+            )
         }
     })
 }

@@ -89,6 +89,8 @@ async fn serve(
         outdated_crds: outdated_crds.clone(),
         index: Mutex::new(SessionIndex::new(settings.queue, session_waker.clone())),
         warm: WarmPool::new(pool_waker),
+        enforcement: Default::default(),
+        policies_changed: Default::default(),
         retries: Default::default(),
     });
     let watches = Watches { context: &context, policies, sessions, policy_waker, session_waker };
@@ -97,6 +99,12 @@ async fn serve(
         while outdated_crds.changed().await.is_ok() {
             crds_checked.cancel();
             watches.wake(None);
+        }
+    };
+    let follow_enforcement = async {
+        loop {
+            context.policies_changed.notified().await;
+            watches.wake_policies(|_| true);
         }
     };
     let reconcile = async {
@@ -131,6 +139,7 @@ async fn serve(
         () = watches.sessions(session_writer) => {}
         () = watches.pods(&pods_listed) => {}
         () = follow_crds => {}
+        () = follow_enforcement => {}
         () = reconcile => {}
     }
 }

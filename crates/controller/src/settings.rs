@@ -6,6 +6,8 @@ use cloche_api::Caps;
 use cloche_lifecycle::{QueueLimits, Timing};
 use cloche_protocol::tokens::{PublicKey, SigningKey};
 
+use crate::PodTemplate;
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// Where policies, sessions and browser pods live.
@@ -29,7 +31,10 @@ pub struct Settings {
     pub browser_service_account: String,
     /// The port on which a browser listens in its pod.
     pub browser_port: u16,
+    pub pod_template: PodTemplate,
     pub isolation_proof: bool,
+    /// Whether a pod is started for the proof alone, in a namespace that has had none.
+    pub isolation_probe: bool,
     /// From first sight of a session until it is ready.
     pub start_timeout: Duration,
     /// For one exchange with a browser.
@@ -76,7 +81,9 @@ impl Settings {
             browser_pull_policy: "IfNotPresent".into(),
             browser_service_account: "cloche-browser".into(),
             browser_port: 9222,
+            pod_template: PodTemplate::default(),
             isolation_proof: true,
+            isolation_probe: true,
             start_timeout: Duration::from_secs(180),
             link_timeout: Duration::from_secs(10),
             unreachable_timeout: Duration::from_secs(120),

@@ -39,12 +39,16 @@ impl Watches<'_> {
         let concerns = |uid: &Option<String>| {
             policy_uid.is_none() || uid.is_none() || uid.as_deref() == policy_uid
         };
+        self.wake_policies(concerns);
+        for session in self.sessions.state_filter(|it| concerns(&it.status.policy_uid)) {
+            self.session_waker.wake(&session.name_any());
+        }
+    }
+
+    pub fn wake_policies(&self, concerns: impl Fn(&Option<String>) -> bool) {
         for policy in self.policies.state_filter(|it| concerns(&it.metadata.uid)) {
             self.policy_waker.wake(&policy.name_any());
             self.context.warm.waker.wake(&policy.name_any());
-        }
-        for session in self.sessions.state_filter(|it| concerns(&it.status.policy_uid)) {
-            self.session_waker.wake(&session.name_any());
         }
     }
 
@@ -70,6 +74,7 @@ impl Watches<'_> {
                 Event::Apply(after) => self.wake(after.metadata.uid.as_deref()),
                 Event::Delete(gone) => {
                     METRICS.set_warm(&self.context.namespace, &gone.name_any(), None);
+                    self.context.release_probe(gone);
                     self.wake(gone.metadata.uid.as_deref());
                 }
                 _ => {}

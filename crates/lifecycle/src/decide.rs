@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cloche_policy::Policy;
-use cloche_protocol::{DOMAIN_VERSION, Isolation, Status};
+use cloche_protocol::{DOMAIN_VERSION, Isolation, StartPage, Status};
 use jiff::Timestamp;
 
 use crate::{
@@ -175,7 +175,16 @@ fn towards_ready(seen: &Observed, timing: &Timing, now: Timestamp) -> Step {
     if status.bound.as_ref().is_none_or(|bound| bound.policy_version < version) {
         return Step::Bind;
     }
-    serve(seen, spec, policy, status, timing, now)
+    match &status.start_page {
+        StartPage::Loading if !is_active && seen.awaits_start_page => Step::Wait(
+            Cause::new(Reason::BrowserStarting, "it loads spec.startUrl"),
+            poll(seen, now),
+        ),
+        StartPage::Refused(why) if !is_active && seen.awaits_start_page => {
+            fail(Reason::StartUrlRefused, why)
+        }
+        _ => serve(seen, spec, policy, status, timing, now),
+    }
 }
 
 /// Gives [`Step::Admit`] if nothing stands in its way, also for one that has its room already.

@@ -24,6 +24,8 @@ pub struct Observed {
     /// Whether a policy has ever admitted it.
     pub is_admitted: bool,
     pub is_resumed: bool,
+    /// Whether it is ready only once its start page has loaded. A gateway tells its caller instead.
+    pub awaits_start_page: bool,
     /// Whether its latest pod is headed.
     pub is_headed: bool,
     /// Whether the gateway has saved what is in its present pod.
@@ -110,6 +112,7 @@ impl Observed {
             is_ready: false,
             is_admitted: false,
             is_resumed: false,
+            awaits_start_page: false,
             is_saved: false,
             is_pinned: false,
             unisolated_since: None,

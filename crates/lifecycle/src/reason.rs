@@ -44,6 +44,8 @@ pub enum Reason {
     WaitingForSave,
     WaitingForPerson,
     IsolationLost,
+    HostRefused,
+    ApprovalPending,
     // Of a session that has no pod for now.
     Suspended,
     ResumeFailed,

@@ -33,7 +33,7 @@ pub use advice::Advice;
 pub use commands::{AnyCommand, Command, ControlCommand, Effect, Method};
 pub use extras::{Extras, SecretValue};
 pub use failure::{Code, Failure};
-pub use lifecycle::{Binding, Bound, Isolation, Status, Viewport};
+pub use lifecycle::{Binding, Bound, Isolation, StartPage, Status, Viewport};
 pub use page::{Blocked, Dialog, Download, Event, FileInfo, Image, PageState, TabInfo};
 pub use response::{Notice, Records, Release, Report, Response, StepResult};
 pub use standing::{LoadRule, Mark, SavedFlows, Standing};

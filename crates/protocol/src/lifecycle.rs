@@ -110,6 +110,19 @@ pub struct Status {
     /// The latest, so that their approvals end even if no call comes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ended_holds: Vec<crate::EndedHold>,
+    #[serde(default)]
+    pub start_page: StartPage,
+}
+
+/// What became of the binding's `start_url`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StartPage {
+    Loading,
+    /// By the policy, as for a redirect or for what its name resolves to.
+    Refused(String),
+    /// Also when there is none, or when its site failed.
+    #[default]
+    Done,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -83,7 +83,12 @@ impl SigningKey {
     }
 
     pub fn generate() -> Result<Self, TokenError> {
-        Self::from_pair(&Ed25519KeyPair::generate().map_err(|_| TokenError::BadKey)?)
+        // From the system, since AWS-LC's generator may still be seeding itself at the start.
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed).map_err(|_| TokenError::BadKey)?;
+        Self::from_pair(
+            &Ed25519KeyPair::from_seed_unchecked(&seed).map_err(|_| TokenError::BadKey)?,
+        )
     }
 
     fn from_pair(pair: &Ed25519KeyPair) -> Result<Self, TokenError> {

@@ -226,6 +226,10 @@ impl Services {
         services.spawn(services.maintenance.clone().clean_forever());
         services.spawn(manager.reconcile_forever());
         services.spawn(tracker.track_forever());
+        if !services.is_local() {
+            services
+                .spawn(crate::sessions::status::publish_forever(backend.clone(), store.clone()));
+        }
         if let Some(verdicts) = backend.take_verdicts() {
             tokio::spawn(record_verdicts(store, verdicts));
         }
@@ -273,7 +277,7 @@ impl Services {
     /// Writes the events that nobody has waited for.
     pub async fn flush(&self) {
         self.refusals.close_window(true);
-        let _ = timeout(STOP_DEADLINE, self.store.record(Vec::new())).await;
+        let _ = timeout(STOP_DEADLINE, self.store.flush()).await;
     }
 
     /// True for the first to ask, on any replica, and for nobody else within `term`.

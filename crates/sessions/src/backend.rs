@@ -87,6 +87,17 @@ pub trait SessionControl: Send + Sync {
     /// is active. It needs room under `maxSessions`. After a failure it is still suspended.
     async fn resume(&self, id: &str, headed: Option<bool>) -> Result<Session, Failure>;
 
+    /// Shows hosts that were newly refused, and all the approvals that wait, where `kubectl` looks.
+    /// It writes only what has changed.
+    async fn show_activity(
+        &self,
+        _id: &str,
+        _refused: &[String],
+        _pending: &[String],
+    ) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// Ends a session. Fails with `session_not_found`.
     async fn close(&self, id: &str) -> Result<(), Failure>;
 

@@ -119,6 +119,18 @@ export function applySession(name, spec = {}) {
 export const statusOf = async (session) => (await get(`browsersession/${session}`))?.status;
 
 /**
+ * Waits for an Event about the session, and gives all of them as kubectl prints them.
+ * @param {string} session
+ * @param {string} reason
+ */
+export function eventAbout(session, reason) {
+  return eventually(`an Event ${reason}`, async () => {
+    const events = await kubectl(`events --for browsersession/${session}`);
+    return events.includes(reason) ? events : undefined;
+  });
+}
+
+/**
  * Waits for the session's Ready condition to give a reason, and gives its status.
  * @param {string} session
  * @param {string} reason

@@ -4,7 +4,18 @@ import { it } from "node:test";
 
 import { NAMESPACE, apply, eventually, get, gone, kubectl, reaches, shell } from "./cluster.js";
 import { attempt, bearerToken, call, disconnect, restAs, restJson } from "./gateway.js";
-import { INTO_SHOP, SHARED, applyPolicy, connectionsTo, hostOf, putPage, readySession, shopEvents, urlOf } from "./fixtures.js";
+import {
+  INTO_SHOP,
+  SHARED,
+  applyPolicy,
+  connectionsTo,
+  eventAbout,
+  hostOf,
+  putPage,
+  readySession,
+  shopEvents,
+  urlOf,
+} from "./fixtures.js";
 
 const PASSWORD = "fixture-password-7391";
 const GATEWAY = "deploy/cloche-gateway";
@@ -60,6 +71,10 @@ export function guardingCases() {
 
     const [agent, operator] = [await bearerToken(), await bearerToken("operator-token")];
     const [{ id, request }] = (await restAs(operator, "GET", `/approvals?status=pending&session_id=${session}`)).body;
+    assert((await eventAbout(session, "ApprovalPending")).includes(id));
+    await eventually("kubectl to show the owner and the approval", async () =>
+      new RegExp(`token:agent +${id}`).test(await kubectl(`get browsersession/${session}`)),
+    );
     assert.equal(request.body, "to=mallory%40evil.example&card=[hidden]4242");
     assert.doesNotMatch(JSON.stringify((await restAs(agent, "GET", `/approvals/${id}`)).body), /mallory/);
     assert.equal((await restAs(agent, "POST", `/approvals/${id}/approve`, {})).status, 403);

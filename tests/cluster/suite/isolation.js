@@ -8,6 +8,8 @@ import {
   applyPolicy,
   applySession,
   connectionsTo,
+  eventAbout,
+  hostOf,
   ipOf,
   readySession,
   sessionSays,
@@ -29,6 +31,10 @@ export function isolationCases() {
     });
     assert.match(embedding.text, /^Blocked: unlisted\./m);
     assert(!(await reaches(podName, await ipOf("unlisted"), 8080)));
+    assert((await eventAbout(SHARED, "HostRefused")).includes(hostOf("unlisted")));
+    await eventually("the status to name it", async () =>
+      (await statusOf(SHARED)).refusedHosts?.includes(hostOf("unlisted")),
+    );
 
     // A program can reach the proxy, which serves nobody without the session's token.
     const connect = `CONNECT ${new URL(urlOf("unlisted")).host} HTTP/1.1\r\n\r\n`;
@@ -39,6 +45,14 @@ export function isolationCases() {
 
     assert(await reaches(FREE_POD, await ipOf("unlisted"), 8080));
     await eventually("the witness to notice", async () => (await connectionsTo("unlisted")) > unlisted);
+  });
+
+  it("a session whose startUrl redirects to an unlisted site fails, and names it", async (test) => {
+    test.after(() => kubectl("delete browsersession redirected"));
+    const unlisted = await connectionsTo("unlisted");
+    await applySession("redirected", { policy: "default", startUrl: `${urlOf("shop")}/redirect?to=${urlOf("unlisted")}` });
+    assert((await sessionSays("redirected", "StartUrlRefused")).message.includes(hostOf("unlisted")));
+    assert.equal(await connectionsTo("unlisted"), unlisted);
   });
 
   it("a browser pod has no token, no DNS, no way to the gateway, and a read-only root", async () => {
@@ -101,8 +115,11 @@ export function isolationCases() {
       /NetworkPolicyNotEnforced/,
     );
     assert.equal(await connectionsTo("listed"), before);
+    await kubectl("wait browserpolicy/default --for condition=Ready=false --timeout 6m");
+    assert.match(await kubectl("get browserpolicy/default"), /NetworkPolicyNotEnforced/);
 
     await run([...enforce, "on"]);
+    await kubectl("wait browserpolicy/default --for condition=Ready --timeout 6m");
     await sessionSays("early", "BrowserReady");
     assert.match((await call("early", "browser_snapshot")).text, /harvest/);
     assert(!(await reaches(podName, await ipOf("unlisted"), 8080)));

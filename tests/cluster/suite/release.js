@@ -4,10 +4,11 @@ import { it } from "node:test";
 import { NAMESPACE, get, gone, kubectl, reaches, run } from "./cluster.js";
 import { call, disconnect } from "./gateway.js";
 import { SHARED, installChart, ipOf, readySession, statusOf, urlOf } from "./fixtures.js";
+import { STEADY, assertCallsGoOn, attempts, removeCaller, startCalls } from "./steady.js";
 
 export function releaseCases() {
   it("an upgrade that replaces every component keeps the keys, and a suspended session resumes", async (test) => {
-    test.after(() => kubectl("delete browsersession/upgraded --ignore-not-found"));
+    test.after(() => Promise.all([removeCaller(), kubectl(`delete browsersessions upgraded ${STEADY} --ignore-not-found`)]));
     // The cases before this one leave the store on PostgreSQL, and a saved state stays in its store.
     await disconnect();
     await installChart();
@@ -19,12 +20,17 @@ export function releaseCases() {
     const { podUid } = await readySession(SHARED);
     await call(SHARED, "browser_navigate", { url: `${urlOf("shop")}/basic` });
     await call(SHARED, "browser_click", { target: "#count" });
+    const shopRun = await startCalls();
     const keys = (await get("secret/cloche-keys")).data;
     const components = (await kubectl("get pods -l app.kubernetes.io/instance=cloche -o name")).trim().split("\n");
 
     await disconnect();
     await installChart("metrics=false");
     await gone(...components);
+    await assertCallsGoOn(shopRun);
+    const failed = (await attempts()).filter(({ done }) => !done);
+    test.diagnostic(`with the default store, ${failed.length} attempts failed, half a second apart`);
+    for (const { text } of failed) assert.match(text, /^(connection|unavailable|status 503): \S/);
     assert(JSON.stringify((await get("secret/cloche-keys")).data) === JSON.stringify(keys), "the keys are kept");
     assert.match((await call(SHARED, "browser_click", { target: "#count" })).text, /Clicked 2/);
     assert.match((await call(SHARED, "browser_navigate", { url: urlOf("listed") })).text, /harvest/);
@@ -36,6 +42,7 @@ export function releaseCases() {
     const { podName } = await readySession(SHARED);
     await disconnect();
     await run(`helm uninstall cloche -n ${NAMESPACE} --wait --timeout 5m`.split(" "));
+    await gone("lease/cloche-controller");
     await kubectl("delete browserpolicies --all");
     await gone("networkpolicy/cloche-policy-default");
     assert(!(await reaches(podName, await ipOf("unlisted"), 8080)));

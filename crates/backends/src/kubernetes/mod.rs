@@ -209,6 +209,16 @@ impl SessionControl for KubernetesBackend {
         Ok(self.identified(tenant.ask_for_pod(name, headed).await?))
     }
 
+    async fn show_activity(
+        &self,
+        id: &str,
+        refused: &[String],
+        pending: &[String],
+    ) -> Result<(), Failure> {
+        let (tenant, name) = self.locate(id)?;
+        tenant.show_activity(name, refused, pending).await
+    }
+
     async fn close(&self, id: &str) -> Result<(), Failure> {
         let (tenant, name) = self.locate(id)?;
         tenant.close(name).await

@@ -3,12 +3,9 @@
 use cloche_api::{READY, Reason, SAVED_ANNOTATION, StoredSession};
 use cloche_protocol::{Code, Failure};
 use cloche_sessions::{Phase, Session, not_found, nothing_to_suspend};
-use kube::ResourceExt;
-use kube::api::{Patch, PatchParams};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::timeout;
 
-use super::calls::call;
 use super::tenant::Tenant;
 use super::view::{describe, refusal};
 
@@ -82,18 +79,6 @@ impl Tenant {
             }
             changes.next().await;
         }
-    }
-
-    /// Edits that very session, and not a newer one of its name.
-    async fn edit(
-        &self,
-        session: &StoredSession,
-        spec: Value,
-        annotations: Value,
-    ) -> Result<StoredSession, Failure> {
-        let metadata = json!({ "uid": session.uid(), "annotations": annotations });
-        let patch = Patch::Merge(json!({ "metadata": metadata, "spec": spec }));
-        call(self.api.patch(&session.name_any(), &PatchParams::default(), &patch)).await
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use cloche_api::StoredSession;
+use cloche_api::{ACTIVITY_ANNOTATION, Activity, StoredSession};
 use cloche_protocol::Failure;
 use cloche_sessions::{Phase, Session, not_found};
+use kube::api::{Patch, PatchParams};
 use kube::{Api, ResourceExt};
+use serde_json::{Value, json};
 use tokio_util::task::TaskTracker;
 
 use super::cache::Cache;
@@ -38,6 +40,34 @@ impl Tenant {
 
     pub async fn close(&self, name: &str) -> Result<(), Failure> {
         self.remove(name, self.live(name).await?.uid()).await
+    }
+
+    pub async fn show_activity(
+        &self,
+        name: &str,
+        refused: &[String],
+        pending: &[String],
+    ) -> Result<(), Failure> {
+        let Some(session) = self.cache.session(name) else { return Ok(()) };
+        let before = Activity::of(session.annotations());
+        let after = before.with(refused, pending);
+        if after != before {
+            let annotations = json!({ ACTIVITY_ANNOTATION: json!(after).to_string() });
+            self.edit(&session, json!({}), annotations).await?;
+        }
+        Ok(())
+    }
+
+    /// Edits that very session, and not a newer one of its name.
+    pub async fn edit(
+        &self,
+        session: &StoredSession,
+        spec: Value,
+        annotations: Value,
+    ) -> Result<StoredSession, Failure> {
+        let metadata = json!({ "uid": session.uid(), "annotations": annotations });
+        let patch = Patch::Merge(json!({ "metadata": metadata, "spec": spec }));
+        call(self.api.patch(&session.name_any(), &PatchParams::default(), &patch)).await
     }
 
     pub async fn read(&self, name: &str) -> Result<Option<StoredSession>, Failure> {

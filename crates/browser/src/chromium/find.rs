@@ -1,6 +1,11 @@
 //! Where Chromium is installed.
 
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+const MAX_SCRIPT_BYTES: u64 = 16 * 1024;
 
 /// The headless shell comes first: it starts sooner, is smaller, and calls no update hosts.
 const CANDIDATES: [&str; 8] = [
@@ -19,8 +24,7 @@ pub enum NoChromium {
     #[error("{} is not a program that can be run. Give --chromium the path of Chromium or Chrome, or leave it out", .0.display())]
     NotAProgram(PathBuf),
     #[error(
-        "Chromium is not installed. Install it with:\n\n    {}\n\nor give --chromium the path of Chromium or Chrome",
-        install_command()
+        "Chromium is not installed. `cloche serve` gets it, or give --chromium the path of Chromium or Chrome"
     )]
     NotInstalled,
     #[error(
@@ -33,10 +37,7 @@ pub enum NoChromium {
 pub fn find_chromium(given: Option<&Path>) -> Result<PathBuf, NoChromium> {
     match given {
         Some(path) => which::which(path).map_err(|_| NoChromium::NotAProgram(path.to_owned())),
-        None => CANDIDATES
-            .iter()
-            .find_map(|name| which::which(name).ok())
-            .ok_or(NoChromium::NotInstalled),
+        None => CANDIDATES.iter().find_map(usable).ok_or(NoChromium::NotInstalled),
     }
 }
 
@@ -46,54 +47,17 @@ pub fn find_full_chromium(given: Option<&Path>) -> Result<PathBuf, NoChromium> {
         !path.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"))
     };
     let mut programs = given.into_iter().chain(CANDIDATES.map(Path::new)).filter(is_full);
-    programs.find_map(|name| which::which(name).ok()).ok_or(NoChromium::OnlyHeadless)
+    programs.find_map(usable).ok_or(NoChromium::OnlyHeadless)
 }
 
-fn install_command() -> &'static str {
-    if cfg!(target_os = "macos") {
-        return "brew install --cask google-chrome";
-    }
-    install_command_for(&std::fs::read_to_string("/etc/os-release").unwrap_or_default())
+fn usable(name: impl AsRef<OsStr>) -> Option<PathBuf> {
+    which::which_all(name).ok()?.find(|program| !is_snap(program))
 }
 
-fn install_command_for(os_release: &str) -> &'static str {
-    let ids = os_release
-        .lines()
-        .filter_map(|line| line.strip_prefix("ID=").or(line.strip_prefix("ID_LIKE=")));
-    let known = ids.flat_map(|ids| ids.trim_matches('"').split(' ')).find_map(|id| match id {
-        // Ubuntu's own Chromium is a snap, which cannot see our private folder.
-        "ubuntu" => Some(
-            "curl -LO https://dl.google.com/linux/direct/google-chrome-stable_current_amd64.deb \
-             && sudo apt-get install -y ./google-chrome-stable_current_amd64.deb",
-        ),
-        "fedora" | "rhel" => Some("sudo dnf install -y chromium"),
-        "arch" => Some("sudo pacman -S chromium"),
-        "alpine" => Some("sudo apk add chromium"),
-        "suse" | "opensuse" => Some("sudo zypper install -y chromium"),
-        _ => None,
-    });
-    known.unwrap_or(
-        "sudo apt-get update && sudo apt-get install -y chromium-headless-shell chromium-sandbox",
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_install_command_fits_the_distribution() {
-        assert!(
-            install_command_for("ID=debian\n")
-                .ends_with("chromium-headless-shell chromium-sandbox")
-        );
-        assert!(
-            install_command_for("ID=linuxmint\nID_LIKE=\"ubuntu debian\"\n")
-                .contains("google-chrome")
-        );
-        assert_eq!(
-            install_command_for("ID=\"rocky\"\nID_LIKE=\"rhel centos\"\n"),
-            "sudo dnf install -y chromium"
-        );
-    }
+/// A snap cannot see our private folder. Ubuntu's `chromium-browser` is a script that starts one.
+fn is_snap(program: &Path) -> bool {
+    let mut script = String::new();
+    let _ =
+        File::open(program).and_then(|it| it.take(MAX_SCRIPT_BYTES).read_to_string(&mut script));
+    program.canonicalize().is_ok_and(|it| it.ends_with("snap")) || script.contains("/snap/bin/")
 }

@@ -120,7 +120,8 @@ impl Process {
         let log = String::from_utf8_lossy(&self.log.lock()).into_owned();
         if log.contains("sandbox") && (log.contains("FATAL") || log.contains("--no-sandbox")) {
             return "its sandbox cannot start. It needs a user that is not root, and user namespaces: on \
-                    Debian install chromium-sandbox, and in a pod use the seccomp profile for sandbox: Chromium"
+                    Debian install chromium-sandbox, on Ubuntu give it an AppArmor profile (docs/start.md), and in a \
+                    pod use the seccomp profile for sandbox: Chromium"
                 .to_owned();
         }
         let fatal = log.lines().find(|line| line.contains("FATAL"));

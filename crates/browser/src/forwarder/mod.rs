@@ -26,7 +26,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::connection::Connection;
 use self::socks::{GRANTED, GREETED, REFUSED, read_greeting, read_target};
-pub use self::tls::Terminator;
+pub use self::tls::{Terminator, TerminatorKey};
 pub use self::tunnel::ask_proxy;
 use crate::chromium::NOWHERE;
 use crate::guard::admit_socket;

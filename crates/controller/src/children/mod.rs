@@ -3,11 +3,14 @@
 pub(crate) mod network_policy;
 pub(crate) mod pod;
 mod pod_spec;
+pub(crate) mod template;
 
 use std::collections::BTreeMap;
 
 use cloche_api::StoredPolicy;
 use kube::ResourceExt;
+
+use crate::Settings;
 
 pub(crate) type Labels = BTreeMap<String, String>;
 
@@ -26,12 +29,18 @@ fn labels<const N: usize>(pairs: [(&str, &str); N]) -> Labels {
     pairs.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
 }
 
-/// The labels that the policy's pods carry from their creation.
-pub(crate) fn browser_labels(policy: &StoredPolicy) -> Labels {
-    labels([
+/// The labels that the policy's pods carry from their creation. No template replaces these, since
+/// NetworkPolicies select by them.
+pub(crate) fn browser_labels(policy: &StoredPolicy, settings: &Settings) -> Labels {
+    let mut all = settings.pod_template.pod_labels.clone();
+    all.extend(labels([
         (NAME, "cloche"),
         (COMPONENT, "browser"),
         (POLICY, &policy.name_any()),
         (POLICY_UID, &policy.uid().unwrap_or_default()),
-    ])
+        // A mesh's proxy could not reach its control plane from here.
+        ("sidecar.istio.io/inject", "false"),
+        ("istio.io/dataplane-mode", "none"),
+    ]));
+    all
 }

@@ -14,7 +14,7 @@ use kube::{Resource, ResourceExt};
 use serde_json::{Value, json};
 
 use super::pod_spec::{default_disk_gib, pod_spec};
-use super::{browser_labels, labels};
+use super::{Labels, browser_labels, labels};
 use crate::{Keys, Settings};
 
 /// Lets the controller end a session first, with its reason.
@@ -58,11 +58,22 @@ pub(crate) fn build(
     };
     let metadata = ObjectMeta {
         name: Some(name(session)),
-        labels: Some(browser_labels(policy)),
+        labels: Some(browser_labels(policy, settings)),
+        annotations: Some(annotations(true, settings)),
         owner_references: session.controller_owner_ref(&()).map(|owner| vec![owner]),
         ..Default::default()
     };
     Pod { metadata, spec: Some(spec), status: None }
+}
+
+/// An autoscaler must not empty a session's node to save money, and a warm pod must not keep one.
+fn annotations(has_session: bool, settings: &Settings) -> Labels {
+    let safe_to_evict = (!has_session).to_string();
+    let mut all = labels([("cluster-autoscaler.kubernetes.io/safe-to-evict", &safe_to_evict)]);
+    all.extend(has_session.then(|| ("karpenter.sh/do-not-disrupt".into(), "true".into())));
+    all.extend(settings.pod_template.pod_annotations.clone());
+    all.insert("linkerd.io/inject".into(), "disabled".into());
+    all
 }
 
 /// The kubelet keeps the TTL even when the controller is down or uninstalled.
@@ -78,10 +89,14 @@ pub(crate) fn warm(
     keys: &Keys,
 ) -> Pod {
     let spec = pod_spec(policy, false, proxy_ports, settings, keys);
-    let template = format!("{:016x}", hash(json!([spec, direct_ranges(policy)])));
+    let (mut labels, mut annotations) =
+        (browser_labels(policy, settings), annotations(false, settings));
+    let template = hash(json!([spec, direct_ranges(policy), labels, annotations]));
+    labels.insert(WARM.into(), "true".into());
+    annotations.insert(TEMPLATE.into(), format!("{template:016x}"));
     let metadata = ObjectMeta {
-        labels: Some(browser_labels(policy).into_iter().chain(labels([(WARM, "true")])).collect()),
-        annotations: Some(labels([(TEMPLATE, &template)])),
+        labels: Some(labels),
+        annotations: Some(annotations),
         owner_references: policy.controller_owner_ref(&()).map(|owner| vec![owner]),
         ..Default::default()
     };
@@ -122,7 +137,12 @@ pub(crate) fn is_free(pod: &Pod) -> bool {
 }
 
 /// The merge patch that gives a warm pod to a session, if the pod is still as it was read.
-pub(crate) fn claim_patch(pod: &Pod, session: &StoredSession, expiry: Timestamp) -> Value {
+pub(crate) fn claim_patch(
+    pod: &Pod,
+    session: &StoredSession,
+    expiry: Timestamp,
+    settings: &Settings,
+) -> Value {
     let started = pod.status.as_ref().and_then(|status| status.start_time.clone());
     let started = started.or_else(|| pod.creation_timestamp()).map_or(expiry, |time| time.0);
     json!({
@@ -130,6 +150,7 @@ pub(crate) fn claim_patch(pod: &Pod, session: &StoredSession, expiry: Timestamp)
             "resourceVersion": pod.resource_version(),
             "ownerReferences": [session.controller_owner_ref(&())],
             "labels": { WARM: null },
+            "annotations": annotations(true, settings),
         },
         "spec": { "activeDeadlineSeconds": deadline(between(started, expiry)) },
     })

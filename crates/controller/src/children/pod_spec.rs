@@ -14,7 +14,6 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use super::pod::ProxyPorts;
 use crate::{Keys, Settings};
 
-const USER: i64 = 65532;
 /// Relative to the kubelet's seccomp folder.
 const CHROMIUM_SECCOMP_PROFILE: &str = "cloche/chromium.json";
 /// How long an evicted browser waits to be saved. The gateway may have to move from that node too.
@@ -29,25 +28,24 @@ pub(super) fn pod_spec(
     keys: &Keys,
 ) -> PodSpec {
     let wanted = policy.spec.iter().find_map(|spec| spec.pod.clone()).unwrap_or_default();
-    let resources = resources(&wanted);
-    let disk = resources.limits.as_ref().and_then(|limits| limits.get(DISK).cloned());
-    let told_disk = disk_variable(disk.is_some(), policy);
-    let scratch = EmptyDirVolumeSource {
-        size_limit: disk.or(Some(Quantity(format!("{}Gi", default_disk_gib(policy))))),
-        ..Default::default()
-    };
+    let (resources, template) =
+        (resources(&wanted, default_disk_gib(policy)), &settings.pod_template);
+    let size_limit = resources.limits.as_ref().and_then(|limits| limits.get(DISK).cloned());
+    let scratch = EmptyDirVolumeSource { size_limit, ..Default::default() };
+    let scratch = Volume { name: "tmp".into(), empty_dir: Some(scratch), ..Default::default() };
     let image = if headed { &settings.headed_image } else { &settings.browser_image };
     let mut environment = environment(wanted.sandbox, headed, proxy_ports, settings, keys);
-    environment.push(told_disk);
+    environment.push(disk_variable());
     let (name, value) = ("CLOCHE_SAVE_TIMEOUT".into(), Some(format!("{SAVE_SECONDS}s")));
     environment.push(EnvVar { name, value, value_from: None });
+    let mut extra = template.extra_env.clone();
+    extra.retain(|it| environment.iter().all(|own| own.name != it.name));
+    environment.extend(extra);
     PodSpec {
         containers: vec![container(image, environment, resources, settings)],
-        volumes: Some(vec![Volume {
-            name: "tmp".into(),
-            empty_dir: Some(scratch),
-            ..Default::default()
-        }]),
+        volumes: Some([&[scratch], &template.extra_volumes[..]].concat()),
+        priority_class_name: template.priority_class_name.clone(),
+        affinity: template.affinity.clone(),
         restart_policy: Some("Never".into()),
         termination_grace_period_seconds: Some(SAVE_SECONDS + 5),
         service_account_name: Some(settings.browser_service_account.clone()),
@@ -74,15 +72,12 @@ pub(super) fn default_disk_gib(policy: &StoredPolicy) -> u64 {
     if diagnoses { 5 } else { 2 }
 }
 
-/// The browser keeps its files well within this, or the pod would be evicted.
-fn disk_variable(is_limited: bool, policy: &StoredPolicy) -> EnvVar {
+/// The browser keeps its files well within this, or the pod would be evicted. It is read from the
+/// pod, since a platform such as GKE Autopilot may change the limit.
+fn disk_variable() -> EnvVar {
     let limit = ResourceFieldSelector { resource: format!("limits.{DISK}"), ..Default::default() };
-    EnvVar {
-        name: "CLOCHE_DISK_BYTES".into(),
-        value: (!is_limited).then(|| (default_disk_gib(policy) << 30).to_string()),
-        value_from: is_limited
-            .then(|| EnvVarSource { resource_field_ref: Some(limit), ..Default::default() }),
-    }
+    let from = EnvVarSource { resource_field_ref: Some(limit), ..Default::default() };
+    EnvVar { name: "CLOCHE_DISK_BYTES".into(), value: None, value_from: Some(from) }
 }
 
 fn container(
@@ -91,6 +86,8 @@ fn container(
     resources: ResourceRequirements,
     settings: &Settings,
 ) -> Container {
+    let scratch =
+        VolumeMount { name: "tmp".into(), mount_path: "/tmp".into(), ..Default::default() };
     Container {
         name: "browser".into(),
         image: Some(image.to_owned()),
@@ -103,11 +100,7 @@ fn container(
             ..Default::default()
         }]),
         resources: Some(resources),
-        volume_mounts: Some(vec![VolumeMount {
-            name: "tmp".into(),
-            mount_path: "/tmp".into(),
-            ..Default::default()
-        }]),
+        volume_mounts: Some([&[scratch], &settings.pod_template.extra_volume_mounts[..]].concat()),
         termination_message_policy: Some("FallbackToLogsOnError".into()),
         security_context: Some(SecurityContext {
             allow_privilege_escalation: Some(false),
@@ -164,28 +157,34 @@ fn security(sandbox: SandboxMode) -> PodSecurityContext {
         SandboxMode::Pod => ("RuntimeDefault", None),
         SandboxMode::Chromium => ("Localhost", Some(CHROMIUM_SECCOMP_PROFILE.into())),
     };
+    // The user is the image's, or the one that OpenShift assigns.
     PodSecurityContext {
         run_as_non_root: Some(true),
-        run_as_user: Some(USER),
-        run_as_group: Some(USER),
         seccomp_profile: Some(SeccompProfile { type_: kind.into(), localhost_profile }),
         ..Default::default()
     }
 }
 
-fn resources(wanted: &PodSettings) -> ResourceRequirements {
-    let (requests, limits) = match &wanted.resources {
-        Some(set) => (set.requests.as_ref().map(amounts), set.limits.as_ref().map(amounts)),
-        None => (
-            Some(quantities([("cpu", "250m"), ("memory", "512Mi")])),
-            Some(quantities([("memory", "2Gi")])),
-        ),
+fn resources(wanted: &PodSettings, disk_gib: u64) -> ResourceRequirements {
+    let (mut requests, mut limits) = match &wanted.resources {
+        Some(set) => (amounts(set.requests.as_ref()), amounts(set.limits.as_ref())),
+        None => {
+            (quantities([("cpu", "250m"), ("memory", "512Mi")]), quantities([("memory", "2Gi")]))
+        }
     };
-    ResourceRequirements { requests, limits, claims: None }
+    // Left out, it would be whatever the platform gives, such as 1Gi on GKE Autopilot.
+    let asked =
+        wanted.resources.as_ref().and_then(|it| it.requests.as_ref()?.ephemeral_storage.as_ref());
+    let larger = asked.filter(|it| it.amount() / 1000.0 > (disk_gib << 30) as f64);
+    let disk = larger.map_or_else(|| format!("{disk_gib}Gi"), |it| it.as_str().to_owned());
+    let limit = limits.entry(DISK.into()).or_insert(Quantity(disk));
+    requests.entry(DISK.into()).or_insert(limit.clone());
+    ResourceRequirements { requests: Some(requests), limits: Some(limits), claims: None }
 }
 
-fn amounts(amounts: &Amounts) -> BTreeMap<String, Quantity> {
-    quantities(amounts.named().into_iter().filter_map(|(name, set)| Some((name, set?.as_str()))))
+fn amounts(amounts: Option<&Amounts>) -> BTreeMap<String, Quantity> {
+    let named = amounts.into_iter().flat_map(Amounts::named);
+    quantities(named.filter_map(|(name, set)| Some((name, set?.as_str()))))
 }
 
 fn quantities<'a>(

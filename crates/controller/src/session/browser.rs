@@ -1,6 +1,7 @@
 //! The controller's side of the link to a browser.
 
 use std::net::SocketAddr;
+use std::time::Instant;
 
 use cloche_lifecycle::{Observed, PolicyState};
 use cloche_policy::Placement;
@@ -42,7 +43,11 @@ impl Browser {
     }
 
     pub async fn status(&self, context: &Context) -> Result<BrowserReport, LinkError> {
-        Ok(self.answer(self.link.status(context.settings.link_timeout).await?))
+        let status = self.link.status(context.settings.link_timeout).await?;
+        if context.enforcement.lock().note(&status, Instant::now()) {
+            context.policies_changed.notify_one();
+        }
+        Ok(self.answer(status))
     }
 
     pub(super) async fn bind(

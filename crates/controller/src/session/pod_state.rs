@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::Settings;
 
+/// How containerd and CRI-O say that the registry has answered, and has no such image.
+const NO_SUCH_IMAGE: [&str; 3] = ["code = NotFound", "manifest unknown", "no match for platform"];
+
 pub(crate) fn pod_address(pod: &Pod, settings: &Settings) -> Option<SocketAddr> {
     let ip = pod.status.as_ref()?.pod_ip.as_ref()?.parse().ok()?;
     Some(SocketAddr::new(ip, settings.browser_port))
@@ -49,13 +52,18 @@ pub(crate) fn pod_state(pod: &Pod) -> PodState {
     let waiting = state.waiting.unwrap_or_default();
     let words = words(&waiting.reason, &waiting.message);
     match waiting.reason.as_deref() {
-        Some("ImagePullBackOff" | "InvalidImageName" | "ErrImageNeverPull") => {
-            PodState::Ended(Cause::new(
-                Reason::ImagePullFailed,
-                format!(
-                    "the browser image cannot be pulled. Check browser.image and imagePullSecrets. {words}"
-                ),
-            ))
+        Some(
+            reason @ ("ErrImagePull" | "ImagePullBackOff" | "InvalidImageName"
+            | "ErrImageNeverPull"),
+        ) => {
+            let message = format!(
+                "the browser image cannot be pulled. Check browser.image and imagePullSecrets. {words}"
+            );
+            // The kubelet tries again, and a registry's outage or rate limit passes.
+            let is_permanent = ["InvalidImageName", "ErrImageNeverPull"].contains(&reason)
+                || NO_SUCH_IMAGE.iter().any(|sign| words.contains(sign));
+            let state = if is_permanent { PodState::Ended } else { PodState::Starting };
+            state(Cause::new(Reason::ImagePullFailed, message))
         }
         None | Some("ContainerCreating") => {
             PodState::Starting(Cause::new(Reason::PodStarting, "the pod is starting"))

@@ -30,7 +30,8 @@ pub(super) fn sort(session: &StoredSession, pod: Option<Pod>) -> (Option<Pod>, O
 pub(super) async fn claim(seen: &mut Snapshot, context: &Context) -> Result<(), Error> {
     let Some(WarmPod::Free(warm_pod)) = seen.warm_pod.replace(WarmPod::Lost) else { return Ok(()) };
     let (api, name) = (context.api::<Pod>(), warm_pod.name_any());
-    let patch = Patch::Merge(pod::claim_patch(&warm_pod, &seen.session, seen.expiry()));
+    let patch =
+        Patch::Merge(pod::claim_patch(&warm_pod, &seen.session, seen.expiry(), &context.settings));
     let pod = match api.patch(&name, &PatchParams::default(), &patch).await {
         Ok(pod) => Some(pod),
         Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => {

@@ -1,7 +1,7 @@
 //! Writes a session's status, and tells of it in Events and metrics.
 
-use cloche_api::{READY, Reason};
-use cloche_lifecycle::{Step, between};
+use cloche_api::{Activity, READY, Reason};
+use cloche_lifecycle::{Cause, Step, between};
 use jiff::Timestamp;
 use kube::runtime::events::EventType;
 use serde_json::{Value, json};
@@ -19,15 +19,19 @@ pub(super) async fn record(
     context: &Context,
     now: Timestamp,
 ) -> Result<(), Error> {
-    let status = next_status(seen, step, now);
+    let status = next_status(seen, step, &context.settings, now);
     if status == seen.session.status {
         return Ok(());
     }
     let was_active = seen.is_active();
     let last_reason = seen.session.status.condition(READY).map(|ready| ready.reason.clone());
     let patch = merge_patch(json!(seen.session.status), json!(status));
+    let news = news(&seen.session.status.activity, &status.activity);
     seen.session = context.write_status(&seen.session, &patch).await?;
     context.index.lock().note_live(&seen.session);
+    for (severity, cause) in news {
+        context.publish_event(&seen.session, severity, &cause).await;
+    }
     let Some((ready, cause)) = readiness(step) else { return Ok(()) };
     let reason = cause.reason.to_string();
     if status.has_failed() {
@@ -51,6 +55,22 @@ pub(super) async fn record(
         context.publish_event(&seen.session, severity, &cause).await;
     }
     Ok(())
+}
+
+/// One Event for all the new hosts, and one for all the new approvals.
+fn news(before: &Activity, after: &Activity) -> Vec<(EventType, Cause)> {
+    let added = |before: &[String], after: &[String]| {
+        let added = Vec::from_iter(after.iter().filter(|it| !before.contains(it)).cloned());
+        (!added.is_empty()).then(|| added.join(", "))
+    };
+    let refused = added(&before.refused_hosts, &after.refused_hosts).map(|hosts| {
+        (EventType::Warning, Cause::new(Reason::HostRefused, format!("the policy refused {hosts}")))
+    });
+    let pending = added(&before.pending_approvals, &after.pending_approvals).map(|ids| {
+        let message = format!("a person must decide on {ids}, in the dashboard");
+        (EventType::Normal, Cause::new(Reason::ApprovalPending, message))
+    });
+    refused.into_iter().chain(pending).collect()
 }
 
 /// A merge patch removes only the fields that it sets to null.

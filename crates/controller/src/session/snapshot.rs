@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cloche_api::{ISOLATED, READY, SandboxMode, SessionPhase, StoredPolicy, StoredSession};
+use cloche_api::{
+    ISOLATED, OWNER_ANNOTATION, READY, SandboxMode, SessionPhase, StoredPolicy, StoredSession,
+};
 use cloche_lifecycle::{Cause, Observed, Phase, PodState, PolicyState, Reason, Turn, Unreachable};
 use cloche_policy::{Limits, Placement};
 use cloche_protocol::Status;
@@ -82,6 +84,7 @@ impl Snapshot {
             is_ready: status.is_true(READY),
             is_admitted: status.policy_uid.is_some(),
             is_resumed: status.resumed,
+            awaits_start_page: !self.session.annotations().contains_key(OWNER_ANNOTATION),
             is_headed: status.headed,
             is_saved: self.session.is_saved(),
             is_pinned: status.fingerprint.is_some(),
@@ -90,8 +93,9 @@ impl Snapshot {
                 .map(|it| it.last_transition_time.0)
                 .max(),
             failed_resume: self.still_says(Reason::ResumeFailed),
-            refusal: starting_under
-                .and_then(|_| self.outdated_crds.clone().or_else(|| self.foreign_opening())),
+            refusal: starting_under.and_then(|_| {
+                self.outdated_crds.clone().or_else(|| self.foreign_opening(settings))
+            }),
             pending: starting_under
                 .is_some_and(is_pending)
                 .then(|| Cause::new(Reason::NetworkPolicyPending, message)),
@@ -168,10 +172,12 @@ impl Snapshot {
     }
 
     /// Goes by the pod's real labels where it can, since a webhook may have added some.
-    pub fn foreign_opening(&self) -> Option<Cause> {
+    pub fn foreign_opening(&self, settings: &Settings) -> Option<Cause> {
         let policy = self.policy.as_ref()?;
-        let labels =
-            self.pod.as_ref().map_or_else(|| browser_labels(policy), |pod| pod.labels().clone());
+        let labels = self
+            .pod
+            .as_ref()
+            .map_or_else(|| browser_labels(policy, settings), |pod| pod.labels().clone());
         network_policy::foreign_opening(policy, &labels, &self.network_policies)
     }
 }

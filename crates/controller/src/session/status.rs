@@ -1,7 +1,8 @@
 //! A session's whole status, from what was seen and decided. No I/O.
 
 use cloche_api::{
-    BrowserSessionStatus, ISOLATED, READY, Reason, SUSPENDED, SandboxMode, SessionPhase,
+    Activity, BrowserSessionStatus, ISOLATED, OWNER_ANNOTATION, READY, Reason, SUSPENDED,
+    SandboxMode, SessionPhase,
 };
 use cloche_lifecycle::{Cause, Serving, Step, one_line};
 use cloche_protocol::Isolation;
@@ -10,6 +11,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 
 use super::snapshot::{BrowserReport, Snapshot, WarmPod};
+use crate::Settings;
 use crate::children::pod;
 use crate::conditions::set_condition;
 
@@ -34,7 +36,12 @@ pub(super) fn readiness(step: &Step) -> Option<(bool, Cause)> {
     }
 }
 
-pub(super) fn next_status(seen: &Snapshot, step: &Step, now: Timestamp) -> BrowserSessionStatus {
+pub(super) fn next_status(
+    seen: &Snapshot,
+    step: &Step,
+    settings: &Settings,
+    now: Timestamp,
+) -> BrowserSessionStatus {
     let mut status = seen.session.status.clone();
     let answer = seen.browser.as_ref().and_then(|contact| contact.as_ref().ok());
     match (step, answer) {
@@ -74,6 +81,11 @@ pub(super) fn next_status(seen: &Snapshot, step: &Step, now: Timestamp) -> Brows
     }
     status.phase.get_or_insert(SessionPhase::Starting);
     status.expires_at = Some(Time(seen.expiry()));
+    status.owner = seen.session.annotations().get(OWNER_ANNOTATION).cloned();
+    status.activity = Activity::of(seen.session.annotations());
+    if status.phase != Some(SessionPhase::Active) {
+        status.activity.pending_approvals.clear();
+    }
     status.pod_uid = status.pod_uid.or_else(|| seen.pod.as_ref()?.uid());
     let suspended = match step {
         Step::Serve(serving, _) => serving.suspension.clone().map(|cause| (false, cause)),
@@ -87,7 +99,7 @@ pub(super) fn next_status(seen: &Snapshot, step: &Step, now: Timestamp) -> Brows
             |(_, new): &(bool, Cause)| is_lost(&old.reason) == is_lost(&new.reason.to_string());
         old.type_ != SUSPENDED || suspended.as_ref().is_some_and(goes_on)
     });
-    let isolated = isolation(seen, step, answer).filter(|_| !status.is_suspended());
+    let isolated = isolation(seen, step, answer, settings).filter(|_| !status.is_suspended());
     for (kind, verdict) in [(READY, readiness(step)), (ISOLATED, isolated), (SUSPENDED, suspended)]
     {
         if let Some((holds, cause)) = verdict {
@@ -116,13 +128,14 @@ fn isolation(
     seen: &Snapshot,
     step: &Step,
     answer: Option<&BrowserReport>,
+    settings: &Settings,
 ) -> Option<(bool, Cause)> {
     if let Step::Serve(Serving { suspension: Some(cause), .. }, _) | Step::Fail(cause) = step
         && cause.reason == Reason::IsolationLost
     {
         return Some((false, cause.clone()));
     }
-    if let Some(opening) = seen.foreign_opening() {
+    if let Some(opening) = seen.foreign_opening(settings) {
         return Some((false, opening));
     }
     match (answer?.status.isolation, step) {

@@ -64,6 +64,7 @@ fn answer(
         takeover: Default::default(),
         has_desktop: false,
         ended_holds: Vec::new(),
+        start_page: Default::default(),
     };
     Some(Ok(BrowserReport {
         status,
@@ -81,7 +82,7 @@ fn active(spec: Value) -> Snapshot {
 fn advance(seen: &mut Snapshot, second: i64) -> Step {
     let settings = Settings::example();
     let step = next_step(&seen.observed(&settings), &settings.timing(), at(second));
-    seen.session.status = next_status(seen, &step, at(second));
+    seen.session.status = next_status(seen, &step, &Settings::example(), at(second));
     step
 }
 

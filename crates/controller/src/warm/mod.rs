@@ -57,7 +57,15 @@ pub(crate) async fn reconcile(cached: &StoredPolicy, context: &Context) -> Resul
     let existing = context.network_policies.state();
     let is_isolated = network_policy::are_applied(&policy, &context.settings, &existing)
         && crate::policy::obstacle(&policy, context).is_none();
-    let wanted = if is_isolated { asked as usize } else { 0 };
+    let wanted = if is_isolated {
+        let uid = policy.uid().unwrap_or_default();
+        let probes =
+            context.settings.isolation_probe && context.enforcement.lock().needs_probe(&uid);
+        asked.max(probes.into()) as usize
+    } else {
+        context.release_probe(&policy);
+        0
+    };
     let model = match wanted {
         0 => None,
         _ => Some(pod::warm(

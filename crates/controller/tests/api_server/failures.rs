@@ -18,7 +18,7 @@ async fn a_pod_that_ends_fails_its_session_with_the_reason_and_is_never_made_aga
         |reason, log| json!({"terminated": {"exitCode": 1, "reason": reason, "message": log}});
     let evicted = json!({"phase": "Failed", "reason": "Evicted", "message": "low on memory"});
     let drained = json!({"conditions": [{"type": "DisruptionTarget", "status": "True", "reason": "Preemption"}]});
-    let no_image = json!({"waiting": {"reason": "ImagePullBackOff", "message": "not found"}});
+    let no_image = json!({"waiting": {"reason": "ImagePullBackOff", "message": "code = NotFound desc = not found"}});
     let cases = [
         ("evicted", exit("Error", ""), evicted, "Evicted", "low on memory"),
         ("drained", json!({"running": {}}), drained, "Evicted", "Preemption"),

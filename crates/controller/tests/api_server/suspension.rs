@@ -210,7 +210,7 @@ async fn a_resume_whose_pod_cannot_start_leaves_the_session_suspended_as_it_was(
     assert!(cluster.all::<Pod>().await.is_empty());
 
     let no_image = async {
-        let waiting = json!({"waiting": {"reason": "ImagePullBackOff"}});
+        let waiting = json!({"waiting": {"reason": "InvalidImageName"}});
         cluster.report(&cluster.pod_of("s").await, waiting, json!({})).await;
     };
     let (failed, ()) = tokio::join!(gateway.resume("s", Some(true)), no_image);

@@ -1,10 +1,11 @@
 //! The kinds of data that can be scrubbed.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 
-use crate::schema::schema;
 use crate::text_form::{Invalid, deserialize_from_text, one_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -58,11 +59,23 @@ impl FromStr for Class {
 
 deserialize_from_text!(Class);
 
-schema!(Class, { "type": "string", "enum": spellings() });
+impl JsonSchema for Class {
+    fn schema_name() -> Cow<'static, str> {
+        "Class".into()
+    }
 
-/// Each name also in snake case, as Auto Browser spells it.
-fn spellings() -> Vec<String> {
-    let names = Class::ALL.map(|class| format!("{class:?}"));
-    let snake_case = names.each_ref().map(|name| super::credentials::words(name).join("_"));
-    [names, snake_case].concat()
+    fn inline_schema() -> bool {
+        true
+    }
+
+    /// Each name is also read in snake case, as Auto Browser spells it.
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut names = Vec::from(Self::ALL.map(|class| format!("{class:?}")));
+        if generator.contract().is_deserialize() {
+            names.extend(
+                Self::ALL.map(|it| super::credentials::words(&format!("{it:?}")).join("_")),
+            );
+        }
+        json_schema!({ "type": "string", "enum": names })
+    }
 }

@@ -12,6 +12,7 @@ mod notes;
 mod opener;
 mod resolver;
 mod service;
+pub(crate) mod status;
 
 pub(crate) use activity::Activity;
 use cloche_sessions::Session;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cloche_protocol::link::{Acceptor, BIND, Connection, Request, response_message};
 use cloche_protocol::live::Takeover;
 use cloche_protocol::tokens::PublicKey;
-use cloche_protocol::{Binding, Bound, DOMAIN_VERSION, Isolation, Status};
+use cloche_protocol::{Binding, Bound, DOMAIN_VERSION, Isolation, StartPage, Status};
 use futures::{SinkExt, StreamExt};
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
@@ -24,6 +24,7 @@ pub struct State {
     pub is_restored: bool,
     pub takeover: Takeover,
     pub domain_version: u32,
+    pub start_page: StartPage,
 }
 
 pub struct Browser {
@@ -56,6 +57,7 @@ impl Browser {
             is_restored: true,
             takeover: Takeover::default(),
             domain_version: DOMAIN_VERSION,
+            start_page: StartPage::Done,
         };
         let state = Arc::new(Mutex::new(state));
         let responder = Responder { id, controller, sandbox, state: state.clone() };
@@ -121,6 +123,7 @@ impl Responder {
             takeover: state.takeover.clone(),
             has_desktop: false,
             ended_holds: Vec::new(),
+            start_page: state.start_page.clone(),
         }
     }
 }

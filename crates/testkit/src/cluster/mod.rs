@@ -105,7 +105,10 @@ impl Installation {
             browser_pull_policy: "Never".into(),
             browser_service_account: "cloche-browser".into(),
             browser_port: port.local_addr().unwrap().port(),
+            pod_template: Default::default(),
             isolation_proof: true,
+            // Tests count pods, and play the kubelet for each.
+            isolation_probe: false,
             start_timeout: Duration::from_secs(600),
             link_timeout: Duration::from_secs(30),
             unreachable_timeout: Duration::from_secs(600),
