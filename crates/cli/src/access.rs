@@ -100,6 +100,9 @@ struct OidcArgs {
     #[arg(long, env = "CLOCHE_OIDC_CLIENT_SECRET", value_name = "SECRET")]
     #[arg(hide_env_values = true, requires = "oidc_client_id")]
     oidc_client_secret: Option<String>,
+    /// PEM authorities that the provider is checked against, besides the system's
+    #[arg(long, env = "CLOCHE_OIDC_CA_FILE", value_name = "FILE", requires = "oidc_issuer")]
+    oidc_ca_file: Option<PathBuf>,
 }
 
 /// A port may come along, as it does in a Host header. The name counts on every port.
@@ -187,7 +190,9 @@ impl OidcArgs {
             let base = url.as_str().trim_end_matches('/');
             audiences = ["", "/", "/mcp"].map(|path| format!("{base}{path}")).into();
         }
+        let authorities = self.oidc_ca_file.as_deref().map(cloche_store::read_text).transpose();
         Ok(Some(Oidc::new(OidcSettings {
+            authorities: authorities.context("cannot read --oidc-ca-file")?,
             issuer,
             audiences,
             rules: self.oidc_role,

@@ -130,6 +130,11 @@ impl Listening {
         self.access.authenticates()
     }
 
+    /// For a gateway that ends when its one caller is idle, and would cut others' jobs short.
+    pub fn without_jobs(self) -> Self {
+        Self { job_workers: 0, ..self }
+    }
+
     pub async fn serve(self, opened: Opened, backend: Arc<dyn Backend>, stop: CancellationToken) {
         tracing::info!(address = %self.address, "the gateway is listening");
         let (tools, models) = opened.start(backend);

@@ -38,6 +38,10 @@ enum Command {
     Serve(Box<serve::ServeArgs>),
     /// Serve MCP on stdio, with browsers on this machine or as a bridge to a gateway
     Mcp(Box<serve::McpArgs>),
+    /// Call a tool from a shell
+    Call(Box<cloche_shell::Args>),
+    /// Print a SKILL.md that teaches an agent `cloche call`
+    Skill,
     /// Open the dashboard of the Cloche that runs on this machine, signed in
     Dashboard(dashboard::Args),
     /// Check this machine, a cluster or a gateway with a real session, and say what to fix
@@ -75,6 +79,8 @@ async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCo
     match command {
         Command::Serve(args) => serve::serve(*args, stop).await?,
         Command::Mcp(args) => serve::mcp(*args, stop).await?,
+        Command::Call(args) => return cloche_shell::call(*args, stop).await,
+        Command::Skill => cloche_process::print(cloche_shell::skill()),
         Command::Dashboard(args) => dashboard::run(args)?,
         Command::Doctor(args) => return Ok(cloche_doctor::run(*args, stop).await),
         Command::Tunnel(args) => cloche_tunnel::run(*args, stop).await?,

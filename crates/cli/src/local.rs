@@ -11,6 +11,8 @@ use cloche_browser::CdpUrl;
 use cloche_policy::{ActionMode, AllowRule, EgressMode, Grant, NamePattern, Policy};
 use cloche_process::say;
 use cloche_sessions::{PolicySource, Sandbox, SessionControl};
+use tokio_util::sync::CancellationToken;
+use url::Url;
 
 use crate::network::NetworkArgs;
 use crate::queue::QueueArgs;
@@ -48,9 +50,12 @@ pub struct LocalArgs {
     /// Where the store and the sessions' files are kept [default for the store: $XDG_DATA_HOME/cloche]
     #[arg(long, env = "CLOCHE_DATA_DIR", value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
-    /// The Chromium or Chrome to run [default: the headless shell, or else any on the PATH]
+    /// The Chromium or Chrome to run [default: the headless shell, or else any on the PATH. With none, Cloche gets one]
     #[arg(long, env = "CLOCHE_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,
+    /// Where to download Chrome for Testing from, in place of Google's own address
+    #[arg(long, env = "CLOCHE_CHROMIUM_MIRROR", value_name = "URL", hide_env_values = true)]
+    chromium_mirror: Option<Url>,
     /// Work in a Chrome that runs on this machine, such as http://127.0.0.1:9222, and start none
     #[arg(long, env = "CLOCHE_CDP_URL", value_name = "URL")]
     cdp_url: Option<CdpUrl>,
@@ -102,7 +107,9 @@ impl LocalArgs {
         tools: ToolsArgs,
         gateway_port: u16,
         callers: Callers,
+        stop: &CancellationToken,
     ) -> anyhow::Result<(Arc<LocalBackend>, Opened)> {
+        cloche_process::seed_in_background();
         let blocklists = load_blocklists(&files).await?;
         let Files { policies, secrets, .. } = files;
         let (chromium, name) = match &self.cdp_url {
@@ -111,7 +118,10 @@ impl LocalArgs {
                 ("chromium".into(), format!("your {} on port {}", url.version().await?, url.port()))
             }
             None => {
-                let found = cloche_browser::find_chromium(self.chromium.as_deref())?;
+                let found =
+                    cloche_setup::chromium(self.chromium.as_deref(), self.chromium_mirror.as_ref());
+                let found =
+                    stop.run_until_cancelled(Box::pin(found)).await.context("interrupted")??;
                 (found.clone(), found.display().to_string())
             }
         };

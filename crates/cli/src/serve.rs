@@ -1,11 +1,15 @@
 //! `cloche serve` and `cloche mcp`: the whole product on one machine.
 
 use std::net::Ipv4Addr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cloche_agent::Agents;
 use cloche_gateway::{Access, Gateway};
+use cloche_policy::Span;
 use cloche_process::say;
+use cloche_sessions::{Phase, SessionSource};
+use cloche_shell::{Folder, Registration};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -21,6 +25,12 @@ pub struct ServeArgs {
     local: LocalArgs,
     #[command(flatten)]
     gateway: HttpArgs,
+    /// The folder through which `cloche call` finds this gateway
+    #[arg(long, hide = true)]
+    for_calls: Option<PathBuf>,
+    /// How long the private gateway of `cloche call` stays with no session and no call
+    #[arg(long, env = "CLOCHE_PRIVATE_IDLE", value_name = "SPAN", default_value = "1m")]
+    private_idle: Span,
 }
 
 #[derive(clap::Args)]
@@ -44,8 +54,28 @@ pub async fn serve(args: ServeArgs, stop: CancellationToken) -> anyhow::Result<(
     let policies = args.local.policies()?;
     let (listening, tools) = args.gateway.listen(args.local.data_dir.as_deref()).await?;
     let port = listening.address.port();
-    let (backend, opened) = args.local.start(policies, tools, port, Callers::Many).await?;
+    let callers = if args.for_calls.is_some() { Callers::One } else { Callers::Many };
+    let (backend, opened) = args.local.start(policies, tools, port, callers, &stop).await?;
     let base = format!("http://{}", listening.address);
+    if let Some(folder) = args.for_calls {
+        // The agent reads this log, so it gets no link that signs in as the approver.
+        let registration = Registration::new(&Folder(folder), &base).await?;
+        let has_session = async || {
+            !backend.list().await.is_ok_and(|all| all.iter().all(|it| it.phase == Phase::Failed))
+        };
+        let end_when_idle = async {
+            stop.run_until_cancelled(
+                registration.until_idle(args.private_idle.duration(), has_session),
+            )
+            .await;
+            stop.cancel();
+        };
+        tokio::join!(
+            listening.without_jobs().serve(opened, backend.clone(), stop.clone()),
+            end_when_idle
+        );
+        return Ok(());
+    }
     let dashboard = &listening.dashboard.link;
     let header =
         if listening.needs_token() { " --header \"Authorization: Bearer TOKEN\"" } else { "" };
@@ -74,7 +104,7 @@ pub async fn mcp(args: McpArgs, stop: CancellationToken) -> anyhow::Result<()> {
     let listed =
         dashboard::list(&args.operator, &mut access, &base, args.local.data_dir.as_deref())?;
     let (backend, opened) =
-        args.local.start(policies, args.tools, address.port(), Callers::One).await?;
+        args.local.start(policies, args.tools, address.port(), Callers::One, &stop).await?;
     let (tools, models) = opened.start(backend);
     let agents = Agents::new(tools.dashboard_only(), models);
     let approvals =

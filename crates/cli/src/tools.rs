@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use cloche_agent::Models;
@@ -30,9 +31,10 @@ pub struct ToolsArgs {
     sites_dir: Option<PathBuf>,
     #[command(flatten)]
     pub store: StoreArgs,
-    /// How long audit events and ended sessions are kept
+    /// How long audit events and ended sessions are kept: a span, such as 10y, or forever
     #[arg(long, env = "CLOCHE_AUDIT_RETENTION", value_name = "SPAN", default_value = "2160h")]
-    audit_retention: Span,
+    #[arg(value_parser = retention)]
+    audit_retention: Duration,
     /// How long screenshots, PDFs, downloads, ended approvals, jobs, recorded steps and sessions'
     /// saved states are kept
     #[arg(long, env = "CLOCHE_ARTIFACT_RETENTION", value_name = "SPAN", default_value = "168h")]
@@ -72,6 +74,15 @@ pub struct ToolsArgs {
     models: ModelArgs,
 }
 
+/// Unlike a [`Span`], it may be longer than a year.
+fn retention(text: &str) -> Result<Duration, &'static str> {
+    match text.trim().to_lowercase().as_str() {
+        "forever" => Ok(Duration::MAX),
+        span => (humantime::parse_duration(span).ok().filter(|it| it.as_millis() > 0))
+            .ok_or("write a length of time, such as 2160h or 10y, or forever"),
+    }
+}
+
 /// All that the tools need but browsers.
 pub struct Opened {
     store: Store,
@@ -98,7 +109,7 @@ impl ToolsArgs {
             tracing::error!(%cause, "no file will outlive its session until this is fixed");
         }
         let retention = Retention {
-            events: self.audit_retention.duration(),
+            events: self.audit_retention,
             artifacts: self.artifact_retention.duration(),
             uploads: self.upload_retention.duration(),
             pictures: self.picture_retention.duration(),

@@ -85,7 +85,7 @@ fn section(name: &str, command: &Command, shown: &mut Vec<(String, Vec<String>)>
             arg.get_action(),
             ArgAction::Help | ArgAction::HelpShort | ArgAction::HelpLong | ArgAction::Version
         );
-        !is_claps && (shown.is_empty() || !arg.is_global_set())
+        !is_claps && !arg.is_hide_set() && (shown.is_empty() || !arg.is_global_set())
     }));
     let mut shared = String::new();
     for (other, rows) in shown.iter() {

@@ -8,10 +8,12 @@ use cloche_api::BrowserPolicy;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{ApiResource, DynamicObject, ListParams};
-use kube::{Api, Client, Resource};
+use kube::{Api, Client, Config, Resource};
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use url::Url;
 
+use crate::client::is_loopback;
 use crate::reasons::known_fix;
 use crate::report::{Problem, Report, causes, problem, text};
 use crate::{Args, trial};
@@ -22,7 +24,7 @@ const OURS: &str = "app.kubernetes.io/name=cloche";
 
 pub(crate) async fn check(args: &Args, report: &mut Report) -> Option<()> {
     let fix = "Set KUBECONFIG, or choose a context with kubectl config use-context.";
-    let client = Client::try_default().await.map_err(|cause| problem(causes(cause), fix));
+    let client = connect().await.map_err(|cause| problem(causes(cause), fix));
     let client = report.need("cluster", client)?;
     report.note("cluster", version(&client).await)?;
 
@@ -45,21 +47,58 @@ pub(crate) async fn check(args: &Args, report: &mut Report) -> Option<()> {
         report.note(component, found);
     }
 
-    let mut usable = Vec::new();
+    let (mut usable, mut has_policies) = (Vec::new(), false);
     for namespace in
         variable(controller, "CLOCHE_SESSION_NAMESPACE").unwrap_or(&args.namespace).split(',')
     {
         let policies = list::<BrowserPolicy>(&client, namespace, "").await;
         for policy in report.need("policies", policies).unwrap_or_default() {
             let name = text(&policy["metadata"]["name"]);
-            if check_policy(&format!("policy {namespace}/{name}"), &policy, report).is_some() {
+            let check = format!("policy {namespace}/{name}");
+            if check_policy(&check, &policy, report).is_some() {
                 usable.push((namespace, name.to_owned()));
             }
+            check_direct(&client, &check, &policy, report).await;
+            has_policies = true;
         }
+    }
+    if !has_policies && args.session_policy.is_none() {
+        let fix = "Apply one, such as deploy/examples/shop.yaml, and run this again.";
+        report.warn("session", "there is no policy yet, so no session was tried", fix);
+        return Some(());
     }
     let (namespace, policy) =
         report.need("session", choose(&usable, args.session_policy.as_deref()))?;
     trial::run(&client, namespace, policy, args.open_timeout.duration(), report).await
+}
+
+/// As kubectl does, it reaches loopback without `HTTPS_PROXY`.
+async fn connect() -> anyhow::Result<Client> {
+    let mut config = Config::infer().await?;
+    let from_variable = |proxy: &Url| {
+        let mut variables = ["HTTPS_PROXY", "https_proxy"].into_iter().flat_map(std::env::var);
+        variables.any(|it| it.parse().as_ref() == Ok(proxy))
+    };
+    if is_loopback(&config.cluster_url.to_string().parse()?) {
+        config.proxy_url.take_if(|it| it.to_string().parse().is_ok_and(|it| from_variable(&it)));
+    }
+    Ok(config.try_into()?)
+}
+
+/// Cilium matches no pod and no node by its address.
+async fn check_direct(client: &Client, check: &str, policy: &Value, report: &mut Report) {
+    let is_cilium = async || {
+        let groups = ask(client.list_api_groups()).await;
+        groups.is_ok_and(|all| all.groups.iter().any(|group| group.name == "cilium.io"))
+    };
+    if items(&policy["spec"]["egress"]["direct"]).next().is_some() && is_cilium().await {
+        report.warn(
+            check,
+            "under Cilium, egress.direct opens no pod or Service of this cluster",
+            "Reach those through the proxy: list the host in egress.allow, and its range in \
+             egress.privateRanges.",
+        );
+    }
 }
 
 async fn version(client: &Client) -> Result<String, Problem> {

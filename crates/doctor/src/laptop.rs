@@ -25,10 +25,8 @@ const REPORT_IT: &str = "Run `cloche serve --log debug`, whose log says more.";
 pub(crate) async fn check(args: &Args, report: &mut Report) -> Option<()> {
     report.note("data folder", writable(args.data_dir.as_deref()));
     check_extras(report).await;
-    let chromium = cloche_browser::find_chromium(args.chromium.as_deref());
-    // Its error says how to install one, over several lines.
-    let fix = |cause: String| Vec::from_iter(cause.split_whitespace()).join(" ");
-    let chromium = chromium.map_err(|cause| problem("none was found", fix(cause.to_string())));
+    let chromium = cloche_setup::installed(args.chromium.as_deref());
+    let chromium = chromium.map_err(|cause| problem("none was found", cause));
     let chromium = report.need("Chromium", chromium)?;
     report.ok("Chromium", chromium.display());
     if geteuid().is_root() {

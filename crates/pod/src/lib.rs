@@ -85,6 +85,7 @@ pub fn run(
 }
 
 async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
+    cloche_process::seed_in_background();
     if args.child {
         let stop = stop.clone();
         // A thread of its own, since the runtime would wait for a blocked read when it shuts down.

@@ -58,6 +58,12 @@ where
     })
 }
 
+/// Unless it is built with `.cargo/config.toml`, which `cargo install --git` ignores, AWS-LC measures
+/// CPU jitter for 50 ms on first use. That then passes while Chromium starts.
+pub fn seed_in_background() {
+    std::thread::spawn(|| aws_lc_rs::rand::fill(&mut [0]));
+}
+
 /// For a command whose exit codes 0 and 1 are its yes and its no. An error is then 2.
 pub fn answer(outcome: anyhow::Result<ExitCode>) -> ExitCode {
     outcome.unwrap_or_else(|error| {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cloche_controller::{Keys, Settings};
+use cloche_controller::{Keys, PodTemplate, Settings};
 use cloche_policy::Span;
 use tokio_util::sync::CancellationToken;
 
@@ -51,6 +51,10 @@ pub struct Args {
     #[arg(long, env = "CLOCHE_BROWSER_SERVICE_ACCOUNT", value_name = "NAME")]
     #[arg(default_value = "cloche-browser")]
     browser_service_account: String,
+    /// What browser pods get besides, as JSON of the chart's browser.podLabels, podAnnotations,
+    /// priorityClassName, affinity, extraEnv, extraVolumes and extraVolumeMounts
+    #[arg(long, env = "CLOCHE_BROWSER_POD", value_name = "JSON")]
+    browser_pod: Option<PodTemplate>,
     /// Whether a pod must prove that its NetworkPolicy holds it before it loads a page
     #[arg(long, env = "CLOCHE_ISOLATION_PROOF", action = clap::ArgAction::Set, default_value_t = true)]
     isolation_proof: bool,
@@ -102,7 +106,9 @@ pub async fn run(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         browser_pull_policy: args.browser_pull_policy,
         browser_service_account: args.browser_service_account,
         browser_port: BROWSER_PORT,
+        pod_template: args.browser_pod.unwrap_or_default(),
         isolation_proof: args.isolation_proof,
+        isolation_probe: args.isolation_proof,
         start_timeout: args.start_timeout.duration(),
         link_timeout: args.link_timeout.duration(),
         unreachable_timeout: args.unreachable_timeout.duration(),

@@ -15,6 +15,7 @@ use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use crate::rpc::{NEW, OLD, opened};
 use crate::session_count;
@@ -170,14 +171,23 @@ async fn the_bridge_says_when_its_token_is_refused() {
 }
 
 #[tokio::test]
-async fn the_bridge_outlasts_a_gateway_that_is_down_for_a_while() {
+async fn a_call_over_the_bridge_waits_for_a_gateway_that_is_being_replaced() {
     let mut first = Gateway::start(&[]);
     let (client, _child) = on_stdio(&["--url", &first.url]).await;
     first.stop(rustix::process::Signal::TERM);
-    let error = client.list_tools(None).await.unwrap_err().to_string();
-    assert!(error.contains("unavailable: ") && !error.contains("rmcp::"), "{error}");
-    let _second = Gateway::start(&["--listen", &first.url["http://".len()..]]);
-    assert_eq!(call(&client, "browser_list_sessions", json!({})).await, "There are no sessions.");
+    let mut listed = std::pin::pin!(call(&client, "browser_list_sessions", json!({})));
+    assert!(timeout(std::time::Duration::from_secs(1), &mut listed).await.is_err());
+
+    // An ingress that has no gateway behind it answers first.
+    let address = &first.url["http://".len()..];
+    let ingress = tokio::net::TcpListener::bind(address).await.unwrap();
+    let (asked, was_asked) =
+        (CancellationToken::new(), axum::http::StatusCode::SERVICE_UNAVAILABLE);
+    let note = asked.clone();
+    let routes = axum::Router::new().fallback(async move || (was_asked, note.cancel()));
+    axum::serve(ingress, routes).with_graceful_shutdown(asked.cancelled_owned()).await.unwrap();
+    let _second = Gateway::start(&["--listen", address]);
+    assert_eq!(listed.await, "There are no sessions.");
 }
 
 #[tokio::test]

@@ -29,6 +29,8 @@ mod replicas;
 mod rest;
 mod rpc;
 mod secrets;
+mod setup;
+mod shell;
 mod sites;
 mod warm;
 mod watching;

@@ -129,7 +129,11 @@ impl Gate {
             (Credential::Person(person), Some(oidc)) => oidc.identity(person),
             (Credential::Person(_), None) => return Err(Refusal::Missing),
         };
-        if identity.reach.is_empty() { Err(Refusal::NoRole(identity.name)) } else { Ok(identity) }
+        if identity.reach.is_empty() {
+            Err(Refusal::NoRole(identity.name, String::new()))
+        } else {
+            Ok(identity)
+        }
     }
 
     async fn try_token(
@@ -145,7 +149,9 @@ impl Gate {
         let holder = check.await;
         match &holder {
             Ok(holder) if !holder.reach.is_empty() => self.guesses.pass(hash),
-            Ok(_) | Err(Refusal::Wrong(_)) => self.guesses.fail(peer, hash),
+            Ok(_) | Err(Refusal::Wrong(_) | Refusal::WrongClaim(_) | Refusal::NoRole(..)) => {
+                self.guesses.fail(peer, hash)
+            }
             Err(_) => {}
         }
         holder
@@ -214,7 +220,8 @@ impl Gate {
             return oidc.identify(token).await;
         }
         let accounts = ways.service_accounts.as_ref().filter(|it| it.is_addressed(&claims));
-        let accounts = accounts.ok_or(UNKNOWN)?;
+        let accounts =
+            accounts.ok_or_else(|| ways.oidc.as_ref().map_or(UNKNOWN, |it| it.other_issuer()))?;
         let policies = self.services.policies.all();
         let names = policies.iter().map(|it| (it.namespace.clone(), it.name.clone())).collect();
         accounts.identify(token, has_passed, &names).await

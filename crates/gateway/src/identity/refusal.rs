@@ -14,8 +14,10 @@ use crate::error::ApiError;
 pub(crate) enum Refusal {
     Missing,
     Wrong(&'static str),
-    /// Holds the name of an identity that has no role anywhere.
-    NoRole(String),
+    /// A token that the provider has signed, with a claim that does not fit.
+    WrongClaim(String),
+    /// Holds the name of an identity that has no role anywhere, and what its token lacks.
+    NoRole(String, String),
     /// Says why a link, or the store that knows of it, does not work.
     Link(Failure),
     CrossSite,
@@ -48,8 +50,9 @@ impl Refusal {
             ),
             Self::Wrong(why) => (Code::Unauthorized, format!("{why}. Get a new token.")),
             Self::Link(failure) => return failure.clone(),
-            Self::NoRole(name) => {
-                (Code::Forbidden, format!("{name} has no role here. Ask an admin for one."))
+            Self::WrongClaim(why) => (Code::Unauthorized, why.clone()),
+            Self::NoRole(name, why) => {
+                (Code::Forbidden, format!("{name} has no role here. {why}Ask an admin for one."))
             }
             Self::CrossSite => (
                 Code::Forbidden,
@@ -91,7 +94,7 @@ impl Gate {
         let name = match (refusal, request.extensions.get()) {
             // Every MCP client begins this way, to learn where to sign in.
             (Refusal::Missing, _) => return,
-            (Refusal::NoRole(name), _) => name.clone(),
+            (Refusal::NoRole(name, _), _) => name.clone(),
             (_, Some(Peer(address))) => format!("peer:{address}"),
             (_, None) => String::new(),
         };
@@ -108,7 +111,8 @@ impl Gate {
             response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
         }
         if response.status() == StatusCode::UNAUTHORIZED {
-            let (path, wrong) = (request.uri.path(), matches!(refusal, Refusal::Wrong(_)));
+            let (path, wrong) =
+                (request.uri.path(), matches!(refusal, Refusal::Wrong(_) | Refusal::WrongClaim(_)));
             let challenge = metadata::challenge(&self.access, &request.headers, path, wrong);
             response.headers_mut().extend(challenge.map(|it| (header::WWW_AUTHENTICATE, it)));
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cloche_services::approvals::Answered;
+use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResponse, CancelledNotificationParam,
     ClientRequest, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
@@ -16,7 +17,7 @@ use rmcp::transport::streamable_http_client::{
 };
 use rmcp::{ErrorData, RoleClient, ServerHandler, ServiceExt};
 use serde_json::json;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -26,6 +27,9 @@ use super::stdio::{self, StdioError};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(30);
 const HANG_UP_DEADLINE: Duration = Duration::from_secs(4);
+/// How long a gateway may be away, as one is while it is replaced.
+const OUTAGE_DEADLINE: Duration = Duration::from_secs(90);
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
 /// Longer than the longest batch under the default limits.
 const CALL_DEADLINE: Duration = Duration::from_secs(3600);
 
@@ -86,11 +90,15 @@ impl Bridge {
             CallToolRequestParams::new(request.name.clone()).with_arguments(arguments);
         request.meta.get_or_insert_default().0.0.insert(RELAYED.into(), json!(answered));
         let request = ClientRequest::CallToolRequest(CallToolRequest::new(request));
-        let sending = self.0.send_cancellable_request(request, PeerRequestOptions::no_options());
-        let sent = forward(context, sending).await?;
-        let id = sent.id.clone();
-        let answer = forward(context, sent.await_response()).await;
-        if context.ct.is_cancelled() {
+        let last_id = Mutex::new(None);
+        let send = || async {
+            let options = PeerRequestOptions::no_options();
+            let sent = self.0.send_cancellable_request(request.clone(), options).await?;
+            *last_id.lock() = Some(sent.id.clone());
+            sent.await_response().await
+        };
+        let answer = forward(context, send).await;
+        if let Some(id) = last_id.into_inner().filter(|_| context.ct.is_cancelled()) {
             let cancel = CancelledNotificationParam::new(Some(id), None);
             let _ = timeout(HANG_UP_DEADLINE, self.0.notify_cancelled(cancel)).await;
         }
@@ -105,11 +113,32 @@ impl Bridge {
     }
 }
 
-async fn forward<T>(
-    context: &Context,
-    call: impl Future<Output = Result<T, ServiceError>>,
-) -> Result<T, ErrorData> {
-    let cause = match with_progress(context, timeout(CALL_DEADLINE, call)).await? {
+/// Whether the request is known not to have reached a gateway, so that it can be sent again.
+fn was_not_delivered(error: &ServiceError) -> bool {
+    let ServiceError::TransportSend(sending) = error else { return false };
+    match sending.error.downcast_ref() {
+        Some(StreamableHttpError::<reqwest::Error>::Client(cause)) => cause.is_connect(),
+        // An ingress says this when it has no gateway to send to.
+        Some(StreamableHttpError::HttpStatus(answer)) => answer.status == 503,
+        _ => false,
+    }
+}
+
+async fn forward<T, F>(context: &Context, call: impl Fn() -> F) -> Result<T, ErrorData>
+where
+    F: Future<Output = Result<T, ServiceError>>,
+{
+    let give_up = Instant::now() + OUTAGE_DEADLINE;
+    let deliver = async {
+        loop {
+            match call().await {
+                Err(cause) if was_not_delivered(&cause) && Instant::now() < give_up => {}
+                outcome => return outcome,
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+    };
+    let cause = match with_progress(context, timeout(CALL_DEADLINE, deliver)).await? {
         Ok(Ok(result)) => return Ok(result),
         Ok(Err(ServiceError::McpError(error))) => return Err(error),
         Ok(Err(ServiceError::TransportSend(error))) => root_of(&error),
@@ -132,7 +161,7 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        forward(&context, self.0.list_all_tools()).await.map(ListToolsResult::with_all_items)
+        forward(&context, || self.0.list_all_tools()).await.map(ListToolsResult::with_all_items)
     }
 
     async fn call_tool(
@@ -148,7 +177,7 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        forward(&context, self.0.list_resources(None)).await
+        forward(&context, || self.0.list_resources(None)).await
     }
 
     async fn list_resource_templates(
@@ -156,7 +185,7 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        forward(&context, self.0.list_resource_templates(None)).await
+        forward(&context, || self.0.list_resource_templates(None)).await
     }
 
     async fn read_resource(
@@ -165,6 +194,6 @@ impl ServerHandler for Bridge {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let request = ReadResourceRequestParams::new(request.uri);
-        forward(&context, self.0.read_resource_once(request)).await
+        forward(&context, || self.0.read_resource_once(request.clone())).await
     }
 }

@@ -10,6 +10,7 @@ use axum::routing::get;
 use cloche_tools::{Declaration, InputSource, Produces, Route};
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
+use schemars::transform::ReplaceBoolSchemas;
 use serde_json::{Map, Value, json};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
@@ -38,7 +39,10 @@ pub(crate) fn documentation() -> Router {
 }
 
 fn document() -> Value {
-    let settings = SchemaSettings::draft2020_12().for_serialize();
+    // Client generators do not take `true` as a schema.
+    let mut as_objects = ReplaceBoolSchemas::default();
+    as_objects.skip_additional_properties = true;
+    let settings = SchemaSettings::draft2020_12().for_serialize().with_transform(as_objects);
     let mut schemas =
         settings.with(|it| it.definitions_path = "/components/schemas".into()).into_generator();
     let error = json!({ "application/json": { "schema": schemas.subschema_for::<ApiError>() } });
@@ -111,6 +115,7 @@ fn operation(route: Route, declaration: &Declaration, schemas: &mut SchemaGenera
             required.filter(|name| name.as_str().is_some_and(|it| fields.contains_key(it))),
         );
         let schema = json!({ "type": "object", "properties": fields, "required": required });
+        operation["requestBody"]["required"] = (!required.is_empty()).into();
         // Left to itself, the page offers a body with every optional field set to "string".
         operation["requestBody"]["content"]["application/json"] =
             json!({ "example": smallest(&schema), "schema": schema });
@@ -126,8 +131,13 @@ fn operation(route: Route, declaration: &Declaration, schemas: &mut SchemaGenera
 }
 
 fn response(Produces { json, media_type, .. }: Produces, schemas: &mut SchemaGenerator) -> Value {
-    let other = media_type
-        .map(|kind| (kind, json!({ "schema": { "type": "string", "contentMediaType": kind } })));
+    let other = media_type.map(|kind| {
+        let mut schema = json!({ "type": "string", "contentMediaType": kind });
+        if !kind.starts_with("text/") && !kind.contains("json") {
+            schema["format"] = "binary".into();
+        }
+        (kind, json!({ "schema": schema }))
+    });
     let json = json.map(|schema| ("application/json", json!({ "schema": schema(schemas) })));
     match Vec::from_iter(other.into_iter().chain(json)) {
         content if content.is_empty() => json!({ "description": "A WebSocket" }),

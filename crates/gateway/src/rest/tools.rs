@@ -41,6 +41,7 @@ struct ToolListing {
 struct ToolResult {
     content: Vec<Arguments>,
     is_error: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     structured_content: Option<Value>,
 }
 

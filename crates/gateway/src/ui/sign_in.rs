@@ -42,7 +42,9 @@ async fn who(
     let found = async { gate.identify(&gate.ambient(&request).await?, peer).await }.await;
     let identity = match found {
         Ok(identity) => Some(identity),
-        Err(Refusal::Missing | Refusal::Wrong(_) | Refusal::NoRole(_)) => None,
+        Err(
+            Refusal::Missing | Refusal::Wrong(_) | Refusal::WrongClaim(_) | Refusal::NoRole(..),
+        ) => None,
         Err(refusal) => return gate.refuse(&request, None, refusal),
     };
     let oidc = gate.access.authentication.oidc.as_ref();

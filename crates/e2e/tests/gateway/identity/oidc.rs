@@ -2,7 +2,8 @@
 
 use std::time::{Instant, UNIX_EPOCH};
 
-use cloche_testkit::{Gateway, eventually, http};
+use cloche_testkit::servers::Nginx;
+use cloche_testkit::{Authority, Gateway, eventually, http};
 use serde_json::{Value, json};
 
 use super::provider::Provider;
@@ -119,4 +120,61 @@ async fn a_provider_that_is_down_lets_nobody_in_and_stops_no_other_token() {
     drop(provider);
     assert_eq!(status(&gateway, &token, "GET /sessions").await, 503);
     assert_eq!(status(&gateway, "owner", "GET /sessions").await, 200);
+}
+
+/// The recipes of docs/identity.md, on tokens with the claims that each provider gives.
+#[tokio::test]
+async fn entra_and_keycloak_tokens_pass_by_their_recipes_and_a_refusal_names_the_claim() {
+    const APPLICATION: &str = "6e74172b-be56-4843-9ff4-e66a39bb12e3";
+    let provider = Provider::start();
+    let rules = "roles=Cloche.Operator role=operator; realm_access.roles=cloche-agent role=agent; \
+        email=ada@example.com role=admin";
+    let audiences = format!("{APPLICATION},cloche");
+    let variables = [("CLOCHE_OIDC_ROLE", rules), ("CLOCHE_OIDC_AUDIENCE", &audiences)];
+    let gateway = provider.gateway_with(&[], &variables);
+    let (email, realm) =
+        ("ada@example.com", json!({ "roles": ["offline_access", "cloche-agent"] }));
+    for (claims, expected, says) in [
+        (json!({ "aud": APPLICATION, "roles": ["Cloche.Operator"] }), 200, "[]"),
+        (json!({ "aud": APPLICATION, "email": email, "xms_edov": true }), 200, "[]"),
+        (json!({ "aud": APPLICATION, "email": email }), 403, "email_verified or xms_edov"),
+        (json!({ "aud": APPLICATION, "email": email, "xms_edov": false }), 403, "xms_edov"),
+        (json!({ "aud": APPLICATION, "roles": ["Reader"] }), 403, "matches the claim roles"),
+        (json!({ "aud": APPLICATION, "iss": "https://sts.windows.net/tenant/" }), 401, "claim iss"),
+        (json!({ "aud": ["cloche", "account"], "realm_access": realm }), 200, "[]"),
+        (json!({ "aud": "account", "realm_access": realm }), 401, r#"claim aud is \"account\""#),
+        (json!({ "aud": null, "realm_access": realm }), 401, "lacks the claim aud"),
+        (json!({ "aud": "cloche", "realm_access": realm, "sub": null }), 401, "claim sub"),
+        (
+            json!({ "aud": "cloche", "email": email, "email_verified": false }),
+            403,
+            "email_verified",
+        ),
+        (json!({ "aud": "cloche" }), 403, "has no claim realm_access.roles"),
+    ] {
+        let token = forge(&provider, &gateway, json!({ "claims": claims })).await;
+        let response = send(&gateway, &token, "GET /sessions").await;
+        let (status, text) = (response.status(), response.text().await.unwrap());
+        assert!(status == expected && text.contains(says), "{claims}: {status} {text}");
+    }
+}
+
+#[tokio::test]
+async fn a_provider_under_a_private_authority_is_trusted_only_with_that_authority() {
+    let (provider, ours, theirs) =
+        (Provider::start(), Authority::generate(), Authority::generate());
+    let port = provider.issuer.rsplit_once(':').unwrap().1.parse().unwrap();
+    let rewrite = format!(
+        "sub_filter_types application/json; sub_filter_once off; \
+         sub_filter '{}' 'https://$http_host'; sub_filter 'http://localhost' 'https://localhost';",
+        provider.issuer
+    );
+    let front = Nginx::start(port, &ours.issue("DNS:localhost"), &rewrite);
+    let issuer = format!("https://localhost:{}", front.port);
+    for (authority, expected) in [(&ours, 200), (&theirs, 503)] {
+        let flag = format!("--oidc-ca-file={}", authority.0.path().display());
+        let gateway = provider.gateway_with(&[&flag], &[("CLOCHE_OIDC_ISSUER", &issuer)]);
+        let token = forge(&provider, &gateway, json!({ "claims": { "iss": issuer } })).await;
+        assert_eq!(status(&gateway, &token, "GET /sessions").await, expected, "{}", gateway.log());
+    }
 }

@@ -3,6 +3,8 @@
 
 use cloche_testkit::{cloche, eventually};
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
 
 use super::telemetry::Receiver;
 use super::{Running, doctor};
@@ -84,12 +86,13 @@ async fn the_doctor_leads_from_an_empty_cluster_to_a_session_and_reconciles_are_
         "state": { "waiting": { "reason": "ImagePullBackOff" } },
     });
     set_status(&plane, "pod/proxy", &json!({ "containerStatuses": [container] }));
-    check(1, &["FAIL  egress: 0 of 1", "set imageRegistry", "no policy is ready"]).await;
+    check(1, &["FAIL  egress: 0 of 1", "set imageRegistry"]).await;
 
     for component in ["controller", "egress", "gateway"] {
         let ready = json!({ "replicas": 1, "readyReplicas": 1 });
         set_status(&plane, &format!("deploy/cloche-{component}"), &ready);
     }
+    check(0, &["warn  session: there is no policy yet", "Failures: 0."]).await;
     let (metadata, spec) =
         (json!({ "name": "shop" }), json!({ "pod": { "runtimeClassName": "missing" } }));
     let policy = json!({ "apiVersion": "cloche.dev/v1alpha1", "kind": "BrowserPolicy", "metadata": metadata, "spec": spec });
@@ -125,4 +128,57 @@ async fn the_doctor_leads_from_an_empty_cluster_to_a_session_and_reconciles_are_
     std::fs::write(&stranger, config.replace("user: {token", "user: {as: nobody, token")).unwrap();
     let as_stranger = [("KUBECONFIG", stranger.to_str().unwrap())];
     doctor("--cluster -n default", &as_stranger, 1, &["forbidden", "has that right"]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_doctor_goes_through_https_proxy_as_kubectl_does_and_warns_of_direct_under_cilium() {
+    let plane = Plane::start();
+    plane.run("helm install cloche charts/cloche --skip-crds");
+    let names = json!({ "kind": "CiliumNode", "plural": "ciliumnodes" });
+    let schema = json!({ "openAPIV3Schema": { "type": "object" } });
+    let versions = json!([{ "name": "v2", "served": true, "storage": true, "schema": schema }]);
+    create(
+        &plane,
+        &json!({
+            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": { "name": "ciliumnodes.cilium.io" },
+            "spec": { "group": "cilium.io", "scope": "Cluster", "names": names, "versions": versions },
+        }),
+    );
+    create(
+        &plane,
+        &json!({
+            "apiVersion": "cloche.dev/v1alpha1", "kind": "BrowserPolicy", "metadata": { "name": "crm" },
+            "spec": { "egress": { "direct": [{ "cidr": "10.30.0.0/24" }] } },
+        }),
+    );
+    plane.run("kubectl wait crd/ciliumnodes.cilium.io --for condition=Established");
+
+    // Only the proxy knows this name.
+    let (kubeconfig, renamed) = (plane.folder.join("kubeconfig"), plane.folder.join("renamed"));
+    let config = std::fs::read_to_string(&kubeconfig).unwrap();
+    let port = config.split("127.0.0.1:").nth(1).unwrap().split('"').next().unwrap().to_owned();
+    let by_name = r#"tls-server-name: kubernetes, server: "https://cluster.invalid"#;
+    std::fs::write(&renamed, config.replace(r#"server: "https://127.0.0.1"#, by_name)).unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let proxy = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        while let Ok((client, _)) = listener.accept().await {
+            let (mut client, mut head) = (BufReader::new(client), String::new());
+            while !head.ends_with("\r\n\r\n") {
+                assert!(client.read_line(&mut head).await.unwrap() > 0);
+            }
+            assert!(head.starts_with("CONNECT cluster.invalid:"), "{head}");
+            let mut server = TcpStream::connect(format!("127.0.0.1:{port}")).await.unwrap();
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
+            tokio::spawn(
+                async move { tokio::io::copy_bidirectional(&mut client, &mut server).await },
+            );
+        }
+    });
+    for config in [&renamed, &kubeconfig] {
+        let variables = [("KUBECONFIG", config.to_str().unwrap()), ("HTTPS_PROXY", &proxy)];
+        let found = ["ok    cluster: Kubernetes v1.", "warn  policy default/crm: under Cilium"];
+        doctor("--cluster -n default", &variables, 1, &found).await;
+    }
 }

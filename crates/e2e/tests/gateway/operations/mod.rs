@@ -55,7 +55,7 @@ fn run_in(folder: &Path, words: &[&str]) -> String {
 }
 
 /// Gives `http://127.0.0.1:PORT`.
-async fn serve(routes: axum::Router) -> String {
+pub async fn serve(routes: axum::Router) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(async { axum::serve(listener, routes).await });

@@ -21,7 +21,7 @@ impl CloudflareAccess {
     ) -> Result<Self, SetupError> {
         let issuer = issuer.trim().trim_end_matches('/').to_ascii_lowercase();
         let keys = format!("{issuer}/cdn-cgi/access/certs");
-        let provider = Provider::new("--cloudflare-access-issuer", issuer, Some(keys))?;
+        let provider = Provider::new("--cloudflare-access-issuer", issuer, Some(keys), None)?;
         Ok(Self { provider, audiences, rules })
     }
 

@@ -6,6 +6,8 @@ mod provider;
 mod rules;
 mod verifying;
 
+use std::collections::BTreeSet;
+
 use cloche_policy::identity::Identity;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -28,6 +30,8 @@ pub struct OidcSettings {
     /// The dashboard's client at the provider. With none, it takes only tokens.
     pub client_id: Option<String>,
     pub client_secret: Option<String>,
+    /// PEM authorities that the provider is checked against, besides the system's.
+    pub authorities: Option<String>,
 }
 
 pub struct Oidc {
@@ -46,7 +50,12 @@ pub(crate) struct Person {
 impl Oidc {
     /// The provider is first asked when a token comes, so the gateway starts while it is down.
     pub fn new(settings: OidcSettings) -> Result<Self, SetupError> {
-        let provider = Provider::new("--oidc-issuer", settings.issuer.clone(), None)?;
+        let provider = Provider::new(
+            "--oidc-issuer",
+            settings.issuer.clone(),
+            None,
+            settings.authorities.as_deref(),
+        )?;
         Ok(Self { provider, settings })
     }
 
@@ -54,6 +63,14 @@ impl Oidc {
     pub(super) fn is_named(&self, claims: &Value) -> bool {
         let ours = self.provider.issuer.trim_end_matches('/');
         claims["iss"].as_str().is_some_and(|issuer| issuer.trim_end_matches('/') == ours)
+    }
+
+    /// Quotes nothing of the token, which nobody has checked.
+    pub(super) fn other_issuer(&self) -> Refusal {
+        Refusal::WrongClaim(format!(
+            "the token is meant for another service: its claim iss is not {}. Get one from there.",
+            self.provider.issuer
+        ))
     }
 
     pub(super) async fn identify(&self, token: &str) -> Result<Identity, Refusal> {
@@ -70,8 +87,15 @@ impl Oidc {
     fn person(&self, claims: &Value) -> Result<Person, Refusal> {
         let subject = claims["sub"].as_str();
         let subject = subject.filter(|it| (1..=MAX_SUBJECT_BYTES).contains(&it.len()));
-        let subject = subject.ok_or(Refusal::Wrong("the token names no subject"))?.to_owned();
+        let subject = subject
+            .ok_or(Refusal::Wrong("the token names no subject in its claim sub"))?
+            .to_owned();
         let matched = self.settings.rules.iter().filter(|rule| rule.matches(claims));
-        Ok(Person { subject, conditions: matched.map(RoleRule::key).collect() })
+        let conditions = Vec::from_iter(matched.map(RoleRule::key));
+        if conditions.is_empty() {
+            let why = BTreeSet::from_iter(self.settings.rules.iter().map(|it| it.why_not(claims)));
+            return Err(Refusal::NoRole(format!("oidc:{subject}"), why.into_iter().collect()));
+        }
+        Ok(Person { subject, conditions })
     }
 }

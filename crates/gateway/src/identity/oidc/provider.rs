@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use parking_lot::RwLock;
-use reqwest::{Client, RequestBuilder, redirect};
+use reqwest::{Certificate, Client, RequestBuilder, redirect};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -55,9 +55,21 @@ impl Published {
 
 impl Provider {
     /// `flag` names the issuer's setting, for an error.
-    pub fn new(flag: &str, issuer: String, keys_at: Option<String>) -> Result<Self, SetupError> {
+    pub fn new(
+        flag: &str,
+        issuer: String,
+        keys_at: Option<String>,
+        authorities: Option<&str>,
+    ) -> Result<Self, SetupError> {
         secure(&issuer).map_err(|problem| SetupError(format!("{flag}: {problem}")))?;
-        let http = Client::builder().timeout(DEADLINE).redirect(redirect::Policy::none()).build();
+        let read = |pem: &str| {
+            let found =
+                Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|it| !it.is_empty());
+            found.ok_or_else(|| SetupError("--oidc-ca-file holds no PEM certificate".into()))
+        };
+        let http = Client::builder().timeout(DEADLINE).redirect(redirect::Policy::none());
+        let http =
+            http.tls_certs_merge(authorities.map(read).transpose()?.unwrap_or_default()).build();
         let http = http.map_err(|cause| SetupError(format!("cannot set up TLS: {cause}")))?;
         let (published, last_try) = Default::default();
         Ok(Self { issuer, http, keys_at, published, last_try })

@@ -45,18 +45,38 @@ impl RoleRule {
     }
 
     pub(super) fn matches(&self, claims: &Value) -> bool {
-        // Many providers let a user type in any address.
-        if self.claim == "email" && claims["email_verified"] != true {
+        if self.lacks_verification(claims) {
             return false;
         }
-        let nested = || self.claim.split('.').fold(claims, |value, step| &value[step]);
-        match claims.get(&self.claim).unwrap_or_else(nested) {
+        match self.claim_in(claims) {
             Value::String(scopes) if ["scope", "scp"].contains(&self.claim.as_str()) => {
                 scopes.split(' ').any(|scope| scope == self.value)
             }
             Value::Array(values) => values.iter().any(|value| *value == *self.value),
             value => *value == *self.value,
         }
+    }
+
+    /// A sentence for one whom it does not match. It gives away nobody else's value.
+    pub(super) fn why_not(&self, claims: &Value) -> String {
+        let claim = &self.claim;
+        match self.claim_in(claims) {
+            Value::Null => format!("The token has no claim {claim}. "),
+            _ if self.lacks_verification(claims) => {
+                "The claim email counts only if email_verified or xms_edov is true. ".to_owned()
+            }
+            value => format!("No rule matches the claim {claim}, {:.200}. ", value.to_string()),
+        }
+    }
+
+    /// Many providers let a user type in any address. Entra ID vouches for one by `xms_edov`.
+    fn lacks_verification(&self, claims: &Value) -> bool {
+        self.claim == "email" && claims["email_verified"] != true && claims["xms_edov"] != true
+    }
+
+    fn claim_in<'a>(&self, claims: &'a Value) -> &'a Value {
+        let nested = || self.claim.split('.').fold(claims, |value, step| &value[step]);
+        claims.get(&self.claim).unwrap_or_else(nested)
     }
 }
 

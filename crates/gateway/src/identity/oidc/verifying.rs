@@ -37,12 +37,26 @@ impl Provider {
                 Ok(token) => return Ok(token.claims),
                 Err(ErrorKind::ExpiredSignature) => "the token has expired",
                 Err(ErrorKind::ImmatureSignature) => "the token is not valid yet",
-                Err(ErrorKind::InvalidAudience) => "the token is made out to another audience",
+                Err(ErrorKind::InvalidAudience) => return Err(other_audience(token, audiences)),
                 Err(ErrorKind::InvalidIssuer) => "the token is from another issuer",
-                Err(ErrorKind::MissingRequiredClaim(_)) => "the token lacks exp, iss or aud",
+                Err(ErrorKind::MissingRequiredClaim(claim)) => {
+                    let why =
+                        format!("the token lacks the claim {claim}. Have the provider add it.");
+                    return Err(Refusal::WrongClaim(why));
+                }
                 Err(_) => why,
             };
         }
         Err(Refusal::Wrong(why))
     }
+}
+
+/// For a token whose signature has been checked.
+fn other_audience(token: &str, audiences: &[String]) -> Refusal {
+    let claims: Value = jsonwebtoken::dangerous::insecure_decode_claims(token).unwrap_or_default();
+    Refusal::WrongClaim(format!(
+        "the token is made out to another audience: its claim aud is {:.200}, and must hold one of \
+         {audiences:?}. Change the provider's audience, or the gateway's.",
+        claims["aud"].to_string()
+    ))
 }
