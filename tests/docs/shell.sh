@@ -48,6 +48,12 @@ parse_after_dashes() {
     parse "$@"
 }
 
+# For a program that starts Cloche from a package, which tests/packages/run does for real.
+from_package() {
+    while [[ $1 != cloche ]]; do shift; done
+    parse "${@:2}"
+}
+
 helm() { real helm "$@" "$([[ $1 == uninstall ]] && echo --dry-run || echo --dry-run=server)"; }
 
 # The API server has no node, so nothing gets ready, and there is no container to enter.
@@ -80,7 +86,8 @@ google-chrome() { :; }
 # scripts and open traces, with the installed Playwright.
 pip() { :; }
 npm() { :; }
-npx() { [[ ${*: -1} != *.* || -s ${*: -1} ]]; }
+npx() { if [[ $* == *" cloche "* ]]; then from_package "$@"; else [[ ${*: -1} != *.* || -s ${*: -1} ]]; fi; }
+uvx() { from_package "$@"; }
 playwright() { :; }
 python() { real python3 -m py_compile "$1"; }
 
