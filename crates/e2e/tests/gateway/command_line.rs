@@ -87,7 +87,7 @@ fn a_wrong_setting_stops_the_start_and_says_what_to_do() {
         ("serve --allow localhost:3000,8080", "localhost:3000,localhost:8080"),
         ("serve --allow 0x7f.1", "would mean 127.0.0.1"),
         ("serve --actions sometimes", "not an action mode"),
-        ("serve --audit-retention never", "not a length of time"),
+        ("serve --audit-retention never", "or forever"),
         ("serve --grant everything", "not a grant"),
         ("serve --listen 0.0.0.0:0", "no authentication"),
         ("serve --listen [::]:0", "no authentication"),

@@ -65,7 +65,7 @@ async fn only_a_header_that_access_signed_for_this_application_gives_a_role() {
         (&with(json!({ "aud": ["another"] })), 401, "another audience"),
         (&with(json!({ "iss": "https://other.cloudflareaccess.com" })), 401, "another issuer"),
         (&with(json!({ "exp": now - 600 })), 401, "has expired"),
-        (&with(json!({ "exp": null })), 401, "lacks exp"),
+        (&with(json!({ "exp": null })), 401, "lacks the claim exp"),
         (&with(json!({ "nbf": now + 3000 })), 401, "not valid yet"),
         (&with(json!({ "email": null })), 401, "no person"),
         (&sign(&other_key, &claims(json!({}))), 401, "not signed by"),
