@@ -29,11 +29,11 @@ cloche() {
 # A log filter that cannot be read stops the binary as soon as its arguments and variables are parsed.
 parse() {
     local said
-    if real cloche crds --log = &>/dev/null; then
+    if real cloche --log = crds &>/dev/null; then
         echo "that filter is accepted now, so the command would really run" >&2
         return 1
     fi
-    said=$(real cloche "$@" --log = 2>&1 </dev/null) || true
+    said=$(real cloche --log = "$@" 2>&1 </dev/null) || true
     [[ $said == *"--log cannot be read"* ]] && return
     echo "cloche $* said: $said" >&2
     return 1
