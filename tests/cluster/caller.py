@@ -47,7 +47,7 @@ def main(gateway: str, session: str, ref: str) -> None:
         done = False
         while not done:
             done, text = click(gateway, session, ref, number)
-            print(json.dumps({"number": number, "done": done, "text": text}), flush=True)
+            print(json.dumps({"number": number, "done": done, "text": text, "at": time.monotonic()}), flush=True)
             time.sleep(0.5)
         if STOP.exists():
             return

@@ -64,7 +64,7 @@ export function isolationCases() {
     const gatewayIp = (await get("service/cloche-gateway")).spec.clusterIP;
     assert(await reaches("deploy/cloche-controller", gatewayIp, 8000));
     assert(!(await reaches(podName, gatewayIp, 8000)));
-    assert.match(await shell(podName, "id -u; touch /var/tmp/x 2>&1; true"), /^65532\n.*Read-only/);
+    assert.match(await shell(podName, "id -u; id -g; touch /var/tmp/x 2>&1; true"), /^65532\n65532\n.*Read-only/);
   });
 
   it("a session from MCP shows in kubectl, cannot be reached from another, and leaves nothing", async () => {

@@ -21,6 +21,7 @@ export function releaseCases() {
     await call(SHARED, "browser_navigate", { url: `${urlOf("shop")}/basic` });
     await call(SHARED, "browser_click", { target: "#count" });
     const shopRun = await startCalls();
+    await assertCallsGoOn(shopRun);
     const keys = (await get("secret/cloche-keys")).data;
     const components = (await kubectl("get pods -l app.kubernetes.io/instance=cloche -o name")).trim().split("\n");
 
@@ -28,8 +29,10 @@ export function releaseCases() {
     await installChart("metrics=false");
     await gone(...components);
     await assertCallsGoOn(shopRun);
-    const failed = (await attempts()).filter(({ done }) => !done);
-    test.diagnostic(`with the default store, ${failed.length} attempts failed, half a second apart`);
+    const all = await attempts();
+    const [failed, answered] = [false, true].map((wanted) => all.filter(({ done }) => done === wanted));
+    const gap = Math.max(...answered.slice(1).map(({ at }, index) => at - answered[index].at));
+    test.diagnostic(`with the default store: ${failed.length} of ${all.length} attempts failed, longest gap ${gap.toFixed(1)} s`);
     for (const { text } of failed) assert.match(text, /^(connection|unavailable|status 503): \S/);
     assert(JSON.stringify((await get("secret/cloche-keys")).data) === JSON.stringify(keys), "the keys are kept");
     assert.match((await call(SHARED, "browser_click", { target: "#count" })).text, /Clicked 2/);

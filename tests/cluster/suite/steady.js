@@ -10,7 +10,7 @@ import { SITES_NAMESPACE, putPage, readySession, shopEvents, urlOf } from "./fix
 export const STEADY = "steady";
 const CALLER = `caller -n ${SITES_NAMESPACE}`;
 
-/** @typedef {{number: number, done: boolean, text: string}} Attempt */
+/** @typedef {{number: number, done: boolean, text: string, at: number}} Attempt */
 
 /** Each click counts itself, reaches the shop through the proxy, and tries an unlisted site. */
 const PAGE = `<button>Count</button><script>let n = 0;
