@@ -18,6 +18,8 @@ http {{
     ssl_certificate site.crt; ssl_certificate_key site.key;
     client_max_body_size 0; proxy_http_version 1.1; proxy_buffering off; proxy_read_timeout 1h;
     proxy_buffer_size 32k; proxy_buffers 4 32k;
+    # When nginx ends a connection, Chromium loses a few of the requests that it had queued.
+    keepalive_requests 1000000;
     map $http_upgrade $next_hop {{ default upgrade; '' close; }}
     proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Proto https;
     proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $next_hop;
