@@ -118,7 +118,9 @@ impl Process {
     /// Why Chromium did not start, by its own account. Of no use later, when pages have written to it.
     pub fn complaint(&self) -> String {
         let log = String::from_utf8_lossy(&self.log.lock()).into_owned();
-        if log.contains("sandbox") && (log.contains("FATAL") || log.contains("--no-sandbox")) {
+        if log.contains("sandbox") && (log.contains("FATAL") || log.contains("--no-sandbox"))
+            || log.contains("Failed to move to new namespace")
+        {
             return "its sandbox cannot start. It needs a user that is not root, and user namespaces: on \
                     Debian install chromium-sandbox, on Ubuntu give it an AppArmor profile (docs/start.md), and in a \
                     pod use the seccomp profile for sandbox: Chromium"

@@ -135,3 +135,16 @@ async fn on_debian_the_package_is_installed_after_the_command_is_shown() {
     .await;
     assert!(log.contains("install chromium-headless-shell chromium-sandbox\nProgress"), "{log}");
 }
+
+/// The script says what Debian's Chromium does in an unprivileged container.
+#[tokio::test]
+async fn a_sandbox_that_gets_no_namespace_is_named_as_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let complaint = "echo 'Failed to move to new namespace: Operation not permitted' >&2; exit 1";
+    put_script(folder.path(), "chromium", complaint);
+    let mut doctor = tokio::process::Command::from(cloche());
+    doctor.arg("doctor").env("CLOCHE_DATA_DIR", folder.path().join("data"));
+    let output = doctor.env("CLOCHE_CHROMIUM", folder.path().join("chromium")).output().await;
+    let said = String::from_utf8(output.unwrap().stdout).unwrap();
+    assert!(said.contains("its sandbox cannot start"), "{said}");
+}
