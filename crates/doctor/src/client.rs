@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cloche_policy::is_loopback;
 use reqwest::{Client, Method, RequestBuilder, redirect};
 use serde_json::{Value, json};
 use url::Url;
@@ -116,12 +117,4 @@ fn unanswered(cause: reqwest::Error) -> Problem {
         () => "Check the address, and that the gateway runs and can be reached from here.",
     };
     problem(what, fix)
-}
-
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
-        Some(url::Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(url::Host::Domain("localhost")),
-    }
 }

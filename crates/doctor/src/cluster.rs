@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use cloche_api::BrowserPolicy;
+use cloche_policy::is_loopback;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{ApiResource, DynamicObject, ListParams};
@@ -13,7 +14,6 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
 
-use crate::client::is_loopback;
 use crate::reasons::known_fix;
 use crate::report::{Problem, Report, causes, problem, text};
 use crate::{Args, trial};

@@ -1,11 +1,12 @@
 //! The checks of a gateway, made as its callers make theirs: through whatever stands before it.
 
+use cloche_policy::is_loopback;
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::Args;
-use crate::client::{Gateway, is_loopback};
+use crate::client::Gateway;
 use crate::report::{Report, causes, text};
 
 pub(crate) async fn check(url: &Url, args: &Args, report: &mut Report) -> Option<()> {

@@ -198,6 +198,15 @@ fn not_a_port(text: &str) -> Invalid {
     Invalid(format!("{} is not a port from 1 to 65535", quoted(text)))
 }
 
+/// Whether the address names this machine, with no lookup: `localhost` itself, or a loopback IP.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(url::Host::Domain("localhost")),
+    }
+}
+
 /// Reads an address that a browser may open. Only http and https pass.
 pub fn web_url(text: &str) -> Result<Url, Invalid> {
     if text.len() > MAX_URL_BYTES {

@@ -43,7 +43,7 @@ pub use content::{Content, FieldValues};
 pub use decision::{AllowedAddress, Permit, Placement, Refusal, Route};
 pub use egress::{DirectRange, Egress, EgressMode};
 pub use flows::{Flow, Site};
-pub use host::{Host, HostPattern, Target, web_url};
+pub use host::{Host, HostPattern, Target, is_loopback, web_url};
 pub use limits::{Limits, Span};
 pub use names::{NamePattern, check_name};
 pub use paths::PathPrefix;

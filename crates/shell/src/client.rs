@@ -5,11 +5,12 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use cloche_policy::is_loopback;
 use cloche_services::sessions::Connection;
 use cloche_tools::Arguments;
 use reqwest::{Client, redirect};
 use serde_json::{Value, json};
-use url::{Host, Url};
+use url::Url;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 /// A gateway sends a comment every few seconds while it works.
@@ -32,12 +33,7 @@ fn client(url: &Url) -> reqwest::Result<Client> {
         // Reading the system's authorities takes longer than a call.
         client = client.tls_certs_only([]);
     }
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    if is_loopback { client.no_proxy() } else { client }.build()
+    if is_loopback(url) { client.no_proxy() } else { client }.build()
 }
 
 pub(crate) async fn call(

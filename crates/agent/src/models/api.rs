@@ -3,13 +3,14 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use cloche_policy::is_loopback;
 use genai::adapter::AdapterKind;
 use genai::chat::{ChatOptions, ChatRequest};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{Client, ModelIden, ServiceTarget};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
-use url::{Host, Url};
+use url::Url;
 
 use super::retrying::{Attempt, Trouble};
 use super::{Provider, relay, verdict};
@@ -113,12 +114,7 @@ impl Api {
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_DEADLINE)
             .timeout(REQUEST_DEADLINE);
-        let is_local = match self.base.host()? {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        };
-        if is_local { http.no_proxy() } else { http }.build().ok()
+        if is_loopback(&self.base) { http.no_proxy() } else { http }.build().ok()
     }
 }
 

@@ -82,7 +82,7 @@ fn active(spec: Value) -> Snapshot {
 fn advance(seen: &mut Snapshot, second: i64) -> Step {
     let settings = Settings::example();
     let step = next_step(&seen.observed(&settings), &settings.timing(), at(second));
-    seen.session.status = next_status(seen, &step, &Settings::example(), at(second));
+    seen.session.status = next_status(seen, &step, &settings, at(second));
     step
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use cloche_policy::is_loopback;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use parking_lot::RwLock;
 use reqwest::{Certificate, Client, RequestBuilder, redirect};
@@ -10,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use url::{Host, Url};
+use url::Url;
 
 use crate::identity::{Refusal, SetupError};
 
@@ -138,11 +139,6 @@ impl Provider {
 
 /// Whoever can change the keys on their way can sign in as anyone.
 pub(super) fn secure(address: &str) -> Result<Url, String> {
-    let is_loopback = |url: &Url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
     let is_secure =
         |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_loopback(url);
     let url = Url::parse(address).ok().filter(is_secure);
