@@ -191,6 +191,34 @@ async fn a_call_over_the_bridge_waits_for_a_gateway_that_is_being_replaced() {
 }
 
 #[tokio::test]
+async fn after_a_503_the_bridge_sends_an_action_again_only_if_it_has_a_key() {
+    let mut gateway = Gateway::start(&[]);
+    let (client, _child) = on_stdio(&["--url", &gateway.url]).await;
+    gateway.stop(rustix::process::Signal::TERM);
+    let (arrived, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
+    let routes = axum::Router::new().fallback(async move |body: String| {
+        if body.contains("browser_click") {
+            arrived.send(()).unwrap();
+        }
+        axum::http::StatusCode::SERVICE_UNAVAILABLE
+    });
+    let ingress = tokio::net::TcpListener::bind(&gateway.url["http://".len()..]).await.unwrap();
+    tokio::spawn(axum::serve(ingress, routes).into_future());
+    let click = |arguments: Value| {
+        let request = CallToolRequestParams::new("browser_click");
+        client.call_tool(request.with_arguments(arguments.as_object().unwrap().clone()))
+    };
+
+    let refusal = timeout(DEADLINE, click(json!({ "target": "e1" }))).await.unwrap().unwrap_err();
+    assert!(refusal.to_string().contains("unavailable"), "{refusal}");
+    assert_eq!(arrivals.len(), 1);
+    tokio::select! {
+        ended = click(json!({ "target": "e1", "idempotency_key": "once" })) => panic!("{ended:?}"),
+        () = async { for _ in 0..3 { arrivals.recv().await; } } => {}
+    }
+}
+
+#[tokio::test]
 async fn stdio_refuses_arguments_over_the_limit_and_goes_on() {
     let (client, _child) = on_stdio(&["--grant", "uploads"]).await;
     let file = json!({ "name": "a.txt", "text": "x".repeat(9 << 20) });

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use cloche_protocol::Effect;
 use cloche_services::approvals::Answered;
+use cloche_tools::catalogue;
 use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResponse, CancelledNotificationParam,
@@ -86,6 +88,8 @@ impl Bridge {
         if let Some(key) = key_in_meta(context) {
             arguments.entry("idempotency_key").or_insert(key.into());
         }
+        let key = arguments.get("idempotency_key").and_then(|it| it.as_str());
+        let is_repeatable = key.is_some_and(|it| !it.is_empty()) || only_reads(&request.name);
         let mut request =
             CallToolRequestParams::new(request.name.clone()).with_arguments(arguments);
         request.meta.get_or_insert_default().0.0.insert(RELAYED.into(), json!(answered));
@@ -97,7 +101,7 @@ impl Bridge {
             *last_id.lock() = Some(sent.id.clone());
             sent.await_response().await
         };
-        let answer = forward(context, send).await;
+        let answer = forward(context, is_repeatable, send).await;
         if let Some(id) = last_id.into_inner().filter(|_| context.ct.is_cancelled()) {
             let cancel = CancelledNotificationParam::new(Some(id), None);
             let _ = timeout(HANG_UP_DEADLINE, self.0.notify_cancelled(cancel)).await;
@@ -113,18 +117,26 @@ impl Bridge {
     }
 }
 
-/// Whether the request is known not to have reached a gateway, so that it can be sent again.
-fn was_not_delivered(error: &ServiceError) -> bool {
+fn only_reads(tool: &str) -> bool {
+    catalogue().iter().any(|it| it.spec.name == tool && matches!(it.spec.effect, Effect::Reads))
+}
+
+/// `is_repeatable` says that the request does no harm if it runs twice.
+fn may_send_again(error: &ServiceError, is_repeatable: bool) -> bool {
     let ServiceError::TransportSend(sending) = error else { return false };
     match sending.error.downcast_ref() {
         Some(StreamableHttpError::<reqwest::Error>::Client(cause)) => cause.is_connect(),
-        // An ingress says this when it has no gateway to send to.
-        Some(StreamableHttpError::HttpStatus(answer)) => answer.status == 503,
+        // An ingress says this when it has no gateway, and Envoy also when one dies during a call.
+        Some(StreamableHttpError::HttpStatus(answer)) => answer.status == 503 && is_repeatable,
         _ => false,
     }
 }
 
-async fn forward<T, F>(context: &Context, call: impl Fn() -> F) -> Result<T, ErrorData>
+async fn forward<T, F>(
+    context: &Context,
+    is_repeatable: bool,
+    call: impl Fn() -> F,
+) -> Result<T, ErrorData>
 where
     F: Future<Output = Result<T, ServiceError>>,
 {
@@ -132,7 +144,8 @@ where
     let deliver = async {
         loop {
             match call().await {
-                Err(cause) if was_not_delivered(&cause) && Instant::now() < give_up => {}
+                Err(cause) if may_send_again(&cause, is_repeatable) && Instant::now() < give_up => {
+                }
                 outcome => return outcome,
             }
             sleep(RETRY_PAUSE).await;
@@ -161,7 +174,9 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        forward(&context, || self.0.list_all_tools()).await.map(ListToolsResult::with_all_items)
+        forward(&context, true, || self.0.list_all_tools())
+            .await
+            .map(ListToolsResult::with_all_items)
     }
 
     async fn call_tool(
@@ -177,7 +192,7 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        forward(&context, || self.0.list_resources(None)).await
+        forward(&context, true, || self.0.list_resources(None)).await
     }
 
     async fn list_resource_templates(
@@ -185,7 +200,7 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        forward(&context, || self.0.list_resource_templates(None)).await
+        forward(&context, true, || self.0.list_resource_templates(None)).await
     }
 
     async fn read_resource(
@@ -194,6 +209,6 @@ impl ServerHandler for Bridge {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let request = ReadResourceRequestParams::new(request.uri);
-        forward(&context, || self.0.read_resource_once(request.clone())).await
+        forward(&context, true, || self.0.read_resource_once(request.clone())).await
     }
 }
