@@ -102,7 +102,7 @@ async fn only_the_gateways_own_and_configured_origins_may_call() {
 async fn a_page_cannot_reach_the_gateway_even_when_a_rule_names_it() {
     let site = Site::start();
     // Reserved first, since the rule must name the port before the gateway has it.
-    let port = crate::identity::free_port();
+    let port = cloche_testkit::servers::free_port();
     let rules = format!("{},127.0.0.1:{port},localhost:{port}", site.host());
     let gateway = Gateway::start(&["--listen", &format!("127.0.0.1:{port}"), "--allow", &rules]);
     let id = gateway.open(json!({})).await;

@@ -1,7 +1,6 @@
 //! A control plane that lasts as long as this value, or this process.
 
 use std::io::{BufRead, BufReader, Read};
-use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, LazyLock};
@@ -11,6 +10,7 @@ use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 
 use crate::repository;
+use crate::servers::free_port;
 
 pub struct ControlPlane {
     pub folder: PathBuf,
@@ -27,9 +27,8 @@ impl ControlPlane {
     pub fn start() -> Result<Arc<Self>, String> {
         let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         let _ = tracing_subscriber::fmt().with_test_writer().try_init();
-        let free = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let mut script = Command::new(repository().join("tests/cluster/control-plane"))
-            .args(free.map(|listener| listener.local_addr().unwrap().port().to_string()))
+            .args([(); 3].map(|()| free_port().to_string()))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

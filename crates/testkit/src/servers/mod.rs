@@ -80,8 +80,9 @@ fn next_number() -> u32 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
-/// Below the range that the kernel hands out, so that nothing takes it while its server is down.
-fn free_port() -> u16 {
+/// Never the same twice, and below the range that the kernel hands out. So nothing takes it before
+/// its server is up, or while that is down.
+pub fn free_port() -> u16 {
     let candidate = || 15_000 + ((std::process::id() % 500 * 32 + next_number()) % 16_000) as u16;
     std::iter::repeat_with(candidate)
         .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())

@@ -79,10 +79,6 @@ fn policies(names: &[&str], spec: &str) -> tempfile::TempPath {
     file(&String::from_iter(names.iter().map(policy)))
 }
 
-pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
 #[test]
 fn a_gateway_that_would_be_open_or_unusable_does_not_start() {
     let folder = tempfile::tempdir().unwrap();

@@ -3,10 +3,9 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
+use cloche_testkit::servers::free_port;
 use cloche_testkit::{Gateway, http, repository};
 use reqwest::RequestBuilder;
-
-use super::free_port;
 
 pub struct Provider {
     pub issuer: String,

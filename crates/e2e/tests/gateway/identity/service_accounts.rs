@@ -4,10 +4,11 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
+use cloche_testkit::servers::free_port;
 use cloche_testkit::{Gateway, eventually, repository};
 use serde_json::json;
 
-use super::{free_port, identity, policies, status};
+use super::{identity, policies, status};
 
 const GATEWAY: &str = "system:serviceaccount:default:cloche-gateway";
 

@@ -5,8 +5,9 @@ use axum::http::StatusCode;
 use axum::response::Redirect;
 use axum::routing::get;
 
+use cloche_testkit::servers::free_port;
+
 use super::{doctor, serve};
-use crate::identity::free_port;
 
 #[tokio::test]
 async fn the_doctor_passes_this_machine_by_a_real_session_and_leaves_nothing() {

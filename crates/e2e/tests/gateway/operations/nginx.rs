@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use cloche_testkit::servers::free_port;
 use cloche_testkit::{DEADLINE, Gateway, Site, eventually, node, printed, repository};
 use futures::StreamExt;
 use reqwest::{Certificate, Client};
@@ -12,7 +13,6 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 use super::{Running, doctor, run_in, server_program};
-use crate::identity::free_port;
 use crate::rpc::NEW;
 
 const TOKEN: &str = "a-token-for-this-test";

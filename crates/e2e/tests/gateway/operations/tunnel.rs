@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use cloche_testkit::servers::free_port;
 use cloche_testkit::{Gateway, cloche, eventually, http};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::net::TcpStream;
 
 use super::{Running, doctor, run_in, server_program};
-use crate::identity::free_port;
 
 const OUTSIDE: &str = "127.0.0.2";
 

@@ -1,10 +1,10 @@
 use std::process::Command;
 
+use cloche_testkit::servers::free_port;
 use cloche_testkit::{Gateway, http, repository};
 use serde_json::{Value, json};
 
 use super::Folder;
-use crate::identity::free_port;
 
 fn rendered(values: &str) -> Vec<Value> {
     let script = r#". tests/cluster/tools.sh; need helm

@@ -2,13 +2,13 @@
 
 use std::process::Stdio;
 
+use cloche_testkit::servers::free_port;
 use cloche_testkit::{DEADLINE, repository};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use super::super::free_port;
 use super::person;
 
 /// Ends the script's servers, should it fail before it does so itself.
