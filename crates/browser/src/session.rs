@@ -42,7 +42,6 @@ pub struct Session {
     /// How many calls are running, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
     keyed_calls: Mutex<KeyedCalls>,
-    start_page: Mutex<StartPage>,
 }
 
 impl Session {
@@ -64,23 +63,25 @@ impl Session {
             isolation,
             activity: Mutex::new((0, Instant::now())),
             keyed_calls: Mutex::default(),
-            start_page: Mutex::default(),
         }
     }
 
     pub fn status(&self) -> Status {
         let binding = self.binding.borrow().clone();
         let (running, last) = *self.activity.lock();
+        // Together, or a restore that ends meanwhile would seem to have no start page.
+        let (awaits_restore, start_page) =
+            self.browser.read(|state| (state.logins.awaits_restore, state.start_page.clone()));
         Status {
             domain_version: DOMAIN_VERSION,
-            awaits_restore: self.browser.read(|state| state.logins.awaits_restore),
+            awaits_restore,
             takeover: self.browser.read(|state| state.control.takeover.clone()),
             has_desktop: self.browser.read(|state| state.control.desktop.is_some()),
             ended_holds: self.browser.read(|state| {
                 let ended = Vec::from_iter(state.guard.ended_holds().cloned());
                 ReplyRedactor::new(&state.secrets).scrub(ended).unwrap_or_default()
             }),
-            start_page: self.start_page.lock().clone(),
+            start_page,
             browser: self.version.clone(),
             chromium_sandbox: self.chromium_sandbox,
             isolation: *self.isolation.borrow(),
@@ -163,7 +164,7 @@ impl Session {
             return;
         };
         let (session, binding) = (self.clone(), binding.clone());
-        *self.start_page.lock() = StartPage::Loading;
+        self.browser.update(|state| state.start_page = StartPage::Loading);
         tokio::spawn(async move {
             let _busy = session.busy();
             let ran = driver.run(&Navigate { url }.into(), &Extras::default(), &binding).await;
@@ -171,9 +172,7 @@ impl Session {
             if let Some(failure) = response.failure() {
                 session.browser.notice(format!("The start address did not load: {failure}"));
             }
-            let refusal = response.failure().filter(|it| it.code == Code::BlockedByPolicy);
-            *session.start_page.lock() =
-                refusal.map_or(StartPage::Done, |it| StartPage::Refused(it.message.clone()));
+            session.browser.update(|state| state.start_page = StartPage::after(response.failure()));
         });
     }
 

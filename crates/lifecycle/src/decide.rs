@@ -175,16 +175,20 @@ fn towards_ready(seen: &Observed, timing: &Timing, now: Timestamp) -> Step {
     if status.bound.as_ref().is_none_or(|bound| bound.policy_version < version) {
         return Step::Bind;
     }
-    match &status.start_page {
-        StartPage::Loading if !is_active && seen.awaits_start_page => Step::Wait(
+    match start_page(seen, status) {
+        StartPage::Loading if !is_active => Step::Wait(
             Cause::new(Reason::BrowserStarting, "it loads spec.startUrl"),
             poll(seen, now),
         ),
-        StartPage::Refused(why) if !is_active && seen.awaits_start_page => {
-            fail(Reason::StartUrlRefused, why)
-        }
+        StartPage::Refused(why) => fail(Reason::StartUrlRefused, why),
         _ => serve(seen, spec, policy, status, timing, now),
     }
+}
+
+/// It counts only until a new session is first ready.
+fn start_page<'a>(seen: &Observed, status: &'a Status) -> &'a StartPage {
+    let counts = seen.awaits_start_page && !seen.is_ready && !seen.is_resumed;
+    if counts { &status.start_page } else { &StartPage::Done }
 }
 
 /// Gives [`Step::Admit`] if nothing stands in its way, also for one that has its room already.
@@ -261,7 +265,9 @@ fn serve(
     now: Timestamp,
 ) -> Step {
     // A browser is restored once, so it cannot make a ready session flap.
-    let awaits_restore = status.awaits_restore && !seen.is_ready;
+    // With a profile, the start page is the last part of that.
+    let awaits_restore =
+        status.awaits_restore && !seen.is_ready || *start_page(seen, status) == StartPage::Loading;
     let soon = match status.isolation {
         _ if awaits_restore => poll(seen, now),
         Isolation::Proven => PROOF_CHECK,

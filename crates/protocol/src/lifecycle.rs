@@ -125,6 +125,13 @@ pub enum StartPage {
     Done,
 }
 
+impl StartPage {
+    pub fn after(failure: Option<&crate::Failure>) -> Self {
+        let refusal = failure.filter(|it| it.code == crate::Code::BlockedByPolicy);
+        refusal.map_or(Self::Done, |it| Self::Refused(it.message.clone()))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Bound {

@@ -8,7 +8,7 @@ use cloche_protocol::commands::{Navigate, Restore, SaveState};
 use cloche_protocol::outputs::Restored;
 use cloche_protocol::recording::RecordedAction;
 use cloche_protocol::saved::{MAX_STATE_BYTES, Piece, SavedState, SavedTab};
-use cloche_protocol::{Binding, Code, Failure, Notice, Report, StepResult};
+use cloche_protocol::{Binding, Code, Failure, Notice, Report, StartPage, StepResult};
 use futures::future::join_all;
 use parking_lot::Mutex;
 use tokio::time::timeout;
@@ -18,6 +18,7 @@ use crate::driver::{Call, StepMode, held_failure};
 use crate::idempotency::KeyedCalls;
 use crate::logins::{load_lasting, load_tab, take_state};
 use crate::page::Page;
+use crate::secrets::ContentKind;
 use crate::state::{Browser, MAX_TABS, Tab};
 use crate::text::{field, quote};
 use crate::{Done, Result};
@@ -74,6 +75,7 @@ impl Transfer {
         let mut notices = Vec::from_iter(saved.keep_allowed(&binding.policy, binding.placement));
         call.page.refs.continue_after(saved.last_ref);
         calls.lock().restore(take(&mut saved.history.calls));
+        let opens_start_page = saved.tabs.is_empty();
         let mut wanted = wanted_tabs(&mut saved, binding);
         browser.update(|state| {
             state.guard.memory.flows.restore(&saved);
@@ -97,10 +99,16 @@ impl Transfer {
         let tabs = tabs.map_err(saying("the saved logins were not loaded"))?;
         self.given = String::new();
         browser.update(|state| {
-            (state.logins.awaits_restore, state.logins.is_opening_tabs) = (false, true)
+            (state.logins.awaits_restore, state.logins.is_opening_tabs) = (false, true);
+            state.start_page = if opens_start_page { StartPage::Loading } else { StartPage::Done };
         });
-        notices.extend(open_saved(call, &tabs, &wanted).await);
-        browser.update(|state| state.logins.is_opening_tabs = false);
+        let failed = open_saved(call, &tabs, &wanted).await;
+        notices.extend(failed.iter().map(|(at, cause)| format!("Tab {at} did not load: {cause}")));
+        let of_start_page = failed.first().filter(|_| opens_start_page).map(|(_, cause)| cause);
+        browser.update(|state| {
+            state.logins.is_opening_tabs = false;
+            state.start_page = StartPage::after(of_start_page);
+        });
         note_restored(browser);
         Ok(noting(Restored { restored: true }, notices))
     }
@@ -137,8 +145,12 @@ async fn load(
     Ok(tabs)
 }
 
-/// Gives a sentence for each tab that did not load.
-async fn open_saved(call: &mut Call<'_>, tabs: &[Tab], wanted: &[SavedTab]) -> Vec<String> {
+/// Gives the tabs that did not load, each with its cause.
+async fn open_saved(
+    call: &mut Call<'_>,
+    tabs: &[Tab],
+    wanted: &[SavedTab],
+) -> Vec<(usize, Failure)> {
     let browser = call.page.browser;
     let active = wanted.iter().position(|tab| tab.active).unwrap_or(0);
     browser.update(|state| state.tabs.active.clone_from(&tabs[active].id));
@@ -157,8 +169,8 @@ async fn open_saved(call: &mut Call<'_>, tabs: &[Tab], wanted: &[SavedTab]) -> V
         outcomes.push((active, outcome));
     }
     let failed = outcomes.into_iter().filter_map(|(at, outcome)| Some((at, outcome.err()?)));
-    let sentence = |(at, failure)| format!("Tab {at} did not load: {failure}");
-    browser.read(|state| failed.map(sentence).map(|text| state.secrets.redact(&text)).collect())
+    let redactor = browser.redactor(ContentKind::Traffic);
+    failed.map(|(at, it)| (at, Failure { message: redactor.text(&it.message), ..it })).collect()
 }
 
 async fn open_behind(call: &Call<'_>, tab: &Tab, address: &str) -> Result<()> {

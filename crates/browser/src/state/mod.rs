@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use cloche_guard::{ConnectError, Event as GuardEvent, Guard};
 use cloche_policy::{AllowRule, Grant, Target};
-use cloche_protocol::{Advice, Binding, Blocked, Notice, Records, Report};
+use cloche_protocol::{Advice, Binding, Blocked, Notice, Records, Report, StartPage};
 pub use console::{ConsoleEntry, ConsoleLog};
 pub use frames::{Document, Frame};
 pub use modals::Chooser;
@@ -66,6 +66,7 @@ pub struct State {
     pub guard: Guard,
     pub control: Control,
     pub logins: Logins,
+    pub start_page: StartPage,
     pub trace: Trace,
     pub recording: Recording,
     pub diagnostics: Diagnostics,
@@ -94,6 +95,7 @@ impl Browser {
             guard: Guard::new(uuid::Uuid::new_v4().as_u128()),
             control,
             logins: Logins::default(),
+            start_page: StartPage::default(),
             trace: Trace::default(),
             recording: Recording::default(),
             diagnostics: Diagnostics::default(),

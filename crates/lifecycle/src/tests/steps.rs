@@ -1,6 +1,6 @@
 //! One decision at a time.
 
-use cloche_protocol::Isolation;
+use cloche_protocol::{Isolation, StartPage};
 
 use super::*;
 use crate::{
@@ -92,6 +92,20 @@ fn a_browser_is_bound_only_once_it_is_pinned_current_and_proven() {
         }),
     ];
     check(&starting(json!({})), cases);
+}
+
+#[test]
+fn a_session_with_a_profile_is_ready_only_if_its_start_page_is_not_refused() {
+    let cases: &[Case] = &[
+        ("Fail StartUrlRefused", |_| {}),
+        ("Serve Restoring", |it| browser(it).start_page = StartPage::Loading),
+        ("Serve", |it| browser(it).start_page = StartPage::Done),
+        ("Serve", |it| it.is_resumed = true),
+        ("Serve", |it| it.awaits_start_page = false),
+    ];
+    let mut restored = Observed { is_ready: false, awaits_start_page: true, ..active(json!({})) };
+    browser(&mut restored).start_page = StartPage::Refused("sso.test is not listed".into());
+    check(&restored, cases);
 }
 
 #[test]

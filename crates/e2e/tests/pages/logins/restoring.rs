@@ -1,7 +1,7 @@
 //! A browser that awaits its logins, and what it loads of them.
 
-use cloche_protocol::Code;
 use cloche_protocol::saved::SavedState;
+use cloche_protocol::{Code, StartPage};
 use serde_json::{Value, json};
 
 use super::rig::{OTHER, Rig, SHOP};
@@ -46,6 +46,19 @@ on_both_programs! {
         assert_eq!(site.who("start").await, "local=ann tab=ann db= session=ann");
         assert_eq!(site.heard().iter().filter(|heard| heard.path == "/page").count(), 1);
         assert!(!rig.save().await.0.to_json().contains(OTHER));
+        assert_eq!(rig.start_page().await, StartPage::Done);
+    }
+
+    async fn a_start_address_that_redirects_to_a_refused_host_is_reported_after_a_restore(program) {
+        let site = Site::start().await;
+        let start = format!("http://{SHOP}:{0}/away?to=http://{OTHER}:{0}/refused", site.port);
+        let options = json!({ "awaitsRestore": true, "hosts": [SHOP], "startUrl": start });
+        let rig = Rig::start(program, &site, options).await;
+        rig.restore(&state(&json!({ "cookies": [] }))).await.done();
+        let start_page = rig.start_page().await;
+        assert!(matches!(&start_page, StartPage::Refused(why) if why.contains(OTHER)), "{start_page:?}");
+        let paths = Vec::from_iter(site.heard().into_iter().map(|heard| heard.path));
+        assert_eq!(paths, ["/away"]);
     }
 
     async fn a_tab_that_does_not_load_is_a_notice(program) {

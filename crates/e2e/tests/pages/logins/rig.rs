@@ -63,6 +63,10 @@ impl Rig {
         self.link.send(&method, params, extras, DEADLINE).await.unwrap()
     }
 
+    pub async fn start_page(&self) -> cloche_protocol::StartPage {
+        self.link.status(DEADLINE).await.unwrap().start_page
+    }
+
     pub async fn open(&self, host: &str, script: &str) -> Report {
         self.run("navigate", json!({ "url": self.site.page(host, script) })).await.done()
     }
