@@ -42,6 +42,13 @@ struct Head {
     signature: String,
 }
 
+impl Head {
+    fn is_of(&self, part: &str, keys: &Keys) -> bool {
+        self.id == part
+            && keys.signed("audit part", &head_text(part, self.last_batch), &self.signature)
+    }
+}
+
 #[derive(sqlx::FromRow)]
 struct Batch {
     number: i64,
@@ -91,6 +98,18 @@ impl Part {
     }
 }
 
+/// Whether a merge would add an event, or report a loss.
+pub(super) async fn is_ahead_of_chain(database: &Database, keys: &Keys) -> Result<bool> {
+    let mut snapshot = database.snapshot().await?;
+    let positions = Ends::read(&mut snapshot, keys).await?.parts;
+    let heads: Vec<Head> = snapshot.all(Sql::new("SELECT * FROM audit_parts")).await?;
+    snapshot.commit().await?;
+    let is_level = |(part, position): (&String, &i64)| {
+        heads.iter().any(|head| head.is_of(part, keys) && head.last_batch == *position)
+    };
+    Ok(!positions.iter().all(is_level))
+}
+
 /// What the parts hold beyond their positions.
 #[derive(Default)]
 pub(super) struct Waiting {
@@ -117,12 +136,7 @@ impl Waiting {
         }
         let heads: Vec<Head> = transaction.all(Sql::new("SELECT * FROM audit_parts")).await?;
         for (part, position) in positions.clone() {
-            let is_sound = |head: &&Head| {
-                let text = head_text(&part, head.last_batch);
-                head.id == part
-                    && head.last_batch >= position
-                    && keys.signed("audit part", &text, &head.signature)
-            };
+            let is_sound = |head: &&Head| head.is_of(&part, keys) && head.last_batch >= position;
             let Some(head) = heads.iter().find(is_sound) else {
                 waiting.flaws.push(format!("part {part} is missing or was changed"));
                 positions.remove(&part);

@@ -8,6 +8,7 @@ use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
+use super::journal::is_ahead_of_chain;
 use super::writer::Writer;
 use super::{Event, MAX_IDLE, merge};
 use crate::database::Database;
@@ -61,7 +62,11 @@ impl Store {
     /// Returns once all that was noted here, and all that any process has recorded, can be read.
     pub async fn flush(&self) -> Result<()> {
         let noted = self.record(Vec::new()).await;
-        merge(&self.database, &self.keys, MAX_IDLE).await.and(noted)
+        // Most reads find nothing to merge, and so take no lock.
+        if self.database.has_journal() && is_ahead_of_chain(&self.database, &self.keys).await? {
+            merge(&self.database, &self.keys, MAX_IDLE).await?;
+        }
+        noted
     }
 
     /// Does not wait. If the event has to be dropped, the trail says later how many were.

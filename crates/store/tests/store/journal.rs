@@ -42,6 +42,18 @@ async fn writers_go_on_while_the_chain_is_locked_and_their_events_join_it_in_ord
 }
 
 #[tokio::test]
+async fn a_reader_needs_no_lock_while_nothing_waits_to_join_the_chain() {
+    let place = Place::new(Some(Postgres::shared().database()));
+    let store = place.open().await;
+    store.record(vec![Event::new("test", "first")]).await.unwrap();
+    store.flush().await.unwrap();
+    let mut holder = PgConnection::connect(place.database.as_ref().unwrap()).await.unwrap();
+    holder.execute("SELECT pg_advisory_lock(109317376403557)").await.unwrap();
+    store.flush().await.unwrap();
+    assert_eq!(events(&store, "test").await.len(), 1);
+}
+
+#[tokio::test]
 async fn the_loss_of_a_batch_or_of_a_whole_part_is_found_before_and_after_the_merge() {
     let one = "(SELECT min(id) FROM audit_parts)";
     for (tampering, flaw) in [
