@@ -11,7 +11,6 @@ use cloche_store::Store;
 use cloche_store::rules::RememberedRule;
 
 use crate::logins::stored_upstream;
-use crate::standing::holding;
 use crate::tickets::rest_of;
 use crate::unavailable;
 
@@ -34,7 +33,10 @@ impl Lookups {
 
     async fn rules(&self, policy: &Policy, session: &str) -> Result<Vec<RememberedRule>, String> {
         let rules = self.store.rules_for(&policy.namespace, &policy.name, session).await;
-        Ok(holding(rules.map_err(message)?, policy))
+        let mut rules = rules.map_err(message)?;
+        // An approval's `always` counts only while the policy offers it.
+        rules.retain(|it| policy.approvals.remember || it.session_id.is_some());
+        Ok(rules)
     }
 
     /// With the id of its pod.

@@ -8,7 +8,6 @@ use cloche_policy::{ActionMode, Policy};
 use cloche_protocol::{Failure, Mark, Response, Standing};
 use cloche_sessions::{Policies, Session};
 use cloche_store::Store;
-use cloche_store::rules::RememberedRule;
 use parking_lot::Mutex;
 
 use crate::{Context, unavailable};
@@ -42,12 +41,6 @@ fn is_bound_by_standing(policy: &Policy) -> bool {
     policy.actions.mode != ActionMode::Allow || policy.judges_writes() || policy.approvals.hosts
 }
 
-/// An approval's `always` counts only while the policy offers it.
-pub(crate) fn holding(mut rules: Vec<RememberedRule>, policy: &Policy) -> Vec<RememberedRule> {
-    rules.retain(|it| policy.approvals.remember || it.session_id.is_some());
-    rules
-}
-
 impl Standings {
     /// `session` is None for one that is still to be opened.
     pub async fn of(
@@ -59,25 +52,9 @@ impl Standings {
         if !is_bound_by_standing(policy) {
             return Ok(Standing::default());
         }
-        let marks = async {
-            match cx {
-                Some(cx) => self.store.marks(&subject_of_caller(cx)).await,
-                None => Ok(Vec::new()),
-            }
-        };
-        let rules =
-            self.store.rules_for(&policy.namespace, &policy.name, session.map_or("", |it| &it.id));
-        let (rules, marks) = tokio::try_join!(rules, marks).map_err(unavailable)?;
-        let created_at = session.map(|it| it.created_at.as_millisecond());
-        let mut standing = Standing { marks, ..Standing::default() };
-        for own in holding(rules, policy)
-            .into_iter()
-            .filter(|it| it.session_id.is_none() || it.session_created_at == created_at)
-        {
-            if own.opens_a_host() { &mut standing.hosts } else { &mut standing.rules }
-                .push(own.rule);
-        }
-        Ok(standing)
+        let session = session.map(|it| (it.id.as_str(), it.created_at));
+        let subject = cx.map(subject_of_caller);
+        self.store.standing(policy, session, subject.as_deref()).await.map_err(unavailable)
     }
 
     pub async fn of_session(

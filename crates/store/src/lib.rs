@@ -30,6 +30,7 @@ pub mod running;
 pub mod schedules;
 mod sessions;
 pub mod shares;
+mod standing;
 pub mod steps;
 mod tickets;
 pub mod vault;

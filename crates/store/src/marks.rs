@@ -37,15 +37,6 @@ impl Store {
         self.database.execute(sql).await.map(drop)
     }
 
-    /// Those that have not lapsed.
-    pub async fn marks(&self, subject: &str) -> Result<Vec<Mark>> {
-        let select =
-            Sql::new("SELECT mark FROM marks WHERE subject = $1 AND expires_at > $2 ORDER BY site");
-        let rows: Vec<(String,)> =
-            self.database.all(select.bind(subject).bind(now().as_millisecond())).await?;
-        rows.iter().map(|(mark,)| Ok(serde_json::from_str(mark)?)).collect()
-    }
-
     /// Lapsed ones too, since a file is as private as when it was made.
     pub async fn copy_marks(&self, from: &str, to: &str) -> Result<()> {
         let any = Sql::new("SELECT count(*) FROM marks WHERE subject = $1").bind(from);

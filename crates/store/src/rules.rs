@@ -42,9 +42,13 @@ struct Row {
     created_at: i64,
 }
 
+pub(crate) fn opens_a_host(rule: &AllowRule) -> bool {
+    rule.methods.is_empty()
+}
+
 impl RememberedRule {
     pub fn opens_a_host(&self) -> bool {
-        self.rule.methods.is_empty()
+        opens_a_host(&self.rule)
     }
 
     fn event(&self, status: &str) -> Event {

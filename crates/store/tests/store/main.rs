@@ -14,5 +14,6 @@ mod records;
 mod replicas;
 mod rotation;
 mod samples;
+mod standing;
 
 use place::places;
