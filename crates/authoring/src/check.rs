@@ -177,7 +177,7 @@ fn verdict(policy: &Policy, request: &Evidence, class: RequestClass, by: &str) -
     if class == RequestClass::Read {
         return format!("allowed: {by}");
     }
-    let (method, findings) = (request.method, policy.classify(request));
+    let (method, findings) = (request.method, policy.approvals.classify(request));
     match findings.iter().find(|found| policy.needs_approval(found.kind, class)) {
         Some(found) => format!(
             "held: this {method} waits for approval, as kind {} ({}). It may go to {by}",

@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
                 None => Decision::Query,
             };
         }
-        let findings = policy.classify(&evidence);
+        let findings = policy.approvals.classify(&evidence);
         let is_ordinary = findings.len() == 1;
         if is_ordinary && !self.cx.person_has_control && self.is_sign_in(request, cause) {
             return Decision::Send(AllowedBy::SignIn);
@@ -189,7 +189,7 @@ impl<'a> Judge<'a> {
         let evidence = request.evidence(&method, &source, false);
         request.is_unanswered()
             || (self.memory.is_periodic(request) || evidence.is_telemetry())
-                && self.cx.policy.classify(&evidence).len() == 1
+                && self.cx.policy.approvals.classify(&evidence).len() == 1
     }
 
     pub fn is_pages_own_message(&self, request: &Request) -> bool {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text_form::{Invalid, deserialize_from_text, not_empty, one_of};
-use crate::{ActionMode, FieldValues, HostPattern, Method, PathPrefix, Policy, RequestClass, Span};
+use crate::{FieldValues, HostPattern, Method, PathPrefix, Span};
 
 /// Which writes wait for a person, and for how long.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -136,23 +136,3 @@ impl fmt::Display for Kind {
 }
 
 deserialize_from_text!(Kind);
-
-impl Policy {
-    /// If not, every write that the rules cover leaves, whatever caused it.
-    pub fn judges_writes(&self) -> bool {
-        matches!(self.actions.mode, ActionMode::NoWrites | ActionMode::Confirm)
-            || !self.approvals.require.is_empty()
-    }
-
-    /// Whether a write of this kind must wait for a person. Every write is also of kind `Write`.
-    pub fn needs_approval(&self, kind: Kind, class: RequestClass) -> bool {
-        let ordinary = kind == Kind::Write;
-        if ordinary && class != RequestClass::Write {
-            return false;
-        }
-        let require = &self.approvals.require;
-        self.actions.mode == ActionMode::Confirm
-            || require.contains(&kind)
-            || require.contains(&Kind::Write) && kind != Kind::Disclosure
-    }
-}

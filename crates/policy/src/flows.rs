@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::text_form::{Invalid, serde_as_text};
-use crate::{AllowRule, Egress, Host, HostPattern, Kind, Policy, Refusal, RequestClass};
+use crate::{AllowRule, Egress, Host, HostPattern};
 
 /// A registrable domain, or an IP address. Its hosts and ports can share cookies.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -103,22 +103,5 @@ impl Egress {
 
     fn rules_of<'a>(&'a self, host: &'a Host) -> impl Iterator<Item = &'a AllowRule> {
         self.allow.iter().filter(move |rule| rule.host.matches(host))
-    }
-}
-
-impl Policy {
-    /// Whether these flows, which are not open, must wait for a person.
-    pub fn holds_disclosure(&self, flows: &[Flow]) -> Result<bool, Refusal> {
-        let mode = self.actions.mode;
-        match flows.first().filter(|_| mode.refuses_writes()) {
-            None => {
-                Ok(!flows.is_empty() && self.needs_approval(Kind::Disclosure, RequestClass::Write))
-            }
-            Some(Flow { from, to }) => Err(Refusal::new(format!(
-                "this could carry what you have read on {from}, which is private, to {to}, and policy \
-                 {:?} is {mode:?}. Ask its owner to add {{from: \"{from}\", to: \"{to}\"}} to egress.flows.",
-                self.name
-            ))),
-        }
     }
 }

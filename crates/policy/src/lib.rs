@@ -7,6 +7,7 @@
 //! Only this crate can make an [`AllowedAddress`], so a dialler that takes nothing else cannot
 //! reach an unchecked address.
 
+mod abilities;
 mod actions;
 mod address;
 mod approvals;
@@ -22,8 +23,8 @@ mod limits;
 mod luhn;
 pub mod multipart;
 mod names;
-mod opened;
 mod paths;
+mod permission;
 mod ports;
 mod ranges;
 pub mod redaction;

@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::text_form::{Invalid, quoted, serde_as_text};
-use crate::{Policy, Refusal};
 
 pub(crate) const MAX_NAME_BYTES: usize = 128;
 
@@ -17,7 +16,7 @@ impl NamePattern {
         Self("*".into())
     }
 
-    fn matches(&self, name: &str) -> bool {
+    pub(crate) fn matches(&self, name: &str) -> bool {
         let Some((head, tail)) = self.0.split_once('*') else { return self.0 == name };
         let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
         let between = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
@@ -59,41 +58,4 @@ pub fn check_name(name: &str) -> Result<(), Invalid> {
          underscores, and start with a letter or a digit",
         quoted(name)
     )))
-}
-
-impl Policy {
-    /// May its sessions load and save this profile?
-    pub fn check_profile(&self, name: &str) -> Result<(), Refusal> {
-        self.check_listed("profile", name, "authProfiles", &self.auth_profiles)
-    }
-
-    /// May its sessions connect through this persona?
-    pub fn check_persona(&self, name: &str) -> Result<(), Refusal> {
-        self.check_listed("persona", name, "proxyPersonas", &self.proxy_personas)
-    }
-
-    /// The policy as a browser is to hold it. With a persona, nothing may go round the proxy.
-    pub fn for_browser(mut self, has_persona: bool) -> Self {
-        if has_persona {
-            self.egress.direct.clear();
-        }
-        self
-    }
-
-    fn check_listed(
-        &self,
-        what: &str,
-        name: &str,
-        field: &str,
-        list: &[NamePattern],
-    ) -> Result<(), Refusal> {
-        check_name(name).map_err(|cause| Refusal::new(format!("{cause}.")))?;
-        if list.iter().any(|pattern| pattern.matches(name)) {
-            return Ok(());
-        }
-        Err(Refusal::new(format!(
-            "{what} {name:?} is not in {field} of policy {:?}. Ask its owner to add it.",
-            self.name
-        )))
-    }
 }

@@ -1,7 +1,8 @@
-//! `approvals.hosts`: the hosts that a person may open, and the policy with those that they have.
+//! What must wait for a person, and the hosts that one may open.
 
 use crate::{
-    AddressClass, AllowRule, Host, HostPattern, Placement, Policy, Ports, Refusal, Target, classify,
+    ActionMode, AddressClass, AllowRule, Flow, Host, HostPattern, Kind, Placement, Policy, Ports,
+    Refusal, RequestClass, Target, classify,
 };
 
 impl AllowRule {
@@ -13,6 +14,39 @@ impl AllowRule {
 }
 
 impl Policy {
+    /// If not, every write that the rules cover leaves, whatever caused it.
+    pub fn judges_writes(&self) -> bool {
+        matches!(self.actions.mode, ActionMode::NoWrites | ActionMode::Confirm)
+            || !self.approvals.require.is_empty()
+    }
+
+    /// Whether a write of this kind must wait for a person. Every write is also of kind `Write`.
+    pub fn needs_approval(&self, kind: Kind, class: RequestClass) -> bool {
+        let ordinary = kind == Kind::Write;
+        if ordinary && class != RequestClass::Write {
+            return false;
+        }
+        let require = &self.approvals.require;
+        self.actions.mode == ActionMode::Confirm
+            || require.contains(&kind)
+            || require.contains(&Kind::Write) && kind != Kind::Disclosure
+    }
+
+    /// Whether these flows, which are not open, must wait for a person.
+    pub fn holds_disclosure(&self, flows: &[Flow]) -> Result<bool, Refusal> {
+        let mode = self.actions.mode;
+        match flows.first().filter(|_| mode.refuses_writes()) {
+            None => {
+                Ok(!flows.is_empty() && self.needs_approval(Kind::Disclosure, RequestClass::Write))
+            }
+            Some(Flow { from, to }) => Err(Refusal::new(format!(
+                "this could carry what you have read on {from}, which is private, to {to}, and policy \
+                 {:?} is {mode:?}. Ask its owner to add {{from: \"{from}\", to: \"{to}\"}} to egress.flows.",
+                self.name
+            ))),
+        }
+    }
+
     /// Whether a person may be asked to open this. Addresses and blocklists are checked for each
     /// connection, as for any host.
     pub fn check_access_request(

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::text_form::{not_empty, quoted};
-use crate::{Host, HostPattern, Policy, Refusal, Target};
+use crate::text_form::not_empty;
+use crate::{Host, HostPattern, Target};
 
 /// A value that the agent types as {{secret:NAME}}, or as {{totp:NAME}} for a one-time code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -79,18 +79,4 @@ pub fn placeholders(text: &str) -> Vec<(std::ops::Range<usize>, Placeholder)> {
     };
     let starts = text.match_indices('{').map(|(start, _)| start);
     starts.filter(|start| text[*start..].starts_with("{{")).filter_map(at).collect()
-}
-
-impl Policy {
-    pub fn secret(&self, name: &str) -> Result<&SecretRule, Refusal> {
-        self.secrets.iter().find(|rule| rule.name == name).ok_or_else(|| {
-            let known: Vec<_> = self.secrets.iter().map(|rule| &rule.name).collect();
-            Refusal::new(format!(
-                "{} is not in the secrets of policy {:?}, which has {known:?}. Ask its owner to \
-                 add it.",
-                quoted(name),
-                self.name
-            ))
-        })
-    }
 }

@@ -70,7 +70,7 @@ pub fn judge(policy: &Policy, request: &Request) -> Verdict {
     };
     let method = request.likely_method();
     let evidence = request.evidence(&method, &source, false);
-    let kinds = Vec::from_iter(policy.classify(&evidence).into_iter().map(|it| it.kind));
+    let kinds = Vec::from_iter(policy.approvals.classify(&evidence).into_iter().map(|it| it.kind));
     if class == RequestClass::Write
         && let Err(refusal) = policy.check_write(&evidence)
     {

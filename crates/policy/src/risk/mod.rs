@@ -14,7 +14,7 @@ use url::Url;
 pub(crate) use self::reads::changes_by_read;
 use self::signs::SIGNS;
 use self::words::Words;
-use crate::{Content, Host, Kind, KindRule, Method, Policy};
+use crate::{Approvals, Content, Host, Kind, KindRule, Method};
 
 /// All that is known about one request.
 #[derive(Clone, Copy)]
@@ -104,10 +104,10 @@ impl Evidence<'_> {
     }
 }
 
-impl Policy {
+impl Approvals {
     /// Every kind that the write is of, riskiest first. The last is always `Write`.
     pub fn classify(&self, evidence: &Evidence) -> Vec<Finding> {
-        let rules = self.approvals.rules.iter().enumerate();
+        let rules = self.rules.iter().enumerate();
         let mut found: Vec<_> = (rules.filter(|(_, rule)| rule.matches(evidence)))
             .map(|(at, rule)| Finding { kind: rule.kind, sign: format!("approvals.rules[{at}]") })
             .collect();

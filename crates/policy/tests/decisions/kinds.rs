@@ -14,8 +14,13 @@ fn kinds(policy: &Policy, request: &str, body: &str, source: &Source) -> Vec<Kin
     let (method, path) = request.split_once(' ').unwrap();
     let (url, body) = (&url(&format!("https://shop.test{path}")), body.as_bytes());
     let content = &Content::of_request(url, "", body, true);
-    let findings =
-        policy.classify(&Evidence { method, url, content, source, initiator: Initiator::Agent });
+    let findings = policy.approvals.classify(&Evidence {
+        method,
+        url,
+        content,
+        source,
+        initiator: Initiator::Agent,
+    });
     findings.into_iter().map(|finding| finding.kind).collect()
 }
 
