@@ -5,11 +5,13 @@
 const CALLS = {
   activity, aim, aimWheel, awaitRoom, beginTyping, boxInView, checkKey, checkWidget, chooseOptions, commitField, cover, destination,
   domOutline, drawRefs, drawnFrames, dropSelection, endTyping, endWheel, expectPress, fieldKind, fieldReady, fileInput, fillBoxes,
-  filledPasswords, find, focusElement, focusIsSecret, frameGeometry, getStorage, hasPasswordField, inputSource, isChecked, locatorOf,
+  filledPasswords, focusElement, focusIsSecret, frameGeometry, getStorage, hasPasswordField, inputSource, isChecked, locatorOf,
   measures, nextFrame, pastMiddle, pasteText, pressResult, query, read, replaceWhole, seek, selectText, selectedText, setStorage,
-  showsText, snapshot, submitAgain, surveyPage, takesDrop, throughFrame, uncover, controlValue, formControls,
+  showsApproverMore, showsText, submitAgain, surveyPage, takesDrop, throughFrame, uncover, controlValue, formControls,
   checkRef: ({ ref }) => describe(elementOf(ref)),
   dragStarted: () => dragStarted,
+  find: (request) => whileReading(() => find(request)),
+  snapshot: (request) => whileReading(() => snapshot(request)),
 };
 
 /**

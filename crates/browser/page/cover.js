@@ -141,6 +141,12 @@ async function cover({ forApprover }) {
   return coveredNodes.size > 0;
 }
 
+/** Whether the approver's picture would differ from the agent's. It is asked under the agent's redaction. */
+function showsApproverMore() {
+  const isDottedForBoth = (/** @type {Element} */ element) => isKeptFromApprover(element) && isConcealed(element);
+  return rewrites(asDots).size > 0 || ![...elementsToDot(false), ...selectAll('[autocomplete~=cc-csc]')].every(isDottedForBoth);
+}
+
 /**
  * Says whether all that is hidden stayed covered.
  * @param {{forApprover: boolean}} request

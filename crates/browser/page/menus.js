@@ -33,27 +33,29 @@ function fingerprintOf(menu) {
  * @param {number} bytes
  * @param {number} indent
  * @param {number[]} known The fingerprints of menus to fold.
- * @returns {{entries: Entry[], menus: number[]}}
+ * @returns {{entries: Entry[], menus: number[], isFull: boolean}} `isFull`: the whole page cannot fit.
  */
 function outlineInView(root, bytes, indent, known) {
   const pinned = pinnedElements([]);
-  const walk = (/** @type {Element} */ from, /** @type {number} */ room, /** @type {((menu: Element) => boolean) | null} */ setsAside) =>
-    fit(new Outline({ bytes: room, spareBytes: room, pinned, setsAside }).walk(from), room, indent);
+  const walk = (/** @type {Element} */ from, /** @type {number} */ room) =>
+    fit(new Outline({ bytes: room, spareBytes: room, pinned }).walk(from), room, indent);
   /** @type {Element[]} */
   const menus = [];
-  const content = walk(root, bytes, (menu) => menus.push(menu) > 0);
-  if (!menus.length) return { entries: content, menus: [] };
+  const outline = new Outline({ bytes, spareBytes: bytes, pinned, setsAside: (menu) => menus.push(menu) > 0 });
+  const content = fit(outline.walk(root), bytes, indent);
+  const isFull = !outline.hasRoom(false);
+  if (!menus.length) return { entries: content, menus: [], isFull };
   const fingerprints = menus.map(fingerprintOf);
   const isCut = (/** @type {Entry[]} */ entries) => entries.some(({ role }) => role === 'more');
-  const whole = isCut(content) || fingerprints.some((it) => known.includes(it)) ? null : walk(root, bytes, null);
-  if (whole && !isCut(whole)) return { entries: whole, menus: fingerprints };
+  const whole = isCut(content) || fingerprints.some((it) => known.includes(it)) ? null : walk(root, bytes);
+  if (whole && !isCut(whole)) return { entries: whole, menus: fingerprints, isFull };
   const used = content.reduce((sum, entry) => sum + byteLength(lineOf(entry, indent, nextRef)), 0);
   const share = Math.max(bytes * MENUS_SHARE, bytes - used) / menus.length;
   const after = menus.flatMap((menu, at) => {
     const role = roleOf(menu) || 'generic';
     /** @type {Entry} */
     const folded = { node: menu, depth: 0, role, name: nameOf(menu, role), states: ['folded: as on an earlier page'], text: '', target: menu, inView: true, omitted: 0 };
-    return known.includes(fingerprints[at]) ? [folded] : walk(menu, share, null).map((entry) => ({ ...entry, inView: true }));
+    return known.includes(fingerprints[at]) ? [folded] : walk(menu, share).map((entry) => ({ ...entry, inView: true }));
   });
-  return { entries: fit([...content, ...after], bytes, indent), menus: fingerprints };
+  return { entries: fit([...content, ...after], bytes, indent), menus: fingerprints, isFull };
 }

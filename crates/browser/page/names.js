@@ -19,7 +19,15 @@ const MAX_NAME_NODES = 300;
  * @param {Element} element
  * @param {string} role
  */
-function nameOf(element, role) {
+const nameOf = (element, role) => (role === roleOf(element) ? ownName(element) : nameAs(element, role));
+const ownName = memoized((element) => nameAs(element, roleOf(element)));
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {string}
+ */
+function nameAs(element, role) {
   /** @type {Naming} */
   const naming = { visited: new Set([element]), quoted: new Set(), referenced: false, withHidden: false };
   const name = authoredName(element, naming)
@@ -136,16 +144,7 @@ function contentName(element, naming) {
   return text + after;
 }
 
-/** Kept until the page runs again: it is slow to read, and an element is part of several names. @type {Map<Element, string[]>} */
-const generated = new Map();
-
-/** @param {Element} element */
-function generatedTexts(element) {
-  if (!generated.size) queueMicrotask(() => generated.clear());
-  const texts = generated.get(element) ?? [generatedText(element, '::before'), generatedText(element, '::after')];
-  generated.set(element, texts);
-  return texts;
-}
+const generatedTexts = memoized((element) => [generatedText(element, '::before'), generatedText(element, '::after')]);
 
 /**
  * @param {string} text

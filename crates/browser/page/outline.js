@@ -295,6 +295,8 @@ const asStruck = (text) => text.replace(/\S(.*\S)?/s, '~~$&~~');
 /** @param {string} text */
 const joinStruck = (text) => text.replace(/~~(\s*)~~/g, '$1');
 
+const handlesOrHovers = memoized((element) => askHooks('handlesOrHovers', element));
+
 /**
  * What a person can do with an element whose role does not say so, if anything.
  * @param {Element} element
@@ -311,7 +313,7 @@ function useOf(element, style, around, sized) {
   const { cursor } = style;
   if (isFree && cursor !== around.cursor && cursor === 'pointer') return 'clickable';
   if (isFree && cursor !== around.cursor && /move|grab|resize/.test(cursor)) return 'draggable';
-  if (askHooks('handlesOrHovers', element)) {
+  if (handlesOrHovers(element)) {
     if (askHooks('handles', element)) return 'clickable';
     if (isFree && !firstWithin(element, CONTROL)) return 'hoverable';
   }

@@ -150,17 +150,18 @@ function meaningOf(element) {
   return { own: [...own, row ? '' : headingOver(element)].join('\n'), ...(row ?? NO_ROW) };
 }
 
+const likenessOf = memoized((element) => `${attr(element, 'aria-label')} ${attr(element, 'name')} ${rawText(element).slice(0, 200)}`);
+
 /**
  * What tells this element from its like: the contents of its row or list item, or of any block
  * whose neighbour holds a duplicate of the element.
  * @param {Element} element
  */
 function rowAround(element) {
-  const label = (/** @type {Element} */ of) => `${attr(of, 'aria-label')} ${attr(of, 'name')} ${rawText(of).slice(0, 200)}`;
   const holdsDuplicate = (/** @type {Element | null} */ neighbour, /** @type {Element} */ block) =>
     neighbour && !isEditorRoot(element) && tagOf(neighbour) === tagOf(block)
     && Element.prototype.getElementsByTagName.call(neighbour, tagOf(element))[Symbol.iterator]()
-      .take(20).some((other) => label(other) === label(element));
+      .take(20).some((other) => likenessOf(other) === likenessOf(element));
   for (const at of lineage(element).take(12)) {
     if (at === document.body) break;
     const isRow = matches(at, ITEM)

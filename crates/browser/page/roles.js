@@ -35,10 +35,9 @@ const CONTROL = `a[href],button,input,select,textarea,summary,${[...CONTROL_ROLE
 
 /**
  * The role, or '' for an element that only holds other things.
- * @param {Element} element
- * @returns {string}
+ * @type {(element: Element) => string}
  */
-function roleOf(element) {
+const roleOf = memoized((element) => {
   if (FRAME_TAGS.has(tagOf(element))) return 'iframe';
   for (const word of attr(element, 'role')?.toLowerCase().split(/\s+/) ?? []) {
     const role = word === 'image' ? 'img' : word;
@@ -46,7 +45,7 @@ function roleOf(element) {
     if (QUIET_ROLES.has(role)) return matches(element, FOCUSABLE) ? implicitRole(element) : '';
   }
   return implicitRole(element);
-}
+});
 
 /** @param {Element} element */
 function implicitRole(element) {

@@ -166,10 +166,10 @@ function snapshot({ extent, bytes, indent, target, cursor, controls, knownMenus 
     return write(inOrder(from === root ? null : from), indent);
   }
   if (marked) return write(inOrder(null), indent);
-  const { entries: viewFirst, menus } = outlineInView(root, bytes, indent, knownMenus);
+  const { entries: viewFirst, menus, isFull } = outlineInView(root, bytes, indent, knownMenus);
   // What lies above the view was skipped, though the whole page may fit.
   const gaps = viewFirst.filter(({ role }) => role === 'more');
-  const whole = gaps.length && viewFirst.at(-1)?.role !== 'more' ? inOrder(null) : null;
+  const whole = !isFull && gaps.length && viewFirst.at(-1)?.role !== 'more' ? inOrder(null) : null;
   return { ...write(whole?.every(({ role }) => role !== 'more') ? whole : viewFirst, indent, controls), menus };
 }
 

@@ -14,8 +14,8 @@ static GREETING: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_str
 
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
     let source = joined!(
-        "dom" "redaction" "roles" "names" "refs" "renewal" "outline" "menus" "snapshot" "find" "read"
-        "settle" "happenings" "pointer" "presses" "wheel" "fields" "typing" "selection"
+        "memo" "dom" "redaction" "roles" "names" "refs" "renewal" "outline" "menus" "snapshot" "find"
+        "read" "settle" "happenings" "pointer" "presses" "wheel" "fields" "typing" "selection"
         "maps" "sealed" "storage" "picture" "cover" "source" "controls" "locator" "sites" "calls"
     );
     format!("(() => {{ 'use strict';\n{source}\ninstall('{}'); }})()", *GREETING)

@@ -183,7 +183,11 @@ fn note_requests(page: &Page<'_>, action: &Action) {
     page.browser.update(|state| {
         let told = action
             .requests(state)
-            .filter(|request| ["Document", "Fetch", "XHR"].contains(&request.kind.as_str()));
+            .filter(|request| ["Document", "Fetch", "XHR"].contains(&request.kind.as_str()))
+            // An approval's outcome gives the status of its own write.
+            .filter(|request| {
+                request.kind == "Document" || action.resumed.as_ref() != Some(&request.id)
+            });
         let notices: Vec<_> = told.filter_map(request_notice).take(3).collect();
         notices.into_iter().rev().for_each(|notice| state.notices.add(notice));
     });

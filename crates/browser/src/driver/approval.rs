@@ -87,10 +87,13 @@ pub async fn illustrate(page: &mut Page<'_>, mut hold: Hold) -> Hold {
             timeout(STALL, from_each_document(page, "filledPasswords")).await.unwrap_or_default();
         controls =
             timeout(STALL, from_each_document(page, "formControls")).await.unwrap_or_default();
-        hold.screenshot = picture_for(page, ContentKind::Approver).await;
         if page.browser.read(|state| state.secrets.hides_more_from_agent()) {
-            own_picture = hold.screenshot.take();
+            if timeout(STALL, shows_approver_more(page)).await.unwrap_or(true) {
+                own_picture = picture_for(page, ContentKind::Approver).await;
+            }
             hold.screenshot = picture_for(page, ContentKind::HeldPage).await;
+        } else {
+            hold.screenshot = picture_for(page, ContentKind::Approver).await;
         }
     }
     let mut copy = page.browser.read(|State { secrets, guard, .. }| {
@@ -107,6 +110,21 @@ pub async fn illustrate(page: &mut Page<'_>, mut hold: Hold) -> Hold {
     copy.screenshot = own_picture;
     hold.for_approver = Some(Box::new(copy));
     hold
+}
+
+/// If not, the agent's picture serves both.
+async fn shows_approver_more(page: &mut Page<'_>) -> bool {
+    if page.policy.redaction.screenshots {
+        return true;
+    }
+    for document in page.every_document() {
+        let asked =
+            page.look_as(ContentKind::HeldPage, &document, "showsApproverMore", Value::Null);
+        if asked.await.unwrap_or(true) {
+            return true;
+        }
+    }
+    false
 }
 
 async fn picture_for(page: &mut Page<'_>, content: ContentKind) -> Option<Image> {
@@ -173,7 +191,12 @@ async fn resume(step: &mut Step<'_>, hold: &str, agent_action: AgentAction) -> R
         state.tabs.active.clone_from(&agent_action.tab);
         Some(session)
     });
-    if step.page.answers_within(&session.unwrap_or_default(), STALL).await {
+    // What a page shows is not worth noting if the write replaces it.
+    let replaces_page = browser.read(|state| {
+        let request = state.guard.held(hold).map(|held| &held.request);
+        request.is_some_and(|it| it.is_document() && it.frame.id == agent_action.tab)
+    });
+    if !replaces_page && step.page.answers_within(&session.unwrap_or_default(), STALL).await {
         step.begin(None).await?;
     } else {
         step.begin_anew().await?;

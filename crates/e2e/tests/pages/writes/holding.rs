@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::rig::{Rig, code, held};
-use crate::page::{holds, lacks, side_by_side};
+use crate::page::{SHELL, holds, lacks, side_by_side};
 use crate::responses::{Expect, texts};
 
 const BUTTON: &str = r#"<button onclick="fetch('/sink/cart', {method: 'POST', body: 'item=7'}).then(() => say('Added'), () => say('Failed'))">Add</button>"#;
@@ -33,6 +33,21 @@ fn chromium_of(rig: &Rig) -> Pid {
     };
     let started = children(rig.browser.process_id())[0];
     Pid::from_raw(children(started).into_iter().find(is_browser).unwrap_or(started)).unwrap()
+}
+
+#[tokio::test]
+async fn the_approver_gets_a_second_picture_only_if_the_agents_hides_more() {
+    let rig = Rig::start(SHELL, json!({})).await;
+    rig.open(&format!("<input id=pin type=password><input id=iban>{BUTTON}")).await.done();
+    for (field, has_second) in [("#pin", false), ("#iban", true)] {
+        let typing =
+            json!({ "target": field, "text": format!("lilac{}", field.len()), "sensitive": true });
+        rig.run("type", typing).await.done();
+        let hold = held(rig.click("button").await);
+        assert!(hold.screenshot.is_some());
+        assert_eq!(hold.for_approver.as_ref().unwrap().screenshot.is_some(), has_second, "{field}");
+        rig.reject(&hold).await;
+    }
 }
 
 on_both_programs! {
