@@ -36,7 +36,7 @@ def idle_status(setup: Setup, pod_binary: Path, site: Site) -> str:
 
 def measure(cloche: Path) -> str:
     if not (pod_binary := cloche.with_name("cloche-browser")).exists():
-        sys.exit(f"{pod_binary} is missing. Build it with: cargo build --release --bin cloche-browser")
+        sys.exit(f"{pod_binary} is missing. Build it with: cargo build --profile dist --bin cloche-browser")
     with tempfile.TemporaryDirectory() as folder, serve() as plain, https_before(plain.port) as (port, authority):
         copy = shutil.copy(cloche, Path(folder).resolve() / "cloche")
         status = idle_status(Setup(str(copy), chromium(), port, authority), pod_binary, Site(plain.port, port))

@@ -36,20 +36,20 @@ jobs:
   binaries:
     runs-on: ubuntu-24.04
     container: rust:1.95-bookworm
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: Swatinem/rust-cache@v2
       - name: Build each as its Dockerfile does
         run: |
-          cargo build --release --locked --package cloche
-          cargo build --release --locked --package cloche-pod
+          cargo build --profile dist --locked --package cloche
+          cargo build --profile dist --locked --package cloche-pod
       - uses: actions/upload-artifact@v4
         with:
           name: cluster-binaries
           path: |
-            target/release/cloche
-            target/release/cloche-browser
+            target/dist/cloche
+            target/dist/cloche-browser
           retention-days: 1
 
   cluster:
@@ -75,7 +75,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: cluster-binaries
-          path: target/release
+          path: target/dist
       - run: tests/cluster/run
         env:
-          CLOCHE_BINARY: target/release/cloche
+          CLOCHE_BINARY: target/dist/cloche

@@ -80,8 +80,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: |
           rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 build --release --locked --package cloche
-          cp target/release/cloche .
+          cargo +1.95 build --profile dist --locked --package cloche
+          cp target/dist/cloche .
           tar -czf "cloche-$GITHUB_REF_NAME-macos-$ARCH.tar.gz" cloche LICENSE
       - uses: actions/upload-artifact@v4
         with:

@@ -11,6 +11,7 @@ use cloche_policy::redaction::Scrubber;
 use cloche_protocol::Isolation;
 use cloche_protocol::link::{Acceptor, Fingerprint};
 use cloche_protocol::tokens::PublicKey;
+use futures::future::LocalBoxFuture;
 use serde::Serialize;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -73,11 +74,19 @@ pub enum Error {
     Exited(String),
 }
 
-/// Runs one browser until `stop`, or until Chromium dies.
-pub async fn supervise(
+/// Runs one browser until `stop`, or until Chromium dies. Boxed, so that it is compiled only here.
+pub fn supervise(
     config: Config,
     stop: CancellationToken,
-    on_ready: impl FnOnce(Listening),
+    on_ready: fn(Listening),
+) -> LocalBoxFuture<'static, Result<(), Error>> {
+    Box::pin(run_in_work_dir(config, stop, on_ready))
+}
+
+async fn run_in_work_dir(
+    config: Config,
+    stop: CancellationToken,
+    on_ready: fn(Listening),
 ) -> Result<(), Error> {
     // Chromium inherits this, so every folder is 0700 and every file 0600.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
@@ -107,7 +116,7 @@ async fn run(
     config: Config,
     work_dir: &Path,
     stop: CancellationToken,
-    on_ready: impl FnOnce(Listening),
+    on_ready: fn(Listening),
 ) -> Result<(), Error> {
     let files = Files::new(work_dir.join("files"), config.disk_bytes)
         .map_err(|error| Error::WorkDir(work_dir.to_owned(), error))?;

@@ -1,16 +1,16 @@
 //! `cloche browser`: the supervisor that runs beside one Chromium.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use cloche_browser::{
-    CdpUrl, Config, Source, find_chromium, find_full_chromium, print_document_text, supervise,
+    CdpUrl, Config, Listening, Source, find_chromium, find_full_chromium, print_document_text,
+    supervise,
 };
 use cloche_policy::Span;
 use cloche_protocol::tokens::PublicKey;
-use futures::future::LocalBoxFuture;
 use tokio_util::sync::CancellationToken;
 
 #[derive(clap::Subcommand)]
@@ -70,18 +70,12 @@ pub struct Args {
     child: bool,
 }
 
-/// Boxed, so that the supervisor is compiled here, once, and not in each binary.
-pub fn run(
-    command: Command,
-    stop: CancellationToken,
-) -> LocalBoxFuture<'static, anyhow::Result<ExitCode>> {
-    Box::pin(async move {
-        match command {
-            Command::Browser(args) => run_browser(*args, stop).await?,
-            Command::DocumentText { file } => print_document_text(&file)?,
-        }
-        Ok(ExitCode::SUCCESS)
-    })
+pub async fn run(command: Command, stop: CancellationToken) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Browser(args) => run_browser(*args, stop).await?,
+        Command::DocumentText { file } => print_document_text(&file)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
@@ -116,12 +110,10 @@ async fn run_browser(args: Args, stop: CancellationToken) -> anyhow::Result<()> 
         start_timeout: args.start_timeout.duration(),
         save_timeout: args.save_timeout.map(Span::duration),
     };
-    let announce = |listening| {
-        if args.child {
-            use std::io::Write;
-            // If the parent has gone, standard input closes too, and that ends us in good order.
-            let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(listening));
-        }
-    };
-    Ok(supervise(config, stop, announce).await?)
+    Ok(supervise(config, stop, if args.child { announce } else { drop }).await?)
+}
+
+fn announce(listening: Listening) {
+    // If the parent has gone, standard input closes too, and that ends us in good order.
+    let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(listening));
 }

@@ -5,6 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use futures::{SinkExt, StreamExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -62,17 +63,19 @@ pub struct Link {
 }
 
 impl Endpoint {
-    /// Opens the bare socket, for a caller that speaks CDP itself.
-    pub async fn open(
-        &self,
-        key: &SigningKey,
+    /// Opens the bare socket, for a caller that speaks CDP itself. Boxed, so that it is compiled once.
+    pub fn open<'a>(
+        &'a self,
+        key: &'a SigningKey,
         scope: Scope,
         within: Duration,
-    ) -> Result<Socket, LinkError> {
-        match timeout(within, self.handshake(key, scope)).await {
-            Ok(opened) => opened.map_err(|cause| LinkError::Unreachable(cause.to_string())),
-            Err(_) => Err(LinkError::Unreachable(format!("no answer within {within:?}"))),
-        }
+    ) -> BoxFuture<'a, Result<Socket, LinkError>> {
+        Box::pin(async move {
+            match timeout(within, self.handshake(key, scope)).await {
+                Ok(opened) => opened.map_err(|cause| LinkError::Unreachable(cause.to_string())),
+                Err(_) => Err(LinkError::Unreachable(format!("no answer within {within:?}"))),
+            }
+        })
     }
 
     async fn handshake(
@@ -106,7 +109,10 @@ impl Link {
         scope: Scope,
         within: Duration,
     ) -> Result<Self, LinkError> {
-        let socket = endpoint.open(key, scope, within).await?;
+        Self::over(endpoint.open(key, scope, within).await?)
+    }
+
+    fn over(socket: Socket) -> Result<Self, LinkError> {
         let certificate = socket.get_ref().get_ref().1.peer_certificates().and_then(<[_]>::first);
         let fingerprint = certificate.map(|it| Fingerprint::of(it)).ok_or(LinkError::Broken)?;
         let (calls, queue) = mpsc::channel(64);

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use address::DatabaseUrl;
+use futures::future::BoxFuture;
 pub(crate) use sql::{Record, Sql, Value, push_equal, push_reach, push_visible, storable};
 use sqlx::migrate::{MigrateError, Migrator};
 pub(crate) use transaction::Transaction;
@@ -54,8 +55,8 @@ impl Database {
     }
 
     /// Gives how many rows it changed.
-    pub async fn execute(&self, sql: Sql) -> Result<u64> {
-        in_time(async {
+    pub fn execute(&self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
+        in_time(async move {
             match self {
                 Self::Sqlite(pools) => {
                     Ok(sql.query::<sqlx::Sqlite>().execute(&pools.writer).await?.rows_affected())
@@ -67,7 +68,6 @@ impl Database {
                 }
             }
         })
-        .await
     }
 
     /// Runs `change` on the rows of `table` that meet `condition`, a batch at a time. The change
@@ -105,8 +105,8 @@ impl Database {
         self.rows(sql).await?.one()
     }
 
-    async fn rows(&self, sql: Sql) -> Result<Rows> {
-        in_time(async {
+    fn rows(&self, sql: Sql) -> BoxFuture<'_, Result<Rows>> {
+        in_time(async move {
             match self {
                 Self::Sqlite(pools) => {
                     Ok(Rows::Sqlite(sql.query::<sqlx::Sqlite>().fetch_all(&pools.readers).await?))
@@ -114,7 +114,6 @@ impl Database {
                 Self::Postgres(pool) => pool.rows(sql).await,
             }
         })
-        .await
     }
 
     /// SQLite has one writer at a time in any case, so its events go straight to the chain.
@@ -139,10 +138,9 @@ impl Database {
     }
 }
 
-/// Boxed, since these futures would otherwise be part of every caller's.
-fn in_time<'a, T>(
-    work: impl Future<Output = Result<T>> + Send + 'a,
-) -> futures::future::BoxFuture<'a, Result<T>> {
+/// Boxed, and given out by plain functions. Or every crate that calls the store would compile sqlx's
+/// futures again.
+fn in_time<'a, T>(work: impl Future<Output = Result<T>> + Send + 'a) -> BoxFuture<'a, Result<T>> {
     Box::pin(async {
         let _timer = metrics::QUERY_SECONDS.start_timer();
         let outcome = tokio::time::timeout(DEADLINE, work).await;

@@ -1,5 +1,6 @@
 //! Transactions. One that is dropped is rolled back.
 
+use futures::future::BoxFuture;
 use sqlx::Sqlite;
 
 use super::postgres::Borrowed;
@@ -25,8 +26,8 @@ impl Database {
         self.begin_locked(Some(subject)).await
     }
 
-    async fn begin_locked(&self, subject: Option<&str>) -> Result<Transaction> {
-        in_time(async {
+    fn begin_locked<'a>(&'a self, subject: Option<&'a str>) -> BoxFuture<'a, Result<Transaction>> {
+        in_time(async move {
             Ok(Transaction(match self {
                 Self::Sqlite(pools) => {
                     Open::Sqlite(pools.writer.begin_with("BEGIN IMMEDIATE").await?)
@@ -34,18 +35,16 @@ impl Database {
                 Self::Postgres(pool) => Open::Postgres(pool.begin(subject).await?),
             }))
         })
-        .await
     }
 
     /// Reads one state of the database, and holds up no writer.
-    pub async fn snapshot(&self) -> Result<Transaction> {
-        in_time(async {
+    pub fn snapshot(&self) -> BoxFuture<'_, Result<Transaction>> {
+        in_time(async move {
             Ok(Transaction(match self {
                 Self::Sqlite(pools) => Open::Sqlite(pools.readers.begin().await?),
                 Self::Postgres(pool) => Open::Postgres(pool.snapshot().await?),
             }))
         })
-        .await
     }
 }
 
@@ -55,8 +54,8 @@ impl Transaction {
     }
 
     /// Gives how many rows it changed.
-    pub async fn execute(&mut self, sql: Sql) -> Result<u64> {
-        in_time(async {
+    pub fn execute(&mut self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
+        in_time(async move {
             match &mut self.0 {
                 Open::Sqlite(open) => {
                     Ok(sql.query::<Sqlite>().execute(&mut **open).await?.rows_affected())
@@ -64,7 +63,6 @@ impl Transaction {
                 Open::Postgres(open) => open.execute(sql).await,
             }
         })
-        .await
     }
 
     pub async fn all<T: Record>(&mut self, sql: Sql) -> Result<Vec<T>> {
@@ -79,8 +77,8 @@ impl Transaction {
         self.rows(sql).await?.one()
     }
 
-    async fn rows(&mut self, sql: Sql) -> Result<Rows> {
-        in_time(async {
+    fn rows(&mut self, sql: Sql) -> BoxFuture<'_, Result<Rows>> {
+        in_time(async move {
             match &mut self.0 {
                 Open::Sqlite(open) => {
                     Ok(Rows::Sqlite(sql.query::<Sqlite>().fetch_all(&mut **open).await?))
@@ -88,16 +86,14 @@ impl Transaction {
                 Open::Postgres(open) => open.rows(sql).await,
             }
         })
-        .await
     }
 
-    pub async fn commit(self) -> Result<()> {
-        in_time(async {
+    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
+        in_time(async move {
             match self.0 {
                 Open::Sqlite(open) => Ok(open.commit().await?),
                 Open::Postgres(open) => open.commit().await,
             }
         })
-        .await
     }
 }
