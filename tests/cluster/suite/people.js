@@ -5,7 +5,7 @@ import { it } from "node:test";
 import { eventually, get, gone, kubectl } from "./cluster.js";
 import { assertDesktopIsForThePersonInControl } from "./desktop.js";
 import { bearerToken, call, disconnect, gateway, rest, restAs, restJson } from "./gateway.js";
-import { SHARED, readySession, shopEvents, statusOf, urlOf } from "./fixtures.js";
+import { SHARED, applySession, connectionsTo, hostOf, readySession, sessionSays, shopEvents, statusOf, urlOf } from "./fixtures.js";
 
 const PROFILE = "shop-ada";
 const SESSION = "returning";
@@ -78,6 +78,15 @@ export function peopleCases() {
     await kubectl("rollout status deploy/cloche-gateway --timeout 6m");
     await readySession(SESSION, { authProfile: PROFILE });
     await assertLoggedIn();
+  });
+
+  it("a session with a profile fails if its startUrl redirects to an unlisted site", async (test) => {
+    test.after(() => kubectl("delete browsersession misled"));
+    await loggedInSession();
+    const unlisted = await connectionsTo("unlisted");
+    await applySession("misled", { authProfile: PROFILE, startUrl: `${urlOf("shop")}/redirect?to=${urlOf("unlisted")}` });
+    assert((await sessionSays("misled", "StartUrlRefused")).message.includes(hostOf("unlisted")));
+    assert.equal(await connectionsTo("unlisted"), unlisted);
   });
 
   it("spec.suspended frees the pod, and the next call resumes the tabs and the login", () =>
